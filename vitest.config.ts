@@ -1,0 +1,21 @@
+import { defineConfig } from 'vitest/config';
+
+const project = (name: string, suffix: string, exclude: string[] = []) => ({
+  test: {
+    name,
+    include: [`{packages,apps,tools}/*/src/**/*${suffix}`],
+    exclude,
+    testTimeout: name === 'services' ? 900_000 : 120_000,
+    hookTimeout: 900_000,
+  },
+});
+
+export default defineConfig({
+  test: {
+    projects: [
+      project('unit', '.test.ts', ['**/*.corpus.test.ts', '**/*.service.test.ts']),
+      project('corpus', '.corpus.test.ts'),
+      project('services', '.service.test.ts'),
+    ],
+  },
+});

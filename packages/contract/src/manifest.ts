@@ -1,0 +1,79 @@
+import { check, problemsError } from '@cadastre/core/problems';
+import { z } from 'zod';
+import { type Contract, contractSchema } from './contract.ts';
+import { parseStored } from './format-version.ts';
+import type { Coverage, Survey } from './survey.ts';
+
+/** A package keeps each asset in `published/<name>/`: a manifest, and one folder of files that it names. */
+export const PUBLISHED_FOLDER = 'published';
+export const MANIFEST_FILE = 'manifest.json';
+
+/** What `publish` writes beside a product's files: its contract, and what was measured of them. */
+export interface Manifest {
+  readonly formatVersion: number;
+  readonly name: string;
+  readonly subject: string;
+  /** The package that publishes it, where there is one. */
+  readonly package?: { readonly name: string; readonly version: string };
+  readonly contract: Contract;
+  /** For each dimension whose values the schema lists, those values. */
+  readonly listed: Readonly<Record<string, readonly string[]>>;
+  /** The folder of the files, below the manifest's own. */
+  readonly location: string;
+  /** A hash of the contract and the files. The same input gives the same fingerprint. */
+  readonly fingerprint: string;
+  readonly survey: Survey;
+}
+
+const size = z.int().min(0);
+const value = z.string().nullable();
+const columns = z.array(z.object({ name: z.string(), type: z.string() }));
+const inside = z
+  .string()
+  .refine((path) => !/^[a-z]:|\\/i.test(path) && path.split('/').every((step) => step !== '' && step !== '..'), {
+    error: (issue) => `The path ${JSON.stringify(issue.input)} leaves the package. Publish the product again.`,
+  });
+
+export const coverageSchema: z.ZodType<Coverage> = z.object({
+  dimensions: columns,
+  combinations: z.array(z.array(value)),
+});
+
+const manifestSchema: z.ZodType<Manifest> = z.object({
+  formatVersion: z.int(),
+  name: z.string().min(1),
+  subject: z.string().min(1),
+  package: z.object({ name: z.string(), version: z.string() }).optional(),
+  contract: contractSchema,
+  listed: z.record(z.string(), z.array(z.string())),
+  location: inside,
+  fingerprint: z.string(),
+  survey: z.object({
+    format: z.literal('parquet'),
+    partitionKey: z.array(z.string()),
+    columns,
+    rows: size,
+    bytes: size,
+    schemas: z.array(z.object({ columns })),
+    files: z.array(
+      z.object({
+        path: inside,
+        bytes: size,
+        sha256: z.string().optional(),
+        rows: size,
+        schema: size,
+        partition: z.array(value),
+        stats: z.array(z.tuple([value, value, size.nullable()]).nullable()),
+        coverage: coverageSchema.optional(),
+      }),
+    ),
+    rejected: z.tuple([]),
+    findings: z.tuple([]),
+  }),
+});
+
+export function parseManifest(text: string, file: string): Manifest {
+  const result = check(manifestSchema, parseStored(text, file, 'Publish the product again.'));
+  if ('problems' in result) throw problemsError(result.problems, () => file);
+  return result.value;
+}

@@ -1,0 +1,63 @@
+/** A number with thousands separators. Written out because loading `Intl` costs every command 20 ms. */
+export function grouped(value: number | bigint): string {
+  return String(value).replace(/\d+/, (digits) => digits.replace(/\B(?=(\d{3})+$)/g, ','));
+}
+
+export function count(value: number, singular: string, plural = `${singular}s`): string {
+  return `${grouped(value)} ${value === 1 ? singular : plural}`;
+}
+
+/** The first few items, and how many more there are. */
+export function few(items: readonly string[], most = 5, separator = ', '): string {
+  const shown = items.slice(0, most).join(separator);
+  return items.length > most ? `${shown} and ${grouped(items.length - most)} more` : shown;
+}
+
+export function byteSize(bytes: number): string {
+  const units = ['B', 'kB', 'MB', 'GB', 'TB', 'PB'];
+  const power = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
+  return `${power === 0 ? bytes : (bytes / 1000 ** power).toFixed(1)} ${units[power]}`;
+}
+
+export function clipped(text: string, most = 80): string {
+  return text.length > most ? `${text.slice(0, most - 1)}…` : text;
+}
+
+/** Orders text by code point, as DuckDB and Parquet do. JavaScript's `<` puts emoji before U+E000 to U+FFFF. */
+export function compareText(a: string, b: string): number {
+  const length = Math.min(a.length, b.length);
+  for (let i = 0; i < length; i++) {
+    if (a.charCodeAt(i) !== b.charCodeAt(i)) return (a.codePointAt(i) ?? 0) - (b.codePointAt(i) ?? 0);
+  }
+  return a.length - b.length;
+}
+
+/** The form in which names are compared. Only ASCII letters fold, as in DuckDB. */
+export function fold(name: string): string {
+  return name.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+}
+
+export function sameName(a: string, b: string): boolean {
+  return a === b || (a.length === b.length && fold(a) === fold(b));
+}
+
+export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be' | 'windows-1252';
+
+/** The encoding of a text file, from all of it or its first bytes. */
+export function detectEncoding(bytes: Uint8Array): Encoding {
+  const [first, second] = bytes;
+  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
+  try {
+    new TextDecoder('utf-8', { fatal: true }).decode(bytes, { stream: true });
+    return 'utf-8';
+  } catch {
+    return 'windows-1252';
+  }
+}
+
+/** A text file's content without its byte-order mark, in whichever encoding an editor saved it. */
+export function decodeText(bytes: Uint8Array, encoding: Encoding = detectEncoding(bytes)): string {
+  // Node 20 decodes windows-1252 as Latin-1, losing € and curly quotes, unless it is streaming.
+  return new TextDecoder(encoding).decode(bytes, { stream: true });
+}

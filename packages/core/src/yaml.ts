@@ -1,0 +1,93 @@
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import type { z } from 'zod';
+import { InputError, messageOf } from './errors.ts';
+import { check, type Path, type Problem, problemsError } from './problems.ts';
+import { byteSize } from './text.ts';
+
+export const MAX_YAML_BYTES = 4_000_000;
+const MAX_DEPTH = 64;
+
+const FIXES: Record<string, string> = {
+  TAB_AS_INDENT: 'Indent with spaces.',
+  DUPLICATE_KEY: 'Remove or rename one of the two.',
+  MULTIPLE_DOCS: 'Keep one document in the file.',
+};
+
+/** A YAML or JSON document that remembers where each value stands, so that a mistake can be given its line. */
+export class YamlSource {
+  readonly document: Document;
+  readonly data: unknown;
+  private readonly lines = new LineCounter();
+
+  constructor(
+    readonly file: string,
+    text: string,
+  ) {
+    if (text.length > MAX_YAML_BYTES) {
+      throw new InputError(`${file}: larger than the limit of ${byteSize(MAX_YAML_BYTES)}. Is it the right file?`);
+    }
+    const source = text.replace(/\r\n?/g, '\n');
+    this.document = parseDocument(source, { lineCounter: this.lines, prettyErrors: false, merge: true });
+    const [error] = this.document.errors;
+    if (error) {
+      const fix = FIXES[error.code] ?? 'Check the indentation, brackets and quotes here and on the line before.';
+      const fault = error.code === 'MULTIPLE_DOCS' ? 'a second document begins' : error.message;
+      throw new InputError(`${this.placeAt(error.pos[0])}: not valid YAML: ${fault}. ${fix}`);
+    }
+    visit(this.document, {
+      Pair: (_, { key }) => {
+        // A key such as 007 or 1.10 is a name, not a number.
+        if (isScalar(key) && typeof key.value !== 'symbol' && key.source !== undefined) key.value = key.source;
+      },
+      Collection: (_, node, ancestors) => {
+        if (ancestors.length <= 2 * MAX_DEPTH) return;
+        throw new InputError(`${this.placeAt(node.range?.[0] ?? 0)}: nested past the limit of ${MAX_DEPTH} levels.`);
+      },
+    });
+    try {
+      this.data = this.document.toJS({ maxAliasCount: 10_000 });
+    } catch (cause) {
+      throw new InputError(`${file}: not valid YAML: ${messageOf(cause)}. Check its anchors and aliases.`);
+    }
+  }
+
+  /** The document as the schema's type, or an error that lists every problem. */
+  parse<T>(schema: z.ZodType<T>): T {
+    const result = check(schema, this.data ?? {});
+    if ('problems' in result) throw this.error(result.problems);
+    return result.value;
+  }
+
+  error(problems: readonly Problem[]): InputError {
+    return problemsError(problems, (path) => this.place(path));
+  }
+
+  /** `file:line:column` of a path, or of the nearest thing above it that exists. */
+  place(path: Path): string {
+    return this.placeAt(this.follow(path).offset);
+  }
+
+  /** A scalar as it was typed, so that `007`, `1.10` and 64-bit integers stay what they are. */
+  written(path: Path): string | undefined {
+    const { node } = this.follow(path);
+    return isScalar(node) && node.value !== null ? node.source : undefined;
+  }
+
+  private follow(path: Path): { node: unknown; offset: number } {
+    let node: unknown = this.document.contents;
+    let offset = 0;
+    for (const step of path) {
+      const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === step) : undefined;
+      node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+      const marker = pair ? pair.key : node;
+      if (isNode(marker)) offset = marker.range?.[0] ?? offset;
+      if (isAlias(node)) node = node.resolve(this.document);
+    }
+    return { node, offset };
+  }
+
+  private placeAt(offset: number): string {
+    const { line, col } = this.lines.linePos(offset);
+    return `${this.file}:${Math.max(1, line)}:${Math.max(1, col)}`;
+  }
+}

@@ -1,0 +1,47 @@
+import { InputError } from '@cadastre/core/errors';
+import type { Filter } from './predicate.ts';
+
+const FORMS = 'Write column=value, column=a,b for a list, or column=a..b, column>=a or column<=b for a range.';
+
+/** Splits at a separator, except where a backslash stands before it. */
+function split(text: string, separator: string): string[] {
+  const parts = [''];
+  for (let i = 0; i < text.length; ) {
+    const isSeparator = text.startsWith(separator, i);
+    const length = isSeparator ? separator.length : text[i] === '\\' ? 2 : 1;
+    if (isSeparator) parts.push('');
+    else parts[parts.length - 1] += text.slice(i, i + length);
+    i += length;
+  }
+  return parts;
+}
+
+const unescaped = (text: string): string => text.replace(/\\(.)/gs, '$1');
+
+function parseFilter(text: string): Filter {
+  const [, name, op, rest = ''] = /^([^=<>!]+)(=|>=|<=)(?!=)(.*)$/s.exec(text) ?? [];
+  const column = name?.trim();
+  if (!column) throw new InputError(`"${text}" is not a filter. ${FORMS}`);
+  const [items, ends] = [split(rest, ','), op === '=' ? split(rest, '..') : op === '>=' ? [rest, ''] : ['', rest]];
+  if (ends.length === 1) return { column, values: items.map((item) => (item === 'null' ? null : unescaped(item))) };
+  const [min, max] = ends.map((end) => (end === '' ? undefined : unescaped(end)));
+  if (ends.length > 2 || items.length > 1 || (min ?? max) === undefined)
+    throw new InputError(`"${text}" is not a range. ${FORMS}`);
+  return { column, min, max };
+}
+
+/**
+ * Filters as they are typed: `day=2024-01-31`, `state=open,paid`, `total=10..20`, `total>=10`, `note=null`. A backslash
+ * takes the meaning from a comma, a dot or the word `null`. A lower and an upper bound on one column make one range.
+ */
+export function parseFilters(texts: readonly string[]): Filter[] {
+  const filters: Filter[] = [];
+  for (const filter of texts.map(parseFilter)) {
+    const index = filters.findIndex(({ column }) => column === filter.column);
+    const other = filters[index];
+    if (!other || 'values' in other || 'values' in filter || (other.min && filter.min) || (other.max && filter.max)) {
+      filters.push(filter);
+    } else filters[index] = { column: filter.column, min: other.min ?? filter.min, max: other.max ?? filter.max };
+  }
+  return filters;
+}

@@ -1,0 +1,30 @@
+import { sum } from '@cadastre/core/collections';
+
+/** What opening one file costs, in cells, unless a scenario or the workspace says otherwise. Typical of a local disk. */
+export const ASSUMED_FILE_CONSTANT = 50_000;
+
+/** What an answer has to read. */
+export interface Work {
+  readonly files: number;
+  readonly cells: number;
+}
+
+export interface Price extends Work {
+  readonly cost: number;
+}
+
+export function workOf(files: readonly { readonly rows: number }[], columns: number): Work {
+  return { files: files.length, cells: sum(files, ({ rows }) => rows) * columns };
+}
+
+export function totalWork(parts: readonly Work[]): Work {
+  return { files: sum(parts, ({ files }) => files), cells: sum(parts, ({ cells }) => cells) };
+}
+
+export function repeated({ files, cells }: Work, times: number): Work {
+  return { files: files * times, cells: cells * times };
+}
+
+export function priceOf({ files, cells }: Work, fileConstant: number): Price {
+  return { cells, files, cost: cells + fileConstant * files };
+}

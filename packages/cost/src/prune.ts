@@ -1,0 +1,131 @@
+import { type Column, findColumn, indexOfColumn, isNumeric, kindOf, requireColumn } from '@cadastre/contract/columns';
+import type { ColumnStats, FileRecord, Survey } from '@cadastre/contract/survey';
+import { compareScalars, parserOf, type Scalar, type Value } from '@cadastre/contract/values';
+import { memoized } from '@cadastre/core/collections';
+import type { Comparison, Predicate } from './predicate.ts';
+
+type Leaf = Exclude<Predicate, { of: unknown }>;
+/** False only when no row of the item can satisfy the predicate. */
+type Test<T> = (item: T) => boolean;
+
+/** `key` prunes by partition values alone; `statistics` also by each file's bounds and null counts. */
+export type PruneLevel = 'key' | 'statistics';
+
+function compile<T>(predicate: Predicate, testOf: (leaf: Leaf) => Test<T>): Test<T> {
+  if (!('of' in predicate)) return testOf(predicate);
+  const tests = predicate.of.map((part) => compile(part, testOf));
+  if (tests.length === 1 && tests[0]) return tests[0];
+  return predicate.kind === 'and'
+    ? (item) => tests.every((test) => test(item))
+    : (item) => tests.some((test) => test(item));
+}
+
+/** Whether some value between two bounds can compare so. A missing bound allows anything on its side. */
+function canCompare(op: Comparison, literal: Scalar, min: Scalar | undefined, max: Scalar | undefined): boolean {
+  const low = min === undefined ? -1 : compareScalars(min, literal);
+  const high = max === undefined ? 1 : compareScalars(max, literal);
+  switch (op) {
+    case '=':
+      return low <= 0 && high >= 0;
+    case '!=':
+      return low !== 0 || high !== 0;
+    case '<':
+      return low < 0;
+    case '<=':
+      return low <= 0;
+    case '>':
+      return high > 0;
+    case '>=':
+      return high >= 0;
+  }
+}
+
+/** The engine compares a FLOAT column in single or in double precision, depending on the literal, so allow both. */
+function readingsOf(leaf: Leaf, type: string): Scalar[] {
+  const literal = leaf.kind === 'compare' ? parserOf(type)(leaf.value) : undefined;
+  if (literal === undefined) return [];
+  return type === 'FLOAT' ? [literal, Math.fround(Number(literal))] : [literal];
+}
+
+function valueTest(leaf: Leaf, { type }: Column): Test<Value> {
+  if (leaf.kind !== 'compare') return (value) => (value === null) === (leaf.kind === 'null');
+  const parse = parserOf(type);
+  const literals = readingsOf(leaf, type);
+  return memoized((value) => {
+    if (value === null) return false;
+    const parsed = parse(value);
+    if (parsed === undefined || literals.length === 0) return true;
+    const scalar = type === 'FLOAT' ? Math.fround(Number(parsed)) : parsed;
+    return literals.some((literal) => canCompare(leaf.op, literal, scalar, scalar));
+  });
+}
+
+/**
+ * Tests values of the given columns, as a partition or a combination of dimensions has them. A value that is
+ * `undefined`, and a condition on any other column, rule nothing out.
+ */
+export function keyTest(columns: readonly Column[], predicate: Predicate): Test<readonly (Value | undefined)[]> {
+  return compile(predicate, (leaf) => {
+    const index = indexOfColumn(columns, leaf.column);
+    const column = columns[index];
+    if (!column) return () => true;
+    const test = valueTest(leaf, column);
+    return (values) => values[index] === undefined || test(values[index]);
+  });
+}
+
+function statsTest(leaf: Leaf, type: string): (stats: ColumnStats, rows: number) => boolean {
+  if (leaf.kind === 'null') return ([, , nulls]) => nulls !== 0;
+  const parse = parserOf(type);
+  const literals = readingsOf(leaf, type);
+  // Bounds leave NaN out, and NaN is above every number.
+  const nanMatches =
+    leaf.kind === 'compare' &&
+    kindOf(type) === 'float' &&
+    literals.some((literal) => canCompare(leaf.op, literal, Number.NaN, Number.NaN));
+  return ([min, max, nulls], rows) => {
+    if (nulls === rows) return false;
+    if (leaf.kind !== 'compare' || literals.length === 0 || nanMatches) return true;
+    const [low, high] = [min === null ? undefined : parse(min), max === null ? undefined : parse(max)];
+    return literals.some((literal) => canCompare(leaf.op, literal, low, high));
+  };
+}
+
+/** Whether bounds kept in a file's own type still hold once its values are cast to the asset's type. */
+function keepsOrder(from: string, to: string): boolean {
+  if (from === to) return true;
+  if (isNumeric(from)) return isNumeric(to);
+  return kindOf(to) === 'timestamp' && from !== 'TIMESTAMP_NS' && ['date', 'timestamp'].includes(kindOf(from));
+}
+
+function fileTest(leaf: Leaf, survey: Survey, key: readonly Column[]): Test<FileRecord> {
+  const column = findColumn(survey.columns, leaf.column);
+  if (!column) return () => true;
+  if (findColumn(key, column.name)) {
+    const test = keyTest(key, leaf);
+    return (file) => test(file.partition);
+  }
+  const test = statsTest(leaf, column.type);
+  const bySchema = survey.schemas.map(({ columns }): Test<FileRecord> => {
+    const index = indexOfColumn(columns, column.name);
+    const stored = columns[index];
+    if (!stored) return () => leaf.kind === 'null';
+    if (!keepsOrder(stored.type, column.type)) return () => true;
+    return ({ stats, rows }) => !stats[index] || test(stats[index], rows);
+  });
+  return (file) => bySchema[file.schema]?.(file) ?? true;
+}
+
+export function keyOf(survey: Survey): Column[] {
+  return survey.partitionKey.map((name) => requireColumn(survey.columns, name));
+}
+
+/** The files that a predicate has to read. `find`, `sql` and `measure` all plan with this, so an estimate is the plan. */
+export function prune(survey: Survey, predicate: Predicate, level: PruneLevel): FileRecord[] {
+  const key = keyOf(survey);
+  const byKey = keyTest(key, predicate);
+  const files = survey.files.filter(({ partition }) => byKey(partition));
+  if (level === 'key') return files;
+  const byStatistics = compile(predicate, (leaf) => fileTest(leaf, survey, key));
+  return files.filter((file) => file.rows > 0 && byStatistics(file));
+}

@@ -1,0 +1,58 @@
+import { grouped } from '@cadastre/core/text';
+import { eastAsianWidth } from 'get-east-asian-width';
+import { type Block, type Cell, isNumber, printable, type Table } from './document.ts';
+
+export function cellText(cell: Cell): string {
+  return isNumber(cell) ? grouped(cell) : printable(cell ?? '');
+}
+
+function widthOf(text: string): number {
+  if (/^[ -~]*$/.test(text)) return text.length;
+  let width = 0;
+  for (const char of text.replace(/[\p{M}\p{Cf}]/gu, '')) width += eastAsianWidth(char.codePointAt(0) ?? 0);
+  return width;
+}
+
+/** Columns sized for some rows, so that more rows can follow in the same places. */
+export class Grid {
+  private readonly widths: number[];
+
+  constructor(
+    private readonly head: readonly string[],
+    sample: readonly (readonly string[])[],
+    private readonly toRight: readonly boolean[],
+  ) {
+    this.widths = head.map((title, i) =>
+      sample.reduce((most, row) => Math.max(most, widthOf(row[i] ?? '')), widthOf(title)),
+    );
+  }
+
+  header(): string {
+    return `${this.line(this.head)}\n${this.line(this.widths.map((width) => '─'.repeat(width)))}`;
+  }
+
+  line(cells: readonly string[]): string {
+    const padded = cells.map((text, i) => {
+      const padding = ' '.repeat(Math.max(0, (this.widths[i] ?? 0) - widthOf(text)));
+      return this.toRight[i] ? padding + text : text + padding;
+    });
+    return padded.join('  ').trimEnd();
+  }
+}
+
+export function numberColumns({ head, rows }: Table): boolean[] {
+  return head.map((_, i) => rows.some((row) => isNumber(row[i])));
+}
+
+function blockText(block: Block): string {
+  if (typeof block === 'string') return printable(block);
+  if ('heading' in block) return `${printable(block.heading)}\n${'═'.repeat(widthOf(printable(block.heading)))}`;
+  if ('items' in block) return block.items.map(printable).join('\n');
+  const rows = block.rows.map((row) => row.map(cellText));
+  const grid = new Grid(block.head.map(printable), rows, numberColumns(block));
+  return [grid.header(), ...rows.map((row) => grid.line(row))].join('\n');
+}
+
+export function terminalText(blocks: readonly Block[]): string {
+  return `${blocks.map(blockText).filter(Boolean).join('\n\n')}\n`;
+}

@@ -1,0 +1,46 @@
+import { TIMESTAMPTZ } from '@cadastre/contract/columns';
+import { parserOf } from '@cadastre/contract/values';
+
+const DAY = '\\d{4}-\\d\\d-\\d\\d';
+const TIME = `${DAY}[ T]\\d\\d:\\d\\d(:\\d\\d(\\.\\d{1,6})?)?`;
+
+/** Significant digits beyond this do not survive in a double. */
+export const DOUBLE_DIGITS = 17;
+
+/**
+ * The types that text can be given without loss, narrowest first, each with the pattern of its values.
+ * Leading zeros and signs rule numbers out: `007` and `+4420` are identifiers.
+ */
+export const LOSSLESS: readonly { readonly type: string; readonly pattern: string }[] = [
+  { type: 'BIGINT', pattern: '0|-?[1-9]\\d{0,18}' },
+  { type: 'DOUBLE', pattern: '-?(0|[1-9]\\d{0,14})(\\.\\d+)?([eE][+-]\\d\\d?)?' },
+  { type: 'BOOLEAN', pattern: 'true|false|TRUE|FALSE|True|False' },
+  { type: 'DATE', pattern: DAY },
+  { type: 'TIMESTAMP', pattern: `${DAY}|${TIME}` },
+  { type: TIMESTAMPTZ, pattern: `${DAY}[ T]\\d\\d:\\d\\d:\\d\\d(\\.\\d{1,6})?(Z|[+-]\\d\\d(:?\\d\\d)?)` },
+];
+
+const TESTS = new Map(
+  LOSSLESS.map(({ type, pattern }) => [type, { pattern: new RegExp(`^(?:${pattern})$`), parse: parserOf(type) }]),
+);
+
+export function fits(type: string, text: string): boolean {
+  const test = TESTS.get(type);
+  const value = test?.pattern.test(text) ? test.parse(text) : undefined;
+  if (value === undefined) return false;
+  if (type === 'BIGINT') return BigInt.asIntN(64, BigInt(value)) === value;
+  return type !== 'DOUBLE' || text.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '').length <= DOUBLE_DIGITS;
+}
+
+const CALENDAR_KEY = /(^|_)(month|week|day|hour|minute|mm|dd|hh|hr)$/i;
+
+/** The type of a partition key from its values. */
+export function inferKeyType(name: string, values: readonly string[]): string {
+  if (values.length === 0) return 'VARCHAR';
+  // In `month=06` the zero is padding. In `branch=06` it may be part of the name.
+  if (CALENDAR_KEY.test(name) && values.every((value) => /^\d\d?$/.test(value))) return 'BIGINT';
+  // `version=1.10` is not `version=1.1`.
+  const isExact = (type: string, value: string): boolean => type !== 'DOUBLE' || !/\.\d+0$/.test(value);
+  const found = LOSSLESS.find(({ type }) => values.every((value) => fits(type, value) && isExact(type, value)));
+  return found?.type ?? 'VARCHAR';
+}

@@ -1,0 +1,86 @@
+import { type Column, isNested } from '@cadastre/contract/columns';
+import type { ColumnStats, Coverage, FileSchema } from '@cadastre/contract/survey';
+import { messageOf } from '@cadastre/core/errors';
+import { byteSize, fold } from '@cadastre/core/text';
+import { type FileMetaData, parquetMetadata, parquetSchema, type RowGroup, type SchemaTree } from 'hyparquet';
+import { EXACT_TIMES, statsReader } from './parquet-stats.ts';
+import { typeOfField } from './parquet-types.ts';
+import { COVERAGE_KEY, type Reading } from './reading.ts';
+import { type Storage, type StoredFile, UnreadableError } from './storage.ts';
+
+/** Enough for most footers, so that one read does. */
+const TAIL_BYTES = 32_768;
+const MAX_FOOTER_BYTES = 256_000_000;
+
+async function footerOf(storage: Storage, { path, bytes }: StoredFile): Promise<Uint8Array> {
+  const read = await storage.read(path, Math.max(0, bytes - TAIL_BYTES), bytes);
+  const tail = Buffer.from(read.buffer, read.byteOffset, read.length);
+  const magic = tail.toString('latin1', tail.length - 4);
+  if (magic === 'PARE') throw new UnreadableError('it is encrypted, which is not supported. Export it unencrypted');
+  const length = magic === 'PAR1' && bytes >= 12 ? tail.readUInt32LE(tail.length - 8) + 8 : Infinity;
+  if (length > bytes) {
+    throw new UnreadableError('it has no Parquet footer: it is cut short, still being written, or not Parquet');
+  }
+  if (length > MAX_FOOTER_BYTES) {
+    throw new UnreadableError(`its footer is past the limit of ${byteSize(MAX_FOOTER_BYTES)}. Use fewer row groups`);
+  }
+  return length <= tail.length ? tail : storage.read(path, bytes - length, bytes);
+}
+
+interface Shape {
+  readonly schema: FileSchema;
+  readonly readers: readonly ((groups: readonly RowGroup[]) => ColumnStats | null)[];
+}
+
+function leavesOf(node: SchemaTree): number {
+  return node.children.reduce((leaves, child) => leaves + leavesOf(child), node.children.length ? 0 : 1);
+}
+
+function shapeOf(metadata: FileMetaData): Shape {
+  const columns: Column[] = [];
+  const readers: Shape['readers'][number][] = [];
+  const names = new Set<string>();
+  let chunk = 0;
+  for (const field of parquetSchema(metadata).children) {
+    const { name } = field.element;
+    if (names.has(fold(name))) throw new UnreadableError(`two of its columns are named "${name}". Rename one`);
+    names.add(fold(name));
+    const type = typeOfField(field);
+    columns.push({ name, type });
+    readers.push(isNested(type) || field.children.length ? () => null : statsReader(type, field.element, chunk));
+    chunk += leavesOf(field);
+  }
+  return { schema: { columns }, readers };
+}
+
+function coverageIn(metadata: FileMetaData): Coverage | undefined {
+  const text = metadata.key_value_metadata?.find(({ key }) => key === COVERAGE_KEY)?.value;
+  if (!text) return undefined;
+  const { dimensions, combinations, rows } = JSON.parse(text) as Coverage & { rows: number };
+  // Some tools carry metadata over when they filter a file, and then it no longer tells what the file holds.
+  if (rows !== Number(metadata.num_rows)) return undefined;
+  return {
+    dimensions: dimensions.map(({ name, type }) => ({ name: String(name), type: String(type) })),
+    combinations: combinations.map((values) => values.map((value) => (value === null ? null : String(value)))),
+  };
+}
+
+/** The files of a table mostly share a schema, so the last one is kept. */
+let last: { key: string; shape: Shape } | undefined;
+
+/** Reads a Parquet file's footer, and nothing else of it. */
+export async function readParquet(storage: Storage, file: StoredFile): Promise<Reading> {
+  const footer = await footerOf(storage, file);
+  try {
+    const metadata = parquetMetadata(footer, { parsers: EXACT_TIMES as never, geoparquet: false });
+    const key = JSON.stringify(metadata.schema);
+    if (last?.key !== key) last = { key, shape: shapeOf(metadata) };
+    const { schema, readers } = last.shape;
+    const groups = metadata.row_groups;
+    const rows = groups.reduce((total, group) => total + Number(group.num_rows), 0);
+    return { rows, schema, stats: readers.map((read) => (rows ? read(groups) : null)), coverage: coverageIn(metadata) };
+  } catch (error) {
+    if (error instanceof UnreadableError) throw error;
+    throw new UnreadableError(`its Parquet footer is damaged (${messageOf(error)}). Write it again`);
+  }
+}

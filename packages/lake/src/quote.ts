@@ -1,0 +1,35 @@
+import type { Value } from '@cadastre/contract/values';
+
+export function identifier(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`;
+}
+
+export function literal(value: Value): string {
+  if (value === null) return 'NULL';
+  // The parser stops at a NUL, even inside quotes.
+  if (value.includes('\0')) return `(${value.split('\0').map(literal).join(' || chr(0) || ')})`;
+  return `'${value.replaceAll("'", "''")}'`;
+}
+
+/** DuckDB expands `*`, `?` and `[` in a path even when it is given a list of files. */
+export function pathLiteral(path: string): string {
+  return literal(path.replace(/[*?[]/g, '[$&]'));
+}
+
+const TYPE_TEXT = /^(?:"(?:[^"]|"")*"|[\w ,()[\]])+$/;
+
+/** A type's name. Types come from manifests, which others write, so anything but a type is refused. */
+export function typeName(type: string): string {
+  let depth = 0;
+  const bare = type.replace(/"[^"]*"/g, '');
+  const isClosed = [...bare].every((char) => {
+    depth += Number(char === '(') - Number(char === ')');
+    return depth > 0 || (depth === 0 && char !== ',');
+  });
+  if (!TYPE_TEXT.test(type) || !isClosed || depth !== 0) throw new TypeError(`Not a type: ${type}`);
+  return type;
+}
+
+export function cast(expression: string, type: string): string {
+  return `CAST(${expression} AS ${typeName(type)})`;
+}

@@ -1,0 +1,12 @@
+import type { FileRecord, FileSchema } from '@cadastre/contract/survey';
+
+/** What one file says of itself, apart from where it lies. */
+export interface Reading extends Pick<FileRecord, 'rows' | 'stats' | 'coverage' | 'notes'> {
+  readonly schema: FileSchema;
+}
+
+/** The type of a column that holds only nulls in a file that gives it no type. It merges with any other. */
+export const UNTYPED = 'NULL';
+
+/** The key under which `publish` keeps a file's coverage in its Parquet metadata. */
+export const COVERAGE_KEY = 'cadastre.coverage';

@@ -1,0 +1,47 @@
+import type { z } from 'zod';
+
+export { z } from 'zod';
+
+type Items<Row> = Iterable<Row> | AsyncIterable<Row>;
+
+/** Where a product's rows come from. Paths, also those in SQL, are relative to the product's folder. */
+export type Rows<Row> =
+  Items<Row> | (() => Items<Row> | Promise<Items<Row>>) | { readonly file: string } | { readonly sql: string };
+
+type ColumnOf<Schema extends z.ZodObject> = keyof Schema['shape'] & string;
+
+export interface Product<Schema extends z.ZodObject = z.ZodObject> {
+  /** The asset's name in the catalog and in SQL. */
+  readonly name: string;
+  readonly owner: string;
+  readonly description?: string;
+  /** What the rows are about. Assets that hold parts or copies of the same rows name the same subject. */
+  readonly subject?: string;
+  /** One row. Every row is checked against it. */
+  readonly schema: Schema;
+  /** One file is written for each combination of these columns' values. */
+  readonly partitionKey?: readonly ColumnOf<Schema>[];
+  /** The columns whose combinations of values are recorded as coverage. By default, the partition key. */
+  readonly dimensions?: readonly ColumnOf<Schema>[];
+  /** Columns that are checked, and may be dimensions, but are not written. */
+  readonly omit?: readonly ColumnOf<Schema>[];
+  /** What the product is made from. Those that are assets of the workspace are tables in `rows.sql`. */
+  readonly inputs?: readonly string[];
+  readonly rows: Rows<z.input<Schema>>;
+}
+
+/**
+ * Declares a data product. Export it, or a list of them, as the default of `product.ts` and run `cadastre publish`.
+ *
+ * @example
+ * export default defineProduct({
+ *   name: 'orders',
+ *   owner: 'checkout team',
+ *   schema: z.object({ id: z.int(), day: z.iso.date(), total: z.number().min(0) }),
+ *   partitionKey: ['day'],
+ *   rows: { file: 'orders.csv' },
+ * });
+ */
+export function defineProduct<Schema extends z.ZodObject>(product: Product<Schema>): Product<Schema> {
+  return product;
+}

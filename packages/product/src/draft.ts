@@ -1,0 +1,69 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { namesOf } from '@cadastre/contract/columns';
+import { FORMAT_VERSION } from '@cadastre/contract/format-version';
+import type { Manifest } from '@cadastre/contract/manifest';
+import type { FileRecord } from '@cadastre/contract/survey';
+import { sha256Of } from '@cadastre/lake/checksum';
+import { DiskStorage } from '@cadastre/lake/disk';
+import { type Engine, engineFailure, withEngine } from '@cadastre/lake/engine';
+import { flush } from '@cadastre/lake/local-files';
+import { FileReader } from '@cadastre/lake/read-files';
+import { surveyTable } from '@cadastre/lake/survey';
+import { listTable } from '@cadastre/lake/table';
+import { writeTable } from '@cadastre/lake/write';
+import type { Plan } from './plan.ts';
+import { type InputResolver, rowsOf } from './read-rows.ts';
+import { stageRows } from './stage-rows.ts';
+
+export interface DraftOptions {
+  /** The product's folder. */
+  readonly folder: string;
+  readonly package?: Manifest['package'];
+  readonly input?: InputResolver;
+}
+
+async function manifestOf(engine: Engine, plan: Plan, target: string, options: DraftOptions): Promise<Manifest> {
+  const { product, contract } = plan;
+  const personal = namesOf(contract.fields.filter(({ is_pii }) => is_pii));
+  const table = { storage: new DiskStorage(target), declared: plan.columns, personal };
+  const measured = await surveyTable(table, await listTable(table), new FileReader(engine));
+  const files: FileRecord[] = [];
+  for (const file of measured.files) {
+    flush(join(target, file.path));
+    files.push({ ...file, stamp: undefined, sha256: await sha256Of(join(target, file.path)) });
+  }
+  const survey = { ...measured, files, findings: [] };
+  const listed = Object.fromEntries(
+    plan.dimensions.flatMap(({ name, field }) =>
+      field.constraints?.enum ? [[name, field.constraints.enum.map(String)]] : [],
+    ),
+  );
+  const described = { name: product.name, subject: product.subject ?? product.name, contract, listed };
+  const fingerprint = createHash('sha256')
+    .update(JSON.stringify([described, survey]))
+    .digest('hex');
+  const location = fingerprint.slice(0, 16);
+  return { formatVersion: FORMAT_VERSION, ...described, package: options.package, location, fingerprint, survey };
+}
+
+/** Checks a product's rows, writes them to a folder that nobody reads yet, and measures the files. */
+export function writeDraft(plan: Plan, target: string, options: DraftOptions): Promise<Manifest> {
+  const { name, rows } = plan.product;
+  const where = 'file' in rows ? `${name} (${rows.file})` : name;
+  const write = async (source: Engine, writer: Engine): Promise<Manifest> => {
+    const { relation, order } = await stageRows(
+      writer,
+      plan,
+      rowsOf(source, plan, options.folder, options.input),
+      where,
+    );
+    const { columns, key, dimensions } = plan;
+    await writeTable(writer, { relation, columns, key, dimensions, order: [order] }, target).catch((error) => {
+      throw engineFailure(error, where);
+    });
+    return manifestOf(writer, plan, target, options);
+  };
+  // With one thread, row groups end at the same rows on every machine, and so the bytes are the same.
+  return withEngine((source) => withEngine((writer) => write(source, writer), { threads: 1 }));
+}

@@ -1,0 +1,120 @@
+import { type Column, findColumn, kindOf, unknownColumn } from '@cadastre/contract/columns';
+import { type Contract, type Field, fieldSchema } from '@cadastre/contract/contract';
+import { normalType, unknownType } from '@cadastre/contract/type-names';
+import { check, type Path, type Problem, problemsError } from '@cadastre/core/problems';
+import { z } from 'zod';
+import type { Product } from './define.ts';
+import { zodField } from './zod-fields.ts';
+
+/** A column of the row schema, written or not. */
+export interface RowColumn extends Column {
+  readonly field: Field;
+  readonly takes: string;
+  readonly acceptsNull: boolean;
+}
+
+/** A product whose definition has been checked. */
+export interface Plan {
+  readonly product: Product;
+  readonly contract: Contract;
+  readonly rowColumns: readonly RowColumn[];
+  readonly columns: readonly Column[];
+  readonly key: readonly RowColumn[];
+  readonly dimensions: readonly RowColumn[];
+}
+
+const names = z.array(z.string()).optional();
+const name = z
+  .string()
+  .regex(
+    /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,99}$/u,
+    'Use up to 100 letters, digits, _, . and -, with a letter or digit first.',
+  );
+
+function isRows(rows: unknown): boolean {
+  if (typeof rows === 'function') return true;
+  if (typeof rows !== 'object' || rows === null) return false;
+  const { file, sql } = rows as Record<string, unknown>;
+  return (
+    Symbol.iterator in rows || Symbol.asyncIterator in rows || (typeof file === 'string') !== (typeof sql === 'string')
+  );
+}
+
+const definitionSchema = z.strictObject({
+  name,
+  owner: z.string().min(1),
+  description: z.string().optional(),
+  subject: z.string().min(1).optional(),
+  schema: z.custom((value) => (value as z.ZodType)?.def?.type === 'object', 'Use z.object({ … }) from zod 4.'),
+  partitionKey: names,
+  dimensions: names,
+  omit: names,
+  inputs: names,
+  rows: z.custom(isRows, 'Use an iterable, a function that gives one, { file: "…" } or { sql: "…" }.'),
+});
+
+function rowColumnsOf({ schema }: Product, problems: Problem[]): RowColumn[] {
+  const columns: RowColumn[] = [];
+  for (const [column, type] of Object.entries<z.ZodType>(schema.shape)) {
+    const report = (message: string, below: Path = []): number =>
+      problems.push({ path: ['schema', column, ...below], message });
+    const { field, ...reading } = zodField(column, type);
+    const checked = check(fieldSchema, field);
+    if (field.data_type === undefined) {
+      report("This schema has no column type of its own. Give it one with .meta({ data_type: 'VARCHAR' }).");
+    } else if ('problems' in checked) {
+      for (const { path, message } of checked.problems) report(message, path);
+    } else {
+      const dataType = normalType(checked.value.data_type);
+      if (!dataType) report(unknownType(checked.value.data_type));
+      else if (findColumn(columns, column)) report('Another column differs from this only in case. Rename one.');
+      else columns.push({ name: column, type: dataType, field: { ...checked.value, data_type: dataType }, ...reading });
+    }
+  }
+  return columns;
+}
+
+/** Checks a definition, and throws one error with every mistake in it. */
+export function planOf(definition: unknown, placeOf: (path: Path) => string): Plan {
+  const checked = check(definitionSchema, definition);
+  if ('problems' in checked) throw problemsError(checked.problems, placeOf);
+  const product = definition as Product;
+  const problems: Problem[] = [];
+  const rowColumns = rowColumnsOf(product, problems);
+  if (problems.length) throw problemsError(problems, placeOf);
+
+  const pick = (option: 'omit' | 'partitionKey' | 'dimensions', objection?: (column: RowColumn) => string | false) =>
+    (product[option] ?? []).flatMap((wanted, i, all) => {
+      const column = findColumn(rowColumns, wanted);
+      const message = !column
+        ? unknownColumn(rowColumns, wanted)
+        : all.slice(0, i).some((other) => findColumn(rowColumns, other) === column)
+          ? `${wanted} is listed twice. Remove one.`
+          : objection?.(column);
+      if (message) problems.push({ path: [option, i], message });
+      return column ?? [];
+    });
+  const unfit = ({ name, type, field }: RowColumn): string | false =>
+    field.is_pii
+      ? `${name} is personal data, and its values would stand in the manifest. Use another column.`
+      : kindOf(type) === 'other' && `${name} is ${type}. Use a column of text, numbers, booleans or times.`;
+  const omitted = pick('omit');
+  const key = pick('partitionKey', (column) =>
+    omitted.includes(column) ? `${column.name} is also in omit. Take it out of one of them.` : unfit(column),
+  );
+  const dimensions = product.dimensions ? pick('dimensions', unfit) : key;
+  const written = rowColumns.filter((column) => !omitted.includes(column));
+  if (written.every((column) => key.includes(column))) {
+    problems.push({ path: ['partitionKey'], message: 'No column is left for the files. Keep one out of the key.' });
+  }
+  if (problems.length) throw problemsError(problems, placeOf);
+
+  const contract: Contract = {
+    entity: product.name,
+    description: product.description ?? product.schema.description,
+    owner: product.owner,
+    lineage: { upstream: [...(product.inputs ?? [])] },
+    fields: written.map(({ field }) => field),
+  };
+  return { product, contract, rowColumns, columns: written.map(({ name, type }) => ({ name, type })), key, dimensions };
+}

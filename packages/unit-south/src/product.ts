@@ -1,0 +1,14 @@
+import { Consumption, consumption } from '@cadastre/metering';
+import { defineProduct } from '@cadastre/product';
+
+export default defineProduct({
+  name: 'product_guney',
+  owner: 'south unit',
+  description: 'Monthly water use of each subscriber in the south region (guney)',
+  subject: 'consumption',
+  schema: Consumption,
+  partitionKey: ['period'],
+  dimensions: ['region', 'period', 'type'],
+  inputs: ['meter_readings'],
+  rows: () => consumption().filter(({ region }) => region === 'guney'),
+});

@@ -1,0 +1,9 @@
+# Folders in which to look for published manifests.
+packages: [packages/*]
+
+# What `cadastre measure` evaluates when it is given no file.
+scenario: scenarios/metering.yaml
+
+# One name in `cadastre sql` for several assets.
+unions:
+  mesh: [product_*]

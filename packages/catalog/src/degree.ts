@@ -1,0 +1,129 @@
+import { type Column, findColumn } from '@cadastre/contract/columns';
+import { coverageOf, project } from '@cadastre/contract/coverage';
+import type { Coverage, FileRecord, Survey } from '@cadastre/contract/survey';
+import { type Value, valueText } from '@cadastre/contract/values';
+import { count, few, grouped } from '@cadastre/core/text';
+
+/** Worst first. */
+export const DEGREES = ['absent', 'schema', 'coverage', 'estimate'] as const;
+export type Degree = (typeof DEGREES)[number];
+
+/** One thing on which an entry and storage disagree. */
+export interface Difference {
+  readonly degree: Degree;
+  readonly what: string;
+  readonly entry: string;
+  readonly storage: string;
+}
+
+export interface FileChanges {
+  readonly added: readonly string[];
+  readonly removed: readonly string[];
+  readonly changed: readonly string[];
+}
+
+export interface Drift {
+  readonly degree: Degree;
+  readonly differences: readonly Difference[];
+  readonly files: FileChanges;
+}
+
+function schemaDifferences(before: readonly Column[], after: readonly Column[]): Difference[] {
+  return [...before, ...after.filter(({ name }) => !findColumn(before, name))].flatMap(({ name }) => {
+    const [entry = 'none', storage = 'none'] = [before, after].map((columns) => findColumn(columns, name)?.type);
+    return entry === storage ? [] : { degree: 'schema', what: `column ${name}`, entry, storage };
+  });
+}
+
+function coverageDifference(what: string, before: Coverage, after: Coverage, noun: string): Difference[] {
+  const [was = [], is = []] = [before, after].map(({ combinations }) =>
+    combinations.map((values: readonly Value[]) => values.map(valueText).join('/')),
+  );
+  const only = (some: string[], others: string[]): string[] => {
+    const known = new Set(others);
+    return some.filter((text) => !known.has(text));
+  };
+  const [lost, gained] = [only(was, is), only(is, was)];
+  if (lost.length + gained.length === 0) return [];
+  const changes = [lost.length ? `, without ${few(lost, 3)}` : '', gained.length ? `, with ${few(gained, 3)}` : ''];
+  return [
+    { degree: 'coverage', what, entry: count(was.length, noun), storage: count(is.length, noun) + changes.join('') },
+  ];
+}
+
+/** Only dimensions that both know can be compared: a new key alone changes what is known, not what is held. */
+function coverageDifferences(before: Coverage, after: Coverage): Difference[] {
+  const shared = before.dimensions.filter(({ name }) => findColumn(after.dimensions, name));
+  const compare = (dimensions: readonly Column[], noun: string): Difference[] =>
+    coverageDifference(
+      dimensions.map(({ name }) => name).join('/') || 'rows',
+      project(before, dimensions),
+      project(after, dimensions),
+      noun,
+    );
+  const single = shared.flatMap((dimension) => compare([dimension], 'value'));
+  return single.length || shared.length < 2 ? single : compare(shared, 'combination');
+}
+
+/** Whether two records tell the same of a file. A file that was only touched or copied is no drift. */
+function isSameFile(before: Survey, a: FileRecord, after: Survey, b: FileRecord): boolean {
+  if (a.bytes !== b.bytes || a.rows !== b.rows) return false;
+  if (a.stamp !== undefined && a.stamp === b.stamp) return true;
+  const facts = ({ schemas }: Survey, file: FileRecord): string =>
+    JSON.stringify([schemas[file.schema]?.columns, file.stats, file.coverage]);
+  return facts(before, a) === facts(after, b);
+}
+
+export function fileChanges(before: Survey, after: Survey): FileChanges {
+  const remaining = new Map(before.files.map((file) => [file.path, file]));
+  const [added, changed]: [string[], string[]] = [[], []];
+  for (const file of after.files) {
+    const old = remaining.get(file.path);
+    remaining.delete(file.path);
+    if (!old) added.push(file.path);
+    else if (!isSameFile(before, old, after, file)) changed.push(file.path);
+  }
+  return { added, removed: [...remaining.keys()], changed };
+}
+
+function estimateDifferences(before: Survey, after: Survey, { added, removed, changed }: FileChanges): Difference[] {
+  const failed = ({ rejected }: Survey): string =>
+    few(
+      rejected.flatMap(({ outcome, path }) => (outcome === 'failed' ? path : [])),
+      3,
+    ) || 'none';
+  const facts: [string, (survey: Survey) => string][] = [
+    ['key', ({ partitionKey }) => partitionKey.join(', ') || 'none'],
+    ['files', ({ files }) => grouped(files.length)],
+    ['rows', ({ rows }) => grouped(rows)],
+    ['unreadable files', failed],
+  ];
+  const differences = facts
+    .map(([what, factOf]): Difference => ({ degree: 'estimate', what, entry: factOf(before), storage: factOf(after) }))
+    .filter(({ entry, storage }) => entry !== storage);
+  const touched = [...changed, ...added, ...removed];
+  if (differences.length > 0 || touched.length === 0) return differences;
+  const [entry, storage] = [
+    `${grouped(before.bytes)} bytes`,
+    `${grouped(after.bytes)} bytes, in new ${few(touched, 2)}`,
+  ];
+  return [{ degree: 'estimate', what: 'content', entry, storage }];
+}
+
+/** How far a survey has drifted from what storage has now. `undefined` for storage means that nothing is there. */
+export function driftBetween(before: Survey, after: Survey | undefined): Drift | undefined {
+  if (!after) {
+    return {
+      degree: 'absent',
+      differences: [{ degree: 'absent', what: 'files', entry: grouped(before.files.length), storage: 'nothing' }],
+      files: { added: [], removed: before.files.map(({ path }) => path), changed: [] },
+    };
+  }
+  const files = fileChanges(before, after);
+  const differences = [
+    ...schemaDifferences(before.columns, after.columns),
+    ...coverageDifferences(coverageOf(before), coverageOf(after)),
+    ...estimateDifferences(before, after, files),
+  ];
+  return differences[0] && { degree: differences[0].degree, differences, files };
+}

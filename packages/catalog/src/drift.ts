@@ -1,0 +1,44 @@
+import { withEngine } from '@cadastre/lake/engine';
+import { FileReader } from '@cadastre/lake/read-files';
+import type { Catalog } from './catalog.ts';
+import type { Drift } from './degree.ts';
+import type { Entry } from './entry.ts';
+import { recordVerifications, type Status } from './verifications.ts';
+import { verifyEntry } from './verify.ts';
+
+export interface Unchecked {
+  readonly asset: string;
+  readonly reason: string;
+}
+
+export interface DriftReport {
+  readonly entries: number;
+  readonly stale: readonly ({ readonly asset: string } & Drift)[];
+  readonly unchecked: readonly Unchecked[];
+}
+
+export interface DriftOptions {
+  /** By default, every entry. */
+  readonly entries?: readonly Entry[];
+  /** Whether to note the outcome, for `list` and `show`. By default it is noted. */
+  readonly record?: boolean;
+}
+
+/** Compares entries with storage. It changes no entry. */
+export function drift(catalog: Catalog, options: DriftOptions = {}): Promise<DriftReport> {
+  const { entries = catalog.entries, record = true } = options;
+  return withEngine(async (engine) => {
+    const reader = new FileReader(engine);
+    const stale: DriftReport['stale'][number][] = [];
+    const unchecked: Unchecked[] = [];
+    const statuses = new Map<Entry, Status>();
+    for (const entry of entries) {
+      const verdict = await verifyEntry(catalog, entry, reader);
+      if (verdict.state === 'unchecked') unchecked.push({ asset: entry.name, reason: verdict.reason });
+      else if (verdict.drift) stale.push({ asset: entry.name, ...verdict.drift });
+      statuses.set(entry, verdict.state === 'unchecked' ? 'unchecked' : (verdict.drift?.degree ?? 'fresh'));
+    }
+    if (record && entries.length > 0) recordVerifications(catalog.workspace, catalog.entries, statuses);
+    return { entries: entries.length, stale, unchecked };
+  });
+}

@@ -1,0 +1,91 @@
+import type { Column } from '@cadastre/contract/columns';
+import { coverageOf, valuesOf } from '@cadastre/contract/coverage';
+import type { Format, Survey } from '@cadastre/contract/survey';
+import type { Value } from '@cadastre/contract/values';
+
+/** A scanned root and the settings that it is scanned with. */
+export interface Lake {
+  readonly path: string;
+  /** Set when the whole path is one asset. */
+  readonly name?: string;
+  readonly owner?: string;
+  readonly subject?: string;
+  readonly exclude?: readonly string[];
+}
+
+/** An asset's identity: its source, and its path below that source. */
+export type Origin =
+  | { readonly kind: 'lake'; readonly source: string; readonly path: string; readonly loose: boolean }
+  | {
+      readonly kind: 'package';
+      readonly source: string;
+      /** The asset's folder, which holds its manifest. */
+      readonly path: string;
+      /** The folder of the version that was catalogued, below that. */
+      readonly version: string;
+    };
+
+export interface DimensionSummary {
+  readonly dimension: string;
+  readonly count: number;
+  /** In order. Of a long list only the first and the last are kept. */
+  readonly values: readonly Value[];
+}
+
+/** The part of an entry that comes from a survey. */
+export interface Measured {
+  readonly format: Format;
+  readonly partitionKey: readonly string[];
+  readonly files: number;
+  readonly rows: number;
+  readonly bytes: number;
+  readonly columns: readonly Column[];
+  /** Each dimension on its own. Which combinations are held is in the survey. */
+  readonly coverage: readonly DimensionSummary[];
+}
+
+/** What the catalog says of one asset. It is small: what is known of each file is kept apart, in its survey. */
+export interface Entry extends Measured {
+  readonly name: string;
+  readonly origin: Origin;
+  readonly owner: string | null;
+  readonly description?: string;
+  readonly subject?: string;
+  readonly package?: { readonly name: string; readonly version: string };
+  readonly inputs?: readonly string[];
+  /** The contract's columns, which may differ from those measured. */
+  readonly declared?: readonly (Column & { readonly description?: string })[];
+  readonly personal?: readonly string[];
+  /** The values that the contract lists for a dimension. */
+  readonly listed?: Readonly<Record<string, readonly string[]>>;
+  /** Names the stored survey. */
+  readonly survey: string;
+  /** Of the listing that the survey was made from. */
+  readonly digest?: string;
+  readonly verifiedAt?: string;
+  /** Why the last refresh had to keep this entry as it was. */
+  readonly error?: string;
+}
+
+const MOST_VALUES = 50;
+
+export function measuredOf(survey: Survey): Measured {
+  const { format, partitionKey, rows, bytes, columns } = survey;
+  const coverage = coverageOf(survey);
+  const summaries = coverage.dimensions.map((dimension) => {
+    const all = valuesOf(coverage, dimension);
+    const values = all.length > MOST_VALUES ? [...all.slice(0, 1), ...all.slice(-1)] : all;
+    return { dimension: dimension.name, count: all.length, values };
+  });
+  return { format, partitionKey, files: survey.files.length, rows, bytes, columns, coverage: summaries };
+}
+
+/** The asset's folder or file, as the workspace stores locations. No two entries share one. */
+export function placeOf({ source, path }: Origin): string {
+  if (path === '' || source === '.') return path || source;
+  return `${source.replace(/\/$/, '')}/${path}`;
+}
+
+export function subjectOf({ subject, name }: Entry): string {
+  return subject ?? name;
+}

@@ -1,0 +1,54 @@
+import { dirname, join } from 'node:path';
+import { namesOf } from '@cadastre/contract/columns';
+import { MANIFEST_FILE, type Manifest, PUBLISHED_FOLDER, parseManifest } from '@cadastre/contract/manifest';
+import { compareText, fold } from '@cadastre/core/text';
+import { readText, shortPath, withSlashes } from '@cadastre/lake/local-files';
+import { glob } from 'tinyglobby';
+import type { Config } from './config.ts';
+import { type Entry, measuredOf } from './entry.ts';
+import { nameTaken } from './names.ts';
+import type { NewSurveys } from './store.ts';
+import type { Workspace } from './workspace.ts';
+
+function entryOf(workspace: Workspace, file: string, manifest: Manifest, surveys: NewSurveys): Entry {
+  const { contract, survey } = manifest;
+  const packageFolder = dirname(dirname(dirname(file)));
+  return {
+    name: manifest.name,
+    origin: {
+      kind: 'package',
+      source: workspace.relative(withSlashes(packageFolder)),
+      path: shortPath(dirname(file), packageFolder),
+      version: manifest.location,
+    },
+    owner: contract.owner,
+    description: contract.description,
+    subject: manifest.subject,
+    package: manifest.package,
+    inputs: contract.lineage.upstream,
+    declared: contract.fields.map(({ name, data_type, description }) => ({ name, type: data_type, description })),
+    personal: namesOf(contract.fields.filter(({ is_pii }) => is_pii)),
+    listed: manifest.listed,
+    ...measuredOf(survey),
+    survey: surveys.add(survey),
+  };
+}
+
+/** One entry for each manifest in the workspace's packages. No package's code is run. */
+export async function publishedEntries(workspace: Workspace, config: Config, surveys: NewSurveys): Promise<Entry[]> {
+  const patterns = config.packages.map(
+    (folder) => `${folder.replace(/\/+$/, '')}/${PUBLISHED_FOLDER}/*/${MANIFEST_FILE}`,
+  );
+  const found = await glob(patterns, { cwd: workspace.root, expandDirectories: false, ignore: ['**/node_modules/**'] });
+  const ignored = new Set(config.ignore.map(fold));
+  const entries = new Map<string, Entry>();
+  for (const file of found.sort(compareText).map((path) => join(workspace.root, path))) {
+    const manifest = parseManifest(readText(file), shortPath(file));
+    if (ignored.has(fold(manifest.name))) continue;
+    const entry = entryOf(workspace, file, manifest, surveys);
+    const other = entries.get(fold(entry.name));
+    if (other) throw nameTaken(entry.name, other.origin, entry.origin);
+    entries.set(fold(entry.name), entry);
+  }
+  return [...entries.values()];
+}

@@ -1,0 +1,68 @@
+import { sum } from '@cadastre/core/collections';
+import { compareText } from '@cadastre/core/text';
+import type { Entry } from './entry.ts';
+
+export interface SearchHit {
+  readonly asset: string;
+  readonly owner: string | null;
+  readonly description: string | null;
+  /** Where the words were found, such as `name` or `column email`. */
+  readonly matches: readonly string[];
+  readonly score: number;
+}
+
+interface Text {
+  readonly label: string;
+  readonly text: string;
+  readonly weight: number;
+}
+
+/** Without case or accents, and with `order_id` and `orderId` both as two words. */
+function plain(text: string): string {
+  return text
+    .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, ' ')
+    .trim();
+}
+
+function textsOf(entry: Entry): Text[] {
+  return [
+    { label: 'name', text: entry.name, weight: 8 },
+    ...entry.columns.map(({ name }) => ({ label: `column ${name}`, text: name, weight: 4 })),
+    { label: 'owner', text: entry.owner ?? '', weight: 3 },
+    { label: 'description', text: entry.description ?? '', weight: 2 },
+    ...(entry.declared ?? []).map(({ name, description = '' }) => ({
+      label: `column ${name}`,
+      text: description,
+      weight: 1,
+    })),
+  ].map((one) => ({ ...one, text: plain(one.text) }));
+}
+
+/** The assets in whose names, columns, owners and descriptions every word is found, best first. */
+export function search(entries: readonly Entry[], query: string): SearchHit[] {
+  const words = plain(query).split(' ').filter(Boolean);
+  const hits = entries.flatMap((entry): SearchHit | [] => {
+    const texts = textsOf(entry);
+    const found = words.map((word) =>
+      texts
+        .filter(({ text }) => text.replaceAll(' ', '').includes(word))
+        .map(({ label, text, weight }) => ({
+          label,
+          score: weight * (text === word ? 3 : text.split(' ').includes(word) ? 2 : 1),
+        })),
+    );
+    if (words.length === 0 || found.some((places) => places.length === 0)) return [];
+    return {
+      asset: entry.name,
+      owner: entry.owner,
+      description: entry.description ?? null,
+      matches: [...new Set(found.flat().map(({ label }) => label))],
+      score: sum(found, (places) => Math.max(...places.map(({ score }) => score))),
+    };
+  });
+  return hits.sort((a, b) => b.score - a.score || compareText(a.asset, b.asset));
+}

@@ -1,0 +1,96 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { FORMAT_VERSION, parseStored } from '@cadastre/contract/format-version';
+import type { Survey } from '@cadastre/contract/survey';
+import { InputError } from '@cadastre/core/errors';
+import { compareText } from '@cadastre/core/text';
+import { readIfPresent, replaceFile, shortPath } from '@cadastre/lake/local-files';
+import { withLock } from '@cadastre/lake/lock';
+import type { Entry, Lake } from './entry.ts';
+import type { Workspace } from './workspace.ts';
+
+/** A survey that no entry names any more is kept this long, for readers that loaded the catalog before. */
+const GRACE_MS = 10 * 60_000;
+const REBUILD = 'Remove .cadastre/catalog.json and run "cadastre build".';
+
+export interface CatalogState {
+  readonly lakes: readonly Lake[];
+  /** In name order. */
+  readonly entries: readonly Entry[];
+}
+
+export function readState(workspace: Workspace): CatalogState {
+  const file = workspace.statePath('catalog.json');
+  const text = readIfPresent(file);
+  if (text === undefined) return { lakes: [], entries: [] };
+  const { lakes, entries } = parseStored(text, shortPath(file), REBUILD) as Partial<CatalogState>;
+  if (!Array.isArray(lakes) || !Array.isArray(entries))
+    throw new InputError(`${shortPath(file)} is damaged. ${REBUILD}`);
+  return { lakes, entries };
+}
+
+const surveyFile = (workspace: Workspace, id: string): string => workspace.statePath('surveys', `${id}.json`);
+
+export function readSurvey(workspace: Workspace, id: string): Survey {
+  const file = surveyFile(workspace, id);
+  const text = readIfPresent(file);
+  if (text === undefined) throw new InputError(`${shortPath(file)} is missing. ${REBUILD}`);
+  return (parseStored(text, shortPath(file), REBUILD) as unknown as { survey: Survey }).survey;
+}
+
+function touch(file: string): void {
+  if (existsSync(file)) utimesSync(file, new Date(), new Date());
+}
+
+/** Surveys that are waiting to be stored. They are named by their content, so writing one never disturbs a reader. */
+export class NewSurveys {
+  private readonly texts = new Map<string, string>();
+
+  add(survey: Survey): string {
+    const text = JSON.stringify({ formatVersion: FORMAT_VERSION, survey });
+    const id = createHash('sha1').update(text).digest('hex');
+    this.texts.set(id, text);
+    return id;
+  }
+
+  write(workspace: Workspace): void {
+    for (const [id, text] of this.texts) {
+      const file = surveyFile(workspace, id);
+      // A survey can be made again, so thousands of them are not each flushed to disk.
+      if (readIfPresent(file) === text) touch(file);
+      else replaceFile(file, text, { durable: false });
+    }
+  }
+}
+
+function collectGarbage(workspace: Workspace, before: CatalogState, after: CatalogState): void {
+  const used = new Set(after.entries.map(({ survey }) => survey));
+  for (const { survey } of before.entries) if (!used.has(survey)) touch(surveyFile(workspace, survey));
+  const folder = workspace.statePath('surveys');
+  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
+    if (used.has(name.replace(/\.json$/, ''))) continue;
+    const file = workspace.statePath('surveys', name);
+    const modified = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+    if (Date.now() - modified > GRACE_MS) rmSync(file, { force: true });
+  }
+}
+
+/**
+ * Changes the catalog in one step. The slow work is done before this, without the lock, so `change` is given the
+ * state as it is now and has to fit its results into that.
+ */
+export function updateState(
+  workspace: Workspace,
+  surveys: NewSurveys,
+  change: (state: CatalogState) => CatalogState,
+): Promise<CatalogState> {
+  surveys.write(workspace);
+  return withLock(workspace.statePath(), () => {
+    const before = readState(workspace);
+    const { lakes, entries } = change(before);
+    const after = { lakes, entries: entries.toSorted((a, b) => compareText(a.name, b.name)) };
+    replaceFile(workspace.statePath('catalog.json'), JSON.stringify({ formatVersion: FORMAT_VERSION, ...after }));
+    collectGarbage(workspace, before, after);
+    return after;
+  });
+}

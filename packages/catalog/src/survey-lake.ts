@@ -1,0 +1,149 @@
+import type { Survey } from '@cadastre/contract/survey';
+import { StorageError } from '@cadastre/core/errors';
+import { discoverTables, type FoundTable } from '@cadastre/lake/discover';
+import { kindOfFile } from '@cadastre/lake/file-kinds';
+import { openStorage } from '@cadastre/lake/open-storage';
+import type { FileReader } from '@cadastre/lake/read-files';
+import { isWithin, joinPath, type Listing, type Omission, splitPath, UnreadableError } from '@cadastre/lake/storage';
+import { isEmpty, surveyTable } from '@cadastre/lake/survey';
+import { tableAt } from '@cadastre/lake/survey-path';
+import { digestOf, hidesData, listTable, matters, type Table } from '@cadastre/lake/table';
+import type { Tally } from './account.ts';
+import type { Catalog } from './catalog.ts';
+import type { Entry, Lake, Origin } from './entry.ts';
+import { exclusionOf } from './exclusions.ts';
+
+export type LakeOrigin = Extract<Origin, { kind: 'lake' }>;
+
+/** What a scan learned of one table: its survey, or why there is none. */
+export type Outcome = { readonly origin: LakeOrigin } & (
+  | { readonly survey: Survey; readonly digest: string }
+  | { readonly error: string; readonly unreachable: boolean }
+);
+
+export interface LakeSurvey {
+  readonly lake: Lake;
+  /** Every table that is there or may be. An entry with no outcome is gone. */
+  readonly outcomes: readonly Outcome[];
+  /** What could not be listed. */
+  readonly blind: readonly Omission[];
+}
+
+/** A file that was read before and cannot be now is most often being rewritten, so the last good entry has to stay. */
+export function regression(before: Survey | undefined, after: Survey): string | undefined {
+  const failed = after.rejected.filter(({ outcome }) => outcome === 'failed');
+  const known = new Set(failed.length ? before?.files.map(({ path }) => path) : []);
+  const lost = failed.find(({ path }) => known.has(path)) ?? (isEmpty(after) ? failed[0] : undefined);
+  return lost && `${lost.path}: ${lost.reason}`;
+}
+
+function countSurvey(
+  tally: Tally,
+  survey: Survey,
+  found: FoundTable,
+  shown: (path: string) => string,
+  error?: string,
+): void {
+  const settled = new Set([...survey.files, ...survey.rejected].map(({ path }) => path));
+  const listed = new Set(found.files.map(({ path }) => path));
+  if (!error) tally.catalogued += survey.files.length;
+  else
+    for (const { path } of survey.files)
+      tally.failed.push({ path: shown(path), reason: 'its table keeps its last good entry' });
+  for (const { path, outcome, reason } of survey.rejected) {
+    // A Delta log can name a file that no listing has.
+    if (!listed.has(path)) tally.seen++;
+    tally[outcome].push({ path: shown(path), reason });
+  }
+  for (const path of listed)
+    if (!settled.has(path)) tally.skipped.push({ path: shown(path), reason: reasonToSkip(path) });
+}
+
+function reasonToSkip(path: string): string {
+  const kind = kindOfFile(path);
+  return kind.format ? 'in no table' : kind.reason;
+}
+
+/**
+ * Lists a lake once, finds its tables and surveys each, opening only files that the catalog does not have as they are.
+ * Throws `StorageError` if the root cannot be listed.
+ */
+export async function surveyLake(catalog: Catalog, lake: Lake, reader: FileReader, tally: Tally): Promise<LakeSurvey> {
+  const { workspace } = catalog;
+  const whole = await tableAt(workspace.absolute(lake.path));
+  const { storage } = whole;
+  const exclusion = await exclusionOf(workspace, lake, catalog.lakes);
+  const listing: Listing = whole.file
+    ? { files: await listTable(whole), passed: [], errors: [] }
+    : await storage.list();
+  const before = new Map<string, Entry>(
+    catalog.entries.flatMap((entry) =>
+      entry.origin.kind === 'lake' && entry.origin.source === lake.path ? [[entry.origin.path, entry]] : [],
+    ),
+  );
+
+  tally.seen += listing.files.length + listing.passed.length + listing.errors.length;
+  for (const omission of listing.passed) tally.skipped.push(omission);
+  const blind = listing.errors.filter(({ path, reason }) => {
+    const ignored = exclusion?.(path) ?? (hidesData(path) ? undefined : reason);
+    if (ignored) tally.skipped.push({ path, reason: ignored });
+    else tally.failed.push({ path, reason: `it cannot be listed: ${reason}` });
+    return !ignored;
+  });
+  const files = listing.files.filter(({ path }) => {
+    const reason = whole.file ? undefined : exclusion?.(path);
+    if (reason) tally.skipped.push({ path, reason });
+    return !reason;
+  });
+
+  const shapes = new Map([...before].map(([path, { origin }]) => [path, (origin as LakeOrigin).loose]));
+  const tables: FoundTable[] =
+    whole.file || lake.name !== undefined
+      ? [{ path: '', loose: whole.file !== undefined, files: whole.file ? files : files.filter(matters) }]
+      : await discoverTables(storage, files, reader, shapes);
+  const folderOf = ({ path, loose }: FoundTable): string => (loose ? splitPath(path).folder : path);
+  const claimed = new Set(tables.flatMap((found) => found.files.map(({ path }) => joinPath(folderOf(found), path))));
+  for (const { path } of files) if (!claimed.has(path)) tally.skipped.push({ path, reason: reasonToSkip(path) });
+
+  const blindSpot = (path: string): string | undefined => {
+    const spot = blind.find((error) => isWithin(error.path, path) || isWithin(path, error.path));
+    return spot && `${joinPath(storage.location, spot.path)} cannot be listed: ${spot.reason}`;
+  };
+
+  const surveyOne = async (found: FoundTable): Promise<Outcome> => {
+    const origin: LakeOrigin = { kind: 'lake', source: lake.path, path: found.path, loose: found.loose };
+    const folder = folderOf(found);
+    const entry = before.get(found.path);
+    try {
+      const unknown = blindSpot(found.path);
+      if (unknown) throw new StorageError(unknown);
+      const table: Table = {
+        storage: await openStorage(joinPath(storage.location, folder)),
+        file: found.loose ? found.files[0]?.path : undefined,
+        isExcluded: (path) => exclusion?.(joinPath(folder, path)) !== undefined,
+        declared: entry?.declared,
+        personal: entry?.personal,
+      };
+      const digest = digestOf(found.files);
+      const previous = entry && catalog.surveyOf(entry);
+      const survey =
+        previous && entry.digest === digest ? previous : await surveyTable(table, found.files, reader, previous);
+      const error = regression(previous, survey);
+      countSurvey(tally, survey, found, (path) => joinPath(folder, path), error);
+      return error ? { origin, error, unreachable: false } : { origin, survey, digest };
+    } catch (error) {
+      if (!(error instanceof StorageError || error instanceof UnreadableError)) throw error;
+      for (const { path } of found.files) tally.failed.push({ path: joinPath(folder, path), reason: error.message });
+      return { origin, error: error.message, unreachable: error instanceof StorageError };
+    }
+  };
+
+  const outcomes: Outcome[] = [];
+  for (const found of tables) if (found.files.length > 0) outcomes.push(await surveyOne(found));
+  const surveyed = new Set(outcomes.map(({ origin }) => origin.path));
+  for (const [path, { origin }] of before) {
+    const error = surveyed.has(path) ? undefined : blindSpot(path);
+    if (error) outcomes.push({ origin: origin as LakeOrigin, error, unreachable: true });
+  }
+  return { lake, outcomes, blind };
+}

@@ -1,0 +1,69 @@
+import { FORMAT_VERSION } from '@cadastre/contract/format-version';
+import { StorageError } from '@cadastre/core/errors';
+import { readIfPresent, replaceFile } from '@cadastre/lake/local-files';
+import type { Degree } from './degree.ts';
+import type { Entry } from './entry.ts';
+import type { Workspace } from './workspace.ts';
+
+export type Status = 'fresh' | 'unchecked' | Degree;
+
+/** What is known of an entry's truth without looking at storage. */
+export interface Standing {
+  /** When it was last seen to match storage. */
+  readonly verifiedAt: string | null;
+  /** How the last comparison ended, if there was one. */
+  readonly status: Status | null;
+}
+
+interface Verification extends Standing {
+  readonly survey: string;
+  readonly at: string;
+}
+
+const fileOf = (workspace: Workspace): string => workspace.statePath('verifications.json');
+
+function read(workspace: Workspace): Map<string, Verification> {
+  try {
+    const { formatVersion, assets } = JSON.parse(readIfPresent(fileOf(workspace)) ?? '{}');
+    return new Map(formatVersion === FORMAT_VERSION ? assets : []);
+  } catch {
+    // The next drift writes it again.
+    return new Map();
+  }
+}
+
+function standingIn(known: ReadonlyMap<string, Verification>, entry: Entry): Standing {
+  const last = known.get(entry.name);
+  const { verifiedAt = null, error } = entry;
+  if (last?.survey !== entry.survey || last.at < (verifiedAt ?? '')) {
+    return { verifiedAt, status: error ? 'unchecked' : verifiedAt && 'fresh' } as Standing;
+  }
+  return { verifiedAt: last.verifiedAt, status: error && last.status === 'fresh' ? 'unchecked' : last.status };
+}
+
+export function standings(workspace: Workspace): (entry: Entry) => Standing {
+  const known = read(workspace);
+  return (entry) => standingIn(known, entry);
+}
+
+/** Kept apart from the catalog, so that `drift` takes no lock and the same manifests give the same catalog. */
+export function recordVerifications(
+  workspace: Workspace,
+  all: readonly Entry[],
+  results: ReadonlyMap<Entry, Status>,
+): void {
+  const known = read(workspace);
+  const at = new Date().toISOString();
+  for (const [entry, status] of results) {
+    const verifiedAt = status === 'fresh' ? at : standingIn(known, entry).verifiedAt;
+    known.set(entry.name, { survey: entry.survey, at, status, verifiedAt });
+  }
+  const names = new Set(all.map(({ name }) => name));
+  const assets = [...known].filter(([name]) => names.has(name));
+  try {
+    replaceFile(fileOf(workspace), JSON.stringify({ formatVersion: FORMAT_VERSION, assets }), { durable: false });
+  } catch (error) {
+    // A read-only workspace can still be compared with storage.
+    if (!(error instanceof StorageError)) throw error;
+  }
+}

@@ -1,0 +1,115 @@
+import type { Column } from '@cadastre/contract/columns';
+import { ANYTHING, type Comparison, type Predicate } from '@cadastre/cost/predicate';
+import { literalFor } from './literals.ts';
+import type { Expression } from './syntax.ts';
+
+/** One table's view of a condition. */
+export interface Scope {
+  /** The table's column that a name means, if it surely does. */
+  columnOf(names: readonly string[]): Column | undefined;
+  /** An outer join may fill the table's columns with nulls, so `IS NULL` can hold without any row of it. */
+  readonly padded: boolean;
+}
+
+const COMPARISONS: Record<string, Comparison> = {
+  COMPARE_EQUAL: '=',
+  COMPARE_NOTEQUAL: '!=',
+  COMPARE_LESSTHAN: '<',
+  COMPARE_LESSTHANOREQUALTO: '<=',
+  COMPARE_GREATERTHAN: '>',
+  COMPARE_GREATERTHANOREQUALTO: '>=',
+};
+const NEGATED = { '=': '!=', '!=': '=', '<': '>=', '<=': '>', '>': '<=', '>=': '<' } as const;
+const MIRRORED = { '=': '=', '!=': '!=', '<': '>', '<=': '>=', '>': '<', '>=': '<=' } as const;
+
+function columnIn(scope: Scope, expression: Expression | undefined): Column | undefined {
+  return expression?.class === 'COLUMN_REF' ? scope.columnOf(expression.column_names ?? []) : undefined;
+}
+
+/** Comparisons of one column. One constant of another type changes the type that all are compared in. */
+function comparisons(
+  column: Column | undefined,
+  kind: 'and' | 'or',
+  tests: readonly (readonly [Comparison, Expression | undefined])[],
+  negated: boolean,
+): Predicate {
+  const of: Predicate[] = [];
+  for (const [op, constant] of tests) {
+    const value = column && literalFor(constant, column.type);
+    if (!column || value === undefined) return ANYTHING;
+    of.push({ kind: 'compare', column: column.name, op: negated ? NEGATED[op] : op, value });
+  }
+  return { kind: (kind === 'and') !== negated ? 'and' : 'or', of };
+}
+
+/** Text that begins with a pattern's fixed start lies between that start and the next one up. */
+function prefixRange(column: Column | undefined, pattern: Expression | undefined): Predicate {
+  const prefix = column?.type === 'VARCHAR' ? literalFor(pattern, column.type)?.split(/[%_\\]/)[0] : undefined;
+  const last = prefix?.charCodeAt(prefix.length - 1) ?? Number.NaN;
+  if (!column || !prefix || !(last < 0xd7ff)) return ANYTHING;
+  const above = prefix.slice(0, -1) + String.fromCharCode(last + 1);
+  return {
+    kind: 'and',
+    of: [
+      { kind: 'compare', column: column.name, op: '>=', value: prefix },
+      { kind: 'compare', column: column.name, op: '<', value: above },
+    ],
+  };
+}
+
+/**
+ * A predicate on one table that holds for each of its rows that can make a condition true (or, if `negated`, false).
+ * Whatever is not understood becomes `ANYTHING`.
+ */
+export function predicateIn(scope: Scope, node: Expression, negated = false): Predicate {
+  const { children = [] } = node;
+  const [first, ...rest] = children;
+  switch (node.type) {
+    case 'CONJUNCTION_AND':
+    case 'CONJUNCTION_OR': {
+      const kind = (node.type === 'CONJUNCTION_AND') !== negated ? 'and' : 'or';
+      return { kind, of: children.map((child) => predicateIn(scope, child, negated)) };
+    }
+    case 'OPERATOR_NOT':
+      return first ? predicateIn(scope, first, !negated) : ANYTHING;
+    case 'OPERATOR_IS_NULL':
+    case 'OPERATOR_IS_NOT_NULL': {
+      const column = columnIn(scope, first);
+      const isNull = (node.type === 'OPERATOR_IS_NULL') !== negated;
+      return !column || (isNull && scope.padded)
+        ? ANYTHING
+        : { kind: isNull ? 'null' : 'not-null', column: column.name };
+    }
+    case 'COMPARE_IN':
+    case 'COMPARE_NOT_IN': {
+      const tests = rest.map((value) => ['=', value] as const);
+      return comparisons(columnIn(scope, first), 'or', tests, (node.type === 'COMPARE_NOT_IN') !== negated);
+    }
+    case 'COMPARE_BETWEEN':
+      return comparisons(
+        columnIn(scope, node.input),
+        'and',
+        [
+          ['>=', node.lower],
+          ['<=', node.upper],
+        ],
+        negated,
+      );
+    case 'FUNCTION':
+      return node.function_name === '~~' && !negated ? prefixRange(columnIn(scope, first), rest[0]) : ANYTHING;
+    case 'COLUMN_REF': {
+      const column = columnIn(scope, node);
+      return column?.type === 'BOOLEAN'
+        ? { kind: 'compare', column: column.name, op: '=', value: String(!negated) }
+        : ANYTHING;
+    }
+    default: {
+      const op = node.class === 'COMPARISON' ? COMPARISONS[node.type] : undefined;
+      if (!op) return ANYTHING;
+      const left = columnIn(scope, node.left);
+      return left
+        ? comparisons(left, 'and', [[op, node.right]], negated)
+        : comparisons(columnIn(scope, node.right), 'and', [[MIRRORED[op], node.left]], negated);
+    }
+  }
+}

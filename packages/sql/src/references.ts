@@ -1,0 +1,127 @@
+import { type Column, findColumn } from '@cadastre/contract/columns';
+import { InputError } from '@cadastre/core/errors';
+import { fold, sameName } from '@cadastre/core/text';
+import { ANYTHING, type Predicate } from '@cadastre/cost/predicate';
+import { predicateIn } from './conditions.ts';
+import { type Expression, type SelectNode, type TableNode, walk } from './syntax.ts';
+
+/** A place where a statement reads a table by name. */
+export interface Reference {
+  readonly schema?: string;
+  readonly table: string;
+  /** Holds for every row of the table that this place needs, given the table's columns. */
+  predicate(columns: readonly Column[]): Predicate;
+}
+
+export interface Reads {
+  readonly references: readonly Reference[];
+  /** The statement asks which tables there are. */
+  readonly listsTables: boolean;
+  /** Those of a table's columns that the statement uses outside its `WHERE` clauses. */
+  selected(columns: readonly Column[]): Column[];
+}
+
+/** A condition that a table's rows have to pass, and what the joins between the two do to it. */
+interface Applied {
+  readonly condition: Expression;
+  readonly padded: boolean;
+  /** Names that a join has merged from both its sides, or `all` of them. */
+  readonly merged: readonly string[] | 'all';
+}
+
+/** For each kind of join that a condition can pass through: whether its left and right sides may be padded with nulls. */
+const PADDED: Record<string, readonly [boolean, boolean | undefined]> = {
+  INNER: [false, false],
+  LEFT: [false, true],
+  RIGHT: [true, false],
+  FULL: [true, true],
+  // The right side's columns cannot be named outside the join.
+  SEMI: [false, undefined],
+  ANTI: [false, undefined],
+};
+
+function applyTo(node: TableNode, applied: readonly Applied[], found: Map<unknown, readonly Applied[]>): void {
+  // A sample is drawn before any filter, and so are the matches of an ASOF or POSITIONAL join.
+  if (node.sample || node.column_name_alias) return;
+  if (node.type === 'BASE_TABLE') found.set(node, applied);
+  const sides = PADDED[node.join_type ?? ''];
+  if (node.type !== 'JOIN' || !sides || !['REGULAR', 'CROSS', 'NATURAL'].includes(node.ref_type ?? '')) return;
+  const own: Applied[] =
+    node.condition && node.join_type === 'INNER' ? [{ condition: node.condition, padded: false, merged: [] }] : [];
+  for (const [i, side] of [node.left, node.right].entries()) {
+    const padded = sides[i];
+    if (!side || padded === undefined) continue;
+    const through = applied.map(
+      (one): Applied => ({
+        condition: one.condition,
+        padded: one.padded || padded,
+        merged:
+          one.merged === 'all' || node.ref_type === 'NATURAL' ? 'all' : [...one.merged, ...(node.using_columns ?? [])],
+      }),
+    );
+    applyTo(side, [...through, ...own], found);
+  }
+}
+
+function predicateOf(node: TableNode, applied: readonly Applied[], columns: readonly Column[]): Predicate {
+  const label = node.alias ?? node.table_name ?? '';
+  const of = applied.map(({ condition, padded, merged }) => {
+    const columnOf = ([first = '', second, third]: readonly string[]): Column | undefined => {
+      if (second !== undefined)
+        return third === undefined && sameName(first, label) ? findColumn(columns, second) : undefined;
+      return merged === 'all' || merged.some((name) => sameName(name, first)) ? undefined : findColumn(columns, first);
+    };
+    return predicateIn({ columnOf, padded }, condition);
+  });
+  return { kind: 'and', of };
+}
+
+/** What a statement reads, from its syntax tree. */
+export function readsOf(statement: object): Reads {
+  const tables: TableNode[] = [];
+  const applied = new Map<unknown, readonly Applied[]>();
+  const local = new Set<string>();
+  let listsTables = false;
+  walk(statement, (node) => {
+    const table = node as unknown as TableNode;
+    for (const { key } of (node.cte_map as { map?: { key: string }[] } | undefined)?.map ?? []) local.add(fold(key));
+    if (node.type === 'BASE_TABLE') tables.push(table);
+    const called = node.type === 'TABLE_FUNCTION' ? fold(table.function?.function_name ?? '') : '';
+    if (called === 'query' || called === 'query_table') {
+      throw new InputError(`${called}() hides which assets are read. Name them in the statement itself.`);
+    }
+    listsTables ||=
+      (node.type === 'SHOW_REF' && !node.query) ||
+      /^duckdb_/.test(called) ||
+      fold(table.schema_name ?? '') === 'information_schema';
+    const select = node as unknown as SelectNode;
+    if (node.type !== 'SELECT_NODE' || select.sample) return;
+    const { where_clause: condition } = select;
+    applyTo(select.from_table, condition ? [{ condition, padded: false, merged: [] }] : [], applied);
+  });
+
+  const named = new Set<string>();
+  let hasStar = false;
+  const collect = (node: Record<string, unknown>): void => {
+    hasStar ||= node.class === 'STAR';
+    for (const name of (node.column_names ?? node.using_columns ?? []) as string[]) named.add(fold(name));
+  };
+  walk(statement, collect, 'where_clause');
+
+  const references = tables.map((node): Reference => {
+    const table = node.table_name ?? '';
+    const conditions = applied.get(node);
+    // Where a WITH clause has an asset's name, which of the two is meant depends on the place.
+    const isSure = conditions && !local.has(fold(table));
+    return {
+      schema: node.schema_name,
+      table,
+      predicate: (columns) => (isSure ? predicateOf(node, conditions, columns) : ANYTHING),
+    };
+  });
+  return {
+    references,
+    listsTables,
+    selected: (columns) => columns.filter(({ name }) => hasStar || named.has(fold(name))),
+  };
+}

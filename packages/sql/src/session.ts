@@ -1,0 +1,119 @@
+import { renameSync, rmSync } from 'node:fs';
+import type { Catalog } from '@cadastre/catalog/catalog';
+import { unknownAsset } from '@cadastre/catalog/names';
+import type { Unions } from '@cadastre/catalog/unions';
+import type { Column } from '@cadastre/contract/columns';
+import { at } from '@cadastre/core/collections';
+import { InputError, messageOf } from '@cadastre/core/errors';
+import { Engine, engineFailure } from '@cadastre/lake/engine';
+import { cast, identifier, literal } from '@cadastre/lake/quote';
+import { releaseCopies } from '@cadastre/lake/remote-cache';
+import { unionRelation } from '@cadastre/lake/union';
+import { plainValues } from './plain-values.ts';
+import { planQuery, type QueryPlan } from './plan.ts';
+
+export interface QueryOptions {
+  /** Answer from the entries alone, without listing storage again. */
+  readonly trustCatalog?: boolean;
+}
+
+export interface QueryResult {
+  readonly columns: readonly Column[];
+  /** Rows in batches, as the engine makes them. */
+  readonly batches: AsyncIterable<unknown[][]>;
+}
+
+/** Runs read-only SQL over a catalog's assets, one statement at a time. Close it when done. */
+export class SqlSession {
+  private readonly engine = new Engine();
+  private unions?: Promise<Unions>;
+  private views: string[] = [];
+
+  constructor(private readonly catalog: Catalog) {}
+
+  plan(sql: string, options: QueryOptions = {}): Promise<QueryPlan> {
+    return planQuery(this.catalog, this.engine, sql, { ...options, unions: () => this.readUnions() });
+  }
+
+  async stream(plan: QueryPlan): Promise<QueryResult> {
+    const fail = async (error: unknown): Promise<never> => {
+      throw await this.failure(error);
+    };
+    const { columns, batches } = await this.createViews(plan)
+      .then(() => this.engine.stream(plan.sql))
+      .catch(fail);
+    const converters = columns.map(({ type }) => plainValues(type));
+    async function* converted(): AsyncGenerator<unknown[][]> {
+      try {
+        for await (const rows of batches) yield rows.map((row) => row.map((value, i) => at(converters, i)(value)));
+      } catch (error) {
+        await fail(error);
+      }
+    }
+    return { columns, batches: converted() };
+  }
+
+  /** The whole answer, as one object for each row. */
+  async all(sql: string, options?: QueryOptions): Promise<Record<string, unknown>[]> {
+    const { columns, batches } = await this.stream(await this.plan(sql, options));
+    const objects: Record<string, unknown>[] = [];
+    for await (const rows of batches) {
+      for (const row of rows) objects.push(Object.fromEntries(columns.map(({ name }, i) => [name, row[i]])));
+    }
+    return objects;
+  }
+
+  /** Writes the answer to a Parquet file, which appears only when it is whole, and gives its count of rows. */
+  async saveParquet(plan: QueryPlan, path: string): Promise<number> {
+    const draft = `${path}.${process.pid}.tmp`;
+    try {
+      await this.createViews(plan);
+      const copy = `COPY (FROM query(${literal(plan.sql)})) TO ${literal(draft)} (FORMAT parquet)`;
+      const [[rows] = []] = await this.engine.texts(copy);
+      renameSync(draft, path);
+      return Number(rows);
+    } catch (error) {
+      rmSync(draft, { force: true });
+      throw await this.failure(error);
+    }
+  }
+
+  close(): Promise<void> {
+    return this.engine.close();
+  }
+
+  /** The settings are read only when a statement needs them, which spares most queries the YAML parser. */
+  private readUnions(): Promise<Unions> {
+    this.unions ??= import('@cadastre/catalog/config').then(
+      ({ readConfig }) => readConfig(this.catalog.workspace).unions,
+    );
+    return this.unions;
+  }
+
+  private async createViews({ tables, reads }: QueryPlan): Promise<void> {
+    releaseCopies();
+    const statements = this.views.map((view) => `DROP VIEW IF EXISTS ${view}`);
+    this.views = [];
+    const create = (view: string, relation: string): void => {
+      this.views.push(view);
+      statements.push(`CREATE OR REPLACE VIEW ${view} AS ${relation}`);
+    };
+    // An asset that is only listed needs its columns and no files.
+    for (const { name, columns } of reads.listsTables ? this.catalog.entries : []) {
+      const select = columns.map((column) => `${cast('NULL', column.type)} AS ${identifier(column.name)}`);
+      create(identifier(name), `SELECT ${select.join(', ')} WHERE false`);
+    }
+    for (const { schema, table, assets } of tables) {
+      if (schema) statements.push(`CREATE SCHEMA IF NOT EXISTS ${identifier(schema)}`);
+      create([schema ?? [], table].flat().map(identifier).join('.'), await unionRelation(this.engine, assets));
+    }
+    if (statements.length > 0) await this.engine.run(statements.join(';'));
+  }
+
+  private async failure(error: unknown): Promise<Error> {
+    const name = /Catalog Error: Table with name "?(.*?)"? does not exist/.exec(messageOf(error))?.[1];
+    if (name === undefined) return engineFailure(error);
+    const known = [...this.catalog.names, ...Object.keys(await this.readUnions())];
+    return new InputError(unknownAsset(name, [], known));
+  }
+}

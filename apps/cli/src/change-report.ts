@@ -1,0 +1,55 @@
+import type { Account } from '@cadastre/catalog/account';
+import type { CatalogChange } from '@cadastre/catalog/changes';
+import { count, few, grouped } from '@cadastre/core/text';
+import type { Block } from '@cadastre/output/document';
+import { setExit } from './io.ts';
+
+const MOST_LINES = 20;
+
+/** A list under a title, cut short if it is long. */
+export function titled(title: string, lines: readonly string[]): Block[] {
+  if (lines.length === 0) return [];
+  const rest = lines.length - MOST_LINES;
+  const shown = [
+    ...lines.slice(0, MOST_LINES),
+    ...(rest > 0 ? [`… and ${grouped(rest)} more, which --json lists`] : []),
+  ];
+  return [{ items: [`${title}:`, ...shown.map((line) => `  ${line}`)] }];
+}
+
+export function accountBlocks({ seen, catalogued, skipped, failed, reasons }: Account): Block[] {
+  const lines = (outcome: string): string[] =>
+    reasons
+      .filter((reason) => reason.outcome === outcome)
+      .map(({ reason, files, paths }) => {
+        const more = files > 3 ? ` and ${grouped(files - 3)} more` : '';
+        return `${paths.slice(0, 3).join(', ')}${more}: ${reason}`;
+      });
+  return [
+    ...titled('Skipped', lines('skipped')),
+    ...titled('Failed', lines('failed')),
+    `${count(seen, 'file')} seen = ${grouped(catalogued)} catalogued + ${grouped(skipped)} skipped + ${grouped(failed)} failed`,
+  ];
+}
+
+export function troubleBlocks({ findings, refused, unchecked }: CatalogChange): Block[] {
+  const lines = (all: CatalogChange['refused']): string[] => all.map(({ asset, reason }) => `${asset}: ${reason}`);
+  return [
+    ...titled(
+      'Findings',
+      findings.map(({ asset, message }) => `${asset}: ${message}`),
+    ),
+    ...titled('Not read; an earlier entry stays as it was', lines(refused)),
+    ...titled('Unchecked; nothing there was removed', lines(unchecked)),
+  ];
+}
+
+export function changeLines({ added, updated, removed }: CatalogChange): string[] {
+  return Object.entries({ Added: added, Updated: updated, Removed: removed }).flatMap(([verb, names]) =>
+    names.length ? `${verb}: ${few(names, 12)}` : [],
+  );
+}
+
+export function exitFor({ failed, refused, unchecked }: CatalogChange): void {
+  setExit({ findings: failed + refused.length > 0, unreachable: unchecked.length > 0 });
+}

@@ -1,0 +1,17 @@
+export { Catalog } from '@cadastre/catalog/catalog';
+export type { Degree } from '@cadastre/catalog/degree';
+export { type DriftReport, drift } from '@cadastre/catalog/drift';
+export type { Entry } from '@cadastre/catalog/entry';
+export { type FindReport, find, type Question } from '@cadastre/catalog/find';
+export { forget } from '@cadastre/catalog/forget';
+export { type ScanReport, scan } from '@cadastre/catalog/scan';
+export { search } from '@cadastre/catalog/search';
+export { build, refresh, type UpdateReport } from '@cadastre/catalog/update';
+export { Workspace } from '@cadastre/catalog/workspace';
+export type { Manifest } from '@cadastre/contract/manifest';
+export { CadastreError, InputError, StorageError } from '@cadastre/core/errors';
+export { defineProduct, type Product, type Rows } from '@cadastre/product/define';
+export { type Published, publish } from '@cadastre/product/publish';
+export { type Measurement, measure } from '@cadastre/scenario/measure';
+export { SqlSession } from '@cadastre/sql/session';
+export { z } from 'zod';

@@ -1,0 +1,44 @@
+import { createRequire } from 'node:module';
+import { Command } from 'commander';
+import { build } from './commands/build.ts';
+import { drift } from './commands/drift.ts';
+import { find } from './commands/find.ts';
+import { forget } from './commands/forget.ts';
+import { list } from './commands/list.ts';
+import { measure } from './commands/measure.ts';
+import { publish } from './commands/publish.ts';
+import { refresh } from './commands/refresh.ts';
+import { scan } from './commands/scan.ts';
+import { search } from './commands/search.ts';
+import { show } from './commands/show.ts';
+import { sql } from './commands/sql.ts';
+
+/** Each command imports what it needs when it runs, so that no command waits for another's libraries. */
+const GROUPS: Record<string, readonly Command[]> = {
+  'Fill the catalog:': [scan, publish, build, forget],
+  'Ask it:': [list, show, search, find, sql],
+  'Keep it true:': [drift, refresh],
+  'Choose a layout:': [measure],
+};
+
+function adopt(parent: Command, child: Command): void {
+  child.copyInheritedSettings(parent);
+  for (const grandchild of child.commands) adopt(child, grandchild);
+}
+
+export function createProgram(): Command {
+  const program = new Command('cadastre')
+    .description('A data-mesh catalog that measures what it lists.')
+    .version(createRequire(import.meta.url)('../package.json').version)
+    .helpCommand(false)
+    .configureHelp({ subcommandTerm: (command) => command.name() })
+    .exitOverride()
+    .addHelpText('after', '\nRun "cadastre <command> --help" for its options and examples.');
+  for (const [heading, commands] of Object.entries(GROUPS)) {
+    for (const command of commands) {
+      adopt(program, command);
+      program.addCommand(command.helpGroup(heading));
+    }
+  }
+  return program;
+}

@@ -1,0 +1,16 @@
+import { markdownText } from '@cadastre/output/markdown';
+import { terminalText } from '@cadastre/output/terminal';
+import type { Measurement } from '@cadastre/scenario/measure';
+import { csvOf } from './csv-report.ts';
+import { reportOf } from './report.ts';
+
+const RENDERERS = {
+  table: (measurement: Measurement) => terminalText(reportOf(measurement)),
+  markdown: (measurement: Measurement) => markdownText(reportOf(measurement)),
+  csv: csvOf,
+  json: (measurement: Measurement) => `${JSON.stringify(measurement, null, 2)}\n`,
+};
+
+export function render(measurement: Measurement, format: keyof typeof RENDERERS): string {
+  return RENDERERS[format](measurement);
+}

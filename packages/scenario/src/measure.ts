@@ -1,0 +1,79 @@
+import { readConfig } from '@cadastre/catalog/config';
+import { DEGREES, type Degree } from '@cadastre/catalog/degree';
+import { drift } from '@cadastre/catalog/drift';
+import { CONFIG_FILE, Workspace } from '@cadastre/catalog/workspace';
+import { InputError } from '@cadastre/core/errors';
+import { ASSUMED_FILE_CONSTANT } from '@cadastre/cost/price';
+import { withEngine } from '@cadastre/lake/engine';
+import { ScenarioDocument } from './document.ts';
+import { evaluate, type Figures, type Pricing } from './evaluate.ts';
+import { modelOf } from './model.ts';
+import { type SearchStudy, searchStudy } from './search-study.ts';
+
+/** Counting groups needs little, and whatever needs more spills to disk. */
+const MEMORY_LIMIT = '512MB';
+
+/** How many of the workspace's entries are stale at this moment. */
+export interface Staleness {
+  readonly entries: number;
+  readonly stale: Readonly<Record<Degree, number>>;
+  readonly unchecked: number;
+}
+
+export interface Measurement extends Figures {
+  readonly search?: SearchStudy;
+  /** Left out where there is no workspace. */
+  readonly workspace?: Staleness;
+  readonly warnings: readonly string[];
+}
+
+/** The scenario in a file, or else the one that the workspace names. */
+export function openScenario(file: string | undefined, workspace: Workspace | undefined): ScenarioDocument {
+  if (file !== undefined) return new ScenarioDocument(file, workspace);
+  const own = workspace && readConfig(workspace).scenario;
+  if (!workspace || own === undefined) {
+    throw new InputError(`Give a scenario file, or name one as "scenario" in ${CONFIG_FILE}.`);
+  }
+  return new ScenarioDocument(workspace.absolute(own), workspace);
+}
+
+export function pricingOf({ scenario, workspace }: ScenarioDocument): Pricing {
+  const fileConstant =
+    scenario.fileConstant ?? (workspace && readConfig(workspace).fileConstant) ?? ASSUMED_FILE_CONSTANT;
+  const sweep = scenario.sweep ?? [0.5, 1, 2, 4].map((factor) => Math.round(fileConstant * factor));
+  return { fileConstant, sweep: [...new Set(sweep)], format: scenario.format, labels: scenario.labels };
+}
+
+async function stalenessOf(document: ScenarioDocument): Promise<Staleness> {
+  const { entries, stale, unchecked } = await drift(document.catalog([]), { record: false });
+  const counts = DEGREES.map((degree) => [degree, stale.filter((one) => one.degree === degree).length]);
+  return { entries, stale: Object.fromEntries(counts), unchecked: unchecked.length };
+}
+
+/** Evaluates a scenario on the real files. Without a file, it is the workspace's own. */
+export async function measure(
+  file?: string,
+  workspace: Workspace | undefined = Workspace.find(),
+): Promise<Measurement> {
+  const document = openScenario(file, workspace);
+  const { search } = document.scenario;
+  return withEngine(
+    async (engine) => {
+      const figures = evaluate(await modelOf(document, engine), pricingOf(document));
+      for (const [arrangement, { questions }] of Object.entries(figures.arrangements)) {
+        for (const [name] of Object.entries(questions).filter(([, { files }]) => files === 0)) {
+          document.warnings.add(
+            `The question ${name} touches no file of ${arrangement}. Check the values in its where.`,
+          );
+        }
+      }
+      return {
+        ...figures,
+        search: search && (await searchStudy(document, search, engine)),
+        workspace: document.workspace && (await stalenessOf(document)),
+        warnings: [...document.warnings],
+      };
+    },
+    { memoryLimit: MEMORY_LIMIT },
+  );
+}

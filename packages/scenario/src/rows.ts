@@ -1,0 +1,90 @@
+import { type Current, currentAsset } from '@cadastre/catalog/current';
+import type { Entry } from '@cadastre/catalog/entry';
+import { absoluteLocation } from '@cadastre/catalog/workspace';
+import { type Column, indexOfColumn } from '@cadastre/contract/columns';
+import { groupBy, sum } from '@cadastre/core/collections';
+import { InputError } from '@cadastre/core/errors';
+import { type Engine, engineFailure } from '@cadastre/lake/engine';
+import { type Group, groupsOf } from '@cadastre/lake/groups';
+import { type Surveyed, surveyPath } from '@cadastre/lake/survey-path';
+import { unionColumns, unionRelation } from '@cadastre/lake/union';
+import type { ScenarioDocument } from './document.ts';
+
+/** Each group is held in memory, and no real layout has more files. */
+export const MAX_GROUPS = 1_000_000;
+
+/** The rows of a scenario. They stay in their files: only counts for groups of them are ever loaded. */
+export class Rows {
+  readonly columns: readonly Column[];
+  readonly count: number;
+  private readonly counted: { columns: readonly Column[]; groups: readonly Group[] }[] = [];
+  private select?: Promise<string>;
+
+  constructor(
+    readonly engine: Engine,
+    private readonly parts: readonly Surveyed[],
+  ) {
+    this.columns = unionColumns(parts.map(({ survey }) => survey));
+    this.count = sum(parts, ({ survey }) => survey.rows);
+  }
+
+  relation(): Promise<string> {
+    this.select ??= unionRelation(this.engine, this.parts);
+    return this.select;
+  }
+
+  /** The rows for each combination of some columns, or `undefined` past `MAX_GROUPS`. A finer count made earlier is reused. */
+  async groups(columns: readonly Column[]): Promise<readonly Group[] | undefined> {
+    if (columns.length === 0) return this.count > 0 ? [{ values: [], rows: this.count }] : [];
+    for (const finer of this.counted) {
+      const places = columns.map(({ name }) => indexOfColumn(finer.columns, name));
+      if (places.includes(-1)) continue;
+      const projected = finer.groups.map(({ values, rows }) => ({
+        values: places.map((i) => values[i] ?? null),
+        rows,
+      }));
+      if (places.length === finer.columns.length && new Set(places).size === places.length) return projected;
+      const merged = groupBy(projected, ({ values }) => JSON.stringify(values)).values();
+      return [...merged].map((same) => ({ values: same[0].values, rows: sum(same, ({ rows }) => rows) }));
+    }
+    const groups = await groupsOf(this.engine, await this.relation(), columns, MAX_GROUPS + 1).catch((error) => {
+      throw engineFailure(error, 'The rows cannot be read');
+    });
+    if (groups.length > MAX_GROUPS) return undefined;
+    this.counted.push({ columns, groups });
+    return groups;
+  }
+}
+
+/** An asset as it is published now, which is what a report has to be about even if the catalog lags behind. */
+export async function assetNow(document: ScenarioDocument, entry: Entry, engine: Engine): Promise<Current> {
+  const current = await currentAsset(document.catalog([]), entry, engine);
+  if (current.drift) {
+    document.warnings.add(
+      `The entry of ${entry.name} is stale (${current.drift.degree}), so it is measured from its files.`,
+    );
+  }
+  return current;
+}
+
+export async function rowsOf(document: ScenarioDocument, engine: Engine): Promise<Rows> {
+  const { rows } = document.scenario;
+  const parts: Surveyed[] = [];
+  if (typeof rows === 'string') {
+    try {
+      parts.push(await surveyPath(engine, absoluteLocation(rows, document.folder)));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      document.report(['rows'], error.message);
+    }
+  } else {
+    for (const entry of document.assets(rows.assets, ['rows', 'assets']))
+      parts.push(await assetNow(document, entry, engine));
+  }
+  if (parts.length > 0 && parts.every(({ survey }) => survey.rows === 0)) {
+    document.report(['rows'], 'The table has no rows, so there is nothing to measure.');
+  }
+  document.stopOnProblems();
+  for (const { message } of parts.flatMap(({ survey }) => survey.findings)) document.warnings.add(`${message}.`);
+  return new Rows(engine, parts);
+}

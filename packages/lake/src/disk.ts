@@ -1,4 +1,16 @@
-import { closeSync, type Dirent, openSync, readdirSync, readSync, realpathSync, type Stats, statSync } from 'node:fs';
+import {
+  closeSync,
+  type Dirent,
+  existsSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
 import { codeOf, StorageError } from '@cadastre/core/errors';
 import { systemReason } from './local-files.ts';
 import {
@@ -14,10 +26,21 @@ import {
 /** Folders that can be huge and never hold a lake's tables. */
 const NEVER_ENTERED = new Set(['.git', '.cadastre', '.snapshot', '.zfs', 'node_modules']);
 
+const BROKEN_LINK = 'a link to something that is not there';
+
 const isGone = (error: unknown): boolean => codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
 
 /** The change time also catches a file that was replaced with its modification time kept, as `cp -p` does. */
 const stampOf = (stats: Stats): string => String(Math.round(Math.max(stats.mtimeMs, stats.ctimeMs) * 1000));
+
+/** A link to nothing may be an unmounted disk, so what lies behind one is unknown and not missing. */
+function refuseBrokenLinks(location: string): void {
+  for (let path = location; !existsSync(path) && path !== dirname(path); path = dirname(path)) {
+    const isLink =
+      existsSync(dirname(path)) && statSync(dirname(path)).isDirectory() && lstatSync(path, { throwIfNoEntry: false });
+    if (isLink) throw new StorageError(`${path} cannot be listed: ${BROKEN_LINK}`);
+  }
+}
 
 /** Calls are synchronous: for many small reads they take a third of the time of the thread pool. */
 export class DiskStorage implements Storage {
@@ -60,9 +83,9 @@ export class DiskStorage implements Storage {
         try {
           visit(path, `${fullFolder}/${item.name}`, item);
         } catch (error) {
-          // What went since its folder was read is simply gone. A link to nothing may be an unmounted disk.
+          // What went since its folder was read is simply gone.
           if (!isGone(error)) errors.push({ path, reason: systemReason(error) });
-          else if (item.isSymbolicLink()) errors.push({ path, reason: 'a link to something that is not there' });
+          else if (item.isSymbolicLink()) errors.push({ path, reason: BROKEN_LINK });
           else if (item.name.includes('\ufffd')) errors.push({ path, reason: 'its name is not UTF-8; rename it' });
         }
       }
@@ -71,7 +94,9 @@ export class DiskStorage implements Storage {
     try {
       walk('', this.location);
     } catch (error) {
-      throw isGone(error) ? new MissingError(this.location) : this.failure('', error);
+      if (!isGone(error)) throw this.failure('', error);
+      refuseBrokenLinks(this.location);
+      throw new MissingError(this.location);
     }
     return { files, passed, errors };
   }
@@ -111,8 +136,9 @@ export class DiskStorage implements Storage {
     try {
       return statSync(joinPath(this.location, path));
     } catch (error) {
-      if (isGone(error)) return undefined;
-      throw this.failure(path, error);
+      if (!isGone(error)) throw this.failure(path, error);
+      refuseBrokenLinks(joinPath(this.location, path));
+      return undefined;
     }
   }
 

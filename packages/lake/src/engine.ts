@@ -57,7 +57,16 @@ export class Engine {
   async stream(sql: string): Promise<{ columns: Column[]; batches: AsyncIterable<DuckDBValue[][]> }> {
     const result = await (await this.connection()).stream(sql);
     const columns = result.deduplicatedColumnNames().map((name, i) => ({ name, type: String(result.columnType(i)) }));
-    return { columns, batches: result.yieldRows() };
+    const rerun = (): Promise<void> => this.run(`EXPLAIN ANALYZE ${sql}`);
+    async function* batches(): AsyncGenerator<DuckDBValue[][]> {
+      yield* result.yieldRows();
+      // The driver ends a stream that fails as it ends a whole one. Only this type tells them apart, and the cause
+      // can be had only by meeting it again.
+      if (result.returnType !== duckdb().ResultReturnType.INVALID) return;
+      await rerun();
+      throw new StorageError('The query failed part of the way through, and its result is incomplete. Run it again.');
+    }
+    return { columns, batches: batches() };
   }
 
   /** A name that nothing else in this engine has, for a table or a scratch file. */

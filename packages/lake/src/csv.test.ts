@@ -1,0 +1,69 @@
+import { gzipSync } from 'node:zlib';
+import { scanned } from '@cadastre/testing/lake';
+import { expect, test } from 'vitest';
+
+const CLEAN = 'code,town,amount,day\n007,Köln €,1.5,2024-01-31\n12,"a ""b"", c",20,2024-02-01\n';
+const ROWS = [
+  { code: '007', town: 'Köln €', amount: 1.5, day: '2024-01-31' },
+  { code: '12', town: 'a "b", c', amount: 20, day: '2024-02-01' },
+];
+const SEMICOLONS = 'code;town;amount;day\n007;Köln €;1,5;2024-01-31\n12;"a ""b"", c";20;2024-02-01\n';
+
+test.each([
+  ['clean', CLEAN],
+  ['with a BOM and CRLF', `\ufeff${CLEAN.replaceAll('\n', '\r\n')}`],
+  ['with mixed line ends', CLEAN.replace('\n', '\r\n')],
+  ['with CR alone', CLEAN.replaceAll('\n', '\r')],
+  ['with semicolons and decimal commas', SEMICOLONS],
+  ['with a sep= line', `sep=;\n${SEMICOLONS}`],
+  ['with tabs', SEMICOLONS.replaceAll(';', '\t')],
+  ['with title rows', `Sales report,,,\n"Made on\nMonday"\n\n${CLEAN}`],
+  ['with empty rows', `${CLEAN},,,\n\n`],
+  ['with empty columns at the end', CLEAN.replaceAll('\n', ',,\n')],
+  ['as UTF-16', Buffer.from(`\ufeff${CLEAN}`, 'utf16le')],
+  ['as Windows-1252', Buffer.from(CLEAN.replace('€', '\x80'), 'latin1')],
+  ['compressed', gzipSync(CLEAN)],
+])('a file saved %s reads like a clean one', async (_, content) => {
+  const { lake } = await scanned({ 't.csv': content });
+  expect(await lake.sql('FROM t')).toEqual(ROWS);
+});
+
+test.each([
+  ['a,b\nx,y\nx,y,z\n', 'line 3 has 3 fields, but the header has 2'],
+  ['title\na,b\nx,y\nx,y\nx\n', 'line 5 has 1 field'],
+  ['a,b\nx,"y\nx,y\n', 'quote that is not closed'],
+  ['a,A\nx,y\n', 'names two columns "a"'],
+  ['1,x\n2,y\n', 'Add a header line'],
+  ['PK\x03\x04\0\0\0', 'save it as CSV'],
+])('%j is refused with its cause', async (content, reason) => {
+  const { report } = await scanned({ 't.csv': content });
+  expect(report.reasons).toMatchObject([
+    { outcome: 'failed', paths: ['t.csv'], reason: expect.stringContaining(reason) },
+  ]);
+});
+
+test.each([
+  [['1', '9223372036854775807'], 'BIGINT'],
+  [['1', '9223372036854775808'], 'VARCHAR'],
+  [['1', '2.50'], 'DOUBLE'],
+  [['0.12345678901234567891'], 'VARCHAR'],
+  [['true', 'FALSE'], 'BOOLEAN'],
+  [['2024-01-31', '2024-02-30'], 'VARCHAR'],
+  [['2024-01-31 10:00:00', '2024-01-31'], 'TIMESTAMP'],
+  [['2024-01-31T10:00:00+02:00'], 'TIMESTAMP WITH TIME ZONE'],
+  [['+4420', '+4421'], 'VARCHAR'],
+  [[...Array(300).fill('1'), '1.5'], 'DOUBLE'],
+])('a type is inferred only without loss, case %#', async (values, type) => {
+  const { report } = await scanned({ 't.csv': `k,v\n${values.map((value) => `x,${value}`).join('\n')}\n` });
+  expect(report.assets[0].columns[1].type).toBe(type);
+});
+
+test.each([
+  ['n\n1\n2\nN/A\n', '"N/A" is not'],
+  ['d\n01/02/2024\n', '"01/02/2024" is not a date'],
+  ['k;n\nx;1,500\n', '"1,500" is not a plain number'],
+])('an ambiguous column stays text, and a finding says why: %j', async (content, message) => {
+  const { report } = await scanned({ 't.csv': content });
+  expect(report.assets[0].columns.at(-1).type).toBe('VARCHAR');
+  expect(report.findings[0].message).toContain(message);
+});

@@ -1,0 +1,64 @@
+import { join } from 'node:path';
+import { Catalog } from '@cadastre/catalog/catalog';
+import { drift } from '@cadastre/catalog/drift';
+import { type FindOptions, find, type Question } from '@cadastre/catalog/find';
+import { type ScanOptions, scan } from '@cadastre/catalog/scan';
+import { refresh } from '@cadastre/catalog/update';
+import { Workspace } from '@cadastre/catalog/workspace';
+import { parseFilters } from '@cadastre/cost/parse-filter';
+import { SqlSession } from '@cadastre/sql/session';
+import { type Content, tempFolder, writeFiles } from './index.ts';
+
+/** A workspace with a lake inside it, driven through the library. */
+export class TestLake {
+  readonly workspace = new Workspace(tempFolder());
+
+  constructor(readonly root = join(this.workspace.root, 'lake')) {}
+
+  get catalog(): Catalog {
+    return new Catalog(this.workspace);
+  }
+
+  path(below: string): string {
+    return join(this.root, below);
+  }
+
+  write(files: Readonly<Record<string, Content>>) {
+    return writeFiles(this.root, files);
+  }
+
+  scan(options?: ScanOptions, below = '') {
+    return scan(this.workspace, this.path(below), options);
+  }
+
+  drift() {
+    return drift(this.catalog);
+  }
+
+  refresh() {
+    return refresh(this.workspace);
+  }
+
+  find(filters: string, more: Omit<Question, 'filters'> & FindOptions = {}) {
+    return find(this.catalog, { filters: parseFilters(filters.split(' ').filter(Boolean)), ...more }, more);
+  }
+
+  async sql(statement: string) {
+    const session = new SqlSession(this.catalog);
+    return session.all(statement).finally(() => session.close());
+  }
+
+  /** Each row as a list, with 64-bit integers that fit as plain numbers. */
+  async rows(statement: string): Promise<unknown[][]> {
+    const small = (value: unknown): unknown =>
+      typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? Number(value) : value;
+    return (await this.sql(statement)).map((row) => Object.values(row).map(small));
+  }
+}
+
+/** Writes a lake and scans it. */
+export async function scanned(files: Readonly<Record<string, Content>>, options?: ScanOptions) {
+  const lake = new TestLake();
+  await lake.write(files);
+  return { lake, report: await lake.scan(options) };
+}

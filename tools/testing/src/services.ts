@@ -1,0 +1,55 @@
+import { existsSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { delimiter, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { mustRun, REPOSITORY } from './index.ts';
+
+export const SERVICES = join(REPOSITORY, '.services');
+
+function onPath(program: string): string | undefined {
+  return (process.env.PATH ?? '')
+    .split(delimiter)
+    .map((folder) => join(folder, program))
+    .find(existsSync);
+}
+
+/** A program from conda-forge, which is installed below `.services` on first use. */
+export async function condaProgram(program: string, condaPackage: string): Promise<string> {
+  const prefix = join(SERVICES, program);
+  const path = join(prefix, 'bin', program);
+  if (existsSync(path)) return path;
+  const installer = onPath('micromamba');
+  if (!installer) throw new Error(`These tests install ${condaPackage} with micromamba. Put micromamba on the PATH.`);
+  await mustRun(REPOSITORY, installer, [
+    'create',
+    '-q',
+    '-y',
+    '-p',
+    prefix,
+    '--override-channels',
+    '-c',
+    'conda-forge',
+    condaPackage,
+  ]);
+  return path;
+}
+
+/** Ports on loopback that nothing listens on. */
+export async function freePorts(count: number): Promise<number[]> {
+  const servers = Array.from({ length: count }, () => createServer());
+  await Promise.all(servers.map((server) => new Promise<void>((done) => server.listen(0, '127.0.0.1', done))));
+  const ports = servers.map((server) => (server.address() as AddressInfo).port);
+  await Promise.all(servers.map((server) => new Promise((done) => server.close(done))));
+  return ports;
+}
+
+/** Repeats an attempt until it no longer throws, and throws its last error when time runs out. */
+export async function eventually<T>(attempt: () => T | Promise<T>, seconds = 90): Promise<T> {
+  for (const end = Date.now() + seconds * 1000; ; await sleep(100)) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (Date.now() > end) throw error;
+    }
+  }
+}

@@ -5,20 +5,22 @@ import { drift } from './commands/drift.ts';
 import { find } from './commands/find.ts';
 import { forget } from './commands/forget.ts';
 import { list } from './commands/list.ts';
-import { measure } from './commands/measure.ts';
 import { publish } from './commands/publish.ts';
 import { refresh } from './commands/refresh.ts';
 import { scan } from './commands/scan.ts';
 import { search } from './commands/search.ts';
 import { show } from './commands/show.ts';
 import { sql } from './commands/sql.ts';
+import { layoutCommands } from './groups/layout.ts';
+import { qualityCommands } from './groups/quality.ts';
 
 /** Each command imports what it needs when it runs, so that no command waits for another's libraries. */
 const GROUPS: Record<string, readonly Command[]> = {
   'Fill the catalog:': [scan, publish, build, forget],
   'Ask it:': [list, show, search, find, sql],
   'Keep it true:': [drift, refresh],
-  'Choose a layout:': [measure],
+  'Hold data to its contract:': qualityCommands,
+  'Choose a layout:': layoutCommands,
 };
 
 function adopt(parent: Command, child: Command): void {

@@ -4,6 +4,8 @@ import { readText, replaceFile, shortPath } from '@cadastre/lake/local-files';
 import { Document, isMap, isSeq } from 'yaml';
 import { z } from 'zod';
 import type { Lake } from './entry.ts';
+import { layoutSettings } from './settings/layout.ts';
+import { qualitySettings } from './settings/quality.ts';
 import type { Workspace } from './workspace.ts';
 
 const text = z.string().min(1);
@@ -21,8 +23,8 @@ const configSchema = z.strictObject({
   ignore: z.array(text).default([]),
   lakes: z.array(z.union([text.transform((path): Lake => ({ path })), lakeSchema])).default([]),
   unions: z.record(text, z.array(text).min(1)).default({}),
-  scenario: text.optional(),
-  fileConstant: z.int().min(0).optional(),
+  ...layoutSettings,
+  ...qualitySettings,
 });
 
 export type Config = z.infer<typeof configSchema>;

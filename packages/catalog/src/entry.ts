@@ -1,5 +1,6 @@
 import type { Column } from '@cadastre/contract/columns';
 import { coverageOf, valuesOf } from '@cadastre/contract/coverage';
+import type { QuestionSpec } from '@cadastre/contract/question';
 import type { Format, Survey } from '@cadastre/contract/survey';
 import type { Value } from '@cadastre/contract/values';
 
@@ -23,6 +24,8 @@ export type Origin =
       readonly path: string;
       /** The folder of the version that was catalogued, below that. */
       readonly version: string;
+      /** Where the version folders are kept, if not in the package: an absolute path or an `s3://` URL. */
+      readonly store?: string;
     };
 
 export interface DimensionSummary {
@@ -58,6 +61,8 @@ export interface Entry extends Measured {
   readonly personal?: readonly string[];
   /** The values that the contract lists for a dimension. */
   readonly listed?: Readonly<Record<string, readonly string[]>>;
+  /** The questions that a product's key was chosen for. */
+  readonly questions?: Readonly<Record<string, QuestionSpec>>;
   /** Names the stored survey. */
   readonly survey: string;
   /** Of the listing that the survey was made from. */

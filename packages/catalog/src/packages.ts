@@ -29,6 +29,7 @@ function entryOf(workspace: Workspace, file: string, manifest: Manifest, surveys
     declared: contract.fields.map(({ name, data_type, description }) => ({ name, type: data_type, description })),
     personal: namesOf(contract.fields.filter(({ is_pii }) => is_pii)),
     listed: manifest.listed,
+    questions: manifest.questions,
     ...measuredOf(survey),
     survey: surveys.add(survey),
   };

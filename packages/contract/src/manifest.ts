@@ -2,6 +2,7 @@ import { check, problemsError } from '@cadastre/core/problems';
 import { z } from 'zod';
 import { type Contract, contractSchema } from './contract.ts';
 import { parseStored } from './format-version.ts';
+import { type QuestionSpec, questionSchema } from './question.ts';
 import type { Coverage, Survey } from './survey.ts';
 
 /** A package keeps each asset in `published/<name>/`: a manifest, and one folder of files that it names. */
@@ -18,6 +19,8 @@ export interface Manifest {
   readonly contract: Contract;
   /** For each dimension whose values the schema lists, those values. */
   readonly listed: Readonly<Record<string, readonly string[]>>;
+  /** The questions that the partition key was chosen for. */
+  readonly questions?: Readonly<Record<string, QuestionSpec>>;
   /** The folder of the files, below the manifest's own. */
   readonly location: string;
   /** A hash of the contract and the files. The same input gives the same fingerprint. */
@@ -46,6 +49,7 @@ const manifestSchema: z.ZodType<Manifest> = z.object({
   package: z.object({ name: z.string(), version: z.string() }).optional(),
   contract: contractSchema,
   listed: z.record(z.string(), z.array(z.string())),
+  questions: z.record(z.string(), questionSchema).optional(),
   location: inside,
   fingerprint: z.string(),
   survey: z.object({

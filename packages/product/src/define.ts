@@ -1,3 +1,5 @@
+import type { Contract } from '@cadastre/contract/contract';
+import type { QuestionSpec } from '@cadastre/contract/question';
 import type { z } from 'zod';
 
 export { z } from 'zod';
@@ -28,6 +30,16 @@ export interface Product<Schema extends z.ZodObject = z.ZodObject> {
   /** What the product is made from. Those that are assets of the workspace are tables in `rows.sql`. */
   readonly inputs?: readonly string[];
   readonly rows: Rows<z.input<Schema>>;
+  readonly classification?: string;
+  /** An `event` table only grows, so fewer rows fail a check. A `snapshot` may shrink. */
+  readonly tableType?: 'event' | 'snapshot';
+  /** How old the newest value of the column marked `freshness_indicator` may be. */
+  readonly freshness?: Contract['freshness'];
+  readonly relationships?: Readonly<Contract['relationships']>;
+  /** Rows are kept for the newest `last` values of a dimension. Without this, all coverage is promised for good. */
+  readonly retention?: { readonly column: ColumnOf<Schema>; readonly last: number };
+  /** The questions that the partition key was chosen for. A product with none is listed as unmeasured. */
+  readonly questions?: Readonly<Record<string, QuestionSpec>>;
 }
 
 /**

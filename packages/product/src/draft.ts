@@ -39,7 +39,13 @@ async function manifestOf(engine: Engine, plan: Plan, target: string, options: D
       field.constraints?.enum ? [[name, field.constraints.enum.map(String)]] : [],
     ),
   );
-  const described = { name: product.name, subject: product.subject ?? product.name, contract, listed };
+  const described = {
+    name: product.name,
+    subject: product.subject ?? product.name,
+    contract,
+    listed,
+    questions: product.questions,
+  };
   const fingerprint = createHash('sha256')
     .update(JSON.stringify([described, survey]))
     .digest('hex');

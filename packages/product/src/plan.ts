@@ -1,5 +1,13 @@
 import { type Column, findColumn, kindOf, unknownColumn } from '@cadastre/contract/columns';
-import { type Contract, type Field, fieldSchema } from '@cadastre/contract/contract';
+import {
+  type Contract,
+  type Field,
+  fieldSchema,
+  freshnessSchema,
+  relationshipSchema,
+  retentionSchema,
+} from '@cadastre/contract/contract';
+import { questionSchema } from '@cadastre/contract/question';
 import { normalType, unknownType } from '@cadastre/contract/type-names';
 import { check, type Path, type Problem, problemsError } from '@cadastre/core/problems';
 import { z } from 'zod';
@@ -50,6 +58,12 @@ const definitionSchema = z.strictObject({
   dimensions: names,
   omit: names,
   inputs: names,
+  classification: z.string().min(1).optional(),
+  tableType: z.enum(['event', 'snapshot']).optional(),
+  freshness: freshnessSchema.optional(),
+  relationships: z.array(relationshipSchema).optional(),
+  retention: retentionSchema.optional(),
+  questions: z.record(z.string(), questionSchema).optional(),
   rows: z.custom(isRows, 'Use an iterable, a function that gives one, { file: "…" } or { sql: "…" }.'),
 });
 
@@ -107,14 +121,32 @@ export function planOf(definition: unknown, placeOf: (path: Path) => string): Pl
   if (written.every((column) => key.includes(column))) {
     problems.push({ path: ['partitionKey'], message: 'No column is left for the files. Keep one out of the key.' });
   }
+  const { retention, questions = {} } = product;
+  if (retention && !findColumn(dimensions, retention.column)) {
+    problems.push({
+      path: ['retention', 'column'],
+      message: `Use one of the dimensions. ${unknownColumn(dimensions, retention.column)}`,
+    });
+  }
+  for (const [question, { select, where = {}, forEach = [] }] of Object.entries(questions)) {
+    for (const used of [...select, ...Object.keys(where), forEach].flat()) {
+      if (!findColumn(written, used))
+        problems.push({ path: ['questions', question], message: unknownColumn(written, used) });
+    }
+  }
   if (problems.length) throw problemsError(problems, placeOf);
 
   const contract: Contract = {
     entity: product.name,
     description: product.description ?? product.schema.description,
     owner: product.owner,
+    classification: product.classification,
+    sources: { lakehouse: { table: product.name, table_type: product.tableType } },
     lineage: { upstream: [...(product.inputs ?? [])] },
     fields: written.map(({ field }) => field),
+    freshness: product.freshness,
+    relationships: product.relationships && [...product.relationships],
+    retention: product.retention,
   };
   return { product, contract, rowColumns, columns: written.map(({ name, type }) => ({ name, type })), key, dimensions };
 }

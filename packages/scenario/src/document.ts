@@ -4,12 +4,13 @@ import type { Entry } from '@cadastre/catalog/entry';
 import { unknownAsset } from '@cadastre/catalog/names';
 import { CONFIG_FILE, Workspace } from '@cadastre/catalog/workspace';
 import { type Column, findColumn, unknownColumn } from '@cadastre/contract/columns';
+import type { Where } from '@cadastre/contract/question';
 import type { Path, Problem } from '@cadastre/core/problems';
 import { YamlSource } from '@cadastre/core/yaml';
 import { typedFilter } from '@cadastre/cost/filter';
 import type { Filter } from '@cadastre/cost/predicate';
 import { readText, shortPath } from '@cadastre/lake/local-files';
-import { type Scenario, scenarioSchema, type Where } from './schema.ts';
+import { type Scenario, scenarioSchema } from './schema.ts';
 
 /** A scenario file being matched with real columns and assets. Mistakes are gathered, to be reported all at once. */
 export class ScenarioDocument {

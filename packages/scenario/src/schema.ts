@@ -1,22 +1,9 @@
+import { columnName as column, questionSchema as question, whereSchema as where } from '@cadastre/contract/question';
 import { z } from 'zod';
 
 const name = z.string().min(1);
-/** A column called 2024 is a number to YAML. */
-const column = z.union([name, z.number().transform(String)], { error: 'Expected the name of a column.' });
 const columns = z.array(column);
 const constant = z.int().min(0).max(1e12);
-const scalar = z.union([z.string(), z.number(), z.boolean()]);
-
-const condition = z.union(
-  [
-    scalar,
-    z.null(),
-    z.array(scalar.nullable()).min(1),
-    z.strictObject({ min: scalar.optional(), max: scalar.optional() }),
-  ],
-  { error: 'Expected a value, a list of values as in [a, b], or a range as in { min: a, max: b }.' },
-);
-const where = z.record(z.string(), condition);
 
 const arrangement = z.strictObject({
   splitBy: column.optional(),
@@ -24,8 +11,6 @@ const arrangement = z.strictObject({
   keys: z.record(z.string(), columns).optional(),
   assets: z.array(name).min(1).optional(),
 });
-
-const question = z.strictObject({ select: columns, where: where.optional(), forEach: column.optional() });
 
 const change = z.strictObject({
   asset: name,
@@ -58,6 +43,5 @@ export const scenarioSchema = z.strictObject({
 });
 
 export type Scenario = z.infer<typeof scenarioSchema>;
-export type Where = z.infer<typeof where>;
 export type ArrangementSpec = z.infer<typeof arrangement>;
 export type SearchSpec = NonNullable<Scenario['search']>;

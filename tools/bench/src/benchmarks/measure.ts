@@ -12,7 +12,7 @@ import {
   timeDuckDb,
   timeProcess,
   within,
-} from './harness.ts';
+} from '../harness.ts';
 
 const ROWS = 10_000_000;
 
@@ -33,7 +33,7 @@ const SCENARIO = {
 };
 const GROUPS = ['day, kind', 'region, day', 'region, kind'];
 
-export const measure: Benchmark = async (folder) => {
+const measure: Benchmark = async (folder) => {
   const results: Result[] = [];
   for (const format of ['parquet', 'csv']) {
     const rows = `rows.${format}`;
@@ -49,3 +49,5 @@ export const measure: Benchmark = async (folder) => {
   }
   return results;
 };
+
+export default measure;

@@ -42,7 +42,7 @@ export function setExit({ findings = false, unreachable = false }): void {
 /** Shows a running count on standard error: in place on a terminal, and now and then in a log. */
 export async function withProgress<T>(action: (onProgress: (opened: number) => void) => Promise<T>): Promise<T> {
   const { isTTY } = process.stderr;
-  let next = Date.now() + 200;
+  let next = Date.now() + (isTTY ? 200 : 2000);
   try {
     return await action((opened) => {
       if (Date.now() < next) return;

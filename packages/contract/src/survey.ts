@@ -16,6 +16,8 @@ export interface CsvDialect {
   /** Set when DuckDB cannot read the file as it is, for its encoding, line ends or title. */
   readonly rewrite: boolean;
   readonly compressed: boolean;
+  /** Whether it has lines of delimiters alone, as spreadsheets save an empty row. */
+  readonly emptyRows: boolean;
   /** Columns whose numbers have a decimal comma. */
   readonly decimalComma: readonly string[];
 }

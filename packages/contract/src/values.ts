@@ -84,12 +84,17 @@ export function scaledText(units: bigint, scale: number): string {
   return `${units < 0n ? '-' : ''}${digits.slice(0, point)}${scale ? `.${digits.slice(point)}` : ''}`;
 }
 
+const twoDigits = (value: number): string => (value < 10 ? `0${value}` : String(value));
+
 /** `YYYY-MM-DD hh:mm:ss[.fraction]` in UTC, or `undefined` outside the years 1 to 9999. */
 export function timeText(nanos: bigint): string | undefined {
   const fraction = ((nanos % NANOS_PER_SECOND) + NANOS_PER_SECOND) % NANOS_PER_SECOND;
   const date = new Date(Number((nanos - fraction) / NANOS_PER_MILLI));
-  if (!(date.getUTCFullYear() >= 1 && date.getUTCFullYear() <= 9999)) return undefined;
-  const whole = date.toISOString().slice(0, 19).replace('T', ' ');
+  const year = date.getUTCFullYear();
+  if (!(year >= 1 && year <= 9999)) return undefined;
+  // Put together by hand, because a scan spells two of these for every file and toISOString is slow.
+  const day = `${String(year).padStart(4, '0')}-${twoDigits(date.getUTCMonth() + 1)}-${twoDigits(date.getUTCDate())}`;
+  const whole = `${day} ${twoDigits(date.getUTCHours())}:${twoDigits(date.getUTCMinutes())}:${twoDigits(date.getUTCSeconds())}`;
   return fraction ? `${whole}.${String(fraction).padStart(9, '0').replace(/0+$/, '')}` : whole;
 }
 

@@ -15,9 +15,11 @@ function compile<T>(predicate: Predicate, testOf: (leaf: Leaf) => Test<T>): Test
   if (!('of' in predicate)) return testOf(predicate);
   const tests = predicate.of.map((part) => compile(part, testOf));
   if (tests.length === 1 && tests[0]) return tests[0];
-  return predicate.kind === 'and'
-    ? (item) => tests.every((test) => test(item))
-    : (item) => tests.some((test) => test(item));
+  const settles = predicate.kind === 'or';
+  return (item) => {
+    for (const test of tests) if (test(item) === settles) return settles;
+    return !settles;
+  };
 }
 
 /** Whether some value between two bounds can compare so. A missing bound allows anything on its side. */
@@ -120,11 +122,33 @@ export function keyOf(survey: Survey): Column[] {
   return survey.partitionKey.map((name) => requireColumn(survey.columns, name));
 }
 
+interface Run {
+  readonly value: Value | undefined;
+  readonly files: FileRecord[];
+}
+
+const runs = new WeakMap<Survey, Run[]>();
+
+/** Neighbouring files that share the first value of their key, which one test can rule out together. */
+function runsOf(survey: Survey): Run[] {
+  const found = runs.get(survey) ?? [];
+  for (const file of runs.has(survey) ? [] : survey.files) {
+    const [value] = file.partition;
+    const last = found.at(-1);
+    if (last && last.value === value) last.files.push(file);
+    else found.push({ value, files: [file] });
+  }
+  runs.set(survey, found);
+  return found;
+}
+
 /** The files that a predicate has to read. `find`, `sql` and `measure` all plan with this, so an estimate is the plan. */
 export function prune(survey: Survey, predicate: Predicate, level: PruneLevel): FileRecord[] {
   const key = keyOf(survey);
   const byKey = keyTest(key, predicate);
-  const files = survey.files.filter(({ partition }) => byKey(partition));
+  const files = runsOf(survey).flatMap((run) =>
+    byKey([run.value]) ? run.files.filter(({ partition }) => byKey(partition)) : [],
+  );
   if (level === 'key') return files;
   const byStatistics = compile(predicate, (leaf) => fileTest(leaf, survey, key));
   return files.filter((file) => file.rows > 0 && byStatistics(file));

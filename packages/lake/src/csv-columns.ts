@@ -21,7 +21,8 @@ export interface CsvColumn {
 /** The aggregates that settle a column's type over the whole file, and how to read their results. */
 export interface ColumnProbe {
   readonly aggregates: readonly string[];
-  conclude(results: readonly Value[], rows: number): CsvColumn;
+  /** `undefined` if the one type that was tried does not fit, so that a thorough probe is needed. */
+  conclude(results: readonly Value[], rows: number): CsvColumn | undefined;
 }
 
 /** `1,5` can only be a decimal. `1,500` could be a thousand and a half, so on its own it settles nothing. */
@@ -48,26 +49,41 @@ function formatNote(sample: readonly string[]): string | undefined {
   return formatted && most(FORMATTED_NUMBER) ? `"${formatted}" is not a plain number` : undefined;
 }
 
-/** The sample picks the types worth trying, so that a column of words costs no pattern matching. */
+/** Among semicolons `1.500` is as likely a thousand and a half. */
+function hasThousandsPoint(sample: readonly string[], delimiter: string): boolean {
+  return (
+    delimiter === ';' &&
+    sample.some((text) => text.includes('.')) &&
+    sample.every((text) => /^-?[1-9]\d{0,2}(\.\d{3})*$/.test(text))
+  );
+}
+
+/**
+ * The sample picks the types worth trying, so that a column of words costs no pattern matching. Unless the probe is
+ * `thorough`, a type that the whole sample fits is tried alone.
+ */
 export function probeColumn(
   index: number,
   fields: readonly string[],
-  dialect: Pick<CsvDialect, 'padded'>,
+  dialect: Pick<CsvDialect, 'padded' | 'delimiter'>,
+  thorough: boolean,
 ): ColumnProbe {
   const written = fields.map((field) => (dialect.padded ? field.trim() : field)).filter(Boolean);
   const comma = hasDecimalComma(written);
   const sample = comma ? written.map((text) => text.replace(',', '.')) : written;
   const [raw, text] = [fieldText(index, dialect, false), fieldText(index, dialect, comma)];
-  const candidates = LOSSLESS.filter(
-    ({ type }) => sample.filter((value) => fits(type, value)).length * 2 >= sample.length,
-  );
+  const isAmbiguous = hasThousandsPoint(written, dialect.delimiter);
+  const fitting = ({ type }: { type: string }): number => sample.filter((value) => fits(type, value)).length;
+  const likely =
+    thorough || isAmbiguous ? undefined : LOSSLESS.find((one) => sample.length > 0 && fitting(one) === sample.length);
+  const candidates = likely ? [likely] : LOSSLESS.filter((one) => !isAmbiguous && fitting(one) * 2 >= sample.length);
   const perCandidate = candidates.flatMap(({ type, pattern }) => {
     const isGood = `${fitsSql(text, type, pattern)}${comma ? ` AND NOT contains(${raw}, '.')` : ''}`;
     const value = `TRY_CAST(${text} AS ${type})`;
     return [`min(CASE WHEN NOT (${isGood}) THEN ${raw} END)`, `min(${value})`, `max(${value})`];
   });
   return {
-    aggregates: [`count(${raw})`, `min(${raw})`, `max(${raw})`, ...perCandidate],
+    aggregates: [`count(${raw})`, ...(likely ? ['NULL', 'NULL'] : [`min(${raw})`, `max(${raw})`]), ...perCandidate],
     conclude: ([present, min = null, max = null, ...tried], rows) => {
       const nulls = rows - Number(present);
       if (nulls === rows) return { type: UNTYPED, stats: [null, null, nulls], decimalComma: false };
@@ -78,12 +94,23 @@ export function probeColumn(
       const found = outcomes.find(({ misfit }) => misfit === null);
       if (found)
         return { type: found.type, stats: [found.low ?? null, found.high ?? null, nulls], decimalComma: comma };
-      const nearly = sample.length > 0 ? outcomes.at(-1) : undefined;
-      const short = (bound: Value): Value => (bound !== null && bound.length <= MAX_BOUND_LENGTH ? bound : null);
+      if (likely) return undefined;
+
+      const { type, misfit } = (sample.length > 0 && outcomes.at(-1)) || {};
       // Zero-padded digits are identifiers, which is no surprise to anyone.
-      const misfit = nearly?.misfit && !/^\d+$/.test(nearly.misfit) ? clipped(nearly.misfit, 40) : undefined;
-      const note = misfit ? `"${misfit}" is not a ${nearly?.type} like its other values` : formatNote(written);
-      return { type: 'VARCHAR', stats: [short(min), short(max), nulls], decimalComma: false, note };
+      const odd =
+        misfit &&
+        !/^\d+$/.test(misfit) &&
+        `"${clipped(misfit, 40)}" is not a ${type === 'DOUBLE' ? 'number' : type} like its other values`;
+      const unsure =
+        isAmbiguous && `the point in "${written.find((value) => value.includes('.'))}" may mark thousands or decimals`;
+      const short = (bound: Value): Value => (bound !== null && bound.length <= MAX_BOUND_LENGTH ? bound : null);
+      return {
+        type: 'VARCHAR',
+        stats: [short(min), short(max), nulls],
+        decimalComma: false,
+        note: unsure || odd || formatNote(written),
+      };
     },
   };
 }

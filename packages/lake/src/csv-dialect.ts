@@ -19,7 +19,7 @@ interface Line {
 }
 
 export interface Sniffed {
-  readonly dialect: Omit<CsvDialect, 'decimalComma'>;
+  readonly dialect: Omit<CsvDialect, 'decimalComma' | 'emptyRows'>;
   readonly names: readonly string[];
   /** The first rows below the header. */
   readonly sample: readonly (readonly string[])[];

@@ -72,6 +72,12 @@ export function fieldText(index: number, { padded }: Pick<CsvDialect, 'padded'>,
   return decimalComma ? `replace(${text}, ',', '.')` : text;
 }
 
+/** Whether a line has any value. */
+export function isRowSql(dialect: Pick<CsvDialect, 'padded' | 'width'>): string {
+  const fields = Array.from({ length: dialect.width }, (_, i) => fieldText(i, dialect, false));
+  return `coalesce(${fields.join(', ')}) IS NOT NULL`;
+}
+
 /** The `FROM` and `WHERE` that read files of one dialect as text. Nothing is left to DuckDB's own guesses. */
 export async function csvSource(
   engine: Engine,
@@ -89,7 +95,5 @@ export async function csvSource(
     `compression = '${dialect.compressed && !dialect.rewrite ? 'gzip' : 'none'}'`,
     `columns = {${indexes.map((i) => `${fieldName(i)}: 'VARCHAR'`).join(', ')}}`,
   ];
-  // Spreadsheets save an empty row as a line of delimiters.
-  const isRow = `coalesce(${indexes.map((i) => fieldText(i, dialect, false)).join(', ')}) IS NOT NULL`;
-  return `FROM read_csv([${paths.map(pathLiteral).join(', ')}], ${options.join(', ')}) WHERE ${isRow}`;
+  return `FROM read_csv([${paths.map(pathLiteral).join(', ')}], ${options.join(', ')}) ${dialect.emptyRows ? `WHERE ${isRowSql(dialect)}` : ''}`;
 }

@@ -3,9 +3,9 @@ import type { Value } from '@cadastre/contract/values';
 import { at } from '@cadastre/core/collections';
 import { CadastreError, messageOf, StorageError } from '@cadastre/core/errors';
 import { count, grouped } from '@cadastre/core/text';
-import { probeColumn } from './csv-columns.ts';
-import { HEAD_BYTES, sniffCsv } from './csv-dialect.ts';
-import { csvSource, fieldText } from './csv-source.ts';
+import { type CsvColumn, probeColumn } from './csv-columns.ts';
+import { HEAD_BYTES, type Sniffed, sniffCsv } from './csv-dialect.ts';
+import { csvSource, fieldText, isRowSql } from './csv-source.ts';
 import type { Engine } from './engine.ts';
 import type { Reading } from './reading.ts';
 import { releaseCopies } from './remote-cache.ts';
@@ -32,54 +32,70 @@ function explain(error: unknown, { skip, delimiter }: Pick<CsvDialect, 'skip' | 
   return new UnreadableError(`it cannot be read as CSV (${message.split('\n')[0]})`);
 }
 
-/** Reads a CSV file once, for its rows, the types that its columns can be given without loss, and their bounds. */
-export async function readCsv(engine: Engine, storage: Storage, file: StoredFile): Promise<Reading> {
-  const head = await storage.read(file.path, 0, Math.min(file.bytes, HEAD_BYTES));
-  const { names, sample, ...sniffed } = sniffCsv(head);
+interface Pass {
+  readonly rows: number;
+  readonly columns: readonly (CsvColumn & { readonly name: string })[];
+  readonly dialect: Omit<CsvDialect, 'decimalComma'>;
+}
+
+async function readThrough(
+  engine: Engine,
+  paths: readonly string[],
+  sniffed: Sniffed,
+  thorough = false,
+): Promise<Pass> {
+  const { names, sample, dialect } = sniffed;
   const probes = names.map((_, i) =>
     probeColumn(
       i,
       sample.map((fields) => fields[i] ?? ''),
-      sniffed.dialect,
+      dialect,
+      thorough,
     ),
   );
-  const unnamed = Array.from({ length: sniffed.dialect.width - names.length }, (_, i) => names.length + i);
+  const unnamed = Array.from({ length: dialect.width - names.length }, (_, i) => names.length + i);
   const aggregates = [
     'count(*)',
-    unnamed.map((i) => `count(${fieldText(i, sniffed.dialect, false)})`).join(' + ') || '0',
+    `count_if(${isRowSql(dialect)})`,
+    unnamed.map((i) => `count(${fieldText(i, dialect, false)})`).join(' + ') || '0',
     ...probes.flatMap((probe) => probe.aggregates),
   ];
-  const paths = await storage.localPaths([file]);
-  const attempt = async (rewrite: boolean): Promise<{ rewrite: boolean; results: Value[] }> => {
-    try {
-      const source = await csvSource(engine, paths, { ...sniffed.dialect, rewrite });
-      const select = aggregates.map((aggregate) => `CAST(${aggregate} AS VARCHAR)`).join(', ');
-      return { rewrite, results: at(await engine.texts(`SELECT ${select} ${source}`), 0) };
-    } catch (error) {
-      // Mixed line ends, or a late byte that is not UTF-8, show only now. A clean copy cures both.
-      if (!rewrite) return attempt(true);
-      throw explain(error, sniffed.dialect);
-    }
-  };
-  const { rewrite, results } = await attempt(sniffed.dialect.rewrite).finally(releaseCopies);
-  const [rows = 0, orphans] = results.splice(0, 2).map(Number);
+  let results: Value[];
+  try {
+    const source = await csvSource(engine, paths, { ...dialect, emptyRows: false });
+    results = at(
+      await engine.texts(`SELECT ${aggregates.map((one) => `CAST(${one} AS VARCHAR)`).join(', ')} ${source}`),
+      0,
+    );
+  } catch (error) {
+    if (dialect.rewrite) throw explain(error, dialect);
+    // Mixed line ends, or a late byte that is not UTF-8, show only now. A clean copy cures both.
+    return readThrough(engine, paths, { ...sniffed, dialect: { ...dialect, rewrite: true } }, thorough);
+  }
+  const [lines, rows = 0, orphans] = results.splice(0, 3).map(Number);
   if (orphans) throw new UnreadableError(`column ${names.length + 1} has values but no name. Name it in the header`);
-  const columns = probes.map((probe, i) => ({
-    name: at(names, i),
-    ...probe.conclude(results.splice(0, probe.aggregates.length), rows),
-  }));
-  const { skip } = sniffed.dialect;
+  const columns = probes.flatMap((probe, i) => {
+    const column = probe.conclude(results.splice(0, probe.aggregates.length), rows);
+    return column ? { name: at(names, i), ...column } : [];
+  });
+  if (columns.length < names.length) return readThrough(engine, paths, sniffed, true);
+  return { rows, columns, dialect: { ...dialect, emptyRows: lines !== rows } };
+}
+
+/** Reads a CSV file through, for its rows, the types that its columns can be given without loss, and their bounds. */
+export async function readCsv(engine: Engine, storage: Storage, file: StoredFile): Promise<Reading> {
+  const sniffed = sniffCsv(await storage.read(file.path, 0, Math.min(file.bytes, HEAD_BYTES)));
+  const { rows, columns, dialect } = await readThrough(engine, await storage.localPaths([file]), sniffed).finally(
+    releaseCopies,
+  );
   const notes = [
-    ...(skip ? [{ message: `the header is on line ${skip + 1}; what is above it is not read` }] : []),
+    ...(dialect.skip ? [{ message: `the header is on line ${dialect.skip + 1}; what is above it is not read` }] : []),
     ...columns.flatMap(({ name, note }) => (note ? { column: name, message: `${name} is text, because ${note}` } : [])),
   ];
   const decimalComma = columns.filter((column) => column.decimalComma).map(({ name }) => name);
   return {
     rows,
-    schema: {
-      columns: columns.map(({ name, type }) => ({ name, type })),
-      csv: { ...sniffed.dialect, rewrite, decimalComma },
-    },
+    schema: { columns: columns.map(({ name, type }) => ({ name, type })), csv: { ...dialect, decimalComma } },
     stats: columns.map(({ stats }) => (rows ? stats : null)),
     notes: notes.length ? notes : undefined,
   };

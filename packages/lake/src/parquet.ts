@@ -2,18 +2,23 @@ import { type Column, isNested } from '@cadastre/contract/columns';
 import type { ColumnStats, Coverage, FileSchema } from '@cadastre/contract/survey';
 import { messageOf } from '@cadastre/core/errors';
 import { byteSize, fold } from '@cadastre/core/text';
-import { type FileMetaData, parquetMetadata, parquetSchema, type RowGroup, type SchemaTree } from 'hyparquet';
+import type { FileMetaData, RowGroup, SchemaElement, SchemaTree } from 'hyparquet';
+import { parquetMetadata, parquetSchema } from 'hyparquet/src/metadata.js';
 import { EXACT_TIMES, statsReader } from './parquet-stats.ts';
 import { typeOfField } from './parquet-types.ts';
 import { COVERAGE_KEY, type Reading } from './reading.ts';
-import { type Storage, type StoredFile, UnreadableError } from './storage.ts';
+import { isRemote, type Storage, type StoredFile, UnreadableError } from './storage.ts';
 
-/** Enough for most footers, so that one read does. */
-const TAIL_BYTES = 32_768;
+/** Enough for most footers, so that one read does. On disk a second read is cheaper than a large first one. */
+const TAIL_BYTES = { remote: 65_536, disk: 2_048 };
 const MAX_FOOTER_BYTES = 256_000_000;
 
 async function footerOf(storage: Storage, { path, bytes }: StoredFile): Promise<Uint8Array> {
-  const read = await storage.read(path, Math.max(0, bytes - TAIL_BYTES), bytes);
+  const read = await storage.read(
+    path,
+    Math.max(0, bytes - TAIL_BYTES[isRemote(storage.location) ? 'remote' : 'disk']),
+    bytes,
+  );
   const tail = Buffer.from(read.buffer, read.byteOffset, read.length);
   const magic = tail.toString('latin1', tail.length - 4);
   if (magic === 'PARE') throw new UnreadableError('it is encrypted, which is not supported. Export it unencrypted');
@@ -66,15 +71,33 @@ function coverageIn(metadata: FileMetaData): Coverage | undefined {
 }
 
 /** The files of a table mostly share a schema, so the last one is kept. */
-let last: { key: string; shape: Shape } | undefined;
+let last: { elements: readonly SchemaElement[]; shape: Shape } | undefined;
+
+function isSameElement(a: SchemaElement, b: SchemaElement | undefined): boolean {
+  return (
+    a.name === b?.name &&
+    a.type === b.type &&
+    a.repetition_type === b.repetition_type &&
+    a.num_children === b.num_children &&
+    a.converted_type === b.converted_type &&
+    a.scale === b.scale &&
+    a.precision === b.precision &&
+    (a.logical_type === b.logical_type || JSON.stringify(a.logical_type) === JSON.stringify(b.logical_type))
+  );
+}
 
 /** Reads a Parquet file's footer, and nothing else of it. */
 export async function readParquet(storage: Storage, file: StoredFile): Promise<Reading> {
   const footer = await footerOf(storage, file);
   try {
     const metadata = parquetMetadata(footer, { parsers: EXACT_TIMES as never, geoparquet: false });
-    const key = JSON.stringify(metadata.schema);
-    if (last?.key !== key) last = { key, shape: shapeOf(metadata) };
+    const elements = metadata.schema;
+    if (
+      last?.elements.length !== elements.length ||
+      !last.elements.every((one, i) => isSameElement(one, elements[i]))
+    ) {
+      last = { elements, shape: shapeOf(metadata) };
+    }
     const { schema, readers } = last.shape;
     const groups = metadata.row_groups;
     const rows = groups.reduce((total, group) => total + Number(group.num_rows), 0);

@@ -84,6 +84,16 @@ async function planAssets(
   }));
 }
 
+/** The engine starts on another thread, which is time enough to load the surveys that the statement is likely to need. */
+function preloadSurveys(catalog: Catalog, sql: string): void {
+  const words = new Set([...fold(sql).matchAll(/\b(?:from|join)\s+"?(\w+)/g)].map(([, name]) => name));
+  try {
+    for (const entry of catalog.entries) if (words.has(entry.name)) catalog.surveyOf(entry);
+  } catch {
+    // If the survey is really needed, loading it fails again then.
+  }
+}
+
 /** Works out which files a query needs, before the engine opens any. */
 export async function planQuery(
   catalog: Catalog,
@@ -91,7 +101,9 @@ export async function planQuery(
   sql: string,
   options: PlanOptions,
 ): Promise<QueryPlan> {
-  const reads = readsOf(await parseQuery(engine, sql));
+  const parsing = parseQuery(engine, sql);
+  preloadSurveys(catalog, sql);
+  const reads = readsOf(await parsing);
   const tables: PlannedTable[] = [];
   for (const references of groupBy(reads.references, (reference) => fold(nameOf(reference))).values()) {
     const [first] = references;

@@ -26,6 +26,7 @@ export const scan = command('scan', 'Catalogue the Parquet, CSV and Delta tables
     ]);
     const found = Workspace.find();
     const workspace = found ?? new Workspace(process.cwd());
+    note(`Scanning ${path}`);
     const result = await withProgress((onProgress) => scan(workspace, path, { ...options, onProgress }));
     if (!found) note(`Started a workspace: ${workspace.configFile}`);
     report(options, { ...result, assets: result.assets.map(assetJson) }, () => [

@@ -3,44 +3,78 @@ import { z } from 'zod';
 const text = z.string().min(1);
 const bound = z.union([z.number(), z.string()]);
 
+/** Worst first. */
 export const SEVERITIES = ['critical', 'warning', 'info'] as const;
+export const FORMATS = ['email', 'uuid', 'uri', 'ipv4', 'ipv6'] as const;
+export const RELATIONSHIP_TYPES = ['many-to-one', 'one-to-one', 'one-to-many', 'many-to-many'] as const;
+
+/** The largest share of nulls that `rare` allows. */
+export const RARE_PERCENT = 5;
+
+const severity = z.enum(SEVERITIES).optional().describe('How much a failed check matters. By default, critical');
+
+export const constraintsSchema = z.strictObject({
+  min: bound.optional().describe('The lowest value allowed'),
+  max: bound.optional().describe('The highest value allowed'),
+  exclusive_min: z.boolean().optional().describe('min itself is not allowed'),
+  exclusive_max: z.boolean().optional().describe('max itself is not allowed'),
+  min_length: z.int().min(0).optional().describe('The fewest characters'),
+  max_length: z.int().min(0).optional().describe('The most characters'),
+  enum: z
+    .array(z.union([z.string(), z.number(), z.boolean()]))
+    .optional()
+    .describe('The only values allowed'),
+  pattern: text.optional().describe('A regular expression. Use ^ and $ to match the whole value'),
+  format: z.enum(FORMATS).optional().describe('A well-known shape of text'),
+});
 
 export const fieldSchema = z.strictObject({
-  name: text,
-  data_type: text,
+  name: text.describe("The column's name"),
+  data_type: text.describe('A DuckDB type, such as BIGINT, VARCHAR, DECIMAL(18,2) or TIMESTAMP'),
   description: z.string().optional(),
-  semantic_type: text.optional(),
-  is_nullable: z.boolean(),
-  null_expectation: z.enum(['never', 'rare', 'common']).optional(),
-  is_pii: z.boolean().optional(),
-  unique: z.boolean().optional(),
-  freshness_indicator: z.boolean().optional(),
-  timezone: text.optional(),
-  constraints: z
-    .strictObject({
-      min: bound.optional(),
-      max: bound.optional(),
-      /** The bound itself is not allowed. */
-      exclusive_min: z.boolean().optional(),
-      exclusive_max: z.boolean().optional(),
-      min_length: z.int().min(0).optional(),
-      max_length: z.int().min(0).optional(),
-      enum: z.array(z.union([z.string(), z.number(), z.boolean()])).optional(),
-      pattern: text.optional(),
-    })
-    .optional(),
+  semantic_type: text.optional().describe('What the values mean, such as identifier, category or measure'),
+  is_nullable: z.boolean().describe('Whether a value, or the whole column, may be missing'),
+  null_expectation: z
+    .enum(['never', 'rare', 'common'])
+    .optional()
+    .describe(`Required if nullable. never allows no nulls, rare up to ${RARE_PERCENT}%, common any`),
+  is_pii: z.boolean().optional().describe('Personal data, whose values are never stored or shown'),
+  unique: z.boolean().optional().describe('No value occurs twice'),
+  freshness_indicator: z.boolean().optional().describe('The newest value of this column is the age of the table'),
+  timezone: text.optional().describe('The zone of times that carry none, such as Asia/Tokyo. By default, UTC'),
+  severity,
+  constraints: constraintsSchema.optional(),
+  /** What a zod schema demands of the column and a contract has no word for. */
+  not_carried: z.array(text).optional(),
 });
 
 export const freshnessSchema = z.strictObject({
-  sla_minutes: z.number().positive(),
-  severity: z.enum(SEVERITIES).optional(),
+  sla_minutes: z.number().positive().describe('How old the newest value of the freshness_indicator may be'),
+  severity,
 });
 
 export const relationshipSchema = z.strictObject({
   source_column: text,
-  target_table: text,
+  target_table: text.describe('An entity or an asset'),
   target_column: text,
-  relationship_type: z.enum(['many-to-one', 'one-to-one', 'one-to-many', 'many-to-many']),
+  relationship_type: z.enum(RELATIONSHIP_TYPES),
+  severity,
+});
+
+const tableType = z.enum(['event', 'snapshot']).optional().describe('An event table only grows; a snapshot may shrink');
+
+/** Any other key names a system that holds the rows too. It is recorded, and not read. */
+export const sourcesSchema = z.looseObject({
+  lakehouse: z.strictObject({ table: text.describe("An asset's name"), table_type: tableType }).optional(),
+  file: z
+    .strictObject({ path: text.describe('A CSV or Parquet file, relative to this one'), table_type: tableType })
+    .optional()
+    .describe('A small reference table that is checked and queried, but is no asset of the catalog'),
+});
+
+export const lineageSchema = z.strictObject({
+  upstream: z.array(text).describe('What the table is made from'),
+  downstream: z.array(text).optional().describe('What is made from it'),
 });
 
 /** Rows are kept for at least the newest `last` values of a dimension. */
@@ -52,12 +86,8 @@ export const contractSchema = z.strictObject({
   description: z.string().optional(),
   owner: text,
   classification: text.optional(),
-  sources: z
-    .strictObject({
-      lakehouse: z.strictObject({ table: text, table_type: z.enum(['event', 'snapshot']).optional() }).optional(),
-    })
-    .optional(),
-  lineage: z.strictObject({ upstream: z.array(text) }),
+  sources: sourcesSchema.optional(),
+  lineage: lineageSchema,
   fields: z.array(fieldSchema),
   freshness: freshnessSchema.optional(),
   relationships: z.array(relationshipSchema).optional(),
@@ -66,3 +96,10 @@ export const contractSchema = z.strictObject({
 
 export type Field = z.infer<typeof fieldSchema>;
 export type Contract = z.infer<typeof contractSchema>;
+export type Constraints = z.infer<typeof constraintsSchema>;
+export type Relationship = z.infer<typeof relationshipSchema>;
+export type Severity = (typeof SEVERITIES)[number];
+
+export function tableTypeOf({ sources }: Contract): 'event' | 'snapshot' | undefined {
+  return (sources?.lakehouse ?? sources?.file)?.table_type;
+}

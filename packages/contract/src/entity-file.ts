@@ -1,0 +1,132 @@
+import { check, type Path, type Problem, pathText } from '@cadastre/core/problems';
+import type { YamlSource } from '@cadastre/core/yaml';
+import { z } from 'zod';
+import { isNumeric } from './columns.ts';
+import {
+  type Contract,
+  constraintsSchema,
+  contractSchema,
+  fieldSchema,
+  freshnessSchema,
+  lineageSchema,
+  relationshipSchema,
+  sourcesSchema,
+} from './contract.ts';
+import { exactScalar } from './exact-scalar.ts';
+import { lengthIn, normalType, unknownType } from './type-names.ts';
+
+export const MAX_FIELDS = 10_000;
+
+const text = z.string().min(1);
+const entityFieldSchema = fieldSchema.omit({ not_carried: true });
+
+/** An entity file. It is a contract in which nothing that a reader needs is left out. */
+export const entitySchema = z.strictObject({
+  entity: text.describe('The name by which other entities refer to this one'),
+  description: text.describe('What one row is'),
+  owner: text.describe('The team that answers for the table'),
+  classification: text.describe('Who may see it, such as public, internal, confidential or restricted'),
+  sources: sourcesSchema.describe('Where the rows are'),
+  lineage: lineageSchema.extend({ upstream: lineageSchema.shape.upstream.default([]) }),
+  fields: z.array(entityFieldSchema).min(1).max(MAX_FIELDS),
+  freshness: contractSchema.shape.freshness,
+  relationships: contractSchema.shape.relationships,
+  retention: contractSchema.shape.retention,
+});
+
+/** The same keys, each kept if it is right and left out if not. */
+function salvaged<Shape extends Record<string, z.ZodType>>(shape: Shape) {
+  const entries = Object.entries(shape).map(([key, schema]) => [key, schema.optional().catch(undefined)]);
+  return z.object(Object.fromEntries(entries)).catch({}) as unknown as z.ZodType<{
+    [Key in keyof Shape]?: z.infer<Shape[Key]>;
+  }>;
+}
+
+const outlineSchema = salvaged({
+  entity: text,
+  sources: sourcesSchema,
+  lineage: salvaged(lineageSchema.shape),
+  fields: z.array(salvaged({ ...entityFieldSchema.shape, constraints: salvaged(constraintsSchema.shape) })),
+  freshness: salvaged(freshnessSchema.shape),
+  relationships: z.array(salvaged(relationshipSchema.shape)),
+});
+
+/** What can be made out of an entity that has mistakes, so that its other mistakes are found in the same pass. */
+export type Outline = z.infer<typeof outlineSchema>;
+
+const EXAMPLES: Record<string, string> = {
+  entity: 'entity: orders',
+  description: 'description: One row per order',
+  owner: 'owner: checkout team',
+  classification: 'classification: internal',
+  sources: 'sources: { lakehouse: { table: orders } }',
+  lineage: 'lineage: { upstream: [] }',
+  fields: 'fields: [{ name: id, data_type: BIGINT, is_nullable: false }]',
+  data_type: 'data_type: VARCHAR',
+  is_nullable: 'is_nullable: false',
+  sla_minutes: 'sla_minutes: 60',
+  relationship_type: 'relationship_type: many-to-one',
+};
+
+const NAMES = /^(entity|description|owner|name|table|path|pattern|upstream|downstream|\w+_(column|table))$/;
+const WORDS = /^(null_expectation|severity|table_type|relationship_type|format)$/;
+
+/** Takes names and values as they were typed, and a key with no value as absent. */
+function asTyped(source: YamlSource, value: unknown, path: Path, type = ''): unknown {
+  if (Array.isArray(value)) return value.map((item, i) => asTyped(source, item, [...path, i], type));
+  if (typeof value === 'object' && value !== null) {
+    const own = 'data_type' in value ? (normalType(String(value.data_type)) ?? '') : type;
+    const entries = Object.entries(value).filter(([key, item]) => item !== null && key !== '$schema');
+    return Object.fromEntries(entries.map(([key, item]) => [key, asTyped(source, item, [...path, key], own)]));
+  }
+  const key = String(path.findLast((step) => typeof step === 'string'));
+  if (typeof value === 'string') return WORDS.test(key) ? value.toLowerCase() : value;
+  if (value === null) return value;
+  if (NAMES.test(key)) return source.written(path) ?? String(value);
+  return /^(min|max|enum)$/.test(key)
+    ? exactScalar(source, path, value, !isNumeric(type) && type !== 'BOOLEAN')
+    : value;
+}
+
+function withExample({ path, message }: Problem): Problem {
+  const example = message.startsWith('This is required') && EXAMPLES[String(path.at(-1))];
+  return { path, message: example ? `This is required. Add it, as in "${example}".` : message };
+}
+
+export interface EntityReading {
+  /** Left out if there are problems. */
+  readonly contract?: Contract;
+  readonly outline: Outline;
+  readonly problems: readonly Problem[];
+}
+
+/** Reads an entity file's keys and types. Whether they make sense together is for `ruleProblems`. */
+export function readEntity(source: YamlSource): EntityReading {
+  const data = asTyped(source, source.data ?? {}, []);
+  const outline = outlineSchema.parse(data);
+  const checked = check(entitySchema, data);
+  const problems = 'problems' in checked ? checked.problems.map(withExample) : [];
+  for (const [i, field] of (outline.fields ?? []).entries()) {
+    if (field.data_type === undefined) continue;
+    const type = normalType(field.data_type);
+    if (!type) problems.push({ path: ['fields', i, 'data_type'], message: unknownType(field.data_type) });
+    field.data_type = type;
+  }
+  if ('problems' in checked || problems.length > 0) return { outline, problems };
+  const fields = checked.value.fields.map((field) => {
+    const max_length = lengthIn(field.data_type);
+    const limited = max_length !== undefined && { constraints: { max_length, ...field.constraints } };
+    return { ...field, data_type: normalType(field.data_type) ?? field.data_type, ...limited };
+  });
+  return { contract: { ...checked.value, fields }, outline, problems };
+}
+
+/** Whether a problem only follows from one that is reported already, as a missing key does from its misspelling. */
+export function followsFrom({ path }: Problem, reported: readonly Problem[]): boolean {
+  const [own, parent] = [pathText(path), pathText(path.slice(0, -1))];
+  return reported.some(
+    (other) =>
+      pathText(other.path) === own ||
+      (pathText(other.path.slice(0, -1)) === parent && other.message.endsWith(`mean "${String(path.at(-1))}"?`)),
+  );
+}

@@ -1,0 +1,13 @@
+import type { Path } from '@cadastre/core/problems';
+import type { YamlSource } from '@cadastre/core/yaml';
+
+/** A double holds this many digits for certain. */
+const SAFE_DIGITS = 15;
+
+/** A value of a column as it was typed: `01` stays text for a text column, and a long number keeps its digits. */
+export function exactScalar(source: YamlSource, path: Path, value: unknown, asText: boolean): unknown {
+  if (typeof value !== 'number' && typeof value !== 'boolean') return value;
+  const written = source.written(path) ?? String(value);
+  const isLong = /^[+-]?[\d.]+$/.test(written) && written.replace(/\D/g, '').length > SAFE_DIGITS;
+  return asText || (isLong && !Number.isSafeInteger(value)) ? written : value;
+}

@@ -1,0 +1,104 @@
+import { check, type Path, type Problem } from '@cadastre/core/problems';
+import type { YamlSource } from '@cadastre/core/yaml';
+import { type Contract, contractSchema } from '../contract.ts';
+import { ruleProblems } from '../rules.ts';
+import { Cursor, type Loss } from './cursor.ts';
+import { fieldOf, loseRule } from './read-field.ts';
+import { addFreshness, addRelationships, type Table } from './read-links.ts';
+
+/** The owner of a contract whose document names no team. */
+export const NO_OWNER = 'unknown';
+
+export interface OdcsReading {
+  /** One for each object that has properties, with the path of that object. */
+  readonly tables: readonly { readonly contract: Contract; readonly path: Path }[];
+  readonly losses: readonly Loss[];
+  readonly problems: readonly Problem[];
+}
+
+/** Whether a document says that it follows one of the open data standards. */
+export function isStandard({ data }: YamlSource): boolean {
+  return typeof data === 'object' && data !== null && !('entity' in data) && ('apiVersion' in data || 'kind' in data);
+}
+
+function ownerOf(team: Cursor): string {
+  // 3.0 lists the members, and 3.1 names the team.
+  const isList = Array.isArray(team.value);
+  const members = (isList ? team : team.key('members')).items().filter((member) => !member.key('dateOut').exists);
+  const owner = members.find((member) => /owner/i.test(member.key('role').peek() ?? ''));
+  return (isList ? undefined : team.key('name').text()) ?? owner?.key('username').text() ?? NO_OWNER;
+}
+
+function contractOf(object: Cursor, document: Cursor): Contract {
+  const entity = object.key('name').text() ?? object.key('name').refuse('This is required. Add it.') ?? '';
+  const properties = object.key('properties').items();
+  const keys = properties.filter((property) => property.key('primaryKey').value === true);
+  const names = (name: string): string[] =>
+    object
+      .custom(name)
+      .items()
+      .flatMap((item) => item.text() ?? []);
+  const [upstream, downstream] = [names('upstream'), names('downstream')];
+  const retention = object.custom('retention');
+  object.key('logicalType').take();
+  if (object.key('physicalType').value === 'table') object.key('physicalType').take();
+  object.key('quality').items().forEach(loseRule);
+  const purpose = document.key('description').key('purpose');
+  const description = object.key('description').text() ?? purpose.peek();
+  if (purpose.peek() === description) purpose.take();
+  return {
+    entity,
+    description,
+    owner: ownerOf(document.key('team')),
+    classification: object.custom('classification').text(),
+    sources: {
+      lakehouse: {
+        table: object.key('physicalName').text() ?? entity,
+        table_type: object.custom('tableType').text() as 'event' | undefined,
+      },
+    },
+    lineage: { upstream, downstream: downstream.length ? downstream : undefined },
+    fields: properties.map((property) => fieldOf(property, keys.length === 1 && keys[0] === property)),
+    retention: retention.exists ? (retention.value as Contract['retention']) : undefined,
+  };
+}
+
+/** Where in an object a part of its contract was written. */
+export function pathInObject(object: Path, [key, index]: Path): Path {
+  return key === 'fields' && index !== undefined ? [...object, 'properties', index] : object;
+}
+
+/** Reads an Open Data Contract Standard document of version 3.0 or 3.1. */
+export function readOdcs(source: YamlSource): OdcsReading {
+  const document = Cursor.at(source);
+  const [kind, version] = [document.key('kind'), document.key('apiVersion')];
+  if (kind.text() !== 'DataContract') kind.refuse('Only a data contract can be read. It has "kind: DataContract".');
+  else if (!/^v?3\.[01](\.\d+)?$/i.test(version.text() ?? ''))
+    version.refuse(
+      `ODCS 3.0 and 3.1 can be read, not ${version.peek() ?? 'a document without a version'}. Convert it to v3.1.0.`,
+    );
+  if (document.problems.length > 0) return { tables: [], losses: [], problems: document.problems };
+
+  const tables: Table[] = [];
+  for (const object of document.key('schema').items()) {
+    if (object.key('properties').items().length === 0) object.lose('it has no properties, so it makes no entity');
+    else tables.push({ object, contract: contractOf(object, document) });
+  }
+  addRelationships(tables);
+  addFreshness(tables, document);
+  for (const key of ['id', 'name']) {
+    if (tables.some(({ contract }) => contract.entity === document.key(key).peek())) document.key(key).take();
+  }
+  const problems = [...document.problems];
+  for (const { object, contract } of problems.length ? [] : tables) {
+    const checked = check(contractSchema, contract);
+    for (const { path, message } of 'problems' in checked ? checked.problems : ruleProblems(contract))
+      problems.push({ path: pathInObject(object.path, path), message: `${String(path.at(-1))}: ${message}` });
+  }
+  // The round trip drops the keys that are undefined.
+  const read = tables.map(({ object, contract }) => ({
+    contract: JSON.parse(JSON.stringify(contract)),
+    path: object.path,
+  }));
+  return { tables: problems.length ? [] : read, losses: document.losses(), problems };
+}

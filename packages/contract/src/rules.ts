@@ -1,0 +1,102 @@
+import { messageOf } from '@cadastre/core/errors';
+import type { Path, Problem } from '@cadastre/core/problems';
+import { nearest, suggest } from '@cadastre/core/suggest';
+import { fold } from '@cadastre/core/text';
+import { isNumeric, kindOf, TIMESTAMPTZ } from './columns.ts';
+import type { Outline } from './entity-file.ts';
+import { compiled } from './patterns.ts';
+import { compareScalars, parserOf, type Scalar } from './values.ts';
+import { zoneNamed } from './zones.ts';
+
+type Field = NonNullable<Outline['fields']>[number];
+type Report = (path: Path, message: string) => void;
+
+/** A limit need not be a value of the column: 0.5 can bound integers, and a time can bound dates. */
+function limitOf(type: string, value: unknown): Scalar | undefined {
+  const kind = kindOf(type);
+  if (kind === 'text' || kind === 'other') return String(value);
+  const scalar = parserOf(isNumeric(type) ? 'DOUBLE' : kind === 'boolean' ? type : TIMESTAMPTZ)(String(value));
+  return typeof scalar === 'number' && !Number.isFinite(scalar) ? undefined : scalar;
+}
+
+function constraintRules({ data_type: type, constraints = {} }: Field, report: Report): void {
+  const { min, max, min_length = 0, max_length = Infinity, pattern } = constraints;
+  try {
+    if (pattern !== undefined) compiled(pattern);
+  } catch (error) {
+    report(['pattern'], `${messageOf(error)}. Correct it, and put \\ before a sign that stands for itself.`);
+  }
+  if (min_length > max_length) report(['min_length'], 'This is above max_length, so nothing can pass. Swap them.');
+  if (constraints.enum?.length === 0) report(['enum'], 'No value is allowed. List some, or remove enum.');
+  for (const side of ['min', 'max'] as const) {
+    if (constraints[`exclusive_${side}`] && constraints[side] === undefined)
+      report([`exclusive_${side}`], `There is no ${side} to exclude. Add one, or remove this.`);
+  }
+  if (type === undefined) return;
+  const read = (path: Path, value: unknown): Scalar | undefined => {
+    const limit = value === undefined ? undefined : limitOf(type, value);
+    const example = isNumeric(type) ? '1500.5' : type === 'BOOLEAN' ? 'true' : '2024-01-31 or 2024-01-31 08:00';
+    if (value !== undefined && limit === undefined)
+      report(path, `"${value}" is no ${type}. Write it as in ${example}.`);
+    return limit;
+  };
+  const [low, high] = [read(['min'], min), read(['max'], max)];
+  if (low !== undefined && high !== undefined && compareScalars(low, high) > 0)
+    report(['min'], 'This is above max, so nothing can pass. Swap them.');
+  for (const [i, value] of (constraints.enum ?? []).entries()) read(['enum', i], value);
+}
+
+function fieldRules(field: Field, report: Report): void {
+  const { name, data_type: type, is_nullable, null_expectation, timezone } = field;
+  if (is_nullable && !null_expectation)
+    report(['null_expectation'], `${name ?? 'This field'} is nullable. Add null_expectation: never, rare or common.`);
+  if (is_nullable === false && null_expectation && null_expectation !== 'never')
+    report(['null_expectation'], 'The field is not nullable. Remove this, or set is_nullable: true.');
+  if (timezone !== undefined && !zoneNamed(timezone)) {
+    const best = nearest(timezone, Intl.supportedValuesOf('timeZone'));
+    const fix = best ? `Did you mean "${best}"?` : 'Use a name such as UTC or Asia/Tokyo.';
+    report(['timezone'], `Unknown time zone "${timezone}". ${fix}`);
+  }
+  if (field.freshness_indicator && type && !['date', 'timestamp', 'text'].includes(kindOf(type)))
+    report(['freshness_indicator'], `${name} is ${type}, which tells no time. Mark a DATE or TIMESTAMP field.`);
+  constraintRules(field, (path, message) => report(['constraints', ...path], message));
+}
+
+function sourceRules({ sources }: Outline, report: Report): void {
+  const kinds = Object.keys(sources ?? {});
+  if (sources && kinds.length === 0) report(['sources'], 'Name one, as in { lakehouse: { table: orders } }.');
+  if (sources?.lakehouse && sources.file) report(['sources', 'file'], 'Keep lakehouse or file, not both.');
+  for (const kind of kinds.filter((other) => other !== 'lakehouse' && other !== 'file')) {
+    const meant = /^table/.test(kind) ? 'lakehouse' : nearest(kind, ['lakehouse', 'file']);
+    if (meant && kind !== 'hive') report(['sources', kind], `Unknown key "${kind}". Did you mean "${meant}"?`);
+  }
+}
+
+/** What is wrong with a contract taken by itself, beyond its keys and their types. */
+export function ruleProblems(outline: Outline): Problem[] {
+  const problems: Problem[] = [];
+  const report: Report = (path, message) => void problems.push({ path, message });
+  const { fields = [], freshness, relationships = [] } = outline;
+  sourceRules(outline, report);
+  const names = new Set<string>();
+  for (const [i, field] of fields.entries()) {
+    fieldRules(field, (path, message) => report(['fields', i, ...path], message));
+    if (field.name === undefined) continue;
+    if (names.has(fold(field.name))) report(['fields', i, 'name'], `${field.name} is listed twice. Remove one.`);
+    names.add(fold(field.name));
+  }
+  const indicators = [...fields.entries()].filter(([, field]) => field.freshness_indicator);
+  if (freshness && outline.fields && indicators.length === 0)
+    report(['freshness'], 'No field tells the age. Put freshness_indicator: true on exactly one.');
+  for (const [i] of freshness ? indicators.slice(1) : [])
+    report(
+      ['fields', i, 'freshness_indicator'],
+      `${indicators[0]?.[1].name} is the indicator already. Keep exactly one.`,
+    );
+  const known = fields.flatMap(({ name }) => name ?? []);
+  for (const [i, { source_column: column }] of relationships.entries()) {
+    if (column !== undefined && outline.fields && !names.has(fold(column)))
+      report(['relationships', i, 'source_column'], `Unknown field "${column}". ${suggest(column, known)}`);
+  }
+  return problems;
+}

@@ -7,3 +7,6 @@ scenario: scenarios/metering.yaml
 # One name in `cadastre sql` for several assets.
 unions:
   mesh: [product_*]
+
+# Systems outside the workspace that lineage may name.
+external: [meter_readings]

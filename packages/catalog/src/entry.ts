@@ -59,6 +59,8 @@ export interface Entry extends Measured {
   /** The contract's columns, which may differ from those measured. */
   readonly declared?: readonly (Column & { readonly description?: string })[];
   readonly personal?: readonly string[];
+  /** The entity file that describes a scanned asset, with a hash of what was taken from it. */
+  readonly entity?: { readonly name: string; readonly digest: string };
   /** The values that the contract lists for a dimension. */
   readonly listed?: Readonly<Record<string, readonly string[]>>;
   /** The questions that a product's key was chosen for. */

@@ -1,13 +1,24 @@
 import { at } from '@cadastre/core/collections';
 import { sameName } from '@cadastre/core/text';
 import { isWithin } from '@cadastre/lake/storage';
+import { readConfig } from './config.ts';
+import type { Description } from './descriptions.ts';
 import { type Entry, type Measured, measuredOf, placeOf } from './entry.ts';
 import { chooseNames, nameTaken } from './names.ts';
 import type { CatalogState, NewSurveys } from './store.ts';
 import type { LakeOrigin, LakeSurvey } from './survey-lake.ts';
 import type { Workspace } from './workspace.ts';
 
-type Fresh = Measured & Pick<Entry, 'survey' | 'digest' | 'verifiedAt'>;
+type Fresh = Measured & Description & Pick<Entry, 'survey' | 'digest' | 'verifiedAt'>;
+
+/** What an entity file gave goes when the file does. */
+const UNDESCRIBED: Description = {
+  description: undefined,
+  inputs: undefined,
+  declared: undefined,
+  personal: undefined,
+  entity: undefined,
+};
 
 /**
  * Prepares a lake's survey for the catalog, and gives the step that puts it there. The step replaces the lake's
@@ -21,8 +32,11 @@ export function lakeMerge(
   const verifiedAt = new Date().toISOString();
   const results = outcomes.map((outcome): { origin: LakeOrigin; fresh?: Fresh; error?: string } => {
     if ('error' in outcome) return outcome;
-    const { origin, survey, digest } = outcome;
-    return { origin, fresh: { ...measuredOf(survey), survey: surveys.add(survey), digest, verifiedAt } };
+    const { origin, survey, digest, description } = outcome;
+    return {
+      origin,
+      fresh: { ...UNDESCRIBED, ...description, ...measuredOf(survey), survey: surveys.add(survey), digest, verifiedAt },
+    };
   });
   const root = workspace.absolute(lake.path);
   const isReplaced = ({ origin }: Entry): boolean =>
@@ -44,13 +58,24 @@ export function lakeMerge(
     const chosen = chooseNames(
       workspace,
       unnamed,
-      [...others, ...kept].flatMap(({ name }) => name ?? []),
+      // A lake that is named in the settings has a right to its name before it is scanned.
+      [...others, ...kept, ...(unnamed.length ? readConfig(workspace).lakes : [])].flatMap(({ name }) => name ?? []),
     );
     let next = 0;
-    const settings = { owner: lake.owner ?? null, subject: lake.subject };
+    const settings = (entry?: Entry) => ({
+      owner: entry?.entity ? entry.owner : (lake.owner ?? null),
+      subject: lake.subject,
+    });
     const entries = kept.map(
       ({ origin, entry, fresh, error, name }) =>
-        ({ ...entry, name: name ?? at(chosen, next++), origin, ...settings, ...fresh, error }) as Entry,
+        ({
+          ...entry,
+          name: name ?? at(chosen, next++),
+          origin,
+          ...settings(fresh ? undefined : entry),
+          ...fresh,
+          error,
+        }) as Entry,
     );
     return { lakes: [...state.lakes.filter(({ path }) => path !== lake.path), lake], entries: [...others, ...entries] };
   };

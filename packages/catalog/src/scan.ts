@@ -9,7 +9,9 @@ import { Tally } from './account.ts';
 import { Catalog } from './catalog.ts';
 import { type CatalogChange, changeBetween } from './changes.ts';
 import { readConfig, setLake } from './config.ts';
+import { describerOf } from './descriptions.ts';
 import type { Entry, Lake } from './entry.ts';
+import { dropExposedSurveys } from './exposed-surveys.ts';
 import { lakeMerge } from './merge-lake.ts';
 import { NewSurveys, readState, updateState } from './store.ts';
 import { surveyLake } from './survey-lake.ts';
@@ -55,7 +57,7 @@ export async function scan(workspace: Workspace, path: string, options: ScanOpti
   const location = absoluteLocation(path, process.cwd());
   refuseWritingInto(location, workspace);
   const stored = workspace.relative(location);
-  const { lakes, unions } = readConfig(workspace);
+  const { lakes, unions, entities } = readConfig(workspace);
   const remembered = lakes.find((other) => other.path === stored);
   const lake = withSettings(remembered ?? { path: stored }, options);
   if (Object.keys(unions).some((union) => sameName(union, lake.name ?? ''))) {
@@ -63,11 +65,12 @@ export async function scan(workspace: Workspace, path: string, options: ScanOpti
   }
   const before = readState(workspace);
   const tally = new Tally();
+  const describer = await describerOf(workspace, entities);
 
   return withEngine(async (engine) => {
     const reader = new FileReader(engine, options.onProgress);
     const catalog = new Catalog(workspace, { ...before, lakes });
-    const surveyed = await surveyLake(catalog, lake, reader, tally).catch((error) => {
+    const surveyed = await surveyLake(catalog, lake, reader, tally, describer).catch((error) => {
       if (!(error instanceof MissingError) || remembered) throw error;
       throw new InputError(`${shortPath(location)} is not there. Check the path.`);
     });
@@ -86,6 +89,7 @@ export async function scan(workspace: Workspace, path: string, options: ScanOpti
       setLake(workspace, stored, lake);
       return merged;
     });
+    dropExposedSurveys(workspace, latest, after);
     const assets = after.entries.filter(({ origin }) => origin.kind === 'lake' && origin.source === stored);
     return { assets, ...changeBetween(latest, after, [surveyed], tally, reader.opened) };
   });

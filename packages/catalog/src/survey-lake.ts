@@ -1,4 +1,5 @@
 import type { Survey } from '@cadastre/contract/survey';
+import { at } from '@cadastre/core/collections';
 import { StorageError } from '@cadastre/core/errors';
 import { discoverTables, type FoundTable } from '@cadastre/lake/discover';
 import { kindOfFile } from '@cadastre/lake/file-kinds';
@@ -10,14 +11,16 @@ import { tableAt } from '@cadastre/lake/survey-path';
 import { digestOf, hidesData, listTable, matters, type Table } from '@cadastre/lake/table';
 import type { Tally } from './account.ts';
 import type { Catalog } from './catalog.ts';
+import { type Describer, type Description, withoutLossyTypes } from './descriptions.ts';
 import type { Entry, Lake, Origin } from './entry.ts';
 import { exclusionOf } from './exclusions.ts';
+import { chooseNames } from './names.ts';
 
 export type LakeOrigin = Extract<Origin, { kind: 'lake' }>;
 
 /** What a scan learned of one table: its survey, or why there is none. */
 export type Outcome = { readonly origin: LakeOrigin } & (
-  | { readonly survey: Survey; readonly digest: string }
+  | { readonly survey: Survey; readonly digest: string; readonly description: Description }
   | { readonly error: string; readonly unreachable: boolean }
 );
 
@@ -64,11 +67,59 @@ function reasonToSkip(path: string): string {
   return kind.format ? 'in no table' : kind.reason;
 }
 
+/** Describes tables before they are surveyed, so that personal values are never stored. A new one goes by its future name. */
+function describeTables(catalog: Catalog, lake: Lake, origins: readonly LakeOrigin[], describer: Describer) {
+  const own = new Map(
+    catalog.entries.filter(({ origin }) => origin.source === lake.path).map((one) => [one.origin.path, one]),
+  );
+  const added = origins.filter(({ path }) => !own.has(path));
+  const taken = [...catalog.names, ...catalog.lakes.flatMap(({ name }) => name ?? [])];
+  const names = lake.name === undefined ? chooseNames(catalog.workspace, added, taken) : [lake.name];
+  const assets = [
+    ...added.map((origin, i) => ({ name: at(names, i), origin })),
+    ...catalog.entries.map((entry) => (entry === own.get('') && lake.name ? { ...entry, name: lake.name } : entry)),
+  ];
+  const describe = describer(assets);
+  return new Map(
+    assets.flatMap((asset) => (asset.origin.source === lake.path ? [[asset.origin.path, describe(asset)]] : [])),
+  );
+}
+
+/** A table's survey under its description. A file is opened again only for bounds that were withheld and no longer are. */
+async function surveyDescribed(
+  table: Table,
+  { files, digest }: Pick<FoundTable, 'files'> & { readonly digest: string },
+  reader: FileReader,
+  description: Description,
+  before?: { readonly entry: Entry; readonly survey: Survey },
+): Promise<{ survey: Survey; description: Description }> {
+  const { declared, personal = [] } = description;
+  const { entry, survey: previous } = before ?? {};
+  const isSame =
+    entry?.entity?.digest === description.entity?.digest && String(entry?.personal ?? []) === String(personal);
+  if (previous && isSame && entry?.digest === digest)
+    return { survey: previous, description: { ...description, declared: entry.declared } };
+  const reusable = entry?.personal?.some((name) => !personal.includes(name)) ? undefined : previous;
+  const survey = await surveyTable({ ...table, declared, personal }, files, reader, reusable);
+  const safe = declared && withoutLossyTypes(declared, survey);
+  if (safe === declared) return { survey, description };
+  return {
+    survey: await surveyTable({ ...table, declared: safe, personal }, files, reader, survey),
+    description: { ...description, declared: safe },
+  };
+}
+
 /**
  * Lists a lake once, finds its tables and surveys each, opening only files that the catalog does not have as they are.
  * Throws `StorageError` if the root cannot be listed.
  */
-export async function surveyLake(catalog: Catalog, lake: Lake, reader: FileReader, tally: Tally): Promise<LakeSurvey> {
+export async function surveyLake(
+  catalog: Catalog,
+  lake: Lake,
+  reader: FileReader,
+  tally: Tally,
+  describer: Describer,
+): Promise<LakeSurvey> {
   const { workspace } = catalog;
   const whole = await tableAt(workspace.absolute(lake.path));
   const { storage } = whole;
@@ -110,8 +161,12 @@ export async function surveyLake(catalog: Catalog, lake: Lake, reader: FileReade
     return spot && `${joinPath(storage.location, spot.path)} cannot be listed: ${spot.reason}`;
   };
 
+  const originOf = ({ path, loose }: FoundTable): LakeOrigin => ({ kind: 'lake', source: lake.path, path, loose });
+  const filled = tables.filter((found) => found.files.length > 0);
+  const descriptions = describeTables(catalog, lake, filled.map(originOf), describer);
+
   const surveyOne = async (found: FoundTable): Promise<Outcome> => {
-    const origin: LakeOrigin = { kind: 'lake', source: lake.path, path: found.path, loose: found.loose };
+    const origin = originOf(found);
     const folder = folderOf(found);
     const entry = before.get(found.path);
     try {
@@ -121,16 +176,14 @@ export async function surveyLake(catalog: Catalog, lake: Lake, reader: FileReade
         storage: await openStorage(joinPath(storage.location, folder)),
         file: found.loose ? found.files[0]?.path : undefined,
         isExcluded: (path) => exclusion?.(joinPath(folder, path)) !== undefined,
-        declared: entry?.declared,
-        personal: entry?.personal,
       };
       const digest = digestOf(found.files);
-      const previous = entry && catalog.surveyOf(entry);
-      const survey =
-        previous && entry.digest === digest ? previous : await surveyTable(table, found.files, reader, previous);
-      const error = regression(previous, survey);
+      const previous = entry && { entry, survey: catalog.surveyOf(entry) };
+      const wanted = descriptions.get(found.path) ?? {};
+      const { survey, description } = await surveyDescribed(table, { ...found, digest }, reader, wanted, previous);
+      const error = regression(previous?.survey, survey);
       countSurvey(tally, survey, found, (path) => joinPath(folder, path), error);
-      return error ? { origin, error, unreachable: false } : { origin, survey, digest };
+      return error ? { origin, error, unreachable: false } : { origin, survey, digest, description };
     } catch (error) {
       if (!(error instanceof StorageError || error instanceof UnreadableError)) throw error;
       for (const { path } of found.files) tally.failed.push({ path: joinPath(folder, path), reason: error.message });
@@ -139,7 +192,7 @@ export async function surveyLake(catalog: Catalog, lake: Lake, reader: FileReade
   };
 
   const outcomes: Outcome[] = [];
-  for (const found of tables) if (found.files.length > 0) outcomes.push(await surveyOne(found));
+  for (const found of filled) outcomes.push(await surveyOne(found));
   const surveyed = new Set(outcomes.map(({ origin }) => origin.path));
   for (const [path, { origin }] of before) {
     const error = surveyed.has(path) ? undefined : blindSpot(path);

@@ -6,8 +6,10 @@ import { Tally } from './account.ts';
 import { Catalog } from './catalog.ts';
 import { type CatalogChange, changeBetween } from './changes.ts';
 import { readConfig } from './config.ts';
+import { type Describer, describerOf } from './descriptions.ts';
 import type { Unchecked } from './drift.ts';
 import { type Entry, type Lake, measuredOf, placeOf } from './entry.ts';
+import { dropExposedSurveys } from './exposed-surveys.ts';
 import { lakeMerge } from './merge-lake.ts';
 import { nameTaken } from './names.ts';
 import { publishedEntries } from './packages.ts';
@@ -29,9 +31,15 @@ const settingsOf = (lake: Lake | undefined): string =>
   JSON.stringify(lake && [lake.name, lake.owner, lake.subject, lake.exclude]);
 
 /** A lake whose root cannot be listed keeps every entry. */
-async function surveyOrKeep(catalog: Catalog, lake: Lake, reader: FileReader, tally: Tally): Promise<LakeSurvey> {
+async function surveyOrKeep(
+  catalog: Catalog,
+  lake: Lake,
+  reader: FileReader,
+  tally: Tally,
+  describer: Describer,
+): Promise<LakeSurvey> {
   try {
-    return await surveyLake(catalog, lake, reader, tally);
+    return await surveyLake(catalog, lake, reader, tally, describer);
   } catch (error) {
     if (!(error instanceof StorageError)) throw error;
     const origins = catalog.entries
@@ -87,6 +95,9 @@ async function update(workspace: Workspace, mode: 'build' | 'refresh', options: 
   const surveys = new NewSurveys();
   const tally = new Tally();
   const fromManifests = await publishedEntries(workspace, config, surveys);
+  const describer = await describerOf(workspace, config.entities);
+  const describe = describer(before.entries);
+  const isOutdated = (entry: Entry): boolean => entry.entity?.digest !== describe(entry).entity?.digest;
 
   return withEngine(async (engine) => {
     const reader = new FileReader(engine, options.onProgress);
@@ -103,8 +114,9 @@ async function update(workspace: Workspace, mode: 'build' | 'refresh', options: 
     const lakes: LakeSurvey[] = [];
     for (const lake of config.lakes) {
       const isCurrent = settingsOf(before.lakes.find(({ path }) => path === lake.path)) === settingsOf(lake);
-      const hasEntries = before.entries.some(({ origin }) => origin.source === lake.path);
-      if (mode === 'refresh' || !isCurrent || !hasEntries) lakes.push(await surveyOrKeep(catalog, lake, reader, tally));
+      const own = before.entries.filter(({ origin }) => origin.kind === 'lake' && origin.source === lake.path);
+      if (mode === 'refresh' || !isCurrent || own.length === 0 || own.some(isOutdated))
+        lakes.push(await surveyOrKeep(catalog, lake, reader, tally, describer));
     }
     const merges = lakes.map((surveyed) => ({ lake: surveyed.lake, merge: lakeMerge(workspace, surveyed, surveys) }));
 
@@ -122,6 +134,7 @@ async function update(workspace: Workspace, mode: 'build' | 'refresh', options: 
       );
       return stillWanted.reduce((merged, { merge }) => merge(merged), base);
     });
+    dropExposedSurveys(workspace, before, after);
     const change = changeBetween(before, after, lakes, tally, reader.opened);
     return {
       assets: after.entries.length,
@@ -132,7 +145,7 @@ async function update(workspace: Workspace, mode: 'build' | 'refresh', options: 
   });
 }
 
-/** Aggregates the published manifests into the catalog, and scans the lakes of `cadastre.yaml` that it lacks. */
+/** Aggregates the published manifests into the catalog, and scans the lakes of `cadastre.yaml` that it lacks or whose entity files have changed. */
 export function build(workspace: Workspace, options: UpdateOptions = {}): Promise<UpdateReport> {
   return update(workspace, 'build', options);
 }

@@ -8,6 +8,9 @@ export const SEVERITIES = ['critical', 'warning', 'info'] as const;
 export const FORMATS = ['email', 'uuid', 'uri', 'ipv4', 'ipv6'] as const;
 export const RELATIONSHIP_TYPES = ['many-to-one', 'one-to-one', 'one-to-many', 'many-to-many'] as const;
 
+/** The owner in a contract whose document names none. */
+export const NO_OWNER = 'unknown';
+
 /** The largest share of nulls that `rare` allows. */
 export const RARE_PERCENT = 5;
 

@@ -5,14 +5,19 @@ export const Consumption = z.object({
   subscriber: z
     .string()
     .regex(/^A\d{3}$/)
-    .describe('The number of the subscription'),
+    .meta({ description: 'The number of the subscription', semantic_type: 'identifier' }),
   period: z
     .string()
     .regex(/^\d{4}-\d{2}$/)
-    .describe('The month of use, as YYYY-MM'),
-  region: z.enum(REGION_CODES).describe('dogu (east), bati (west), kuzey (north), guney (south) or merkez (central)'),
-  type: z.enum(TYPES).describe('The tariff'),
-  m3: z.int().min(0).describe('Cubic metres of water used in the period'),
+    .meta({ description: 'The month of use, as YYYY-MM', semantic_type: 'period' }),
+  region: z
+    .enum(REGION_CODES)
+    .meta({
+      description: 'dogu (east), bati (west), kuzey (north), guney (south) or merkez (central)',
+      semantic_type: 'category',
+    }),
+  type: z.enum(TYPES).meta({ description: 'The tariff', semantic_type: 'category' }),
+  m3: z.int().min(0).meta({ description: 'Cubic metres of water used in the period', semantic_type: 'measure' }),
 });
 
 export type Consumption = z.infer<typeof Consumption>;

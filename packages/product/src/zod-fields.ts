@@ -1,5 +1,6 @@
 import { TIMESTAMPTZ } from '@cadastre/contract/columns';
-import type { Field } from '@cadastre/contract/contract';
+import { type Constraints, type Field, FORMATS } from '@cadastre/contract/contract';
+import { nearest } from '@cadastre/core/suggest';
 import type { z } from 'zod';
 
 /** The parts of zod's public `def` that say what a schema accepts. */
@@ -17,6 +18,9 @@ interface Def {
   readonly check?: string;
   readonly value?: unknown;
   readonly inclusive?: boolean;
+  readonly minimum?: number;
+  readonly maximum?: number;
+  readonly length?: number;
   readonly checks?: readonly { _zod: { def: Def } }[];
 }
 
@@ -27,7 +31,9 @@ function unwrap(schema: z.ZodType, side: 'in' | 'out'): { def: Def; meta: Record
   const def = defOf(schema);
   const inner = def.innerType ?? def[side];
   const below = inner ? unwrap(inner, side) : { def, meta: {} };
-  return { def: below.def, meta: { ...below.meta, ...schema.meta() } };
+  // A wrapper can have checks of its own, as in `.nullable().refine(…)`.
+  const checks = [...(below.def.checks ?? []), ...((inner && def.checks) || [])];
+  return { def: { ...below.def, checks }, meta: { ...below.meta, ...schema.meta() } };
 }
 
 function listedValues(def: Def): unknown[] | undefined {
@@ -80,19 +86,73 @@ function boundOf(value: unknown): string | number {
   return typeof value === 'number' ? value : String(value);
 }
 
-function constraintsOf(def: Def): Field['constraints'] {
-  const checks = checksOf(def);
-  const [min, max] = ['greater_than', 'less_than'].map((kind) => checks.findLast(({ check }) => check === kind));
-  const pattern = checks.findLast(({ format }) => format === 'regex')?.pattern;
-  const values = listedValues(def)?.map((value) => (typeof value === 'boolean' ? value : boundOf(value)));
-  const constraints = {
-    ...(min && { min: boundOf(min.value) }),
-    ...(max && { max: boundOf(max.value) }),
-    ...(values && { enum: values }),
-    ...(pattern && { pattern: `${pattern.ignoreCase ? '(?i)' : ''}${pattern.source}` }),
-  };
-  return Object.keys(constraints).length ? constraints : undefined;
+/** Formats that the column's type already says. */
+const TYPE_FORMATS = ['date', 'datetime', 'safeint', 'int32', 'int64', 'uint64', 'float64'];
+const FORMAT_NAMES: Record<string, string> = { guid: 'uuid', url: 'uri' };
+
+/** Of several bounds on one side, the one that lets least through. */
+function tightest(checks: readonly Def[], kind: 'greater_than' | 'less_than'): Def | undefined {
+  const sign = kind === 'greater_than' ? 1 : -1;
+  const [last] = checks
+    .filter(({ check, value }) => check === kind && Number.isFinite(Number(value)))
+    .sort((a, b) => sign * (Number(b.value) - Number(a.value)) || Number(a.inclusive) - Number(b.inclusive));
+  return last;
 }
+
+/** Adds a check on text to the constraints, and tells whether they had a place for it. */
+function carryText(constraints: Constraints, { check, format = '', pattern, minimum, maximum, length }: Def): boolean {
+  const named = FORMATS.find((name) => name === (FORMAT_NAMES[format] ?? format));
+  if (check === 'min_length' || check === 'max_length' || check === 'length_equals') {
+    const [least, most] = [minimum ?? length, maximum ?? length];
+    if (least !== undefined) constraints.min_length = Math.max(least, constraints.min_length ?? 0);
+    if (most !== undefined) constraints.max_length = Math.min(most, constraints.max_length ?? Infinity);
+  } else if (named && !constraints.format) constraints.format = named;
+  else if (pattern && !constraints.pattern) {
+    const flags = pattern.flags.replace(/[^ims]/g, '');
+    constraints.pattern = `${flags && `(?${flags})`}${pattern.source}`;
+  } else return false;
+  return true;
+}
+
+/** A schema's demands as a contract's constraints, and those that a contract has no word for. */
+function constraintsOf(def: Def): { constraints: Constraints; lost: string[] } {
+  const checks = checksOf(def).filter(
+    ({ check }) => check && check !== 'overwrite' && check !== 'describe' && check !== 'meta',
+  );
+  const [min, max] = [tightest(checks, 'greater_than'), tightest(checks, 'less_than')];
+  const values = listedValues(def)?.map((value) => (typeof value === 'boolean' ? value : boundOf(value)));
+  const constraints: Constraints = {
+    ...(checks.some(({ format }) => format === 'uint32') && { min: 0, max: 2 ** 32 - 1 }),
+    ...(min && { min: boundOf(min.value), ...(!min.inclusive && { exclusive_min: true }) }),
+    ...(max && { max: boundOf(max.value), ...(!max.inclusive && { exclusive_max: true }) }),
+    ...(values && { enum: values }),
+  };
+  const lost: string[] = [];
+  for (const one of checks) {
+    const { check, format = '', pattern } = one;
+    if (check === 'greater_than' || check === 'less_than' || [...TYPE_FORMATS, 'uint32'].includes(format)) continue;
+    if (typeOf(def) === 'VARCHAR' && carryText(constraints, one)) continue;
+    lost.push(
+      check === 'custom' ? 'a refinement' : pattern ? `the pattern ${pattern}` : `the check ${format || check}`,
+    );
+  }
+  const inner = def.element && constraintsOf(unwrap(def.element, 'out').def);
+  if (inner && inner.lost.length + Object.keys(inner.constraints).length > 0) lost.push('the constraints on its items');
+  if (['object', 'record', 'tuple', 'template_literal', 'union'].includes(def.type))
+    lost.push(`the shape of its ${def.type}`);
+  return { constraints, lost };
+}
+
+/** The keys of `.meta()` that are a field's, beside `data_type`, `description` and `constraints`. */
+const META_KEYS = [
+  'semantic_type',
+  'null_expectation',
+  'is_pii',
+  'unique',
+  'freshness_indicator',
+  'timezone',
+  'severity',
+];
 
 export interface ZodField {
   /** As a contract's field, still to be checked, because `.meta()` may hold anything. */
@@ -106,15 +166,22 @@ export interface ZodField {
 export function zodField(name: string, schema: z.ZodType): ZodField {
   const { def, meta } = unwrap(schema, 'out');
   const [fromNull, fromNothing] = [schema.safeParse(null), schema.safeParse(undefined)];
+  const { data_type, description, constraints: stated, ...rest } = meta;
+  const { constraints: derived, lost } = constraintsOf(def);
+  const constraints = { ...derived, ...(stated as object) };
+  // A near miss stays in the field, where it is refused with a suggestion: `isPii` must not pass for a remark.
+  const isOwn = (key: string): boolean => nearest(key, [...META_KEYS, 'data_type']) !== undefined;
+  const own = Object.entries(rest).filter(([key]) => isOwn(key));
+  const not_carried = [...lost, ...Object.keys(rest).flatMap((key) => (isOwn(key) ? [] : `the metadata "${key}"`))];
   return {
     field: {
       name,
-      data_type: meta.data_type ?? typeOf(def),
-      description: meta.description,
-      semantic_type: meta.semantic_type,
+      data_type: data_type ?? typeOf(def),
+      description,
       is_nullable: [fromNull, fromNothing].some(({ success, data }) => success && (data ?? null) === null),
-      is_pii: meta.is_pii,
-      constraints: constraintsOf(def),
+      ...Object.fromEntries(own),
+      constraints: Object.keys(constraints).length ? constraints : undefined,
+      not_carried: not_carried.length ? not_carried : undefined,
     },
     takes: baseOf(unwrap(schema, 'in').def),
     acceptsNull: fromNull.success && fromNull.data === null,

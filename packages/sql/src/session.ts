@@ -1,10 +1,12 @@
 import { renameSync, rmSync } from 'node:fs';
 import type { Catalog } from '@cadastre/catalog/catalog';
+import { attachMetadata, METADATA_SCHEMA } from '@cadastre/catalog/metadata-file';
 import { unknownAsset } from '@cadastre/catalog/names';
 import type { Unions } from '@cadastre/catalog/unions';
 import type { Column } from '@cadastre/contract/columns';
 import { at } from '@cadastre/core/collections';
 import { InputError, messageOf } from '@cadastre/core/errors';
+import { sameName } from '@cadastre/core/text';
 import { Engine, engineFailure } from '@cadastre/lake/engine';
 import { cast, identifier, literal } from '@cadastre/lake/quote';
 import { releaseCopies } from '@cadastre/lake/remote-cache';
@@ -21,6 +23,10 @@ export interface QueryResult {
   readonly columns: readonly Column[];
   /** Rows in batches, as the engine makes them. */
   readonly batches: AsyncIterable<unknown[][]>;
+}
+
+function missingTable(error: unknown): string | undefined {
+  return /Catalog Error: Table with name "?(.*?)"? does not exist/.exec(messageOf(error))?.[1];
 }
 
 /** Runs read-only SQL over a catalog's assets, one statement at a time. Close it when done. */
@@ -90,7 +96,7 @@ export class SqlSession {
     return this.unions;
   }
 
-  private async createViews({ tables, reads }: QueryPlan): Promise<void> {
+  private async createViews({ sql, tables, reads }: QueryPlan): Promise<void> {
     releaseCopies();
     const statements = this.views.map((view) => `DROP VIEW IF EXISTS ${view}`);
     this.views = [];
@@ -108,11 +114,33 @@ export class SqlSession {
       create([schema ?? [], table].flat().map(identifier).join('.'), await unionRelation(this.engine, assets));
     }
     if (statements.length > 0) await this.engine.run(statements.join(';'));
+
+    const others = reads.references.filter(({ table }) => !tables.some((known) => sameName(known.table, table)));
+    const namesMetadata = reads.references.some(({ schema }) => sameName(schema ?? '', METADATA_SCHEMA));
+    if (namesMetadata || reads.listsTables)
+      await attachMetadata(this.catalog.workspace, this.engine, { required: namesMetadata });
+    if (others.some(({ schema }) => !sameName(schema ?? '', METADATA_SCHEMA))) await this.createReferenceViews(sql);
+  }
+
+  /** Entity files are read only for a name that the engine misses, so a WITH clause does not pay for them. */
+  private async createReferenceViews(sql: string): Promise<void> {
+    const connection = await this.engine.connection();
+    for (;;) {
+      const name = await connection.prepare(sql).then((statement) => void statement.destroySync(), missingTable);
+      if (name === undefined || this.views.includes(identifier(name))) return;
+      const { referenceTable } = await import('@cadastre/catalog/reference-tables');
+      const table = await referenceTable(this.catalog.workspace, this.engine, name);
+      if (!table) return;
+      this.views.push(identifier(name));
+      await this.engine.run(
+        `CREATE OR REPLACE VIEW ${identifier(name)} AS ${await unionRelation(this.engine, [table])}`,
+      );
+    }
   }
 
   private async failure(error: unknown): Promise<Error> {
-    const name = /Catalog Error: Table with name "?(.*?)"? does not exist/.exec(messageOf(error))?.[1];
-    if (name === undefined) return engineFailure(error);
+    const name = missingTable(error);
+    if (name === undefined || messageOf(error).includes(`${METADATA_SCHEMA}.`)) return engineFailure(error);
     const known = [...this.catalog.names, ...Object.keys(await this.readUnions())];
     return new InputError(unknownAsset(name, [], known));
   }

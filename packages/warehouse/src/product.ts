@@ -10,6 +10,15 @@ const common = {
   partitionKey: ['period'],
   dimensions: ['region', 'period', 'type'],
   inputs: ['meter_readings'],
+  classification: 'internal',
+  relationships: [
+    {
+      source_column: 'subscriber',
+      target_table: 'subscribers',
+      target_column: 'subscriber',
+      relationship_type: 'many-to-one',
+    },
+  ],
 } as const;
 
 export default [

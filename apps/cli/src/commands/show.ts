@@ -1,7 +1,7 @@
 import type { DimensionSummary } from '@cadastre/catalog/entry';
-import { findColumn } from '@cadastre/contract/columns';
+import type { Field } from '@cadastre/contract/contract';
 import { valueText } from '@cadastre/contract/values';
-import { byteSize, count } from '@cadastre/core/text';
+import { byteSize, count, sameName } from '@cadastre/core/text';
 import { assetJson, keyText, standingText } from '../asset-report.ts';
 import { titled } from '../change-report.ts';
 import { command } from '../command.ts';
@@ -14,15 +14,30 @@ function coverageText({ dimension, count: total, values }: DimensionSummary): st
   return `${dimension}: ${total > MOST_VALUES ? `${count(total, 'value')}, ${texts[0]} to ${texts.at(-1)}` : texts.join(', ')}`;
 }
 
-export const show = command('show', "Show an asset's columns, coverage and findings", [
+function promisesText(field: Field | undefined): string {
+  if (!field) return 'not in it';
+  const { is_nullable, null_expectation = 'common', unique, is_pii, constraints = {} } = field;
+  const limits = Object.keys(constraints).filter((key) => !key.startsWith('exclusive'));
+  return [is_nullable ? `nulls ${null_expectation}` : 'required', unique && 'unique', is_pii && 'personal', ...limits]
+    .filter(Boolean)
+    .join(', ');
+}
+
+export const show = command('show', "Show an asset's columns, contract, coverage and findings", [
   'show orders',
   'show orders --files',
 ])
   .argument('<asset>')
   .option('--files', 'also list its files, with --json their bounds too')
   .action(async (name: string, options: Common & { files?: boolean }) => {
-    const [catalog, { standings }] = await Promise.all([openCatalog(), import('@cadastre/catalog/verifications')]);
+    const [catalog, { standings }, { Contracts }] = await Promise.all([
+      openCatalog(),
+      import('@cadastre/catalog/verifications'),
+      import('@cadastre/quality/contracts'),
+    ]);
     const entry = catalog.require(name);
+    const contract = (await Contracts.read(catalog, [entry])).of(entry)?.contract;
+    const fieldOf = (column: string) => contract?.fields.find((field) => sameName(field.name, column));
     const { findings, rejected, files, schemas } = catalog.surveyOf(entry);
     const asset = { ...assetJson(entry), ...standings(catalog.workspace)(entry), location: catalog.locationOf(entry) };
     const failed = rejected.filter(({ outcome }) => outcome === 'failed').map(({ path, reason }) => ({ path, reason }));
@@ -33,13 +48,17 @@ export const show = command('show', "Show an asset's columns, coverage and findi
       partition: Object.fromEntries(entry.partitionKey.map((column, i) => [column, partition[i]])),
       bounds: schemas[schema]?.columns.flatMap(({ name: column }, i) => {
         const [min, max, nulls] = stats[i] ?? [];
-        return stats[i] ? { column, min, max, nulls } : [];
+        // The survey has a personal column's bounds until the next build.
+        const shown = fieldOf(column)?.is_pii ? { min: null, max: null } : { min, max };
+        return stats[i] ? { column, ...shown, nulls } : [];
       }),
     }));
 
     const facts = Object.entries({
-      Description: asset.description,
-      Owner: asset.owner ?? 'none; set one with "cadastre scan --owner"',
+      Description: contract?.description ?? asset.description,
+      Owner: contract?.owner ?? asset.owner ?? 'none; set one with "cadastre scan --owner"',
+      Class: contract?.classification,
+      Freshness: contract?.freshness && `within ${count(contract.freshness.sla_minutes, 'minute')}`,
       Subject: asset.subject !== asset.name && asset.subject,
       Package: asset.package && `${asset.package.name}@${asset.package.version}`,
       Inputs: asset.inputs.join(', '),
@@ -49,14 +68,24 @@ export const show = command('show', "Show an asset's columns, coverage and findi
       Verified: standingText(asset),
       Error: asset.error,
     });
-    const described = entry.declared?.some(({ description }) => description);
-    report(options, { ...asset, findings, failed, fileList }, () => [
+    report(options, { ...asset, contract: contract ?? null, findings, failed, fileList }, () => [
       { heading: asset.name },
       { items: facts.flatMap(([label, text]) => (text ? `${label.padEnd(12)} ${text}` : [])) },
       {
-        head: ['Column', 'Type', ...(described ? ['Description'] : [])],
-        rows: asset.columns.map(({ name, type }) => [name, type, findColumn(entry.declared ?? [], name)?.description]),
+        head: ['Column', 'Type', ...(contract ? ['Contract', 'Description'] : [])],
+        rows: asset.columns.map(({ name, type }) => [
+          name,
+          type,
+          contract && promisesText(fieldOf(name)),
+          fieldOf(name)?.description,
+        ]),
       },
+      ...titled(
+        'Relationships',
+        (contract?.relationships ?? []).map(
+          (one) => `${one.source_column} -> ${one.target_table}.${one.target_column} (${one.relationship_type})`,
+        ),
+      ),
       ...titled('Coverage', asset.coverage.map(coverageText)),
       ...titled(
         'Findings',

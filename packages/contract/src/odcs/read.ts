@@ -1,13 +1,10 @@
 import { check, type Path, type Problem } from '@cadastre/core/problems';
 import type { YamlSource } from '@cadastre/core/yaml';
-import { type Contract, contractSchema } from '../contract.ts';
+import { type Contract, contractSchema, NO_OWNER } from '../contract.ts';
 import { ruleProblems } from '../rules.ts';
 import { Cursor, type Loss } from './cursor.ts';
 import { fieldOf, loseRule } from './read-field.ts';
 import { addFreshness, addRelationships, type Table } from './read-links.ts';
-
-/** The owner of a contract whose document names no team. */
-export const NO_OWNER = 'unknown';
 
 export interface OdcsReading {
   /** One for each object that has properties, with the path of that object. */

@@ -1,0 +1,123 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Contract } from '@cadastre/contract/contract';
+import { followsFrom, type Outline, readEntity } from '@cadastre/contract/entity-file';
+import { isStandard, pathInObject, readOdcs } from '@cadastre/contract/odcs/read';
+import { ruleProblems } from '@cadastre/contract/rules';
+import { InputError } from '@cadastre/core/errors';
+import { type Problem, pathText } from '@cadastre/core/problems';
+import { compareText } from '@cadastre/core/text';
+import { MAX_YAML_BYTES, YamlSource } from '@cadastre/core/yaml';
+import { readText, shortPath } from '@cadastre/lake/local-files';
+import { glob, isDynamicPattern } from 'tinyglobby';
+import { DEFAULT_ENTITIES } from './settings/quality.ts';
+import type { Workspace } from './workspace.ts';
+
+/** A mistake or a warning, with its place. The message includes the fix. */
+export interface Diagnostic {
+  readonly file: string;
+  readonly line: number | null;
+  /** Such as `fields[2].data_type`. */
+  readonly path: string;
+  readonly message: string;
+}
+
+/** A contract where it was written down. */
+export interface Declaration {
+  readonly spelling: 'entity' | 'odcs' | 'product';
+  /** Absolute. */
+  readonly file: string;
+  readonly outline: Outline;
+  /** Left out if the file has mistakes. */
+  readonly contract?: Contract;
+  locate(problem: Problem): Diagnostic;
+}
+
+export interface EntityFiles {
+  readonly declarations: Declaration[];
+  readonly problems: Diagnostic[];
+  /** What ODCS documents say that their contracts do not. */
+  readonly notCarried: Diagnostic[];
+}
+
+export function diagnosticText({ file, line, path, message }: Diagnostic): string {
+  return `${file}${line === null ? '' : `:${line}`}: ${path && `${path}: `}${message}`;
+}
+
+function diagnosticAt(source: YamlSource, { path, message }: Problem): Diagnostic {
+  return { file: source.file, line: Number(source.place(path).split(':').at(-2)), path: pathText(path), message };
+}
+
+export function sourceAt(file: string): YamlSource {
+  const shown = shortPath(file);
+  // UTF-16 takes two bytes for each character.
+  if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) > 2 * MAX_YAML_BYTES)
+    throw new InputError(`${shown}: too large for a contract. Is it the right file?`);
+  return new YamlSource(shown, readText(file));
+}
+
+/** Reads an entity file or an ODCS document. It throws only if the file cannot be read as YAML. */
+export function readDeclarations(file: string, source: YamlSource = sourceAt(file)): EntityFiles {
+  const locate = (problem: Problem): Diagnostic => diagnosticAt(source, problem);
+  if (isStandard(source)) {
+    const { tables, problems, losses } = readOdcs(source);
+    const declarations = tables.map(
+      ({ contract, path }): Declaration => ({
+        spelling: 'odcs',
+        file,
+        outline: contract,
+        contract,
+        locate: (problem) => locate({ ...problem, path: pathInObject(path, problem.path) }),
+      }),
+    );
+    const notCarried = losses.map(({ path, reason }) => locate({ path, message: reason }));
+    return { declarations, problems: problems.map(locate), notCarried };
+  }
+  const { contract, outline, problems } = readEntity(source);
+  const all = [...problems, ...ruleProblems(outline).filter((problem) => !followsFrom(problem, problems))];
+  return {
+    declarations: [{ spelling: 'entity', file, outline, contract: all.length ? undefined : contract, locate }],
+    problems: all.map(locate),
+    notCarried: [],
+  };
+}
+
+async function filesAt(workspace: Workspace, place: string): Promise<string[] | undefined> {
+  const path = resolve(workspace.root, place);
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (found?.isFile()) return [path];
+  const options = { absolute: true, caseSensitiveMatch: false, ignore: ['**/node_modules/**'] };
+  if (found) return glob('**/*.{yaml,yml,json}', { ...options, cwd: path });
+  if (!isDynamicPattern(place)) return undefined;
+  const files = await glob(place, { ...options, cwd: workspace.root });
+  return files.filter((file) => /\.(ya?ml|json)$/i.test(file));
+}
+
+/** Reads every file under the workspace's `entities`, and goes on past those with mistakes. */
+export async function readEntityFiles(workspace: Workspace, places: readonly string[]): Promise<EntityFiles> {
+  const parts: EntityFiles[] = [];
+  const fail = (problem: Diagnostic): number => parts.push({ declarations: [], problems: [problem], notCarried: [] });
+  const files = new Set<string>();
+  for (const place of places) {
+    const found = await filesAt(workspace, place);
+    for (const file of found ?? []) files.add(resolve(file));
+    if (found || place === DEFAULT_ENTITIES) continue;
+    const message = `${place} is not there. Create it, or correct the path.`;
+    fail({ file: shortPath(workspace.configFile), line: null, path: 'entities', message });
+  }
+  for (const file of [...files].sort(compareText)) {
+    try {
+      parts.push(readDeclarations(file));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      const shown = shortPath(file);
+      const [, line, message = ''] = /^(?::(\d+):\d+)?:? (.*)$/s.exec(error.message.slice(shown.length)) ?? [];
+      fail({ file: shown, line: line ? Number(line) : null, path: '', message });
+    }
+  }
+  return {
+    declarations: parts.flatMap((part) => part.declarations),
+    problems: parts.flatMap((part) => part.problems),
+    notCarried: parts.flatMap((part) => part.notCarried),
+  };
+}

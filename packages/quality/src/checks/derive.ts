@@ -1,0 +1,84 @@
+import {
+  type Contract,
+  type Field,
+  RARE_PERCENT,
+  type Relationship,
+  type Severity,
+  tableTypeOf,
+} from '@cadastre/contract/contract';
+import { distinct } from '@cadastre/core/collections';
+import { type Check, type CheckKind, idOf } from './model.ts';
+
+export type FieldKind = Exclude<CheckKind, 'relationship' | 'row_count_drop'>;
+
+/** A check, with the part of the contract that it comes from. */
+export type Derived = { readonly check: Check } & (
+  | { readonly on: 'files' | 'rows' }
+  | { readonly on: 'field'; readonly kind: FieldKind; readonly field: Field }
+  | { readonly on: 'relationship'; readonly relationship: Relationship }
+);
+
+/** The largest share of nulls that a field allows, in percent, if it has a limit. */
+export function nullLimit({ is_nullable, null_expectation }: Field): number | undefined {
+  return !is_nullable || null_expectation === 'never' ? 0 : null_expectation === 'rare' ? RARE_PERCENT : undefined;
+}
+
+/** The threshold of each check that a field calls for. */
+function thresholdsOf(field: Field): Partial<Record<FieldKind, number | string>> {
+  const { min, max, min_length, max_length, enum: values, pattern, format } = field.constraints ?? {};
+  const limit = nullLimit(field);
+  return {
+    schema: field.data_type,
+    ...(limit !== undefined && { null_rate: limit / 100 }),
+    ...(field.unique && { unique: 0 }),
+    ...((min ?? max ?? min_length ?? max_length) !== undefined && { range: 0 }),
+    ...(values && { enum: 0 }),
+    ...((pattern ?? format) && { pattern: 0 }),
+  };
+}
+
+/** Every check that follows from a contract. It depends on no data, so none can go missing when data does. */
+export function deriveChecks(contract: Contract): Derived[] {
+  const { entity, fields, freshness, relationships = [] } = contract;
+  const check = (
+    kind: CheckKind,
+    column: string | null,
+    threshold: Check['threshold'],
+    severity?: Severity,
+  ): Check => ({
+    entity,
+    column,
+    kind,
+    severity: severity ?? 'critical',
+    threshold,
+  });
+  const derived = fields.flatMap((field) =>
+    (Object.entries(thresholdsOf(field)) as [FieldKind, number | string][]).map(
+      ([kind, threshold]): Derived => ({
+        on: 'field',
+        kind,
+        field,
+        check: check(kind, field.name, threshold, field.severity),
+      }),
+    ),
+  );
+  derived.push({ on: 'files', check: check('schema', null, 0) });
+  for (const relationship of relationships) {
+    const { source_column, target_table, target_column, severity } = relationship;
+    const target = `${target_table}.${target_column}`;
+    derived.push({
+      on: 'relationship',
+      relationship,
+      check: { ...check('relationship', source_column, 0, severity), target },
+    });
+  }
+  if (freshness) {
+    const field = fields.find(({ freshness_indicator }) => freshness_indicator);
+    const own = check('freshness', field?.name ?? null, freshness.sla_minutes, freshness.severity);
+    // A product can be published without an indicator. A column that no table has leaves the check not evaluated.
+    const missing: Field = { name: 'a freshness_indicator', data_type: 'TIMESTAMP', is_nullable: true };
+    derived.push({ on: 'field', kind: 'freshness', field: field ?? missing, check: own });
+  }
+  if (tableTypeOf(contract) === 'event') derived.push({ on: 'rows', check: check('row_count_drop', null, null) });
+  return distinct(derived, (one) => idOf(one.check));
+}

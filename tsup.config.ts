@@ -12,10 +12,9 @@ export default defineConfig({
     // Without these paths the declarations would import workspace packages, which are not published.
     compilerOptions: {
       paths: Object.fromEntries(
-        ['core', 'contract', 'cost', 'lake', 'product', 'catalog', 'sql', 'scenario', 'quality'].map((name) => [
-          `@cadastre/${name}/*`,
-          [`./packages/${name}/src/*.ts`],
-        ]),
+        ['core', 'contract', 'cost', 'lake', 'product', 'catalog', 'sql', 'scenario', 'quality', 'release'].map(
+          (name) => [`@cadastre/${name}/*`, [`./packages/${name}/src/*.ts`]],
+        ),
       ),
     },
   },

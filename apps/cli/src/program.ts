@@ -4,6 +4,7 @@ import { build } from './commands/build.ts';
 import { drift } from './commands/drift.ts';
 import { find } from './commands/find.ts';
 import { forget } from './commands/forget.ts';
+import { init } from './commands/init.ts';
 import { list } from './commands/list.ts';
 import { publish } from './commands/publish.ts';
 import { refresh } from './commands/refresh.ts';
@@ -11,14 +12,16 @@ import { scan } from './commands/scan.ts';
 import { search } from './commands/search.ts';
 import { show } from './commands/show.ts';
 import { sql } from './commands/sql.ts';
+import { verify } from './commands/verify.ts';
 import { layoutCommands } from './groups/layout.ts';
 import { qualityCommands } from './groups/quality.ts';
 
 /** Each command imports what it needs when it runs, so that no command waits for another's libraries. */
 const GROUPS: Record<string, readonly Command[]> = {
-  'Fill the catalog:': [scan, publish, build, forget],
+  'Fill the catalog:': [scan, build, forget],
   'Ask it:': [list, show, search, find, sql],
   'Keep it true:': [drift, refresh],
+  'Ship a data product:': [init, publish, verify],
   'Hold data to its contract:': qualityCommands,
   'Choose a layout:': layoutCommands,
 };

@@ -53,7 +53,7 @@ export class Catalog implements CatalogState {
   /** The folder or file of the entry's data, as it was catalogued. */
   locationOf({ origin }: Entry): string {
     const place = this.workspace.absolute(placeOf(origin));
-    return origin.kind === 'package' ? joinPath(place, origin.version) : place;
+    return origin.kind === 'package' ? joinPath(origin.store ?? place, origin.version) : place;
   }
 
   /** Where the entry's files are now. For a product that was published again, that is its new version. */
@@ -61,7 +61,9 @@ export class Catalog implements CatalogState {
     const { origin, declared, personal } = entry;
     const copy = this.copies.get(entry.name);
     let location = copy ?? this.locationOf(entry);
-    if (!copy && origin.kind === 'package' && !existsSync(location)) location = await this.republished(entry);
+    if (!copy && origin.kind === 'package' && !origin.store && !existsSync(location)) {
+      location = await this.republished(entry);
+    }
     if (copy || origin.kind === 'package') return { storage: await openStorage(location), declared, personal };
     if (origin.loose) {
       const { folder, name } = splitPath(location);
@@ -78,8 +80,8 @@ export class Catalog implements CatalogState {
     const folder = this.workspace.absolute(placeOf(entry.origin));
     const file = joinPath(folder, MANIFEST_FILE);
     const text = readIfPresent(file);
-    return text === undefined
-      ? this.locationOf(entry)
-      : joinPath(folder, parseManifest(text, shortPath(file)).location);
+    const manifest = text === undefined ? undefined : parseManifest(text, shortPath(file));
+    // A location outside the package is taken only from a build, which checks that it is allowed.
+    return manifest && !manifest.store ? joinPath(folder, manifest.location) : this.locationOf(entry);
   }
 }

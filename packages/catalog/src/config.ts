@@ -18,9 +18,10 @@ const lakeSchema = z.strictObject({
   exclude: z.array(text).optional(),
 });
 
-const configSchema = z.strictObject({
+export const configSchema = z.strictObject({
   packages: z.array(text).default(['.', '*', '*/*']),
   ignore: z.array(text).default([]),
+  locations: z.array(text).default([]),
   lakes: z.array(z.union([text.transform((path): Lake => ({ path })), lakeSchema])).default([]),
   unions: z.record(text, z.array(text).min(1)).default({}),
   ...layoutSettings,

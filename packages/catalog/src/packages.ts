@@ -1,11 +1,11 @@
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { namesOf } from '@cadastre/contract/columns';
-import { MANIFEST_FILE, type Manifest, PUBLISHED_FOLDER, parseManifest } from '@cadastre/contract/manifest';
-import { compareText, fold } from '@cadastre/core/text';
-import { readText, shortPath, withSlashes } from '@cadastre/lake/local-files';
-import { glob } from 'tinyglobby';
+import type { Manifest } from '@cadastre/contract/manifest';
+import { fold } from '@cadastre/core/text';
+import { shortPath, withSlashes } from '@cadastre/lake/local-files';
 import type { Config } from './config.ts';
 import { type Entry, measuredOf } from './entry.ts';
+import { workspaceManifests } from './manifests.ts';
 import { nameTaken } from './names.ts';
 import type { NewSurveys } from './store.ts';
 import type { Workspace } from './workspace.ts';
@@ -20,6 +20,7 @@ function entryOf(workspace: Workspace, file: string, manifest: Manifest, surveys
       source: workspace.relative(withSlashes(packageFolder)),
       path: shortPath(dirname(file), packageFolder),
       version: manifest.location,
+      store: manifest.store,
     },
     owner: contract.owner,
     description: contract.description,
@@ -37,14 +38,9 @@ function entryOf(workspace: Workspace, file: string, manifest: Manifest, surveys
 
 /** One entry for each manifest in the workspace's packages. No package's code is run. */
 export async function publishedEntries(workspace: Workspace, config: Config, surveys: NewSurveys): Promise<Entry[]> {
-  const patterns = config.packages.map(
-    (folder) => `${folder.replace(/\/+$/, '')}/${PUBLISHED_FOLDER}/*/${MANIFEST_FILE}`,
-  );
-  const found = await glob(patterns, { cwd: workspace.root, expandDirectories: false, ignore: ['**/node_modules/**'] });
   const ignored = new Set(config.ignore.map(fold));
   const entries = new Map<string, Entry>();
-  for (const file of found.sort(compareText).map((path) => join(workspace.root, path))) {
-    const manifest = parseManifest(readText(file), shortPath(file));
+  for (const { file, manifest } of workspaceManifests(workspace, config)) {
     if (ignored.has(fold(manifest.name))) continue;
     const entry = entryOf(workspace, file, manifest, surveys);
     const other = entries.get(fold(entry.name));

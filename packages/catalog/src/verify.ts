@@ -25,7 +25,7 @@ async function listOrNothing(catalog: Catalog, { origin }: Entry, table: Table):
     return await listTable(table);
   } catch (error) {
     if (!(error instanceof MissingError)) throw error;
-    const source = catalog.workspace.absolute(origin.source);
+    const source = (origin.kind === 'package' && origin.store) || catalog.workspace.absolute(origin.source);
     if (origin.path !== '' && (await (await openStorage(source)).exists())) return [];
     throw new MissingError(source);
   }

@@ -5,9 +5,10 @@ import { parseStored } from './format-version.ts';
 import { type QuestionSpec, questionSchema } from './question.ts';
 import type { Coverage, Survey } from './survey.ts';
 
-/** A package keeps each asset in `published/<name>/`: a manifest, and one folder of files that it names. */
-export const PUBLISHED_FOLDER = 'published';
-export const MANIFEST_FILE = 'manifest.json';
+export { MANIFEST_FILE, PUBLISHED_FOLDER } from './package-layout.ts';
+
+const JS_TYPES = ['string', 'number', 'bigint', 'boolean', 'Date', 'list', 'unknown'] as const;
+export type JsType = (typeof JS_TYPES)[number];
 
 /** What `publish` writes beside a product's files: its contract, and what was measured of them. */
 export interface Manifest {
@@ -21,7 +22,11 @@ export interface Manifest {
   readonly listed: Readonly<Record<string, readonly string[]>>;
   /** The questions that the partition key was chosen for. */
   readonly questions?: Readonly<Record<string, QuestionSpec>>;
-  /** The folder of the files, below the manifest's own. */
+  /** What the package's reader gives for each column, and whether its `read` is this asset's. */
+  readonly reader?: { readonly types: Readonly<Record<string, JsType>>; readonly isDefault?: boolean };
+  /** Where the version folders are kept, if not beside the manifest: an absolute path or an `s3://` URL. */
+  readonly store?: string;
+  /** The folder of this version's files, below the store or the manifest's own folder. */
   readonly location: string;
   /** A hash of the contract and the files. The same input gives the same fingerprint. */
   readonly fingerprint: string;
@@ -30,7 +35,12 @@ export interface Manifest {
 
 const size = z.int().min(0);
 const value = z.string().nullable();
-const columns = z.array(z.object({ name: z.string(), type: z.string() }));
+const columns = z.array(
+  z.object({
+    name: z.string(),
+    type: z.string().regex(/^[A-Z_ ]+(\(\d+,\d+\))?(\[\])*$/, 'This is not a type that a product can have.'),
+  }),
+);
 const inside = z
   .string()
   .refine((path) => !/^[a-z]:|\\/i.test(path) && path.split('/').every((step) => step !== '' && step !== '..'), {
@@ -50,6 +60,14 @@ const manifestSchema: z.ZodType<Manifest> = z.object({
   contract: contractSchema,
   listed: z.record(z.string(), z.array(z.string())),
   questions: z.record(z.string(), questionSchema).optional(),
+  reader: z.object({ types: z.record(z.string(), z.enum(JS_TYPES)), isDefault: z.boolean().optional() }).optional(),
+  store: z
+    .string()
+    .refine(
+      (path) => /^(s3:\/\/|\/|[a-z]:\/)/i.test(path) && !path.split(/[\\/]/).includes('..'),
+      'Expected an absolute path or an s3:// URL.',
+    )
+    .optional(),
   location: inside,
   fingerprint: z.string(),
   survey: z.object({
@@ -79,5 +97,11 @@ const manifestSchema: z.ZodType<Manifest> = z.object({
 export function parseManifest(text: string, file: string): Manifest {
   const result = check(manifestSchema, parseStored(text, file, 'Publish the product again.'));
   if ('problems' in result) throw problemsError(result.problems, () => file);
+  const { files, schemas, partitionKey } = result.value.survey;
+  const odd = files.findIndex(({ schema, partition }) => !schemas[schema] || partition.length !== partitionKey.length);
+  if (odd >= 0) {
+    const message = 'This file does not fit the schemas or the key. Publish the product again.';
+    throw problemsError([{ path: ['survey', 'files', odd], message }], () => file);
+  }
   return result.value;
 }

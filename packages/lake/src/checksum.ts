@@ -1,9 +1,12 @@
 import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
-import { pipeline } from 'node:stream/promises';
+import type { Storage, StoredFile } from './storage.ts';
 
-export async function sha256Of(path: string): Promise<string> {
+const PIECE_BYTES = 8_000_000;
+
+export async function sha256Of(storage: Storage, { path, bytes }: StoredFile): Promise<string> {
   const hash = createHash('sha256');
-  await pipeline(createReadStream(path), hash);
+  for (let start = 0; start < bytes; start += PIECE_BYTES) {
+    hash.update(await storage.read(path, start, Math.min(bytes, start + PIECE_BYTES)));
+  }
   return hash.digest('hex');
 }

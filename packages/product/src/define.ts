@@ -30,6 +30,8 @@ export interface Product<Schema extends z.ZodObject = z.ZodObject> {
   /** What the product is made from. Those that are assets of the workspace are tables in `rows.sql`. */
   readonly inputs?: readonly string[];
   readonly rows: Rows<z.input<Schema>>;
+  /** For a large product: a folder or `s3://` prefix that keeps every version's files, in place of the package. */
+  readonly location?: string;
   readonly classification?: string;
   /** An `event` table only grows, so fewer rows fail a check. A `snapshot` may shrink. */
   readonly tableType?: 'event' | 'snapshot';

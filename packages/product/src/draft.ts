@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { namesOf } from '@cadastre/contract/columns';
 import { FORMAT_VERSION } from '@cadastre/contract/format-version';
 import type { Manifest } from '@cadastre/contract/manifest';
@@ -7,13 +7,15 @@ import type { FileRecord } from '@cadastre/contract/survey';
 import { sha256Of } from '@cadastre/lake/checksum';
 import { DiskStorage } from '@cadastre/lake/disk';
 import { type Engine, engineFailure, withEngine } from '@cadastre/lake/engine';
-import { flush } from '@cadastre/lake/local-files';
+import { flush, withSlashes } from '@cadastre/lake/local-files';
 import { FileReader } from '@cadastre/lake/read-files';
+import { isRemote } from '@cadastre/lake/storage';
 import { surveyTable } from '@cadastre/lake/survey';
 import { listTable } from '@cadastre/lake/table';
 import { writeTable } from '@cadastre/lake/write';
 import type { Plan } from './plan.ts';
 import { type InputResolver, rowsOf } from './read-rows.ts';
+import { jsTypeOf } from './row-types.ts';
 import { stageRows } from './stage-rows.ts';
 
 export interface DraftOptions {
@@ -21,6 +23,8 @@ export interface DraftOptions {
   readonly folder: string;
   readonly package?: Manifest['package'];
   readonly input?: InputResolver;
+  /** The package's `read` is this asset's. */
+  readonly isDefault: boolean;
 }
 
 async function manifestOf(engine: Engine, plan: Plan, target: string, options: DraftOptions): Promise<Manifest> {
@@ -31,7 +35,7 @@ async function manifestOf(engine: Engine, plan: Plan, target: string, options: D
   const files: FileRecord[] = [];
   for (const file of measured.files) {
     flush(join(target, file.path));
-    files.push({ ...file, stamp: undefined, sha256: await sha256Of(join(target, file.path)) });
+    files.push({ ...file, stamp: undefined, sha256: await sha256Of(table.storage, file) });
   }
   const survey = { ...measured, files, findings: [] };
   const listed = Object.fromEntries(
@@ -45,12 +49,28 @@ async function manifestOf(engine: Engine, plan: Plan, target: string, options: D
     contract,
     listed,
     questions: product.questions,
+    reader: {
+      types: Object.fromEntries(
+        plan.rowColumns.filter(({ field }) => contract.fields.includes(field)).map((one) => [one.name, jsTypeOf(one)]),
+      ),
+      isDefault: options.isDefault,
+    },
   };
   const fingerprint = createHash('sha256')
     .update(JSON.stringify([described, survey]))
     .digest('hex');
+  const root = product.location?.replace(/\/+$/, '');
+  const store = root && `${isRemote(root) ? root : withSlashes(resolve(options.folder, root))}/${product.name}`;
   const location = fingerprint.slice(0, 16);
-  return { formatVersion: FORMAT_VERSION, ...described, package: options.package, location, fingerprint, survey };
+  return {
+    formatVersion: FORMAT_VERSION,
+    ...described,
+    package: options.package,
+    store,
+    location,
+    fingerprint,
+    survey,
+  };
 }
 
 /** Checks a product's rows, writes them to a folder that nobody reads yet, and measures the files. */

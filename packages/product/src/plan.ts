@@ -58,6 +58,10 @@ const definitionSchema = z.strictObject({
   dimensions: names,
   omit: names,
   inputs: names,
+  location: z
+    .string()
+    .regex(/^(s3:\/\/[^/]|(?![a-z][a-z0-9+]+:\/\/).)/i, 'Give a folder, or s3://bucket/prefix.')
+    .optional(),
   classification: z.string().min(1).optional(),
   tableType: z.enum(['event', 'snapshot']).optional(),
   freshness: freshnessSchema.optional(),

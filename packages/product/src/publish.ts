@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { type Manifest, PUBLISHED_FOLDER } from '@cadastre/contract/manifest';
+import type { Manifest } from '@cadastre/contract/manifest';
+import { filesFolder, PUBLISHED_FOLDER } from '@cadastre/contract/package-layout';
 import { at, groupBy } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { fold } from '@cadastre/core/text';
@@ -8,8 +9,10 @@ import { readIfPresent, shortPath } from '@cadastre/lake/local-files';
 import { withLock } from '@cadastre/lake/lock';
 import type { Product } from './define.ts';
 import { writeDraft } from './draft.ts';
+import { writeEntryPoints } from './entry-points.ts';
 import { type Plan, planOf } from './plan.ts';
 import type { InputResolver } from './read-rows.ts';
+import { storeVersion } from './store.ts';
 import { commitVersion, draftPrefix, removeDeadDrafts, removeOthers } from './versions.ts';
 
 export interface Published {
@@ -49,15 +52,23 @@ async function publishPlans(plans: readonly Plan[], folder: string, isAll: boole
   const drafts = mkdtempSync(draftPrefix(published));
   try {
     const manifests: Manifest[] = [];
-    for (const plan of plans) manifests.push(await writeDraft(plan, join(drafts, plan.product.name), options));
+    for (const [i, plan] of plans.entries()) {
+      manifests.push(await writeDraft(plan, join(drafts, plan.product.name), { ...options, isDefault: i === 0 }));
+    }
+    const stored = new Set<Manifest>();
+    for (const manifest of manifests.filter(({ store }) => store !== undefined)) {
+      if (await storeVersion(join(drafts, manifest.name), filesFolder(manifest, published), manifest))
+        stored.add(manifest);
+    }
     return await withLock(published, async (): Promise<Publication> => {
       const assets: Published[] = [];
       for (const manifest of manifests) {
         const assetFolder = join(published, manifest.name);
         mkdirSync(assetFolder, { recursive: true });
         const changed = await commitVersion(assetFolder, join(drafts, manifest.name), manifest);
-        assets.push({ manifest, folder: join(assetFolder, manifest.location), changed });
+        assets.push({ manifest, folder: filesFolder(manifest, assetFolder), changed: changed || stored.has(manifest) });
       }
+      writeEntryPoints(published, manifests);
       const names = manifests.map(({ name }) => name);
       return { assets, removed: isAll ? removeOthers(published, names) : [] };
     });

@@ -2,9 +2,8 @@ import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { MANIFEST_FILE, type Manifest } from '@cadastre/contract/manifest';
 import { codeOf } from '@cadastre/core/errors';
-import { sha256Of } from '@cadastre/lake/checksum';
-import { DiskStorage } from '@cadastre/lake/disk';
 import { readIfPresent, replaceFile } from '@cadastre/lake/local-files';
+import { faultsIn } from './verify.ts';
 
 const VERSION_FOLDER = /^[0-9a-f]{16}$/;
 const DRAFT_FOLDER = /^\.draft-(\d+)-/;
@@ -29,14 +28,6 @@ export function removeDeadDrafts(published: string): void {
   }
 }
 
-async function isIntact(folder: string, { survey }: Manifest): Promise<boolean> {
-  if (!existsSync(folder) || (await new DiskStorage(folder).list()).files.length !== survey.files.length) return false;
-  for (const { path, sha256 } of survey.files) {
-    if ((await sha256Of(join(folder, path)).catch(() => undefined)) !== sha256) return false;
-  }
-  return true;
-}
-
 /**
  * Makes a draft the current version, and says whether anything changed. Files go in beside the last version's, and
  * replacing the manifest is the one step that switches from those to these.
@@ -44,7 +35,7 @@ async function isIntact(folder: string, { survey }: Manifest): Promise<boolean> 
 export async function commitVersion(assetFolder: string, draft: string, manifest: Manifest): Promise<boolean> {
   const version = join(assetFolder, manifest.location);
   const text = `${JSON.stringify(manifest)}\n`;
-  const intact = await isIntact(version, manifest);
+  const intact = manifest.store !== undefined || (await faultsIn(version, manifest)).length === 0;
   if (!intact) {
     rmSync(version, { recursive: true, force: true });
     renameSync(draft, version);
@@ -52,7 +43,7 @@ export async function commitVersion(assetFolder: string, draft: string, manifest
   const isSame = readIfPresent(join(assetFolder, MANIFEST_FILE)) === text;
   if (!isSame) replaceFile(join(assetFolder, MANIFEST_FILE), text);
   for (const name of readdirSync(assetFolder)) {
-    if (!VERSION_FOLDER.test(name) || name === manifest.location) continue;
+    if (!VERSION_FOLDER.test(name) || (name === manifest.location && !manifest.store)) continue;
     // Moved away first, so that a reader never finds a version that is half removed.
     renameSync(join(assetFolder, name), `${draft}-${name}`);
     rmSync(`${draft}-${name}`, { recursive: true });

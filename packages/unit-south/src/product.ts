@@ -9,6 +9,9 @@ export default defineProduct({
   schema: Consumption,
   partitionKey: ['period'],
   dimensions: ['region', 'period', 'type'],
+  questions: {
+    local: { select: ['subscriber', 'm3'], where: { period: '2026-07' } },
+  },
   inputs: ['meter_readings'],
   rows: () => consumption().filter(({ region }) => region === 'guney'),
 });

@@ -9,6 +9,9 @@ export default defineProduct({
   schema: Consumption,
   partitionKey: ['period', 'type'],
   dimensions: ['region', 'period', 'type'],
+  questions: {
+    billing: { select: ['subscriber', 'm3'], where: { period: '2026-07' }, forEach: 'type' },
+  },
   inputs: ['meter_readings'],
   rows: () => consumption().filter(({ region }) => region === 'bati'),
 });

@@ -2,7 +2,7 @@ import { count } from '@cadastre/core/text';
 import type { Engine } from '@cadastre/lake/engine';
 import { keyText } from '../asset-report.ts';
 import { command } from '../command.ts';
-import { type Common, report } from '../io.ts';
+import { type Common, report, warn } from '../io.ts';
 
 /** An input that is an asset of the workspace, as it is in storage now. */
 async function inputRelation(target: string, engine: Engine, name: string): Promise<string | undefined> {
@@ -30,6 +30,12 @@ export const publish = command('publish', "Check a product's rows, write them as
       import('@cadastre/lake/local-files'),
     ]);
     const { assets, removed } = await publishPackage(target, (engine, name) => inputRelation(target, engine, name));
+    for (const { name, contract } of assets.map(({ manifest }) => manifest)) {
+      for (const { name: column, not_carried = [] } of contract.fields) {
+        for (const what of not_carried)
+          warn(`${name}.${column}: ${what} is checked when publishing, but is no part of the contract.`);
+      }
+    }
     const published = assets.map(({ manifest: { name, fingerprint, survey }, folder, changed }) => {
       const { partitionKey, rows, files } = survey;
       return { name, partitionKey, files: files.length, rows, fingerprint, folder, changed };

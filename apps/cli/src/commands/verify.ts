@@ -1,0 +1,30 @@
+import { count } from '@cadastre/core/text';
+import { titled } from '../change-report.ts';
+import { command } from '../command.ts';
+import { type Common, report, setExit } from '../io.ts';
+
+export const verify = command('verify', "Check products' files against their checksums", [
+  'verify',
+  'verify orders @acme/returns',
+])
+  .argument('[targets...]', "assets, packages, folders or manifests; by default all the workspace's products")
+  .action(async (targets: string[], options: Common) => {
+    const assets = await (await import('@cadastre/release/verify')).verify(targets);
+    const faults = assets.flatMap(({ asset, faults }) =>
+      faults.map(({ path, fault }) => `${asset}: ${path} is ${fault}`),
+    );
+    const unchecked = assets.flatMap(({ asset, unchecked }) => (unchecked ? `${asset}: ${unchecked}` : []));
+    report(options, { ok: faults.length + unchecked.length === 0, assets }, () => [
+      {
+        head: ['Asset', 'Files', 'Result'],
+        rows: assets.map(({ asset, files, faults, unchecked }) => [
+          asset,
+          files,
+          unchecked ? 'unchecked' : faults.length ? count(faults.length, 'fault') : 'intact',
+        ]),
+      },
+      ...titled('Faults; install or publish the product again', faults),
+      ...titled('Unchecked', unchecked),
+    ]);
+    setExit({ findings: faults.length > 0, unreachable: unchecked.length > 0 });
+  });

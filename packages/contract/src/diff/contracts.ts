@@ -1,0 +1,75 @@
+import { type Contract, SEVERITIES } from '../contract.ts';
+import { type Change, fromTo, promise, wording } from './change.ts';
+import { fieldChanges } from './fields.ts';
+
+function freshnessChanges(before: Contract, after: Contract): Change[] {
+  const [was, is] = [before.freshness, after.freshness];
+  const changes: Change[] = [];
+  if (was?.sla_minutes !== is?.sla_minutes) {
+    const isWeaker = (is?.sla_minutes ?? Infinity) > (was?.sla_minutes ?? Infinity);
+    changes.push(
+      promise('freshness', isWeaker, fromTo('the freshness promise, in minutes,', was?.sla_minutes, is?.sla_minutes)),
+    );
+  }
+  if (!was || !is) return changes;
+  const [old, now] = [was.severity ?? 'critical', is.severity ?? 'critical'] as const;
+  if (old !== now) {
+    changes.push(
+      promise(
+        'freshness',
+        SEVERITIES.indexOf(now) > SEVERITIES.indexOf(old),
+        fromTo('the severity of freshness', old, now),
+      ),
+    );
+  }
+  const [from, to] = [before, after].map(({ fields }) => fields.find((field) => field.freshness_indicator)?.name);
+  if (from !== to) changes.push(promise('freshness', true, fromTo('the column that shows freshness', from, to)));
+  return changes;
+}
+
+function relationshipChanges(before: Contract, after: Contract): Change[] {
+  const [was = [], is = []] = [before, after].map(({ relationships = [] }) =>
+    relationships.map(
+      (one) => `${one.source_column} to ${one.target_table}.${one.target_column} (${one.relationship_type})`,
+    ),
+  );
+  return [
+    ...was
+      .filter((text) => !is.includes(text))
+      .map((text) => promise('relationship', true, `the relationship ${text} is removed`)),
+    ...is
+      .filter((text) => !was.includes(text))
+      .map((text) => promise('relationship', false, `the relationship ${text} is added`)),
+  ];
+}
+
+/** With no retention, everything is kept. */
+function retentionChanges({ retention: was }: Contract, { retention: is }: Contract): Change[] {
+  const [old, now] = [was, is].map((one) => (one ? `the last ${one.last} values of ${one.column}` : 'everything'));
+  if (old === now) return [];
+  const isWeaker = is !== undefined && (was?.column !== is.column || is.last < was.last);
+  return [{ bump: isWeaker ? 'major' : 'minor', kind: 'retention', message: fromTo('what is kept', old, now) }];
+}
+
+/** The differences between two versions of a contract. */
+export function diffContracts(before: Contract, after: Contract): Change[] {
+  const changes: Change[] = [];
+  const [old, now] = [before, after].map(({ entity, sources }) => sources?.lakehouse?.table ?? entity);
+  if (old !== now) changes.push({ bump: 'major', kind: 'renamed', message: fromTo('the name', old, now) });
+  const [was, is] = [before, after].map(({ sources }) => sources?.lakehouse?.table_type ?? 'snapshot');
+  if (was !== is) changes.push(promise('table-type', was === 'event', fromTo('table_type', was, is)));
+  return [
+    ...changes,
+    ...fieldChanges(before.fields, after.fields),
+    ...freshnessChanges(before, after),
+    ...relationshipChanges(before, after),
+    ...retentionChanges(before, after),
+    ...wording(before, after, [
+      'description',
+      'owner',
+      'classification',
+      'lineage',
+      ...(old === now ? (['entity'] as const) : []),
+    ]),
+  ];
+}

@@ -1,6 +1,8 @@
 import { type Entry, placeOf, subjectOf } from '@cadastre/catalog/entry';
+import { isUnmeasured } from '@cadastre/catalog/unmeasured';
 import type { Standing } from '@cadastre/catalog/verifications';
 import { byteSize } from '@cadastre/core/text';
+import { keyText } from '@cadastre/cost/key';
 import type { Table } from '@cadastre/output/document';
 
 /** An entry as commands print it, without what only the catalog needs. */
@@ -17,6 +19,8 @@ export function assetJson(entry: Entry) {
     path: placeOf(entry.origin),
     format,
     partitionKey,
+    questions: entry.questions ?? {},
+    unmeasured: isUnmeasured(entry),
     files,
     rows,
     bytes,
@@ -26,9 +30,7 @@ export function assetJson(entry: Entry) {
   };
 }
 
-export function keyText(key: readonly string[]): string {
-  return key.join(', ') || 'none';
-}
+export { keyText };
 
 export function standingText({ verifiedAt, status }: Standing): string {
   const time = verifiedAt ? `${verifiedAt.slice(0, 16).replace('T', ' ')} UTC` : 'never';
@@ -42,7 +44,7 @@ export function assetTable(entries: readonly Entry[], standingOf?: (entry: Entry
     rows: entries.map((entry) => [
       entry.name,
       entry.owner ?? '-',
-      keyText(entry.partitionKey),
+      `${keyText(entry.partitionKey)}${isUnmeasured(entry) ? ' (unmeasured)' : ''}`,
       entry.files,
       entry.rows,
       entry.columns.length,

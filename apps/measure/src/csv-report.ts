@@ -10,6 +10,7 @@ export function csvOf(measurement: Measurement): string {
   const {
     rows,
     fileConstant: constant,
+    constantBasis,
     format,
     arrangements,
     sweep,
@@ -26,7 +27,7 @@ export function csvOf(measurement: Measurement): string {
     }
   };
 
-  add({ section: 'scenario' }, { rows, fileConstant: constant, format });
+  add({ section: 'scenario' }, { rows, fileConstant: constant, constantBasis, format });
   for (const [arrangement, { costs: _, questions, mixes, stores, ...counts }] of Object.entries(arrangements)) {
     add({ section: 'arrangement', arrangement }, counts);
     for (const [item, price] of Object.entries(questions))
@@ -58,5 +59,6 @@ export function csvOf(measurement: Measurement): string {
     add({ section: 'search stale', item }, { degree });
   if (workspace)
     add({ section: 'workspace' }, { entries: workspace.entries, ...workspace.stale, unchecked: workspace.unchecked });
+  for (const item of workspace?.unmeasured ?? []) add({ section: 'workspace', item }, { unmeasured: true });
   return lines.join('');
 }

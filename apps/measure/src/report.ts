@@ -1,19 +1,26 @@
-import { count, grouped } from '@cadastre/core/text';
+import { count, few, grouped } from '@cadastre/core/text';
 import type { Ranking } from '@cadastre/cost/compare';
+import { keyText } from '@cadastre/cost/key';
+import { constantText } from '@cadastre/cost/price';
 import type { Block } from '@cadastre/output/document';
 import type { ArrangementFigures, Figures } from '@cadastre/scenario/evaluate';
 import type { Measurement, Staleness } from '@cadastre/scenario/measure';
 import { searchBlocks } from './search-report.ts';
 
 /** The rest are in the JSON and the CSV. */
-const MOST_STORES = 30;
+export const MOST_STORES = 30;
 
-function overview({ rows, fileConstant, format, arrangements }: Figures): Block[] {
+export function storeText({ name, label }: { name: string; label?: string }): string {
+  return label ? `${name} (${label})` : name;
+}
+
+export function overview(figures: Figures): Block[] {
+  const { rows, format, arrangements } = figures;
   const all = Object.entries(arrangements);
   const [questions, mixes] = [Object.keys(all[0]?.[1].costs ?? {}), Object.keys(all[0]?.[1].mixes ?? {})];
   return [
     { heading: 'Arrangements' },
-    `${count(rows, 'row')} in a ${format} format. Cost = cells + c × files, with the file constant c = ${grouped(fileConstant)}.`,
+    `${count(rows, 'row')} in a ${format} format. Cost = cells + c × files. ${constantText(figures)}`,
     {
       head: ['Arrangement', 'Deciding parties', 'Layouts touched', 'Addresses', 'Files', ...questions],
       rows: all.map(([name, one]) => [
@@ -38,7 +45,7 @@ function overview({ rows, fileConstant, format, arrangements }: Figures): Block[
   ];
 }
 
-function perStore(arrangement: string, { stores, costs }: ArrangementFigures): Block[] {
+export function perStore(arrangement: string, { stores, costs }: ArrangementFigures): Block[] {
   if (stores.length < 2) return [];
   const rest = stores.length - MOST_STORES;
   return [
@@ -53,9 +60,9 @@ function perStore(arrangement: string, { stores, costs }: ArrangementFigures): B
       ],
       rows: stores
         .slice(0, MOST_STORES)
-        .map(({ name, label, key, rows, files, questions }) => [
-          label ? `${name} (${label})` : name,
-          key.join(', ') || 'none',
+        .map(({ name, label, key, unmeasured, rows, files, questions }) => [
+          storeText({ name, label }),
+          `${keyText(key)}${unmeasured ? ' (unmeasured)' : ''}`,
           rows,
           files,
           ...Object.values(questions).flatMap((price) => [price.files, price.cost]),
@@ -89,7 +96,7 @@ function rankingText({ between, holds, cheaper, flipsWithConstant, flipsWithMix 
   return [...steady, ...(flips.length ? flips : [`Flips when both the mix and the constant change: ${pair}.`])];
 }
 
-function comparison({ arrangements, sweep, breakEven, rankings }: Figures): Block[] {
+export function comparison({ arrangements, sweep, breakEven, rankings }: Figures): Block[] {
   const names = Object.keys(arrangements);
   const [mixes, constants] = [new Set(sweep.map(({ mix }) => mix)), new Set(sweep.map(({ constant }) => constant))];
   const rows = [...mixes].flatMap((mix) =>
@@ -123,10 +130,13 @@ function comparison({ arrangements, sweep, breakEven, rankings }: Figures): Bloc
   ];
 }
 
-function staleness({ entries, stale, unchecked }: Staleness): Block[] {
+export function staleness({ entries, stale, unchecked, unmeasured }: Staleness): Block[] {
   return [
     { heading: 'Stale entries in the workspace now' },
     { head: ['Entries', ...Object.keys(stale), 'unchecked'], rows: [[entries, ...Object.values(stale), unchecked]] },
+    unmeasured.length
+      ? `Unmeasured, because they declare no questions that their key was chosen for: ${few(unmeasured, 12)}.`
+      : '',
   ];
 }
 

@@ -1,5 +1,5 @@
 import { distinct } from '@cadastre/core/collections';
-import { type Column, findColumn, indexOfColumn, requireColumn } from './columns.ts';
+import { type Column, findColumn, indexOfColumn } from './columns.ts';
 import type { Coverage, Survey } from './survey.ts';
 import { comparerOf, type Value } from './values.ts';
 
@@ -22,10 +22,14 @@ function computeCoverage(survey: Survey): Coverage {
     const shared = first.dimensions.filter(({ name }) => recorded.every((one) => findColumn(one.dimensions, name)));
     return { dimensions: shared, combinations: distinct(recorded.flatMap((one) => project(one, shared).combinations)) };
   }
-  return {
-    dimensions: survey.partitionKey.map((name) => requireColumn(survey.columns, name)),
-    combinations: distinct(files.map(({ partition }) => partition)),
-  };
+  // A derived key column is no column of the table, and so no dimension.
+  const dimensions = survey.partitionKey.flatMap((name) => findColumn(survey.columns, name) ?? []);
+  const combinations = distinct(files.map(({ partition }) => partition));
+  if (dimensions.length === survey.partitionKey.length) return { dimensions, combinations };
+  return project(
+    { dimensions: survey.partitionKey.map((name) => ({ name, type: 'VARCHAR' })), combinations },
+    dimensions,
+  );
 }
 
 /** Which combinations an asset holds: as its files record them if all do, and otherwise by partition value. */

@@ -26,6 +26,8 @@ export interface CsvDialect {
 export interface FileSchema {
   readonly columns: readonly Column[];
   readonly csv?: CsvDialect;
+  /** The order of the table's columns, those in the path included, where the file records it. */
+  readonly order?: readonly string[];
 }
 
 export interface FileRecord {
@@ -73,6 +75,7 @@ export type Format = 'parquet' | 'csv' | 'delta';
 /** What was measured of an asset's files. It is always computed, never typed in. */
 export interface Survey {
   readonly format: Format;
+  /** Names of columns, or of columns derived from them, such as `month(placed_at)`. */
   readonly partitionKey: readonly string[];
   readonly columns: readonly Column[];
   readonly rows: number;

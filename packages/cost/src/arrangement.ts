@@ -1,14 +1,17 @@
 import { type Column, findColumn, indexOfColumn } from '@cadastre/contract/columns';
 import type { Value } from '@cadastre/contract/values';
-import { type Filter, predicateOf } from './predicate.ts';
-import type { Work } from './price.ts';
+import { groupBy } from '@cadastre/core/collections';
+import { derivedValue } from './derive.ts';
+import { type KeyColumn, sourceOf } from './key.ts';
+import { type Filter, type Predicate, predicateOf } from './predicate.ts';
+import { repeated, totalWork, type Work } from './price.ts';
 import { keyTest } from './prune.ts';
 
 /** Files under one partition key. */
 export interface Store {
   /** Its value of the column that splits the stores, or null where there is only one. */
   readonly value: Value;
-  readonly key: readonly Column[];
+  readonly key: readonly KeyColumn[];
   readonly files: readonly { readonly partition: readonly Value[]; readonly rows: number }[];
   /** How many columns it holds. */
   readonly width: number;
@@ -24,6 +27,52 @@ export interface PricedQuestion {
 
 export type StorageFormat = 'columnar' | 'row';
 
+/** One item of a workload: a question or an SQL statement, as far as pricing is concerned. */
+export interface Ask extends Omit<PricedQuestion, 'filters'> {
+  readonly predicate: Predicate;
+  /** How often one run of the workload asks it. */
+  readonly times: number;
+}
+
+/** How many of a question's askings reach a file: one if it has a single value of their column, and all if it has any. */
+function askingsIn(
+  store: Store,
+  splitBy: Column | undefined,
+  { forEach }: Ask,
+): (partition: readonly Value[]) => number {
+  if (!forEach) return () => 1;
+  if (splitBy && findColumn([splitBy], forEach.column)) return () => Number(forEach.values.has(store.value));
+  const position = indexOfColumn(store.key.map(sourceOf), forEach.column);
+  if (position < 0) return () => forEach.values.size;
+  const derived = store.key[position]?.derived;
+  if (!derived) return (partition) => Number(forEach.values.has(partition[position] ?? null));
+  const reaching = groupBy(forEach.values, (value) => derivedValue(derived, value));
+  return (partition) => reaching.get(partition[position] ?? null)?.length ?? 0;
+}
+
+function workOfAsk(store: Store, splitBy: Column | undefined, ask: Ask, format: StorageFormat): Work {
+  if (splitBy && !keyTest([splitBy], ask.predicate)([store.value])) return { files: 0, cells: 0 };
+  const askings = askingsIn(store, splitBy, ask);
+  const isTouched = keyTest(store.key, ask.predicate);
+  let [files, rows] = [0, 0];
+  for (const file of store.files) {
+    const times = isTouched(file.partition) ? askings(file.partition) : 0;
+    files += times;
+    rows += times * file.rows;
+  }
+  return repeated({ files, cells: rows * (format === 'row' ? store.width : ask.selected) }, ask.times);
+}
+
+/** What one run of a workload reads in one store. */
+export function workloadIn(
+  store: Store,
+  splitBy: Column | undefined,
+  asks: readonly Ask[],
+  format: StorageFormat,
+): Work {
+  return totalWork(asks.map((ask) => workOfAsk(store, splitBy, ask, format)));
+}
+
 /** What a question reads in one store. A filter prunes only on the store's key or on the column that splits the stores. */
 export function workIn(
   store: Store,
@@ -31,24 +80,5 @@ export function workIn(
   question: PricedQuestion,
   format: StorageFormat,
 ): Work {
-  const { forEach } = question;
-  const predicate = predicateOf(question.filters);
-  const isSplitAsked = splitBy && forEach && findColumn([splitBy], forEach.column);
-  if (splitBy && !keyTest([splitBy], predicate)([store.value])) return { files: 0, cells: 0 };
-
-  // Of the askings, one reaches a file that has a single value of their column, and all reach any other file.
-  const position = forEach ? indexOfColumn(store.key, forEach.column) : -1;
-  const askings = (partition: readonly Value[]): number => {
-    if (!forEach) return 1;
-    if (isSplitAsked) return Number(forEach.values.has(store.value));
-    return position < 0 ? forEach.values.size : Number(forEach.values.has(partition[position] ?? null));
-  };
-  const isTouched = keyTest(store.key, predicate);
-  let [files, rows] = [0, 0];
-  for (const file of store.files) {
-    const times = isTouched(file.partition) ? askings(file.partition) : 0;
-    files += times;
-    rows += times * file.rows;
-  }
-  return { files, cells: rows * (format === 'row' ? store.width : question.selected) };
+  return workOfAsk(store, splitBy, { ...question, predicate: predicateOf(question.filters), times: 1 }, format);
 }

@@ -1,6 +1,23 @@
 import { type Column, kindOf } from '@cadastre/contract/columns';
+import type { Where } from '@cadastre/contract/question';
 import { canonical, comparerOf, valueText } from '@cadastre/contract/values';
 import type { Filter } from './predicate.ts';
+
+/** A question's condition as a filter. `textOf` is told where in the condition a value stands. */
+export function filterOf(
+  column: string,
+  condition: Where[string],
+  textOf: (value: unknown, ...below: (string | number)[]) => string = (value) => String(value),
+): Filter {
+  if (Array.isArray(condition))
+    return { column, values: condition.map((value, i) => (value === null ? null : textOf(value, i))) };
+  if (typeof condition !== 'object' || condition === null)
+    return { column, values: [condition === null ? null : textOf(condition)] };
+  const [min, max] = (['min', 'max'] as const).map((end) =>
+    condition[end] === undefined ? undefined : textOf(condition[end], end),
+  );
+  return { column, min, max };
+}
 
 /** A filter in the column's own spelling of its name and values, or what is wrong with it. */
 export function typedFilter(filter: Filter, { name, type }: Column): Filter | { problem: string } {

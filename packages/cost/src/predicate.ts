@@ -32,3 +32,12 @@ function predicateOfFilter(filter: Filter): Predicate {
 export function predicateOf(filters: readonly Filter[]): Predicate {
   return { kind: 'and', of: filters.map(predicateOfFilter) };
 }
+
+export function leavesOf(predicate: Predicate): Exclude<Predicate, { of: unknown }>[] {
+  return 'of' in predicate ? predicate.of.flatMap(leavesOf) : [predicate];
+}
+
+/** The columns that a predicate tests, each once. */
+export function columnsIn(predicate: Predicate): string[] {
+  return [...new Set(leavesOf(predicate).map(({ column }) => column))];
+}

@@ -1,7 +1,20 @@
 import { sum } from '@cadastre/core/collections';
+import { grouped } from '@cadastre/core/text';
 
 /** What opening one file costs, in cells, unless a scenario or the workspace says otherwise. Typical of a local disk. */
 export const ASSUMED_FILE_CONSTANT = 50_000;
+
+/** A file constant, and how far it can be trusted. */
+export interface Constant {
+  readonly fileConstant: number;
+  readonly constantBasis: 'measured' | 'assumed';
+  /** Where it comes from, in words. */
+  readonly constantOrigin: string;
+}
+
+export function constantText({ fileConstant, constantBasis, constantOrigin }: Constant): string {
+  return `A file costs c = ${grouped(fileConstant)} cells (${constantBasis}: ${constantOrigin}).`;
+}
 
 /** What an answer has to read. */
 export interface Work {

@@ -1,7 +1,10 @@
-import { type Column, findColumn, indexOfColumn, isNumeric, kindOf, requireColumn } from '@cadastre/contract/columns';
+import { type Column, findColumn, indexOfColumn, isNumeric, kindOf } from '@cadastre/contract/columns';
 import type { ColumnStats, FileRecord, Survey } from '@cadastre/contract/survey';
 import { compareScalars, parserOf, type Scalar, type Value } from '@cadastre/contract/values';
 import { memoized } from '@cadastre/core/collections';
+import { InputError } from '@cadastre/core/errors';
+import { projected } from './derive.ts';
+import { type KeyColumn, keyColumnNamed } from './key.ts';
 import type { Comparison, Predicate } from './predicate.ts';
 
 type Leaf = Exclude<Predicate, { of: unknown }>;
@@ -62,12 +65,21 @@ function valueTest(leaf: Leaf, { type }: Column): Test<Value> {
   });
 }
 
+/** A predicate with what each condition implies for the key columns that are derived from its column. */
+function withDerived(predicate: Predicate, key: readonly KeyColumn[]): Predicate {
+  if ('of' in predicate) return { ...predicate, of: predicate.of.map((part) => withDerived(part, key)) };
+  const implied = key.flatMap(({ name, derived }) =>
+    derived && findColumn([derived.source], predicate.column) ? projected(predicate, name, derived) : [],
+  );
+  return { kind: 'and', of: [predicate, ...implied] };
+}
+
 /**
  * Tests values of the given columns, as a partition or a combination of dimensions has them. A value that is
  * `undefined`, and a condition on any other column, rule nothing out.
  */
-export function keyTest(columns: readonly Column[], predicate: Predicate): Test<readonly (Value | undefined)[]> {
-  return compile(predicate, (leaf) => {
+export function keyTest(columns: readonly KeyColumn[], predicate: Predicate): Test<readonly (Value | undefined)[]> {
+  return compile(columns.some(({ derived }) => derived) ? withDerived(predicate, columns) : predicate, (leaf) => {
     const index = indexOfColumn(columns, leaf.column);
     const column = columns[index];
     if (!column) return () => true;
@@ -118,8 +130,12 @@ function fileTest(leaf: Leaf, survey: Survey, key: readonly Column[]): Test<File
   return (file) => bySchema[file.schema]?.(file) ?? true;
 }
 
-export function keyOf(survey: Survey): Column[] {
-  return survey.partitionKey.map((name) => requireColumn(survey.columns, name));
+export function keyOf({ partitionKey, columns }: Pick<Survey, 'partitionKey' | 'columns'>): KeyColumn[] {
+  return partitionKey.map((name) => {
+    const column = keyColumnNamed(columns, name);
+    if ('problem' in column) throw new InputError(column.problem);
+    return column;
+  });
 }
 
 interface Run {

@@ -6,7 +6,7 @@ import type { FileMetaData, RowGroup, SchemaElement, SchemaTree } from 'hyparque
 import { parquetMetadata, parquetSchema } from 'hyparquet/src/metadata.js';
 import { EXACT_TIMES, statsReader } from './parquet-stats.ts';
 import { typeOfField } from './parquet-types.ts';
-import { COVERAGE_KEY, type Reading } from './reading.ts';
+import { COVERAGE_KEY, ORDER_KEY, type Reading } from './reading.ts';
 import { isRemote, type Storage, type StoredFile, UnreadableError } from './storage.ts';
 
 /** Enough for most footers, so that one read does. On disk a second read is cheaper than a large first one. */
@@ -101,7 +101,13 @@ export async function readParquet(storage: Storage, file: StoredFile): Promise<R
     const { schema, readers } = last.shape;
     const groups = metadata.row_groups;
     const rows = groups.reduce((total, group) => total + Number(group.num_rows), 0);
-    return { rows, schema, stats: readers.map((read) => (rows ? read(groups) : null)), coverage: coverageIn(metadata) };
+    const order = metadata.key_value_metadata?.find(({ key }) => key === ORDER_KEY)?.value;
+    return {
+      rows,
+      schema: order ? { ...schema, order: JSON.parse(order).map(String) } : schema,
+      stats: readers.map((read) => (rows ? read(groups) : null)),
+      coverage: coverageIn(metadata),
+    };
   } catch (error) {
     if (error instanceof UnreadableError) throw error;
     throw new UnreadableError(`its Parquet footer is damaged (${messageOf(error)}). Write it again`);

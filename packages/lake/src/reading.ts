@@ -10,3 +10,6 @@ export const UNTYPED = 'NULL';
 
 /** The key under which `publish` keeps a file's coverage in its Parquet metadata. */
 export const COVERAGE_KEY = 'cadastre.coverage';
+
+/** The key under which a rewritten file keeps the order of its table's columns. */
+export const ORDER_KEY = 'cadastre.columns';

@@ -1,9 +1,11 @@
-import { type Column, findColumn, indexOfColumn, namesOf } from '@cadastre/contract/columns';
+import { type Column, findColumn, namesOf } from '@cadastre/contract/columns';
 import type { FileRecord, FileSchema, RejectedFile, Survey } from '@cadastre/contract/survey';
 import { canonical, type Value } from '@cadastre/contract/values';
 import { at, memoized, sum } from '@cadastre/core/collections';
 import { sameName } from '@cadastre/core/text';
+import type { KeyColumn } from '@cadastre/cost/key';
 import pMap from 'p-map';
+import { derivedKeyColumn } from './derived-key.ts';
 import { DELTA_LOG, kindOfFile, refusalOf } from './file-kinds.ts';
 import { hiveLayout, type Layout } from './layout.ts';
 import { columnFindings, csvFindings, keyColumn, keyFindings, mergeColumns, type Parts } from './merge.ts';
@@ -114,21 +116,25 @@ export async function surveyTable(
   const { schemas, rejected, ...read } = await readAll(table, layout, reader, previous);
   const declared = layout.columns ?? table.declared ?? [];
   const stored = mergeColumns({ schemas, files: read.files });
-  const key = layout.key.map((name, i) => {
+  const key = layout.key.map((name, i): KeyColumn => {
     const values = [...new Set(read.files.map(({ partition }) => partition[i] ?? null))].filter((v) => v !== null);
+    const derived = derivedKeyColumn({ schemas, files: read.files }, stored, name, i);
+    if (derived) return derived;
     const recorded = findColumn(read.files[0]?.coverage?.dimensions ?? [], name);
     return keyColumn(name, values, findColumn(declared, name), findColumn(stored, name) ?? recorded);
   });
   const parts: Parts = { schemas, files: typePartitions(read.files, key, rejected) };
 
-  const place = ({ name }: Column): number => indexOfColumn(declared, name) + 1 || declared.length + 1;
+  const order = declared.length ? namesOf(declared) : (schemas[0]?.order ?? []);
+  const place = ({ name }: Column): number => order.findIndex((other) => sameName(other, name)) + 1 || order.length + 1;
   const carried = stored
     .filter(({ name }) => !findColumn(key, name))
     .map((column) => {
       const promised = findColumn(declared, column.name);
       return promised && layout.format === 'csv' ? promised : { ...column, name: promised?.name ?? column.name };
     });
-  const columns = layout.columns ?? [...carried, ...key].sort((a, b) => place(a) - place(b));
+  const columns =
+    layout.columns ?? [...carried, ...key.filter(({ derived }) => !derived)].sort((a, b) => place(a) - place(b));
   const files = withoutPersonal(parts, table.personal);
   return {
     format: layout.format,

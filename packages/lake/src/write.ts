@@ -1,16 +1,18 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Column, findColumn, indexOfColumn } from '@cadastre/contract/columns';
+import { type Column, findColumn, indexOfColumn, namesOf } from '@cadastre/contract/columns';
 import { project } from '@cadastre/contract/coverage';
 import { comparerOf, type Value } from '@cadastre/contract/values';
 import { at, distinct, groupBy, sum } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
-import { clipped, grouped } from '@cadastre/core/text';
+import { clipped, grouped, sameName } from '@cadastre/core/text';
+import type { KeyColumn } from '@cadastre/cost/key';
 import type { Engine } from './engine.ts';
 import { type Group, groupsOf } from './groups.ts';
 import { folderNames } from './hive.ts';
+import { withKey } from './key-sql.ts';
 import { identifier, literal } from './quote.ts';
-import { COVERAGE_KEY } from './reading.ts';
+import { COVERAGE_KEY, ORDER_KEY } from './reading.ts';
 
 export const MAX_COMBINATIONS = 100_000;
 const MAX_FOLDER_BYTES = 255;
@@ -20,11 +22,13 @@ export interface WritePlan {
   readonly relation: string;
   /** The table's columns. Those of the key are kept in the paths alone. */
   readonly columns: readonly Column[];
-  readonly key: readonly Column[];
+  readonly key: readonly KeyColumn[];
   /** Each file records which combinations of these it holds, whether or not they are among its columns. */
   readonly dimensions: readonly Column[];
   /** Columns that order the rows within a file. */
   readonly order?: readonly string[];
+  /** The rows of a file stay in the relation's order, and a survey finds the columns in the order of `columns`. */
+  readonly keepsOrder?: boolean;
 }
 
 function inOrder(groups: Group[], columns: readonly Column[]): Group[] {
@@ -65,8 +69,10 @@ export async function writeTable(engine: Engine, plan: WritePlan, folder: string
   if (stored.length === 0) throw new InputError('Every column is in the partition key. Leave at least one out of it.');
   const grouping = distinct([...key, ...dimensions], ({ name }) => name);
   const staged = engine.freshName();
-  const order = [...key.map(({ name }) => name), ...(plan.order ?? [])].map((name) => `${identifier(name)} NULLS LAST`);
-  await engine.run(`CREATE TABLE ${staged} AS FROM (${plan.relation}) ${order.length ? `ORDER BY ${order}` : ''}`);
+  const order = [...namesOf(key), ...(plan.order ?? [])].map((name) => `${identifier(name)} NULLS LAST`);
+  if (plan.keepsOrder && order.length > 0) order.push('row_number() OVER ()');
+  const rowsInOrder = `FROM (${withKey(plan.relation, key)}) ${order.length ? `ORDER BY ${order}` : ''}`;
+  await engine.run(`CREATE TABLE ${staged} AS ${rowsInOrder}`);
   const groups = inOrder(await groupsOf(engine, `FROM ${staged}`, grouping, MAX_COMBINATIONS + 1), grouping);
   if (groups.length > MAX_COMBINATIONS) {
     throw new InputError(
@@ -78,16 +84,26 @@ export async function writeTable(engine: Engine, plan: WritePlan, folder: string
   const folderOf = ({ values }: Group): string => namers.map((names, i) => names.get(at(values, i))).join('/');
   const recorded = dimensions.map(({ name }) => at(grouping, indexOfColumn(grouping, name)));
 
+  const hidesRowid = (await engine.texts(`DESCRIBE ${staged}`)).some(([name]) => sameName(name ?? '', 'rowid'));
+
   // The staged rows and the groups are in the same order, so each file is the next run of rows.
   let offset = 0;
   for (const [path, parts] of groupBy(groups, folderOf)) {
     const rows = sum(parts, (part) => part.rows);
     const coverage = project({ dimensions: grouping, combinations: parts.map(({ values }) => values) }, recorded);
-    const metadata = `{${identifier(COVERAGE_KEY)}: ${literal(JSON.stringify({ rows, ...coverage }))}}`;
+    const facts = {
+      [COVERAGE_KEY]: { rows, ...coverage },
+      ...(plan.keepsOrder && { [ORDER_KEY]: namesOf(plan.columns) }),
+    };
+    const metadata = Object.entries(facts).map(
+      ([name, fact]) => `${identifier(name)}: ${literal(JSON.stringify(fact))}`,
+    );
+    // OFFSET counts its way past every earlier row, so it is only for a table with a rowid of its own.
+    const run = hidesRowid ? `LIMIT ${rows} OFFSET ${offset}` : `WHERE rowid >= ${offset} AND rowid < ${offset + rows}`;
     mkdirSync(join(folder, path), { recursive: true });
     await engine.run(
-      `COPY (SELECT ${stored.join(', ')} FROM ${staged} LIMIT ${rows} OFFSET ${offset}) ` +
-        `TO ${literal(join(folder, path, 'part-0.parquet'))} (FORMAT parquet, KV_METADATA ${metadata})`,
+      `COPY (SELECT ${stored.join(', ')} FROM ${staged} ${run}) ` +
+        `TO ${literal(join(folder, path, 'part-0.parquet'))} (FORMAT parquet, KV_METADATA {${metadata}})`,
     );
     offset += rows;
   }

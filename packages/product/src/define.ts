@@ -21,9 +21,12 @@ export interface Product<Schema extends z.ZodObject = z.ZodObject> {
   readonly subject?: string;
   /** One row. Every row is checked against it. */
   readonly schema: Schema;
-  /** One file is written for each combination of these columns' values. */
-  readonly partitionKey?: readonly ColumnOf<Schema>[];
-  /** The columns whose combinations of values are recorded as coverage. By default, the partition key. */
+  /** One file is written for each combination of these columns' values, or of `month(time)`, `bucket16(id)` and the like. */
+  readonly partitionKey?: readonly (
+    | ColumnOf<Schema>
+    | `${'year' | 'month' | 'day' | `bucket${number}`}(${ColumnOf<Schema>})`
+  )[];
+  /** The columns whose combinations of values are recorded as coverage. By default, the key's plain columns. */
   readonly dimensions?: readonly ColumnOf<Schema>[];
   /** Columns that are checked, and may be dimensions, but are not written. */
   readonly omit?: readonly ColumnOf<Schema>[];

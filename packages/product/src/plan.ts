@@ -1,4 +1,4 @@
-import { type Column, findColumn, kindOf, unknownColumn } from '@cadastre/contract/columns';
+import { type Column, findColumn, kindOf, requireColumn, unknownColumn } from '@cadastre/contract/columns';
 import {
   type Contract,
   type Field,
@@ -10,6 +10,8 @@ import {
 import { questionSchema } from '@cadastre/contract/question';
 import { normalType, unknownType } from '@cadastre/contract/type-names';
 import { check, type Path, type Problem, problemsError } from '@cadastre/core/problems';
+import { sameName } from '@cadastre/core/text';
+import { type KeyColumn, keyColumnNamed, sourceOf } from '@cadastre/cost/key';
 import { z } from 'zod';
 import type { Product } from './define.ts';
 import { zodField } from './zod-fields.ts';
@@ -27,7 +29,7 @@ export interface Plan {
   readonly contract: Contract;
   readonly rowColumns: readonly RowColumn[];
   readonly columns: readonly Column[];
-  readonly key: readonly RowColumn[];
+  readonly key: readonly KeyColumn[];
   readonly dimensions: readonly RowColumn[];
 }
 
@@ -101,26 +103,35 @@ export function planOf(definition: unknown, placeOf: (path: Path) => string): Pl
   const rowColumns = rowColumnsOf(product, problems);
   if (problems.length) throw problemsError(problems, placeOf);
 
-  const pick = (option: 'omit' | 'partitionKey' | 'dimensions', objection?: (column: RowColumn) => string | false) =>
+  const pick = (
+    option: 'omit' | 'partitionKey' | 'dimensions',
+    objection?: (column: RowColumn, derived?: KeyColumn['derived']) => string | false,
+  ) =>
     (product[option] ?? []).flatMap((wanted, i, all) => {
-      const column = findColumn(rowColumns, wanted);
-      const message = !column
-        ? unknownColumn(rowColumns, wanted)
-        : all.slice(0, i).some((other) => findColumn(rowColumns, other) === column)
-          ? `${wanted} is listed twice. Remove one.`
-          : objection?.(column);
+      const named = option === 'partitionKey' ? keyColumnNamed(rowColumns, wanted) : findColumn(rowColumns, wanted);
+      const found: KeyColumn | { problem: string } = named ?? { problem: unknownColumn(rowColumns, wanted) };
+      const message =
+        'problem' in found
+          ? found.problem
+          : all.slice(0, i).some((other) => sameName(other, wanted))
+            ? `${wanted} is listed twice. Remove one.`
+            : objection?.(requireColumn(rowColumns, sourceOf(found).name), found.derived);
       if (message) problems.push({ path: [option, i], message });
-      return column ?? [];
+      return 'problem' in found ? [] : found;
     });
   const unfit = ({ name, type, field }: RowColumn): string | false =>
     field.is_pii
       ? `${name} is personal data, and its values would stand in the manifest. Use another column.`
       : kindOf(type) === 'other' && `${name} is ${type}. Use a column of text, numbers, booleans or times.`;
   const omitted = pick('omit');
-  const key = pick('partitionKey', (column) =>
-    omitted.includes(column) ? `${column.name} is also in omit. Take it out of one of them.` : unfit(column),
+  const key = pick('partitionKey', (column, derived) =>
+    omitted.includes(column)
+      ? `${column.name} is also in omit. Take it out of one of them.`
+      : typeof derived?.transform !== 'number' && unfit(column),
   );
-  const dimensions = product.dimensions ? pick('dimensions', unfit) : key;
+  const dimensions = (product.dimensions ? pick('dimensions', unfit) : key).flatMap(
+    ({ name }) => findColumn(rowColumns, name) ?? [],
+  );
   const written = rowColumns.filter((column) => !omitted.includes(column));
   if (written.every((column) => key.includes(column))) {
     problems.push({ path: ['partitionKey'], message: 'No column is left for the files. Keep one out of the key.' });
@@ -140,6 +151,10 @@ export function planOf(definition: unknown, placeOf: (path: Path) => string): Pl
   }
   if (problems.length) throw problemsError(problems, placeOf);
 
+  const fields = written.map(({ field }) => field);
+  // A contract has no place for a rule on the whole row, so its first field says that there is one.
+  if (fields[0] && product.schema.def.checks?.length)
+    fields[0].not_carried = [...(fields[0].not_carried ?? []), 'a refinement of the whole row'];
   const contract: Contract = {
     entity: product.name,
     description: product.description ?? product.schema.description,
@@ -147,7 +162,7 @@ export function planOf(definition: unknown, placeOf: (path: Path) => string): Pl
     classification: product.classification,
     sources: { lakehouse: { table: product.name, table_type: product.tableType } },
     lineage: { upstream: [...(product.inputs ?? [])] },
-    fields: written.map(({ field }) => field),
+    fields,
     freshness: product.freshness,
     relationships: product.relationships && [...product.relationships],
     retention: product.retention,

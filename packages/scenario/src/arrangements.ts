@@ -1,3 +1,5 @@
+import type { Entry } from '@cadastre/catalog/entry';
+import { isUnmeasured } from '@cadastre/catalog/unmeasured';
 import { type Column, findColumn } from '@cadastre/contract/columns';
 import { coverageOf, valuesOf } from '@cadastre/contract/coverage';
 import { canonical, comparerOf, type Value, valueText } from '@cadastre/contract/values';
@@ -17,6 +19,10 @@ export interface NamedStore extends Store {
   /** Its `splitBy` value, or `all`. */
   readonly name: string;
   readonly asset?: string;
+  /** Its product declares no question that the key was chosen for. */
+  readonly unmeasured?: boolean;
+  /** Its real files, where it has any. */
+  readonly surveyed?: Surveyed;
 }
 
 /** A way to store the rows, with every file that it has. */
@@ -66,7 +72,7 @@ async function chosenStores(context: Context, splitBy: Column, keys: Record<stri
   const choices = Object.entries(keys).map(([written, names]) => ({
     written,
     name: canonical(splitBy.type, written) ?? written,
-    key: document.columns(rows.columns, names, [...path, written]),
+    key: document.key(rows.columns, names, [...path, written]),
   }));
   const stores: NamedStore[] = [];
   // Longer keys go first, because shorter ones can often be worked out from their counts.
@@ -106,6 +112,21 @@ async function valuesIn({ engine }: Rows, asset: Surveyed, name: string): Promis
   return groups?.flatMap(({ values }) => values) ?? [];
 }
 
+/** An asset as a store of its own. */
+export function storeOf(entry: Entry, surveyed: Surveyed): NamedStore {
+  const { survey } = surveyed;
+  return {
+    name: entry.name,
+    asset: entry.name,
+    unmeasured: isUnmeasured(entry),
+    surveyed,
+    value: null,
+    key: keyOf(survey),
+    files: survey.files,
+    width: survey.columns.length,
+  };
+}
+
 async function publishedStores(
   { document, rows, splitBy, ...context }: Context,
   names: readonly string[],
@@ -125,9 +146,7 @@ async function publishedStores(
       document.report(path, `Each asset is the store for one value of ${splitBy?.name}, but ${entry.name} has ${has}.`);
       isSound = false;
     }
-    const { files, columns } = asset.survey;
-    const name = splitBy ? valueText(value) : 'all';
-    stores.push({ name, asset: entry.name, value, key: keyOf(asset.survey), files, width: columns.length });
+    stores.push({ ...storeOf(entry, asset), name: splitBy ? valueText(value) : 'all', value });
   }
   if (!splitBy || !isSound) return stores;
   const all = await storesUnder({ document, rows, splitBy, path }, []);
@@ -164,7 +183,7 @@ export async function arrangementOf(
   const stores =
     spec.keys && splitBy
       ? await chosenStores(context, splitBy, spec.keys)
-      : await storesUnder(context, document.columns(rows.columns, spec.key ?? [], [...path, 'key']));
+      : await storesUnder(context, document.key(rows.columns, spec.key ?? [], [...path, 'key']));
   const compare = comparerOf(splitBy?.type ?? 'VARCHAR');
   return { ...arrangement, stores: stores.sort((a, b) => compare(a.value, b.value)) };
 }

@@ -7,7 +7,8 @@ import { type Column, findColumn, unknownColumn } from '@cadastre/contract/colum
 import type { Where } from '@cadastre/contract/question';
 import type { Path, Problem } from '@cadastre/core/problems';
 import { YamlSource } from '@cadastre/core/yaml';
-import { typedFilter } from '@cadastre/cost/filter';
+import { filterOf, typedFilter } from '@cadastre/cost/filter';
+import { type KeyColumn, keyColumnNamed } from '@cadastre/cost/key';
 import type { Filter } from '@cadastre/cost/predicate';
 import { readText, shortPath } from '@cadastre/lake/local-files';
 import { type Scenario, scenarioSchema } from './schema.ts';
@@ -72,20 +73,24 @@ export class ScenarioDocument {
     return this.eachOnce(names, path, (name, place) => this.column(columns, name, place));
   }
 
+  /** A partition key, whose columns may be derived. */
+  key(columns: readonly Column[], names: readonly string[], path: Path): KeyColumn[] {
+    return this.eachOnce(names, path, (name, place) => {
+      const column = keyColumnNamed(columns, name);
+      if (!('problem' in column)) return column;
+      this.report(place, column.problem);
+      return undefined;
+    });
+  }
+
   /** The filters at a path, with their values as they were typed and then in each column's type. */
   filters(columns: readonly Column[], where: Where, path: Path): Filter[] {
     return Object.entries(where).flatMap(([name, condition]) => {
-      const text = (value: unknown, ...below: Path): string =>
-        this.source.written([...path, name, ...below]) ?? String(value);
-      let filter: Filter;
-      if (Array.isArray(condition)) {
-        filter = { column: name, values: condition.map((value, i) => (value === null ? null : text(value, i))) };
-      } else if (typeof condition === 'object' && condition !== null) {
-        const [min, max] = (['min', 'max'] as const).map((end) =>
-          end in condition ? text(condition[end], end) : undefined,
-        );
-        filter = { column: name, min, max };
-      } else filter = { column: name, values: [condition === null ? null : text(condition)] };
+      const filter = filterOf(
+        name,
+        condition,
+        (value, ...below) => this.source.written([...path, name, ...below]) ?? String(value),
+      );
       const column = this.column(columns, name, [...path, name]);
       const typed = column && typedFilter(filter, column);
       if (typed && 'problem' in typed) this.report([...path, name], typed.problem);
@@ -93,7 +98,7 @@ export class ScenarioDocument {
     });
   }
 
-  private eachOnce<T>(
+  private eachOnce<T extends { readonly name: string }>(
     names: readonly string[],
     path: Path,
     resolve: (name: string, place: Path) => T | undefined,
@@ -101,7 +106,8 @@ export class ScenarioDocument {
     const found: T[] = [];
     for (const [i, name] of names.entries()) {
       const item = resolve(name, [...path, i]);
-      if (item !== undefined && found.includes(item)) this.report([...path, i], `${name} is listed twice. Remove one.`);
+      if (found.some((other) => other.name === item?.name))
+        this.report([...path, i], `${name} is listed twice. Remove one.`);
       else if (item !== undefined) found.push(item);
     }
     return found;

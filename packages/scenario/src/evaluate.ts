@@ -2,7 +2,7 @@ import { namesOf } from '@cadastre/contract/columns';
 import { sum } from '@cadastre/core/collections';
 import { type StorageFormat, workIn } from '@cadastre/cost/arrangement';
 import { type BreakEven, breakEvens, type Contenders, type Ranking, rankings } from '@cadastre/cost/compare';
-import { type Price, priceOf, repeated, totalWork, type Work } from '@cadastre/cost/price';
+import { type Constant, type Price, priceOf, repeated, totalWork, type Work } from '@cadastre/cost/price';
 import type { Arrangement } from './arrangements.ts';
 import type { Model } from './model.ts';
 
@@ -10,6 +10,8 @@ export interface StoreFigures {
   readonly name: string;
   readonly label?: string;
   readonly asset?: string;
+  /** Its product declares no question that the key was chosen for. */
+  readonly unmeasured?: boolean;
   readonly key: readonly string[];
   readonly files: number;
   readonly rows: number;
@@ -27,9 +29,8 @@ export interface ArrangementFigures {
   readonly stores: readonly StoreFigures[];
 }
 
-export interface Figures {
+export interface Figures extends Constant {
   readonly rows: number;
-  readonly fileConstant: number;
   readonly format: StorageFormat;
   readonly arrangements: Readonly<Record<string, ArrangementFigures>>;
   readonly sweep: readonly { constant: number; mix: string; arrangement: string; cost: number }[];
@@ -37,8 +38,7 @@ export interface Figures {
   readonly rankings: readonly Ranking[];
 }
 
-export interface Pricing {
-  readonly fileConstant: number;
+export interface Pricing extends Constant {
   readonly format: StorageFormat;
   readonly sweep: readonly number[];
   /** What people call each store. */
@@ -58,6 +58,7 @@ function figuresOf({ splitBy, isFree, stores }: Arrangement, model: Model, prici
       name: store.name,
       label: Object.hasOwn(labels, store.name) ? labels[store.name] : undefined,
       asset: store.asset,
+      unmeasured: store.unmeasured,
       key: namesOf(store.key),
       files: store.files.length,
       rows: sum(store.files, ({ rows }) => rows),
@@ -93,6 +94,8 @@ export function evaluate(model: Model, pricing: Pricing): Figures {
   return {
     rows: model.rows.count,
     fileConstant: pricing.fileConstant,
+    constantBasis: pricing.constantBasis,
+    constantOrigin: pricing.constantOrigin,
     format: pricing.format,
     arrangements: Object.fromEntries(arrangements),
     sweep: pricing.sweep.flatMap((constant) =>

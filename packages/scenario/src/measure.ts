@@ -1,9 +1,11 @@
 import { readConfig } from '@cadastre/catalog/config';
+import { assumed, constantOf } from '@cadastre/catalog/constant';
 import { DEGREES, type Degree } from '@cadastre/catalog/degree';
 import { drift } from '@cadastre/catalog/drift';
+import { isUnmeasured } from '@cadastre/catalog/unmeasured';
 import { CONFIG_FILE, Workspace } from '@cadastre/catalog/workspace';
+import { namesOf } from '@cadastre/contract/columns';
 import { InputError } from '@cadastre/core/errors';
-import { ASSUMED_FILE_CONSTANT } from '@cadastre/cost/price';
 import { withEngine } from '@cadastre/lake/engine';
 import { ScenarioDocument } from './document.ts';
 import { evaluate, type Figures, type Pricing } from './evaluate.ts';
@@ -18,6 +20,8 @@ export interface Staleness {
   readonly entries: number;
   readonly stale: Readonly<Record<Degree, number>>;
   readonly unchecked: number;
+  /** Products that declare no question that their key was chosen for. */
+  readonly unmeasured: readonly string[];
 }
 
 export interface Measurement extends Figures {
@@ -38,16 +42,17 @@ export function openScenario(file: string | undefined, workspace: Workspace | un
 }
 
 export function pricingOf({ scenario, workspace }: ScenarioDocument): Pricing {
-  const fileConstant =
-    scenario.fileConstant ?? (workspace && readConfig(workspace).fileConstant) ?? ASSUMED_FILE_CONSTANT;
-  const sweep = scenario.sweep ?? [0.5, 1, 2, 4].map((factor) => Math.round(fileConstant * factor));
-  return { fileConstant, sweep: [...new Set(sweep)], format: scenario.format, labels: scenario.labels };
+  const constant =
+    scenario.fileConstant === undefined ? constantOf(workspace) : assumed(scenario.fileConstant, 'set in the scenario');
+  const sweep = scenario.sweep ?? [0.5, 1, 2, 4].map((factor) => Math.round(constant.fileConstant * factor));
+  return { ...constant, sweep: [...new Set(sweep)], format: scenario.format, labels: scenario.labels };
 }
 
 async function stalenessOf(document: ScenarioDocument): Promise<Staleness> {
   const { entries, stale, unchecked } = await drift(document.catalog([]), { record: false });
   const counts = DEGREES.map((degree) => [degree, stale.filter((one) => one.degree === degree).length]);
-  return { entries, stale: Object.fromEntries(counts), unchecked: unchecked.length };
+  const unmeasured = namesOf(document.catalog([]).entries.filter(isUnmeasured));
+  return { entries, stale: Object.fromEntries(counts), unchecked: unchecked.length, unmeasured };
 }
 
 /** Evaluates a scenario on the real files. Without a file, it is the workspace's own. */

@@ -29,7 +29,8 @@ function mixesOf(document: ScenarioDocument): Map<string, Mix> {
   return new Map(Object.entries(mixes));
 }
 
-export async function modelOf(document: ScenarioDocument, engine: Engine): Promise<Model> {
+/** With `only`, other arrangements are not counted. */
+export async function modelOf(document: ScenarioDocument, engine: Engine, only?: readonly string[]): Promise<Model> {
   const mixes = mixesOf(document);
   const rows = await rowsOf(document, engine);
   const { columns } = rows;
@@ -45,7 +46,7 @@ export async function modelOf(document: ScenarioDocument, engine: Engine): Promi
 
   const arrangements: Arrangement[] = [];
   for (const [name, spec] of Object.entries(document.scenario.arrangements)) {
-    arrangements.push(await arrangementOf(document, rows, name, spec));
+    if (!only || only.includes(name)) arrangements.push(await arrangementOf(document, rows, name, spec));
   }
   const questions = new Map<string, PricedQuestion>();
   for (const { name, selected, filters, each } of asked) {

@@ -4,8 +4,10 @@ import { absoluteLocation } from '@cadastre/catalog/workspace';
 import { type Column, indexOfColumn } from '@cadastre/contract/columns';
 import { groupBy, sum } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
+import type { KeyColumn } from '@cadastre/cost/key';
 import { type Engine, engineFailure } from '@cadastre/lake/engine';
 import { type Group, groupsOf } from '@cadastre/lake/groups';
+import { withKey } from '@cadastre/lake/key-sql';
 import { type Surveyed, surveyPath } from '@cadastre/lake/survey-path';
 import { unionColumns, unionRelation } from '@cadastre/lake/union';
 import type { ScenarioDocument } from './document.ts';
@@ -34,7 +36,7 @@ export class Rows {
   }
 
   /** The rows for each combination of some columns, or `undefined` past `MAX_GROUPS`. A finer count made earlier is reused. */
-  async groups(columns: readonly Column[]): Promise<readonly Group[] | undefined> {
+  async groups(columns: readonly KeyColumn[]): Promise<readonly Group[] | undefined> {
     if (columns.length === 0) return this.count > 0 ? [{ values: [], rows: this.count }] : [];
     for (const finer of this.counted) {
       const places = columns.map(({ name }) => indexOfColumn(finer.columns, name));
@@ -47,9 +49,11 @@ export class Rows {
       const merged = groupBy(projected, ({ values }) => JSON.stringify(values)).values();
       return [...merged].map((same) => ({ values: same[0].values, rows: sum(same, ({ rows }) => rows) }));
     }
-    const groups = await groupsOf(this.engine, await this.relation(), columns, MAX_GROUPS + 1).catch((error) => {
-      throw engineFailure(error, 'The rows cannot be read');
-    });
+    const groups = await groupsOf(this.engine, withKey(await this.relation(), columns), columns, MAX_GROUPS + 1).catch(
+      (error) => {
+        throw engineFailure(error, 'The rows cannot be read');
+      },
+    );
     if (groups.length > MAX_GROUPS) return undefined;
     this.counted.push({ columns, groups });
     return groups;

@@ -42,7 +42,7 @@ export function changesOf(document: ScenarioDocument, { changes }: SearchSpec): 
       entry,
       remove,
       keep: filters,
-      key: repartition && document.columns(entry.columns, repartition, [...path, 'repartition']),
+      key: repartition && document.key(entry.columns, repartition, [...path, 'repartition']),
     };
   });
 }

@@ -1,4 +1,6 @@
 import type { Column } from '@cadastre/contract/columns';
+import { canonical } from '@cadastre/contract/values';
+import { derivedColumn, isTime, type KeyColumn } from '@cadastre/cost/key';
 import { ANYTHING, type Comparison, type Predicate } from '@cadastre/cost/predicate';
 import { literalFor } from './literals.ts';
 import type { Expression } from './syntax.ts';
@@ -26,18 +28,53 @@ function columnIn(scope: Scope, expression: Expression | undefined): Column | un
   return expression?.class === 'COLUMN_REF' ? scope.columnOf(expression.column_names ?? []) : undefined;
 }
 
+/** A column, or the year or the day of a time: `year(ts)`, `ts::DATE`. */
+function operandIn(scope: Scope, node: Expression | undefined): KeyColumn | undefined {
+  const isYear = node?.function_name === 'year' && node.children?.length === 1;
+  if (!isYear && node?.cast_type?.id !== 'DATE') return columnIn(scope, node);
+  const source = columnIn(scope, isYear ? node?.children?.[0] : node?.child);
+  // The engine rounds nanoseconds before it takes their day.
+  return source && isTime(source) && source.type !== 'TIMESTAMP_NS'
+    ? derivedColumn(source, isYear ? 'year' : 'day')
+    : undefined;
+}
+
+/** A comparison of a time's year or day, as bounds on the time itself. */
+function periodRange(
+  { source, transform }: NonNullable<KeyColumn['derived']>,
+  op: Comparison,
+  value: string,
+): Predicate {
+  const isYear = transform === 'year';
+  const first = isYear ? `${value}-01-01` : value;
+  if (op === '!=' || canonical('DATE', first) === undefined) return ANYTHING;
+  const next = isYear
+    ? `${Number(value) + 1}-01-01`
+    : new Date(Date.parse(first) + 86_400_000).toISOString().slice(0, 10);
+  const bounds = { '=': [first, next], '>=': [first], '>': [next], '<': [undefined, first], '<=': [undefined, next] }[
+    op
+  ];
+  const of = bounds.flatMap((bound, i): Predicate[] =>
+    bound === undefined ? [] : [{ kind: 'compare', column: source.name, op: i ? '<' : '>=', value: bound }],
+  );
+  return { kind: 'and', of };
+}
+
 /** Comparisons of one column. One constant of another type changes the type that all are compared in. */
 function comparisons(
-  column: Column | undefined,
+  column: KeyColumn | undefined,
   kind: 'and' | 'or',
   tests: readonly (readonly [Comparison, Expression | undefined])[],
   negated: boolean,
 ): Predicate {
   const of: Predicate[] = [];
-  for (const [op, constant] of tests) {
+  for (const [written, constant] of tests) {
     const value = column && literalFor(constant, column.type);
     if (!column || value === undefined) return ANYTHING;
-    of.push({ kind: 'compare', column: column.name, op: negated ? NEGATED[op] : op, value });
+    const op = negated ? NEGATED[written] : written;
+    of.push(
+      column.derived ? periodRange(column.derived, op, value) : { kind: 'compare', column: column.name, op, value },
+    );
   }
   return { kind: (kind === 'and') !== negated ? 'and' : 'or', of };
 }
@@ -83,11 +120,11 @@ export function predicateIn(scope: Scope, node: Expression, negated = false): Pr
     case 'COMPARE_IN':
     case 'COMPARE_NOT_IN': {
       const tests = rest.map((value) => ['=', value] as const);
-      return comparisons(columnIn(scope, first), 'or', tests, (node.type === 'COMPARE_NOT_IN') !== negated);
+      return comparisons(operandIn(scope, first), 'or', tests, (node.type === 'COMPARE_NOT_IN') !== negated);
     }
     case 'COMPARE_BETWEEN':
       return comparisons(
-        columnIn(scope, node.input),
+        operandIn(scope, node.input),
         'and',
         [
           ['>=', node.lower],
@@ -106,10 +143,10 @@ export function predicateIn(scope: Scope, node: Expression, negated = false): Pr
     default: {
       const op = node.class === 'COMPARISON' ? COMPARISONS[node.type] : undefined;
       if (!op) return ANYTHING;
-      const left = columnIn(scope, node.left);
+      const left = operandIn(scope, node.left);
       return left
         ? comparisons(left, 'and', [[op, node.right]], negated)
-        : comparisons(columnIn(scope, node.right), 'and', [[MIRRORED[op], node.left]], negated);
+        : comparisons(operandIn(scope, node.right), 'and', [[MIRRORED[op], node.left]], negated);
     }
   }
 }

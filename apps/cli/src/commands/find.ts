@@ -1,6 +1,6 @@
 import type { FindReport } from '@cadastre/catalog/find';
 import { count, few, grouped } from '@cadastre/core/text';
-import type { Price } from '@cadastre/cost/price';
+import { type Constant, constantText, type Price } from '@cadastre/cost/price';
 import type { Block } from '@cadastre/output/document';
 import { titled } from '../change-report.ts';
 import { commaList, command } from '../command.ts';
@@ -12,8 +12,8 @@ interface Options extends Common {
   readonly all?: boolean;
 }
 
-function blocksOf(result: FindReport, all: boolean): Block[] {
-  const { answers, together, fileConstant, entriesLookedAt, filesLookedAt, fellBack, otherSubjects } = result;
+function blocksOf(result: FindReport, constant: Constant, all: boolean): Block[] {
+  const { answers, together, entriesLookedAt, filesLookedAt, fellBack, otherSubjects } = result;
   const price = ({ files, cells, cost }: Price): string =>
     `${count(files, 'file')} and ${count(cells, 'cell')}, cost ${grouped(cost)}`;
   const [best] = answers;
@@ -32,7 +32,7 @@ function blocksOf(result: FindReport, all: boolean): Block[] {
     ),
     {
       items: [
-        `Looked at ${count(entriesLookedAt, 'entry', 'entries')}.${best || sets.length ? ` A file costs ${grouped(fileConstant)} cells.` : ''}`,
+        `Looked at ${count(entriesLookedAt, 'entry', 'entries')}.${best || sets.length ? ` ${constantText(constant)}` : ''}`,
         fellBack &&
           `The catalog was wrong, so the search fell back to storage and looked at ${count(filesLookedAt, 'file')}.`,
         result.settledByReading.length > 0 &&
@@ -53,19 +53,20 @@ export const find = command('find', 'Find the asset that answers a question, and
   .option('--subject <subject>', 'look only at the assets of this subject')
   .option('--all', 'rank every asset that answers by cost')
   .action(async (texts: string[], options: Options) => {
-    const [catalog, { find }, { parseFilters }, { readConfig }] = await Promise.all([
+    const [catalog, { find }, { parseFilters }, { constantOf }] = await Promise.all([
       openCatalog(),
       import('@cadastre/catalog/find'),
       import('@cadastre/cost/parse-filter'),
-      import('@cadastre/catalog/config'),
+      import('@cadastre/catalog/constant'),
     ]);
     const { columns, subject, all = false } = options;
-    const { fileConstant } = readConfig(catalog.workspace);
+    const constant = constantOf(catalog.workspace);
+    const { fileConstant } = constant;
     const result = await find(catalog, { filters: parseFilters(texts), columns, subject }, { all, fileConstant });
     for (const { asset, degree } of result.stale)
       warn(`The entry of ${asset} is stale (${degree}). Run "cadastre refresh".`);
     for (const { asset, reason } of result.unchecked) warn(`${asset} could not be verified: ${reason}.`);
-    report(options, result, () => blocksOf(result, all));
+    report(options, { ...result, ...constant }, () => blocksOf(result, constant, all));
     const relied =
       result.asset === null ? result.unchecked : result.unchecked.filter(({ asset }) => asset === result.asset);
     setExit({ findings: result.asset === null, unreachable: relied.length > 0 });

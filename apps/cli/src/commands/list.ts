@@ -20,6 +20,9 @@ export const list = command('list', 'List the assets', ['list', 'list --json']).
             sum(entries, ({ files }) => files),
             'file',
           )}.`,
+          assets.some(({ unmeasured }) => unmeasured)
+            ? 'An unmeasured product declares no questions that its key was chosen for.'
+            : '',
         ],
   );
 });

@@ -1,26 +1,40 @@
 import { Option } from 'commander';
 import { command } from '../command.ts';
-import { type Common, warn } from '../io.ts';
+import { type Common, note, warn } from '../io.ts';
 import { send } from '../send.ts';
 
 interface Options extends Common {
-  readonly format: 'table' | 'markdown' | 'csv' | 'json';
+  readonly format: 'table' | 'markdown' | 'csv' | 'json' | 'html';
+  readonly html?: string | true;
   readonly output?: string;
 }
 
 export const measure = command('measure', 'Compare what each arrangement of the same rows costs', [
   'measure',
   'measure scenario.yaml --format markdown --output report.md',
+  'measure --html report.html',
 ])
   .argument('[scenario]', "a scenario file; by default the workspace's own")
-  .addOption(new Option('--format <format>').choices(['table', 'markdown', 'csv', 'json']).default('table'))
+  .addOption(new Option('--format <format>').choices(['table', 'markdown', 'csv', 'json', 'html']).default('table'))
   .option('--output <file>', 'write the report to a file')
-  .action(async (file: string | undefined, options: Options) => {
+  .option('--html [file]', 'write one self-contained page with charts (default: measure.html)')
+  .action(async (given: string | undefined, options: Options) => {
+    // In `measure --html scenario.yaml` the file is the scenario, and must not be written over.
+    const isScenario = typeof options.html === 'string' && /\.(ya?ml|json)$/i.test(options.html);
+    const named = typeof options.html === 'string' ? options.html : undefined;
+    const file = given ?? (isScenario ? named : undefined);
+    const page = options.html && ((isScenario ? undefined : named) ?? options.output ?? 'measure.html');
     const [{ measure }, { render }] = await Promise.all([
       import('@cadastre/scenario/measure'),
       import('@cadastre/measure/render'),
     ]);
     const measurement = await measure(file);
     measurement.warnings.forEach(warn);
-    await send([render(measurement, options.json ? 'json' : options.format)], options.output);
+    if (page) {
+      await send([render(measurement, 'html')], page);
+      note(`Wrote ${page}.`);
+    }
+    const output = options.output === page ? undefined : options.output;
+    if (!page || options.json || output)
+      await send([render(measurement, options.json ? 'json' : options.format)], output);
   });

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { Catalog } from '@cadastre/catalog/catalog';
 import { InputError } from '@cadastre/core/errors';
 import { count, grouped } from '@cadastre/core/text';
-import { ASSUMED_FILE_CONSTANT } from '@cadastre/cost/price';
+import { constantText } from '@cadastre/cost/price';
 import type { QueryPlan } from '@cadastre/sql/plan';
 import type { SqlSession } from '@cadastre/sql/session';
 import { Option } from 'commander';
@@ -20,6 +20,7 @@ interface Options extends Common {
   readonly raw?: boolean;
   readonly explain?: boolean;
   readonly trustCatalog?: boolean;
+  readonly log: boolean;
 }
 
 function formatOf({ format, output, json }: Options): Format {
@@ -32,11 +33,12 @@ function formatOf({ format, output, json }: Options): Format {
 }
 
 async function printPlan(plan: QueryPlan, { workspace }: Catalog, options: Options): Promise<void> {
-  const [{ explain }, { readConfig }] = await Promise.all([
+  const [{ explain }, { constantOf }] = await Promise.all([
     import('@cadastre/sql/explain'),
-    import('@cadastre/catalog/config'),
+    import('@cadastre/catalog/constant'),
   ]);
-  const result = explain(plan, readConfig(workspace).fileConstant ?? ASSUMED_FILE_CONSTANT);
+  const constant = constantOf(workspace);
+  const result = { ...explain(plan, constant.fileConstant), ...constant };
   report(options, result, () => [
     {
       head: ['Asset', 'Key', 'Files touched', 'of', 'Cells', 'Cost'],
@@ -51,6 +53,7 @@ async function printPlan(plan: QueryPlan, { workspace }: Catalog, options: Optio
     },
     `${count(result.filesTouched, 'file')} touched in ${count(result.layoutsTouched, 'layout')}. ` +
       `Cost ${grouped(result.cost)} = ${count(result.cells, 'cell')} + ${grouped(result.fileConstant)} × ${count(result.files, 'file')}.`,
+    constantText(constant),
   ]);
 }
 
@@ -87,18 +90,21 @@ export const sql = command('sql', 'Run read-only SQL over assets by name', [
   .option('--raw', "in CSV, do not put ' before text that a spreadsheet would run as a formula")
   .option('--explain', 'give the files touched, layouts touched and cost, and do not run it')
   .option('--trust-catalog', 'do not list storage again first')
+  .option('--no-log', 'leave this statement out of the query log that "cadastre advise" reads')
   .action(async (text: string, options: Options) => {
     const format = formatOf(options);
-    const [catalog, { SqlSession }, { warningsOf }] = await Promise.all([
+    const [catalog, { SqlSession }, { warningsOf }, { logQuery }] = await Promise.all([
       openCatalog(),
       import('@cadastre/sql/session'),
       import('@cadastre/sql/explain'),
+      import('@cadastre/sql/query-log'),
     ]);
     const session = new SqlSession(catalog);
     try {
       const plan = await session.plan(text, options);
       warningsOf(plan).forEach(warn);
       await (options.explain ? printPlan(plan, catalog, options) : answer(session, plan, format, options));
+      if (options.log && !options.explain && plan.tables.length > 0) await logQuery(catalog.workspace, text);
     } finally {
       await session.close();
     }

@@ -1,0 +1,38 @@
+import { count, grouped } from '@cadastre/core/text';
+import { command } from '../command.ts';
+import { type Common, report } from '../io.ts';
+
+export const calibrate = command('calibrate', 'Measure what opening a file costs on your storage', [
+  'calibrate --save',
+  'calibrate s3://bucket/lake/orders',
+])
+  .argument(
+    '[target]',
+    "an asset, a folder or an s3:// URL, which is only read; by default the workspace's largest asset",
+  )
+  .option('--save', 'keep the constant in cadastre.yaml, for every report from then on')
+  .action(async (target: string | undefined, options: Common & { save?: boolean }) => {
+    const [{ calibrate }, { saveCalibration }, { Workspace }] = await Promise.all([
+      import('@cadastre/scenario/calibrate'),
+      import('@cadastre/catalog/constant'),
+      import('@cadastre/catalog/workspace'),
+    ]);
+    const keeper = options.save ? Workspace.require() : undefined;
+    const result = await calibrate(target);
+    const { constant, low, high, storage, microsecondsPerFile: file, nanosecondsPerCell: cell } = result;
+    const on = new Date().toISOString().slice(0, 10);
+    if (keeper) await saveCalibration(keeper, { constant, low, high, storage, on });
+    report(options, { ...result, saved: keeper !== undefined }, () => [
+      `On ${storage}, a file costs ${grouped(constant)} cells: from ${grouped(low)} to ${grouped(high)} in ` +
+        `${count(result.rounds.length, 'round')}, reading ${count(result.filesRead, 'file')}.`,
+      {
+        head: ['Time for', 'In the engine', 'In storage'],
+        rows: [
+          ['a file, µs', file.engine, file.storage],
+          ['a cell, ns', cell.engine, cell.storage],
+        ],
+      },
+      { items: result.notes },
+      keeper ? 'Saved in cadastre.yaml.' : 'Add --save to use it in this workspace.',
+    ]);
+  });

@@ -1,0 +1,17 @@
+import { InvalidArgumentError } from 'commander';
+import { commaList } from './command.ts';
+
+/** A key as it is typed: `region,month(day)`, or `none`. A comma inside brackets stays, to be reported with its column. */
+export function keyList(value: string): string[] {
+  if (value.trim().toLowerCase() === 'none') return [];
+  const names = commaList(value.replace(/,(?=[^()]*\))/g, '\0')).map((name) => name.replaceAll('\0', ','));
+  if (names.length === 0) throw new InvalidArgumentError('Give columns with commas between them, or none.');
+  return names;
+}
+
+export function wholeNumber(least: number, most: number): (value: string) => number {
+  return (value) => {
+    if (/^\d+$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}, without separators.`);
+  };
+}

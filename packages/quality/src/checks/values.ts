@@ -120,7 +120,8 @@ export function rangeProbe(column: StoredColumn, reader: TableReader): Probe {
 export function enumProbe(column: StoredColumn, reader: TableReader): Probe {
   const values = column.field.constraints?.enum ?? [];
   const allowed = values.map((one) => constant(column, one)).join(', ');
-  const condition = allowed ? `${column.value} NOT IN (${allowed})` : `${column.raw} IS NOT NULL`;
+  // Unlike IN, this is run once for each value of a Parquet dictionary.
+  const condition = `NOT list_contains([${allowed}], ${column.value})`;
   return offenderProbe(column, reader, condition, `not among ${few(values.map(String), 8)}`);
 }
 
@@ -147,15 +148,14 @@ export async function patternProbe(column: StoredColumn, reader: TableReader): P
   const { pattern, format } = column.field.constraints ?? {};
   const patterns = [pattern ?? [], format ? FORMAT_PATTERNS[format] : []].flat();
   const what = `not matching ${[pattern ?? [], format ? `the format ${format}` : []].flat().join(' and ')}`;
-  const matches = (text: string): string =>
-    patterns.map((one) => `regexp_matches(${text}, ${literal(one)})`).join(' AND ');
-  const isNative = await reader.engine
-    .texts(`SELECT ${patterns.map((one) => `regexp_matches('', ${literal(one)})`)}`)
-    .then(
-      () => true,
-      () => false,
-    );
+  // regexp_full_match is run once for each value of a Parquet dictionary, and regexp_matches once for each row.
+  const tests = (text: string): string[] =>
+    patterns.map((one) => `regexp_full_match(${text}, ${literal(`(?s:.*)(?:${one})(?s:.*)`)})`);
+  const isNative = await reader.engine.texts(`SELECT ${tests("''").join(', ')}`).then(
+    () => true,
+    () => false,
+  );
   return isNative
-    ? offenderProbe(column, reader, `NOT (${matches(column.text)})`, what)
+    ? offenderProbe(column, reader, `NOT (${tests(column.text).join(' AND ')})`, what)
     : scriptedProbe(column, reader, patterns, what);
 }

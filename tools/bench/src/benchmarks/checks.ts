@@ -1,0 +1,157 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { withEngine } from '@cadastre/lake/engine';
+import { literal } from '@cadastre/lake/quote';
+import {
+  type Benchmark,
+  BIN,
+  faster,
+  medians,
+  memory,
+  mustAgree,
+  type Result,
+  timeDuckDb,
+  timeProcess,
+} from '../harness.ts';
+
+const FILES = 10;
+const ROWS_PER_FILE = 1_000_000;
+const NOW = '2024-06-01 00:00:00';
+const TABLE = "'lake/orders/*.parquet'";
+
+/** A column: its name, its type, how its values are made from the row number `i` and a hash `h`, and what is promised. */
+type Spec = readonly [name: string, type: string, sql: string, promises?: Promises];
+
+interface Promises {
+  readonly unique?: true;
+  readonly freshness_indicator?: true;
+  readonly rare?: true;
+  readonly min?: number | string;
+  readonly max?: number | string;
+  readonly enum?: readonly string[];
+  readonly pattern?: string;
+}
+
+const oneOf = (name: string, values: readonly string[]): Spec => [
+  name,
+  'VARCHAR',
+  `[${values.map(literal)}][1 + h % ${values.length}]`,
+  { enum: values },
+];
+
+const COLUMNS: readonly Spec[] = [
+  ['id', 'BIGINT', 'i + 1', { unique: true, min: 1 }],
+  ['customer_id', 'BIGINT', '1 + h % 500000', { min: 1 }],
+  ['product_id', 'INTEGER', '1 + h % 20000', { min: 1 }],
+  ['store_id', 'INTEGER', '1 + h % 300', { min: 1, max: 300 }],
+  ['quantity', 'INTEGER', '1 + h % 20', { min: 1, max: 100 }],
+  ['price', 'DECIMAL(10,2)', 'h % 100000 / 100', { min: 0, max: 10000 }],
+  ['tax', 'DECIMAL(10,2)', 'h % 20000 / 100', { min: 0 }],
+  ['total', 'DOUBLE', 'h % 1000000 / 100', { min: 0, max: 10000 }],
+  ['discount', 'DOUBLE', 'CASE WHEN h % 50 > 0 THEN h % 101 / 100 END', { rare: true, min: 0, max: 1 }],
+  ['weight', 'DOUBLE', 'h % 30000 / 1000', { min: 0, max: 50 }],
+  oneOf('state', ['open', 'paid', 'shipped', 'returned']),
+  oneOf('channel', ['web', 'app', 'store']),
+  oneOf('currency', ['EUR', 'USD', 'JPY', 'GBP', 'TRY']),
+  ['sku', 'VARCHAR', "'SKU-' || (10000 + h % 5000)", { pattern: '^SKU-\\d{5}$' }],
+  [
+    'email',
+    'VARCHAR',
+    "CASE WHEN h % 40 > 0 THEN 'user' || h % 500000 || '@example.com' END",
+    { rare: true, pattern: '^[^@]+@[^@]+$' },
+  ],
+  ['city', 'VARCHAR', "'city ' || h % 2000"],
+  ['note', 'VARCHAR', "'note ' || h"],
+  ['is_gift', 'BOOLEAN', 'h % 10 = 0'],
+  ['ship_date', 'DATE', "DATE '2024-02-01' + CAST(h % 120 AS INTEGER)", { min: '2020-01-01' }],
+  [
+    'placed_at',
+    'TIMESTAMP',
+    `TIMESTAMP '${NOW}' - to_seconds(${FILES * ROWS_PER_FILE} - i)`,
+    { freshness_indicator: true },
+  ],
+];
+
+function entityOf(columns: readonly Spec[]): string {
+  const fields = columns.map(([name, data_type, , { unique, freshness_indicator, rare, ...constraints } = {}]) => ({
+    name,
+    data_type,
+    is_nullable: Boolean(rare),
+    null_expectation: rare && 'rare',
+    unique,
+    freshness_indicator,
+    constraints,
+  }));
+  const sources = { lakehouse: { table: 'orders', table_type: 'event' } };
+  const about = { entity: 'orders', description: 'Orders', owner: 'checkout', classification: 'internal' };
+  return JSON.stringify({ ...about, sources, lineage: { upstream: [] }, fields, freshness: { sla_minutes: 60 } });
+}
+
+/** One statement for each check on rows, which notes whether it passed. The peer is spared the checks on the schema. */
+function statementsOf(columns: readonly Spec[]): string[] {
+  const none = (condition: string): string => `count(*) = 0 FROM ${TABLE} WHERE ${condition}`;
+  const tests = columns.flatMap(
+    ([name, , , { unique, freshness_indicator, rare, min, max, enum: values, pattern } = {}]) => [
+      rare ? `count(${name}) >= 0.95 * count(*) FROM ${TABLE}` : none(`${name} IS NULL`),
+      unique && `count(DISTINCT ${name}) = count(${name}) FROM ${TABLE}`,
+      min !== undefined && none(`${name} < '${min}'${max === undefined ? '' : ` OR ${name} > '${max}'`}`),
+      values && none(`${name} NOT IN (${values.map(literal)})`),
+      pattern && none(`NOT regexp_matches(${name}, ${literal(pattern)})`),
+      freshness_indicator && `max(${name}) >= TIMESTAMP '${NOW}' - INTERVAL 1 HOUR FROM ${TABLE}`,
+    ],
+  );
+  return [
+    'CREATE TABLE results (passed BOOLEAN)',
+    ...[...tests, `count(*) > 0 FROM ${TABLE}`].flatMap((test) => (test ? `INSERT INTO results SELECT ${test}` : [])),
+    'SELECT count_if(passed), count(*) FROM results',
+  ];
+}
+
+async function writeOrders(folder: string): Promise<void> {
+  mkdirSync(join(folder, 'lake/orders'), { recursive: true });
+  const select = COLUMNS.map(
+    ([name, type, sql], n) =>
+      `CAST(${sql.replace(/\bh\b/g, `CAST(hash(i + ${n}e9::BIGINT) >> 2 AS BIGINT)`)} AS ${type}) AS ${name}`,
+  );
+  await withEngine(async (engine) => {
+    for (let file = 0; file < FILES; file++) {
+      const rows = `range(${file * ROWS_PER_FILE}, ${(file + 1) * ROWS_PER_FILE}) t(i)`;
+      await engine.run(
+        `COPY (SELECT ${select} FROM ${rows}) TO ${literal(join(folder, `lake/orders/part-${file}.parquet`))}`,
+      );
+    }
+  });
+}
+
+async function compare(folder: string, what: string, columns: readonly Spec[]): Promise<Result[]> {
+  writeFileSync(join(folder, 'entities/orders.json'), entityOf(columns));
+  timeProcess(folder, [BIN, 'build']);
+  const [ours, peer] = await medians(3, [
+    () => timeProcess(folder, [BIN, 'check', '--now', NOW, '--json']),
+    () => timeDuckDb(folder, ...statementsOf(columns)),
+  ]);
+  const onRows = (JSON.parse(ours.stdout).checks as { kind: string; status: string }[]).filter(
+    ({ kind }) => kind !== 'schema',
+  );
+  mustAgree(what, [onRows.filter(({ status }) => status === 'passed').length, onRows.length], JSON.parse(peer.stdout));
+  return [
+    faster(`${onRows.length} checks, ${what}, against a query each`, ours, peer, 3),
+    memory('its peak memory', ours, peer, 1000),
+  ];
+}
+
+const checks: Benchmark = async (folder) => {
+  await writeOrders(folder);
+  mkdirSync(join(folder, 'entities'));
+  writeFileSync(join(folder, 'cadastre.yaml'), 'lakes: [lake]\n');
+  // A pattern on a column of mostly different values costs both sides the same, so it is shown with and without.
+  const withoutPattern = COLUMNS.map(
+    (column): Spec => (column[0] === 'email' ? [column[0], column[1], column[2], { rare: true }] : column),
+  );
+  return [
+    ...(await compare(folder, '10 million rows, 20 columns', COLUMNS)),
+    ...(await compare(folder, 'without the pattern on email', withoutPattern)),
+  ];
+};
+
+export default checks;

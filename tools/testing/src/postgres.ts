@@ -1,0 +1,53 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { tempFolder } from './index.ts';
+import { condaProgram, eventually, freePorts } from './services.ts';
+
+const DEBIAN = '/usr/lib/postgresql';
+/** PostgreSQL refuses to run as root, so root runs it as `nobody`. */
+const USER = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : {};
+
+/** The folder of PostgreSQL's programs: Debian's if they are installed, or else conda-forge's. */
+async function programs(scratch: string): Promise<string> {
+  const versions = existsSync(DEBIAN) && !process.env.CADASTRE_CONDA_POSTGRES ? readdirSync(DEBIAN) : [];
+  const installed = versions
+    .map((version) => join(DEBIAN, version, 'bin'))
+    .find((bin) => existsSync(join(bin, 'initdb')));
+  const bin = installed ?? dirname(await condaProgram('postgres', 'postgresql=17'));
+  if (spawnSync(join(bin, 'initdb'), ['--version'], { ...USER, cwd: scratch }).status === 0) return bin;
+  // The checkout is in a folder that the other user cannot enter.
+  cpSync(dirname(bin), join(scratch, 'programs'), { recursive: true, verbatimSymlinks: true });
+  return join(scratch, 'programs', 'bin');
+}
+
+/** Starts a PostgreSQL on loopback that ends with the test, and gives its superuser's address. */
+export async function startPostgres(): Promise<string> {
+  const scratch = tempFolder();
+  chmodSync(scratch, 0o755);
+  const own = join(scratch, 'server');
+  mkdirSync(own);
+  chmodSync(own, 0o777);
+  const [bin, [port]] = [await programs(scratch), await freePorts(1)];
+  const options = { ...USER, cwd: own, env: { PATH: process.env.PATH, LC_ALL: 'C' } };
+  const made = spawnSync(
+    join(bin, 'initdb'),
+    ['-D', 'data', '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--no-sync'],
+    options,
+  );
+  if (made.status !== 0) throw new Error(`initdb failed: ${made.error ?? made.stderr}`);
+  const args = ['-D', 'data', '-h', '127.0.0.1', '-p', String(port), '-k', '', '-F'];
+  const server = spawn(join(bin, 'postgres'), args, { ...options, stdio: 'ignore' });
+  const ended = once(server, 'exit');
+  onTestFinished(async () => {
+    server.kill('SIGINT');
+    await ended;
+  });
+  await eventually(() => {
+    const ready = spawnSync(join(bin, 'pg_isready'), ['-h', '127.0.0.1', '-p', String(port), '-U', 'postgres']);
+    if (ready.status !== 0) throw new Error(`PostgreSQL did not start: ${ready.stdout}`);
+  }, 60);
+  return `postgres://postgres@127.0.0.1:${port}/postgres`;
+}

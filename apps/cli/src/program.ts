@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { build } from './commands/build.ts';
+import { diff } from './commands/diff.ts';
 import { drift } from './commands/drift.ts';
 import { find } from './commands/find.ts';
 import { forget } from './commands/forget.ts';
@@ -21,7 +22,7 @@ const GROUPS: Record<string, readonly Command[]> = {
   'Fill the catalog:': [scan, build, forget],
   'Ask it:': [list, show, search, find, sql],
   'Keep it true:': [drift, refresh],
-  'Ship a data product:': [init, publish, verify],
+  'Ship a data product:': [init, publish, diff, verify],
   'Hold data to its contract:': qualityCommands,
   'Choose a layout:': layoutCommands,
 };

@@ -216,5 +216,5 @@ test('a publish that is killed while it writes leaves the last version whole', a
   expect((await cadastre(folder, 'sql', 'SELECT count(*) AS n FROM orders', '--json')).json).toEqual([{ n: 2 }]);
   await writeFiles(folder, { 'product.ts': rows(3) });
   await cadastre(folder, 'publish');
-  expect(readdirSync(join(folder, 'published'))).toEqual(['orders']);
+  expect(readdirSync(join(folder, 'published'))).toEqual(['index.d.mts', 'index.mjs', 'orders']);
 });

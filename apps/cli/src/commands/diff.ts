@@ -1,0 +1,55 @@
+import { grouped } from '@cadastre/core/text';
+import type { Block } from '@cadastre/output/document';
+import type { Diff } from '@cadastre/release/diff';
+import type { KeyEffect } from '@cadastre/release/key-effect';
+import { titled } from '../change-report.ts';
+import { command } from '../command.ts';
+import { type Common, report, setExit } from '../io.ts';
+
+function effectBlocks(effect: KeyEffect): Block[] {
+  if ('unpriced' in effect) return [`The new key of ${effect.asset} is not priced: ${effect.unpriced}.`];
+  return [
+    `What the new key of ${effect.asset} does to the scenario. A file costs c = ${grouped(effect.fileConstant)} cells.`,
+    {
+      head: ['Arrangement', 'Cost of', 'Before', 'After', 'Change'],
+      rows: effect.costs.map(({ arrangement, item, before, after }) => [
+        arrangement,
+        item,
+        before,
+        after,
+        after - before,
+      ]),
+    },
+  ];
+}
+
+function blocksOf({ bump, changes, downstream, keyEffects, notes }: Diff): Block[] {
+  const rows = changes.map((one) => [
+    one.bump,
+    one.asset,
+    `${one.message}${one.breaksWriters ? ' (may break writers)' : ''}`,
+  ]);
+  const reached = downstream.map(
+    ({ asset, owner, through, by }) => `${asset}${owner ? ` (${owner})` : ''}, by ${by} from ${through}`,
+  );
+  return [
+    rows.length ? { head: ['Bump', 'Asset', 'Change'], rows } : '',
+    ...keyEffects.flatMap(effectBlocks),
+    ...titled('The major changes reach', reached),
+    ...titled('Notes', notes),
+    bump === 'none' ? 'Nothing changes for readers.' : `This needs a ${bump} release.`,
+  ];
+}
+
+export const diff = command('diff', 'List what changes between two versions, and the bump it needs', [
+  'diff old/orders.yaml entities/orders.yaml',
+  'diff node_modules/@acme/orders packages/orders',
+])
+  .argument('<old>', "an entity file, an ODCS document, a manifest or a package's folder")
+  .argument('<new>', 'likewise')
+  .option('--scenario <file>', "price a new partition key in this scenario; by default the workspace's own")
+  .action(async (before: string, after: string, options: Common & { scenario?: string }) => {
+    const result = await (await import('@cadastre/release/diff')).diff(before, after, { scenario: options.scenario });
+    report(options, result, () => blocksOf(result));
+    setExit({ findings: result.bump === 'major' });
+  });

@@ -10,8 +10,9 @@ import { type Constant, priceOf, type Work } from '@cadastre/cost/price';
 import { engineFailure, withEngine } from '@cadastre/lake/engine';
 import { MAX_COMBINATIONS } from '@cadastre/lake/write';
 import { type Case, type CaseOptions, caseOf } from './advice/case.ts';
+import type { Layout } from './advice/layouts.ts';
 import { type Proof, type ProofOptions, prove } from './advice/prove.ts';
-import { type CostModel, type Layout, rank, type StoreRanking } from './advice/ranking.ts';
+import { type CostModel, rank, type StoreRanking } from './advice/ranking.ts';
 import { type Remark, thinned } from './advice/workload.ts';
 import type { NamedStore } from './arrangements.ts';
 

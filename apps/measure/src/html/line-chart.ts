@@ -17,7 +17,7 @@ function ticksTo(most: number): number[] {
 }
 
 function tickText(value: number): string {
-  const power = value < 100_000 ? 0 : Math.min(4, Math.floor(Math.log10(value) / 3));
+  const power = value < 1_000_000 ? 0 : Math.min(4, Math.floor(Math.log10(value) / 3));
   return `${grouped(value / 1000 ** power)}${['', 'k', 'M', 'G', 'T'][power]}`;
 }
 

@@ -1,3 +1,4 @@
+import { compareText } from '@cadastre/core/text';
 import { keyText } from '@cadastre/cost/key';
 import type { ArrangementFigures } from '@cadastre/scenario/evaluate';
 import type { Measurement } from '@cadastre/scenario/measure';
@@ -16,10 +17,13 @@ const charts = (figures: readonly string[]): string => `<div class="charts">${fi
 
 function unitCharts(all: readonly (readonly [string, ArrangementFigures])[]): string[] {
   const groups = all.map(([, { stores }]) =>
-    stores.slice(0, MOST_STORES).map((store) => ({
-      label: `${storeText(store)}, key: ${keyText(store.key)}${store.unmeasured ? ' (unmeasured)' : ''}`,
-      values: Object.values(store.questions).map(({ cost }) => cost),
-    })),
+    stores
+      .slice(0, MOST_STORES)
+      .sort((a, b) => compareText(a.name, b.name))
+      .map((store) => ({
+        label: `${storeText(store)}, key: ${keyText(store.key)}${store.unmeasured ? ' (unmeasured)' : ''}`,
+        values: Object.values(store.questions).map(({ cost }) => cost),
+      })),
   );
   const most = Math.max(...groups.flat().flatMap(({ values }) => values));
   return all.map(([name, { costs }], i) => barChart(name, Object.keys(costs), groups[i] ?? [], most));

@@ -20,7 +20,8 @@ import { type Surveyed, surveyPath } from '@cadastre/lake/survey-path';
 import { writeTable } from '@cadastre/lake/write';
 import type { NamedStore } from '../arrangements.ts';
 import type { Case } from './case.ts';
-import type { Layout, StoreRanking } from './ranking.ts';
+import type { Layout } from './layouts.ts';
+import type { StoreRanking } from './ranking.ts';
 import { viewsSql } from './sql-workload.ts';
 import { type Query, singleQueries, thinned } from './workload.ts';
 

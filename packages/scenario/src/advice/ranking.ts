@@ -1,25 +1,25 @@
 import { type Column, namesOf } from '@cadastre/contract/columns';
 import { at, distinct, groupBy, sum } from '@cadastre/core/collections';
+import { InputError } from '@cadastre/core/errors';
 import { count, few, grouped, sameName } from '@cadastre/core/text';
-import { type Store, workloadIn } from '@cadastre/cost/arrangement';
-import { type KeyColumn, keyId, sourceOf } from '@cadastre/cost/key';
+import { keyId, sourceOf } from '@cadastre/cost/key';
 import { type Estimate, KeySearch, type Term } from '@cadastre/cost/key-search';
 import { filteredColumns, termsOf } from '@cadastre/cost/key-terms';
-import { priceOf, totalWork, type Work } from '@cadastre/cost/price';
+import { priceOf, totalWork } from '@cadastre/cost/price';
 import type { Case } from './case.ts';
+import { type Key, type Layout, Layouts } from './layouts.ts';
 import { RefinedModel, widthsOf } from './refined.ts';
 import { Sample } from './sample.ts';
 
 const MOST_COLUMNS = 12;
 /** Beyond the keys that are shown, how many more a store may have counted in full because the sample flattered them. */
 const SPARE_COUNTS = 4;
-/** Each full count is a pass over all rows. */
-const MOST_COUNTS = 60;
 /** How many of the simple model's best keys the refined one prices, besides every key of one column. */
 const SHORTLIST = 16;
 
+type Order = (a: Estimate, b: Estimate) => number;
+
 export type CostModel = 'simple' | 'refined';
-export type Key = readonly KeyColumn[];
 
 export interface SearchOptions {
   readonly model: CostModel;
@@ -28,13 +28,6 @@ export interface SearchOptions {
   readonly sampleRows?: number;
   /** Keys to price, however they rank. */
   readonly compare: readonly Key[];
-}
-
-/** A store under a key, with its files. */
-export interface Layout extends Estimate {
-  readonly sizes: Store['files'];
-  /** Its files were counted in a sample only. */
-  readonly estimated: boolean;
 }
 
 export interface StoreRanking {
@@ -55,7 +48,7 @@ export interface Ranking {
 }
 
 /** Cheapest first. Of keys that cost the same, the one with fewer files, then the plainer. */
-function byCost(constant: number): (a: Estimate, b: Estimate) => number {
+function byCost(constant: number): Order {
   const intricacy = ({ key }: Estimate): number => sum(key, ({ derived }) => (derived ? 3 : 2));
   return (a, b) =>
     priceOf(a.work, constant).cost - priceOf(b.work, constant).cost || a.files - b.files || intricacy(a) - intricacy(b);
@@ -90,71 +83,97 @@ async function termsIn(subject: Case, sample: Sample, columns: readonly Column[]
   return { terms: terms.sort((a, b) => a.values.length - b.values.length), tooFine };
 }
 
-/** Tries every key on a sample, then counts the most promising in all the rows. */
-class Ranker {
-  private readonly counted = new Map<string, Map<unknown, Store['files']> | undefined>();
-  private readonly pricers = new Map<string, (store: number) => Work>();
-
-  constructor(
-    private readonly subject: Case,
-    private readonly sample: Sample,
-    private readonly search: KeySearch,
-    private readonly refined?: RefinedModel,
-  ) {}
-
-  async present(index: number): Promise<Layout> {
-    const store = at(this.subject.stores, index);
-    const pricer = await this.refined?.pricerOf(store.key);
-    const work = pricer?.(index, store.surveyed?.survey) ?? this.simpleWork(store);
-    return { key: store.key, work, files: store.files.length, sizes: store.files, estimated: false };
+/** Each store's shortlist, priced again by the refined model. */
+async function refine(
+  layouts: Layouts,
+  tried: readonly Estimate[][],
+  top: number,
+  order: Order,
+): Promise<Estimate[][]> {
+  const shortlist = [
+    ...sharedKeys(tried).sort(order).slice(0, SHORTLIST),
+    ...tried.flatMap((own) => own.slice(0, top)),
+  ];
+  const listed = new Set(shortlist.map(({ key }) => keyId(key)));
+  const refined: Estimate[][] = [];
+  for (const [index, own] of tried.entries()) {
+    const priced: Estimate[] = [];
+    for (const one of own.filter(({ key }) => key.length < 2 || listed.has(keyId(key))))
+      priced.push({ ...one, work: (await layouts.refinedWork(index, one.key)) ?? one.work });
+    refined.push(priced.sort(order));
   }
-
-  async refinedWork(index: number, key: Key): Promise<Work | undefined> {
-    const pricer = this.pricers.get(keyId(key)) ?? (await this.refined?.pricerOf(key));
-    if (pricer) this.pricers.set(keyId(key), pricer);
-    return pricer?.(index);
-  }
-
-  /** `isForeign` is for a key that the search did not try, and so has to be counted. */
-  async layout(index: number, key: Key, isForeign = false): Promise<Layout | undefined> {
-    const [slice, { value, width }] = [at(this.sample.slices, index), at(this.subject.stores, index)];
-    const canCount = this.counted.has(JSON.stringify(key)) || this.counted.size < MOST_COUNTS;
-    const isCounted = isForeign || (slice.weight > 1 && canCount);
-    const sizes = isCounted ? (await this.count(key))?.get(value) : this.search.filesIn(slice, key);
-    if (!sizes) return undefined;
-    const work = (await this.refinedWork(index, key)) ?? this.simpleWork({ value, width, key, files: sizes });
-    return { key, work, files: sizes.length, sizes, estimated: !isCounted && slice.weight > 1 };
-  }
-
-  private simpleWork(store: Store): Work {
-    return workloadIn(store, this.subject.splitBy, this.subject.workload.queries, this.subject.format);
-  }
-
-  private async count(key: Key): Promise<Map<unknown, Store['files']> | undefined> {
-    const [{ rows, splitBy }, id] = [this.subject, JSON.stringify(key)];
-    if (this.counted.has(id)) return this.counted.get(id);
-    const groups = await rows.groups(splitBy ? [splitBy, ...key] : key);
-    const files = groups?.map(({ values, rows }) => ({
-      store: splitBy ? values[0] : null,
-      partition: values.slice(splitBy ? 1 : 0),
-      rows,
-    }));
-    this.counted.set(id, files && groupBy(files, ({ store }) => store));
-    return this.counted.get(id);
-  }
+  return refined;
 }
 
-export async function rank(subject: Case, options: SearchOptions): Promise<Ranking> {
-  const { rows, splitBy, stores, format, workload } = subject;
+/** Replaces estimates with exact figures, cheapest first, until none that is left could enter the best few. */
+async function settle(
+  estimates: readonly Estimate[],
+  wanted: number,
+  order: Order,
+  exact: (key: Key) => Promise<Estimate | undefined>,
+): Promise<Estimate[]> {
+  const settled: Estimate[] = [];
+  for (const estimate of estimates) {
+    const last = settled[wanted - 1];
+    if (last && (order(last, estimate) <= 0 || settled.length >= wanted + SPARE_COUNTS)) break;
+    const one = await exact(estimate.key);
+    if (one) settled.push(one);
+    settled.sort(order);
+  }
+  return settled;
+}
+
+/** The best keys of each store and of all together, and how many keys had too many files once they were counted. */
+async function choose(layouts: Layouts, tried: readonly Estimate[][], order: Order, options: SearchOptions) {
   const { top, maxFiles, compare } = options;
+  const settled = tried.map(() => new Map<string, Layout | undefined>());
+  const layoutOf = async (index: number, key: Key): Promise<Layout | undefined> => {
+    const known = at(settled, index);
+    if (!known.has(keyId(key))) {
+      const layout = await layouts.under(index, key);
+      known.set(keyId(key), layout && layout.files <= maxFiles ? layout : undefined);
+    }
+    return known.get(keyId(key));
+  };
+  const standards = await settle(sharedKeys(tried).sort(order), 1, order, async (key) => {
+    const parts: (Layout | undefined)[] = [];
+    for (const index of tried.keys()) parts.push(await layoutOf(index, key));
+    return parts.includes(undefined) ? undefined : together(parts as Layout[]);
+  });
+
+  const stores: StoreRanking[] = [];
+  for (const [index, own] of tried.entries()) {
+    await settle(own, top, order, (key) => layoutOf(index, key));
+    const compared: Layout[] = [];
+    for (const key of compare) {
+      const layout = await layouts.under(index, key, true);
+      if (!layout) throw new InputError(`--compare ${namesOf(key)} would make too many files. Use a coarser key.`);
+      compared.push(layout);
+    }
+    const known = at(settled, index);
+    const fitting = [...known.values(), ...compared].flatMap((one) => (one && one.files <= maxFiles ? one : []));
+    stores.push({
+      present: await layouts.present(index),
+      best: distinct(fitting, ({ key }) => keyId(key))
+        .sort(order)
+        .slice(0, top),
+      compared,
+      tried: own.flatMap((one) => (known.has(keyId(one.key)) ? (known.get(keyId(one.key)) ?? []) : one)),
+    });
+  }
+  const tooFine = settled.flatMap((known) => [...known.values()]).filter((layout) => !layout).length;
+  return { stores, standard: at(standards, 0), tooFine };
+}
+
+/** Tries every key on a sample, then counts the most promising in all the rows. */
+export async function rank(subject: Case, options: SearchOptions): Promise<Ranking> {
+  const { rows, splitBy, format, workload } = subject;
+  const { maxFiles } = options;
   const order = byCost(subject.constant.fileConstant);
   const filtered = filteredColumns(rows.columns, workload.queries).filter(({ name }) => name !== splitBy?.name);
-  const keyed = [...stores.map(({ key }) => key), ...compare].flat().map(sourceOf);
-  const sample = await Sample.draw(
-    subject,
-    distinct([...filtered, ...keyed], ({ name }) => name),
-    options.sampleRows,
-  );
+  const keyed = [...subject.stores.map(({ key }) => key), ...options.compare].flat().map(sourceOf);
+  const columns = distinct([...filtered, ...keyed], ({ name }) => name);
+  const sample = await Sample.draw(subject, columns, options.sampleRows);
   const { terms, tooFine: fineTerms } = await termsIn(subject, sample, filtered.slice(0, MOST_COLUMNS), maxFiles);
   const search = new KeySearch({
     terms,
@@ -164,88 +183,28 @@ export async function rank(subject: Case, options: SearchOptions): Promise<Ranki
     width: rows.columns.length,
     maxFiles,
   });
-  const refined =
-    options.model === 'refined' ? new RefinedModel(subject, sample, filtered, await widthsOf(subject)) : undefined;
-  const ranker = new Ranker(subject, sample, search, refined);
+  const isRefined = options.model === 'refined';
+  const refined = isRefined ? new RefinedModel(subject, sample, filtered, await widthsOf(subject)) : undefined;
+  const layouts = new Layouts(subject, sample, search, refined);
 
   const found = sample.slices.map((slice) => search.keysIn(slice));
-  let tooFine = fineTerms + sum(found, (one) => one.tooFine);
-  const tried = found.map(({ estimates }) => estimates.sort(order));
-  const simplyTried = sum(tried, ({ length }) => length);
-  if (refined) {
-    const shortlist = [
-      ...sharedKeys(tried).sort(order).slice(0, SHORTLIST),
-      ...tried.flatMap((own) => own.slice(0, top)),
-    ];
-    const listed = new Set(shortlist.map(({ key }) => keyId(key)));
-    for (const [index, own] of tried.entries()) {
-      const priced: Estimate[] = [];
-      for (const one of own.filter(({ key }) => key.length < 2 || listed.has(keyId(key))))
-        priced.push({ ...one, work: (await ranker.refinedWork(index, one.key)) ?? one.work });
-      tried[index] = priced.sort(order);
-    }
-  }
-
-  /** Settles estimates in order, until none that is left could enter the best few. */
-  const settle = async <T extends Estimate>(
-    estimates: readonly Estimate[],
-    wanted: number,
-    exact: (key: Key) => Promise<T | undefined>,
-  ) => {
-    const settled: T[] = [];
-    for (const estimate of estimates) {
-      const last = settled[wanted - 1];
-      if (last && (order(last, estimate) <= 0 || settled.length >= wanted + SPARE_COUNTS)) break;
-      const one = await exact(estimate.key);
-      if (one) settled.push(one);
-      settled.sort(order);
-    }
-    return settled;
-  };
-  const layouts = stores.map(() => new Map<string, Layout | undefined>());
-  const layoutOf = async (index: number, key: Key): Promise<Layout | undefined> => {
-    const known = at(layouts, index);
-    if (known.has(keyId(key))) return known.get(keyId(key));
-    const layout = await ranker.layout(index, key);
-    const fits = layout && layout.files <= maxFiles;
-    if (!fits) tooFine++;
-    known.set(keyId(key), fits ? layout : undefined);
-    return known.get(keyId(key));
-  };
-  const standards = await settle(sharedKeys(tried).sort(order), 1, async (key) => {
-    const parts: (Layout | undefined)[] = [];
-    for (const index of stores.keys()) parts.push(await layoutOf(index, key));
-    return parts.includes(undefined) ? undefined : together(parts as Layout[]);
-  });
-
-  const ranked: StoreRanking[] = [];
-  for (const [index, own] of tried.entries()) {
-    await settle(own, top, (key) => layoutOf(index, key));
-    const known = at(layouts, index);
-    const compared: Layout[] = [];
-    for (const key of compare) compared.push(...[(await ranker.layout(index, key, true)) ?? []].flat());
-    const best = distinct(
-      [...known.values(), ...compared].filter((one) => one !== undefined),
-      ({ key }) => keyId(key),
-    )
-      .filter(({ files }) => files <= maxFiles)
-      .sort(order)
-      .slice(0, top);
-    const latest = own.flatMap((one) => (known.has(keyId(one.key)) ? (known.get(keyId(one.key)) ?? []) : one));
-    ranked.push({ present: await ranker.present(index), best, compared, tried: latest });
-  }
-
+  const simple = found.map(({ estimates }) => estimates.sort(order));
+  const tried = isRefined ? await refine(layouts, simple, options.top, order) : simple;
+  const { stores, standard, ...chosen } = await choose(layouts, tried, order, options);
+  const tooFine = fineTerms + chosen.tooFine + sum(found, (one) => one.tooFine);
   const notes = [
     !sample.isWhole &&
-      `Keys were tried on a sample of ${grouped(sample.rows)} of the ${count(rows.count, 'row')}. The files of those shown were then ` +
-        'counted in all rows, unless marked with ~; the range of constants rests on the sample.',
-    refined &&
-      `The refined model priced ${grouped(sum(tried, ({ length }) => length))} of ${count(simplyTried, 'key')}: those of one column, and the ` +
-        "simple model's best.",
+      `Keys were tried on a sample of ${grouped(sample.rows)} of the ${count(rows.count, 'row')}. Those shown were ` +
+        'then counted in all rows, unless marked with ~. The range of constants rests on the sample.',
+    isRefined &&
+      `The refined model priced ${grouped(tried.flat().length)} of ${count(simple.flat().length, 'key')}: those of ` +
+        `one column, and the simple model's best.${sample.isWhole ? '' : ' Its costs rest on the bounds in the sample.'}`,
     tooFine > 0 &&
-      `The search stopped at ${count(tooFine, 'key')} that would make over ${count(maxFiles, 'file')} in a store. --max-files moves the limit.`,
+      `The search stopped at ${count(tooFine, 'key')} that would make over ${count(maxFiles, 'file')} in a store. ` +
+        '--max-files moves the limit.',
     filtered.length > MOST_COLUMNS &&
-      `Only the ${MOST_COLUMNS} columns that are filtered on most were tried, and not ${few(namesOf(filtered.slice(MOST_COLUMNS)))}.`,
+      `Only the ${MOST_COLUMNS} columns that are filtered on most were tried, and not ` +
+        `${few(namesOf(filtered.slice(MOST_COLUMNS)))}.`,
   ].filter((note) => typeof note === 'string');
-  return { stores: ranked, standard: at(standards, 0), notes };
+  return { stores, standard, notes };
 }

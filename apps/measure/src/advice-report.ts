@@ -48,7 +48,9 @@ function verdictLines(store: StoreAdvice): string[] {
   if (verdict === 'keep')
     return [`The key in use is already the best of ${grouped(keysTried)} tried.`, holdsText(store.holds)];
   const action =
-    verdict === 'compact' ? 'The key in use is already best, but merge its files' : `Use ${keyPhrase(key)}`;
+    verdict === 'compact'
+      ? 'The key in use is already best, but write one Parquet file for each value'
+      : `Use ${keyPhrase(key)}`;
   const quoted = (text: string): string => (/^[\w,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
   return [
     `${action}: it saves ${grouped(saving)} (${percent(saving, present.cost)}) a run. About ${count(runsToRepay ?? 0, 'run')} of the workload would repay the rewrite.`,
@@ -87,7 +89,7 @@ function storeBlocks(store: StoreAdvice, isAlone: boolean): Block[] {
   const { present, candidates, compared, proof } = store;
   const identity = ({ key, files }: Candidate): string => JSON.stringify([key.toSorted(), files]);
   const others = new Map([...candidates, ...compared].map((one) => [identity(one), one]));
-  others.delete(identity(present));
+  if (store.verdict !== 'compact') others.delete(identity(present));
   return [
     isAlone ? '' : { heading: storeText(store) },
     {

@@ -41,6 +41,8 @@ export function keyColumnNamed(columns: readonly Column[], name: string): KeyCol
   if (plain) return plain;
   const [, word = '', digits, inner] = DERIVED.exec(name) ?? [];
   if (inner === undefined) return { problem: `${unknownColumn(columns, name)}${/[()]/.test(name) ? ` ${FORMS}` : ''}` };
+  if (digits === '')
+    return { problem: `${name} has no count of buckets. Put it first, as in bucket16(${inner.split(',')[0]}).` };
   const source = findColumn(columns, inner) ?? findColumn(columns, inner.trim());
   if (!source) return { problem: unknownColumn(columns, inner) };
   const misfit = (needed: string) => ({ problem: `${name} needs ${needed}, but ${source.name} is ${source.type}.` });

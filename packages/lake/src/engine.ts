@@ -16,6 +16,9 @@ export function duckdb(): DuckDB {
   return createRequire(import.meta.url)('@duckdb/node-api');
 }
 
+/** As many as Node has threads for native calls. */
+const CONNECTIONS = 4;
+
 export interface EngineOptions {
   readonly threads?: number;
   /** Such as `512MB`. Work that needs more spills to disk. */
@@ -45,6 +48,25 @@ export class Engine {
 
   async run(sql: string): Promise<void> {
     await (await this.connection()).run(sql);
+  }
+
+  /** Runs statements that do not depend on each other, a few at once, since a small one keeps only one core busy. */
+  async runEach(statements: readonly string[]): Promise<void> {
+    this.opened ??= this.open();
+    const { instance } = await this.opened;
+    const waiting = statements.toReversed();
+    const work = async (): Promise<void> => {
+      const connection = await instance.connect();
+      try {
+        for (let sql = waiting.pop(); sql !== undefined; sql = waiting.pop()) await connection.run(sql);
+      } finally {
+        // After a failure the others stop too, and are waited for, so that nothing is written once this has ended.
+        waiting.length = 0;
+        connection.closeSync();
+      }
+    };
+    const outcomes = await Promise.allSettled(Array.from({ length: this.options.threads ?? CONNECTIONS }, work));
+    for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
   }
 
   /** All rows, with each value as text. Cast in the statement where the spelling matters. */

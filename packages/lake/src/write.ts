@@ -88,6 +88,7 @@ export async function writeTable(engine: Engine, plan: WritePlan, folder: string
 
   // The staged rows and the groups are in the same order, so each file is the next run of rows.
   let offset = 0;
+  const copies: string[] = [];
   for (const [path, parts] of groupBy(groups, folderOf)) {
     const rows = sum(parts, (part) => part.rows);
     const coverage = project({ dimensions: grouping, combinations: parts.map(({ values }) => values) }, recorded);
@@ -101,11 +102,12 @@ export async function writeTable(engine: Engine, plan: WritePlan, folder: string
     // OFFSET counts its way past every earlier row, so it is only for a table with a rowid of its own.
     const run = hidesRowid ? `LIMIT ${rows} OFFSET ${offset}` : `WHERE rowid >= ${offset} AND rowid < ${offset + rows}`;
     mkdirSync(join(folder, path), { recursive: true });
-    await engine.run(
+    copies.push(
       `COPY (SELECT ${stored.join(', ')} FROM ${staged} ${run}) ` +
         `TO ${literal(join(folder, path, 'part-0.parquet'))} (FORMAT parquet, KV_METADATA {${metadata}})`,
     );
     offset += rows;
   }
+  await engine.runEach(copies);
   await engine.run(`DROP TABLE ${staged}`);
 }

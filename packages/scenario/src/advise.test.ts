@@ -158,6 +158,16 @@ test('many small files under the best key are to be merged', async () => {
   expect(advice.stores[0]).toMatchObject({ verdict: 'compact', key: [], files: 1, saving: 1000 });
 });
 
+test('CSV is read whole, and the Parquet that replaces it is not', async () => {
+  const { advice } = await advised('SELECT a FROM events', {}, { 'events/0.csv': 'a,b,c\n1,2,3\n4,5,6\n' });
+  expect(advice.stores[0]).toMatchObject({ verdict: 'compact', cost: 502, present: { cost: 506 } });
+});
+
+test('a value that no row has is pointed out, because it makes its key look free', async () => {
+  const { advice } = await advised("FROM events WHERE kind = 'K1'; FROM events WHERE kind = 'k1'");
+  expect(advice.warnings).toEqual([expect.stringMatching(/1 query that no row can match.*'K1'/)]);
+});
+
 test('the refined model sees that bounds already prune files that are in order', async () => {
   const part = (i) => parquet(`SELECT * FROM (${EVENTS.select}) WHERE month(ts) = ${i + 1}`);
   const files = Object.fromEntries([0, 1, 2, 3].map((i) => [`events/${i}.parquet`, part(i)]));

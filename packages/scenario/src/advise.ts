@@ -4,6 +4,7 @@ import { namesOf } from '@cadastre/contract/columns';
 import { at, sum } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { clipped, count, grouped } from '@cadastre/core/text';
+import { workloadIn } from '@cadastre/cost/arrangement';
 import { keyId, keyNamed } from '@cadastre/cost/key';
 import { type FileSizes, reignOf, rewriteCost, runsToRepay, sizesOf } from '@cadastre/cost/payoff';
 import { type Constant, priceOf, type Work } from '@cadastre/cost/price';
@@ -54,7 +55,7 @@ export interface StoreAdvice extends Candidate {
   readonly name: string;
   readonly label?: string;
   readonly asset?: string;
-  /** `compact` keeps the key, with one file for each of its values. */
+  /** `compact` keeps the key, with one Parquet file for each of its values. */
   readonly verdict: 'keep' | 'compact' | 'change';
   readonly present: Candidate;
   /** Cheapest first. */
@@ -149,6 +150,17 @@ function refuseUnfit({ name, workload, stores }: Case): void {
   );
 }
 
+/** A mistyped value matches no partition, and so makes a key look free. */
+function idleWarnings({ stores, splitBy, workload, format }: Case, advised: readonly Layout[]): string[] {
+  const laidOut = stores.map((store, i) => ({ ...store, key: at(advised, i).key, files: at(advised, i).sizes }));
+  const idle = workload.queries.filter((query) =>
+    laidOut.every((store) => workloadIn(store, splitBy, [query], format).files === 0),
+  );
+  if (idle.length === 0) return [];
+  const example = idle[0]?.statement ? `, such as: ${clipped(idle[0].statement.sql.replace(/\s+/g, ' '), 120)}` : '.';
+  return [`Check the values in ${count(idle.length, 'query', 'queries')} that no row can match${example}`];
+}
+
 async function adviseOn(whole: Case, options: AdviceOptions): Promise<Advice> {
   refuseUnfit(whole);
   const { model = 'simple', top = 3, maxFiles = 10_000, sampleRows } = options;
@@ -167,19 +179,22 @@ async function adviseOn(whole: Case, options: AdviceOptions): Promise<Advice> {
       : engineFailure(error, 'The rows cannot be read');
   });
 
-  const stores: StoreAdvice[] = [];
+  const [stores, chosen]: [StoreAdvice[], Layout[]] = [[], []];
   for (const [i, store] of subject.stores.entries()) {
     const own = at(ranking.stores, i);
     const [first = own.present] = own.best;
-    const isSameLayout = keyId(first.key) === keyId(own.present.key) && first.files === own.present.files;
+    const isSameLayout =
+      !subject.isCsv && keyId(first.key) === keyId(own.present.key) && first.files === own.present.files;
     const advised =
       !isSameLayout && costOf(first.work, constant) < costOf(own.present.work, constant) ? first : own.present;
+    chosen.push(advised);
     const proof = options.prove ? await prove(subject, store, own, advised, options) : undefined;
     stores.push({ ...adviceFor(subject, store, own, advised), proof });
   }
   const [cost, presentCost] = [sum(stores, (store) => store.cost), sum(stores, ({ present }) => present.cost)];
   // A key in use everywhere is a standard too, and may be one that the search does not reach.
   const shared = new Set(subject.stores.map(({ key }) => keyId(key))).size === 1;
+  // The refined model prices real files and their rewritten twins a little apart, which must not favour the standard.
   const found = { key: namesOf(ranking.standard.key), cost: Math.max(cost, costOf(ranking.standard.work, constant)) };
   const standard = shared && presentCost <= found.cost ? { key: at(stores, 0).present.key, cost: presentCost } : found;
   const sampled = `${grouped(subject.workload.queries.length)} of the ${grouped(queries.length)} different queries were priced, and stand for the rest.`;
@@ -196,7 +211,7 @@ async function adviseOn(whole: Case, options: AdviceOptions): Promise<Advice> {
     priceOfStandard: standard.cost - cost,
     priceOfFreeChoice: presentCost - standard.cost,
     notes: [...(queries.length > MOST_QUERIES ? [sampled] : []), ...ranking.notes],
-    warnings: subject.warnings,
+    warnings: [...subject.warnings, ...idleWarnings(subject, chosen)],
   };
 }
 

@@ -47,6 +47,8 @@ export interface Case {
   readonly stores: readonly NamedStore[];
   readonly workload: Workload;
   readonly format: StorageFormat;
+  /** The present files are CSV, which is read whole, while any rewrite is Parquet. */
+  readonly isCsv?: boolean;
   readonly constant: Constant;
   readonly labels: Readonly<Record<string, string>>;
   /** Columns whose values must not stand in paths. */
@@ -90,7 +92,8 @@ async function assetCase(engine: Engine, catalog: Catalog, name: string, options
       : await statementWorkload(rows, options.workload, catalog.workspace, (table) =>
           behind(table).includes(entry) ? ANYTHING : undefined,
         ),
-    format: current.survey.format === 'csv' ? 'row' : 'columnar',
+    format: 'columnar',
+    isCsv: current.survey.format === 'csv',
     constant: constantOf(catalog.workspace),
     labels: {},
     personal: entry.personal ?? [],

@@ -34,8 +34,9 @@ export class Layouts {
 
   async present(index: number): Promise<Layout> {
     const store = at(this.subject.stores, index);
-    const pricer = await this.refined?.pricerOf(store.key);
-    const work = pricer?.(index, store.surveyed?.survey) ?? this.simpleWork(store);
+    const format = this.subject.isCsv ? 'row' : this.subject.format;
+    const pricer = await this.refined?.pricerOf(store.key, format);
+    const work = pricer?.(index, store.surveyed?.survey) ?? this.simpleWork(store, format);
     return { key: store.key, work, files: store.files.length, sizes: store.files, estimated: false };
   }
 
@@ -56,8 +57,8 @@ export class Layouts {
     return { key, work, files: sizes.length, sizes, estimated: !isCounted && slice.weight > 1 };
   }
 
-  private simpleWork(store: Store): Work {
-    return workloadIn(store, this.subject.splitBy, this.subject.workload.queries, this.subject.format);
+  private simpleWork(store: Store, format = this.subject.format): Work {
+    return workloadIn(store, this.subject.splitBy, this.subject.workload.queries, format);
   }
 
   private async count(key: Key): Promise<Map<Value, Store['files']> | undefined> {

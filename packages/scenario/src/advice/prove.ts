@@ -133,9 +133,9 @@ export async function prove(
 ): Promise<Proof> {
   const { rows, splitBy, constant, workload } = subject;
   const costOf = ({ work }: Layout): number => Math.round(priceOf(work, constant.fileConstant).cost);
-  const layouts = distinct([present, ...best, ...compared], ({ key, files }) => `${keyId(key)} ${files}`).sort(
-    (a, b) => costOf(a) - costOf(b),
-  );
+  const idOf = (layout: Layout): string =>
+    layout === present && subject.isCsv ? 'csv' : `${keyId(layout.key)} ${layout.files}`;
+  const layouts = distinct([present, ...best, ...compared], idOf).sort((a, b) => costOf(a) - costOf(b));
   const asked = singleQueries(workload.queries).filter(({ predicate }) =>
     keyTest(splitBy ? [splitBy] : [], predicate)([store.value]),
   );
@@ -164,11 +164,7 @@ export async function prove(
       made.map(({ table }) => table),
       thinned(asked, MOST_QUERIES),
     );
-    const timeOf = ({ key, files }: Layout): number =>
-      at(
-        totals,
-        layouts.findIndex((other) => keyId(other.key) === keyId(key) && other.files === files),
-      );
+    const timeOf = (layout: Layout): number => at(totals, layouts.map(idOf).indexOf(idOf(layout)));
     const trials = layouts.map((layout, i): Trial => {
       const writeMs = layout === present ? null : (at(made, i).writeMs ?? null);
       return {

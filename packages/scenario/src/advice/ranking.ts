@@ -54,6 +54,9 @@ function byCost(constant: number): Order {
     priceOf(a.work, constant).cost - priceOf(b.work, constant).cost || a.files - b.files || intricacy(a) - intricacy(b);
 }
 
+/** Keys that make the same files, such as one with the year added to a year's rows, are one choice. */
+const outcomeOf = ({ work, files }: Estimate): string => `${work.cells} ${work.files} ${files}`;
+
 function together(parts: readonly Estimate[]): Estimate {
   return {
     key: at(parts, 0).key,
@@ -113,7 +116,7 @@ async function settle(
   exact: (key: Key) => Promise<Estimate | undefined>,
 ): Promise<Estimate[]> {
   const settled: Estimate[] = [];
-  for (const estimate of estimates) {
+  for (const estimate of distinct(estimates, outcomeOf)) {
     const last = settled[wanted - 1];
     if (last && (order(last, estimate) <= 0 || settled.length >= wanted + SPARE_COUNTS)) break;
     const one = await exact(estimate.key);
@@ -154,9 +157,7 @@ async function choose(layouts: Layouts, tried: readonly Estimate[][], order: Ord
     const fitting = [...known.values(), ...compared].flatMap((one) => (one && one.files <= maxFiles ? one : []));
     stores.push({
       present: await layouts.present(index),
-      best: distinct(fitting, ({ key }) => keyId(key))
-        .sort(order)
-        .slice(0, top),
+      best: distinct(fitting.sort(order), outcomeOf).slice(0, top),
       compared,
       tried: own.flatMap((one) => (known.has(keyId(one.key)) ? (known.get(keyId(one.key)) ?? []) : one)),
     });

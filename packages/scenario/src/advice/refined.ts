@@ -47,9 +47,12 @@ export class RefinedModel {
   }
 
   /** Gives the work in a store, by its index. With `real`, those files take the place of the ones that would be written. */
-  async pricerOf(key: readonly KeyColumn[]): Promise<(store: number, real?: Survey) => Work> {
+  async pricerOf(
+    key: readonly KeyColumn[],
+    format = this.subject.format,
+  ): Promise<(store: number, real?: Survey) => Work> {
     const byStore = groupBy(await this.boundsUnder(key), ([store]) => Number(store));
-    const { rows, splitBy, stores, format } = this.subject;
+    const { rows, splitBy, stores } = this.subject;
     return (store, real) => {
       const lines = byStore.get(store) ?? [];
       const files =

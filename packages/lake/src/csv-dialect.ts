@@ -93,7 +93,9 @@ export function sniffCsv(head: Uint8Array): Sniffed {
   const encoding = detectEncoding(bytes);
   const decoded = decodeText(bytes, encoding);
   if (decoded.includes('\0')) {
-    throw new UnreadableError('it is not text. If it is a spreadsheet, save it as CSV; if Parquet, name it .parquet');
+    throw new UnreadableError(
+      'it holds NUL bytes, so it is not text. If it is a spreadsheet, save it as CSV; if Parquet, name it .parquet',
+    );
   }
   const text = decoded.replace(/\r\n?/g, '\n');
   const readings = DELIMITERS.filter((delimiter) => delimiter === ',' || text.includes(delimiter)).map((delimiter) => {

@@ -43,21 +43,32 @@ async function encodingOf(path: string): Promise<Encoding> {
   return 'utf-8';
 }
 
-/** Copies a file as UTF-8 with plain line ends, without the lines above its header. */
-async function rewrite(path: string, skip: number, target: string): Promise<string> {
+/** A file's lines, in batches, whichever line ends it has. */
+async function* linesOf(path: string): AsyncGenerator<string[]> {
   const decoder = new TextDecoder(await encodingOf(path));
-  async function* clean(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
-    let toSkip = skip;
-    let afterReturn = false;
-    for await (const chunk of chunks) {
-      const decoded = decoder.decode(chunk, { stream: true });
-      let text = (afterReturn ? decoded.replace(/^\n/, '') : decoded).replace(/\r\n?/g, '\n');
-      afterReturn = decoded.endsWith('\r');
-      for (; toSkip > 0 && text.includes('\n'); toSkip--) text = text.slice(text.indexOf('\n') + 1);
-      if (toSkip === 0) yield text;
-    }
+  let rest = '';
+  for await (const chunk of await contentOf(path)) {
+    // A return at the very end may be the first half of a pair.
+    const lines = (rest + decoder.decode(chunk, { stream: true })).split(/\r\n|\n|\r(?!$)/);
+    rest = lines.pop() ?? '';
+    if (rest.length > MAX_LINE_BYTES) throw new Error('Maximum line size exceeded');
+    yield lines;
   }
-  await pipeline(await contentOf(path), clean, createWriteStream(target));
+  if (rest) yield [rest.replace(/\r$/, '')];
+}
+
+/** Copies a file as UTF-8 with plain line ends, without the lines above its header and with lines of spaces emptied. */
+async function rewrite(path: string, skip: number, target: string): Promise<string> {
+  let [toSkip, inQuotes] = [skip, false];
+  const clean = (line: string): string => {
+    if (toSkip-- > 0) return '';
+    if (line.includes('"') && line.split('"').length % 2 === 0) inQuotes = !inQuotes;
+    return !inQuotes && /^ +$/.test(line) ? '\n' : `${line}\n`;
+  };
+  async function* text(): AsyncGenerator<string> {
+    for await (const lines of linesOf(path)) yield lines.map(clean).join('');
+  }
+  await pipeline(text, createWriteStream(target));
   return target;
 }
 

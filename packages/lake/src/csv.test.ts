@@ -18,7 +18,7 @@ test.each([
   ['with a sep= line', `sep=;\n${SEMICOLONS}`],
   ['with tabs', SEMICOLONS.replaceAll(';', '\t')],
   ['with title rows', `Sales report,,,\n"Made on\nMonday"\n\n${CLEAN}`],
-  ['with empty rows', `${CLEAN},,,\n\n`],
+  ['with empty rows', `${CLEAN},,,\n\n   \n`],
   ['with empty columns at the end', CLEAN.replaceAll('\n', ',,\n')],
   ['as UTF-16', Buffer.from(`\ufeff${CLEAN}`, 'utf16le')],
   ['as Windows-1252', Buffer.from(CLEAN.replace('€', '\x80'), 'latin1')],
@@ -60,6 +60,8 @@ test.each([
 
 test.each([
   ['n\n1\n2\nN/A\n', '"N/A" is not'],
+  ['k\nx\nTotal\n', 'is read as a row'],
+  ['k;n\nx;1.500\nx;20\n', 'may mark thousands'],
   ['d\n01/02/2024\n', '"01/02/2024" is not a date'],
   ['k;n\nx;1,500\n', '"1,500" is not a plain number'],
 ])('an ambiguous column stays text, and a finding says why: %j', async (content, message) => {

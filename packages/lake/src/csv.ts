@@ -34,6 +34,8 @@ function explain(error: unknown, { skip, delimiter }: Pick<CsvDialect, 'skip' | 
 
 interface Pass {
   readonly rows: number;
+  /** One line looks like a spreadsheet's sum of the others. */
+  readonly hasTotal: boolean;
   readonly columns: readonly (CsvColumn & { readonly name: string })[];
   readonly dialect: Omit<CsvDialect, 'decimalComma'>;
 }
@@ -57,6 +59,7 @@ async function readThrough(
   const aggregates = [
     'count(*)',
     `count_if(${isRowSql(dialect)})`,
+    `count_if(lower(trim(${fieldText(0, dialect, false)}, ' :')) IN ('total', 'totals', 'grand total', 'sum'))`,
     unnamed.map((i) => `count(${fieldText(i, dialect, false)})`).join(' + ') || '0',
     ...probes.flatMap((probe) => probe.aggregates),
   ];
@@ -72,24 +75,34 @@ async function readThrough(
     // Mixed line ends, or a late byte that is not UTF-8, show only now. A clean copy cures both.
     return readThrough(engine, paths, { ...sniffed, dialect: { ...dialect, rewrite: true } }, thorough);
   }
-  const [lines, rows = 0, orphans] = results.splice(0, 3).map(Number);
+  const [lines, rows = 0, totals, orphans] = results.splice(0, 4).map(Number);
   if (orphans) throw new UnreadableError(`column ${names.length + 1} has values but no name. Name it in the header`);
   const columns = probes.flatMap((probe, i) => {
     const column = probe.conclude(results.splice(0, probe.aggregates.length), rows);
     return column ? { name: at(names, i), ...column } : [];
   });
   if (columns.length < names.length) return readThrough(engine, paths, sniffed, true);
-  return { rows, columns, dialect: { ...dialect, emptyRows: lines !== rows } };
+  return { rows, columns, hasTotal: totals === 1, dialect: { ...dialect, emptyRows: lines !== rows } };
 }
 
 /** Reads a CSV file through, for its rows, the types that its columns can be given without loss, and their bounds. */
 export async function readCsv(engine: Engine, storage: Storage, file: StoredFile): Promise<Reading> {
   const sniffed = sniffCsv(await storage.read(file.path, 0, Math.min(file.bytes, HEAD_BYTES)));
-  const { rows, columns, dialect } = await readThrough(engine, await storage.localPaths([file]), sniffed).finally(
-    releaseCopies,
-  );
+  const { rows, columns, hasTotal, dialect } = await readThrough(
+    engine,
+    await storage.localPaths([file]),
+    sniffed,
+  ).finally(releaseCopies);
   const notes = [
     ...(dialect.skip ? [{ message: `the header is on line ${dialect.skip + 1}; what is above it is not read` }] : []),
+    ...(hasTotal
+      ? [
+          {
+            column: sniffed.names[0],
+            message: 'a line that begins with "Total" or "Sum" is read as a row. Remove it if it is not one',
+          },
+        ]
+      : []),
     ...columns.flatMap(({ name, note }) => (note ? { column: name, message: `${name} is text, because ${note}` } : [])),
   ];
   const decimalComma = columns.filter((column) => column.decimalComma).map(({ name }) => name);

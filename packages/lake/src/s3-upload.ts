@@ -19,6 +19,6 @@ export async function uploadFile(source: string, url: string, bytes: number, sha
       new PutObjectCommand({ Bucket, Key, Body: createReadStream(source), ContentLength: bytes, ChecksumSHA256 }),
     );
   } catch (error) {
-    throw new StorageError(`${url} cannot be written: ${messageOf(error)}. Nothing was published; try again.`);
+    throw new StorageError(`${url} cannot be written: ${messageOf(error)}. Try again.`);
   }
 }

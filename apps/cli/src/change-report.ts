@@ -22,8 +22,9 @@ export function accountBlocks({ seen, catalogued, skipped, failed, reasons }: Ac
     reasons
       .filter((reason) => reason.outcome === outcome)
       .map(({ reason, files, paths }) => {
-        const more = files > 3 ? ` and ${grouped(files - 3)} more` : '';
-        return `${paths.slice(0, 3).join(', ')}${more}: ${reason}`;
+        const named = outcome === 'failed' ? paths.slice(0, 3) : paths.slice(0, 1);
+        const more = files > named.length ? ` and ${grouped(files - named.length)} more` : '';
+        return `${named.join(', ')}${more}: ${reason}`;
       });
   return [
     ...titled('Skipped', lines('skipped')),
@@ -39,7 +40,7 @@ export function troubleBlocks({ findings, refused, unchecked }: CatalogChange): 
       'Findings',
       findings.map(({ asset, message }) => `${asset}: ${message}`),
     ),
-    ...titled('Not read; an earlier entry stays as it was', lines(refused)),
+    ...titled('Tables that cannot be read; an earlier entry, if any, stays as it was', lines(refused)),
     ...titled('Unchecked; nothing there was removed', lines(unchecked)),
   ];
 }

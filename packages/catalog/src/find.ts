@@ -118,6 +118,8 @@ async function inquire(
     .map((one) => ({ asset: one.entry.name, subject: subjectOf(one.entry), ...priceOf(work(one), fileConstant) }))
     .sort((a, b) => a.cost - b.cost || compareText(a.asset, b.asset));
   const elsewhere = (all ? answering : others).filter(({ entry }) => subjectOf(entry) !== ranked[0]?.subject);
+  // An asset without the columns is worth naming only if no asset has them.
+  const nearest = closest.filter(({ held }) => held.length > 0 || closest.every((other) => other.held.length === 0));
   const verdicts = [...inquiry.verdicts].sort(([a], [b]) => compareText(a.name, b.name));
   return {
     asset: ranked[0]?.asset ?? null,
@@ -131,7 +133,7 @@ async function inquire(
       overlap,
       ...priceOf(totalWork(parts.map(work)), fileConstant),
     })),
-    nearest: answer ? [] : closest.map(({ entry, lacks }) => ({ asset: entry.name, lacks })),
+    nearest: (answer ? [] : nearest).map(({ entry, lacks }) => ({ asset: entry.name, lacks })),
     otherSubjects: elsewhere.map(({ entry }) => ({ asset: entry.name, subject: subjectOf(entry) })),
     settledByReading: [...inquiry.read],
     stale: verdicts.flatMap(([{ name }, verdict]) =>

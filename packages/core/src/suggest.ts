@@ -3,10 +3,13 @@ import { few } from './text.ts';
 
 export function nearest(word: string, choices: readonly string[]): string | undefined {
   const plain = (text: string): string => text.toLowerCase().replace(/[-_ ]/g, '');
+  const letters = (text: string): string => [...plain(text)].sort().join('');
   let best: string | undefined;
-  let bestDistance = Math.max(2, Math.floor(word.length / 3)) + 1;
+  let bestDistance = Math.max(word.length > 3 ? 2 : 1, Math.floor(word.length / 3)) + 1;
   for (const choice of choices) {
-    const apart = distance(plain(word), plain(choice));
+    const edits = distance(plain(word), plain(choice));
+    // Two letters that changed places are one slip.
+    const apart = edits === 2 && letters(word) === letters(choice) ? 1 : edits;
     if (apart < bestDistance && apart < choice.length) [best, bestDistance] = [choice, apart];
   }
   return best;

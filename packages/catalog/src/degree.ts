@@ -70,7 +70,7 @@ function isSameFile(before: Survey, a: FileRecord, after: Survey, b: FileRecord)
   if (a.bytes !== b.bytes || a.rows !== b.rows) return false;
   if (a.stamp !== undefined && a.stamp === b.stamp) return true;
   const facts = ({ schemas }: Survey, file: FileRecord): string =>
-    JSON.stringify([schemas[file.schema]?.columns, file.stats, file.coverage]);
+    JSON.stringify([schemas[file.schema], file.stats, file.coverage]);
   return facts(before, a) === facts(after, b);
 }
 

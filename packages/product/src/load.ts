@@ -45,12 +45,12 @@ function lineOf(source: string, path: Path, name: unknown): number {
   return (found.find((index) => index >= 0) ?? 0) + 1;
 }
 
-/** Runs a product's file. It may be TypeScript, and needs nothing installed beside it to import `cadastre`. */
-export async function loadProducts(target: string): Promise<ProductModule> {
+/** Runs a product's file, which may be TypeScript. It gets `library` as `cadastre`, so nothing need be installed beside it. */
+export async function loadProducts(target: string, library: object = define): Promise<ProductModule> {
   const { file, folder } = locate(resolve(target));
   const jiti = createJiti(file, {
     moduleCache: false,
-    virtualModules: { cadastre: define, '@cadastre/product': define, zod },
+    virtualModules: { cadastre: library, '@cadastre/product': define, zod },
   });
   let exported: unknown;
   try {

@@ -84,9 +84,9 @@ export async function publish(product: Product, folder: string): Promise<Publish
 }
 
 /** Publishes what the product file of a folder, or a given file, exports. */
-export async function publishPackage(target: string, input?: InputResolver): Promise<Publication> {
+export async function publishPackage(target: string, input?: InputResolver, library?: object): Promise<Publication> {
   const { loadProducts } = await import('./load.ts');
-  const { folder, isMain, definitions, placeOf } = await loadProducts(target);
+  const { folder, isMain, definitions, placeOf } = await loadProducts(target, library);
   const plans = definitions.map((definition) => planOf(definition, (path) => placeOf(path, definition)));
   return publishPlans(plans, folder, isMain, input);
 }

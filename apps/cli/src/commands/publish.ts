@@ -29,7 +29,11 @@ export const publish = command('publish', "Check a product's rows, write them as
       import('@cadastre/product/publish'),
       import('@cadastre/lake/local-files'),
     ]);
-    const { assets, removed } = await publishPackage(target, (engine, name) => inputRelation(target, engine, name));
+    const { assets, removed } = await publishPackage(
+      target,
+      (engine, name) => inputRelation(target, engine, name),
+      await import('../index.ts'),
+    );
     for (const { name, contract } of assets.map(({ manifest }) => manifest)) {
       for (const { name: column, not_carried = [] } of contract.fields) {
         for (const what of not_carried)

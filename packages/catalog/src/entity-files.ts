@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Contract } from '@cadastre/contract/contract';
-import { followsFrom, type Outline, readEntity } from '@cadastre/contract/entity-file';
+import { beyond, type Outline, readEntity } from '@cadastre/contract/entity-file';
 import { isStandard, pathInObject, readOdcs } from '@cadastre/contract/odcs/read';
 import { ruleProblems } from '@cadastre/contract/rules';
 import { InputError } from '@cadastre/core/errors';
@@ -74,7 +74,7 @@ export function readDeclarations(file: string, source: YamlSource = sourceAt(fil
     return { declarations, problems: problems.map(locate), notCarried };
   }
   const { contract, outline, problems } = readEntity(source);
-  const all = [...problems, ...ruleProblems(outline).filter((problem) => !followsFrom(problem, problems))];
+  const all = [...problems, ...beyond(problems, ruleProblems(outline))];
   return {
     declarations: [{ spelling: 'entity', file, outline, contract: all.length ? undefined : contract, locate }],
     problems: all.map(locate),

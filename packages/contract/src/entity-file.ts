@@ -13,6 +13,7 @@ import {
   sourcesSchema,
 } from './contract.ts';
 import { exactScalar } from './exact-scalar.ts';
+import { refuseEndless } from './nesting.ts';
 import { lengthIn, normalType, unknownType } from './type-names.ts';
 
 export const MAX_FIELDS = 10_000;
@@ -73,6 +74,7 @@ const WORDS = /^(null_expectation|severity|table_type|relationship_type|format)$
 
 /** Takes names and values as they were typed, and a key with no value as absent. */
 function asTyped(source: YamlSource, value: unknown, path: Path, type = ''): unknown {
+  refuseEndless(source, path);
   if (Array.isArray(value)) return value.map((item, i) => asTyped(source, item, [...path, i], type));
   if (typeof value === 'object' && value !== null) {
     const own = 'data_type' in value ? (normalType(String(value.data_type)) ?? '') : type;
@@ -121,12 +123,13 @@ export function readEntity(source: YamlSource): EntityReading {
   return { contract: { ...checked.value, fields }, outline, problems };
 }
 
-/** Whether a problem only follows from one that is reported already, as a missing key does from its misspelling. */
-export function followsFrom({ path }: Problem, reported: readonly Problem[]): boolean {
-  const [own, parent] = [pathText(path), pathText(path.slice(0, -1))];
-  return reported.some(
-    (other) =>
-      pathText(other.path) === own ||
-      (pathText(other.path.slice(0, -1)) === parent && other.message.endsWith(`mean "${String(path.at(-1))}"?`)),
+/** The problems that do not just follow from those reported already, as a missing key does from its misspelling. */
+export function beyond(reported: readonly Problem[], problems: readonly Problem[]): Problem[] {
+  const known = new Set(
+    reported.flatMap(({ path, message }) => {
+      const meant = /Did you mean "(\w+)"\?$/.exec(message)?.[1];
+      return [path, ...(meant ? [[...path.slice(0, -1), meant]] : [])].map(pathText);
+    }),
   );
+  return problems.filter(({ path }) => !known.has(pathText(path)));
 }

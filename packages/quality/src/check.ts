@@ -41,6 +41,7 @@ export interface CheckReport {
   readonly webhookError: string | null;
   /** What zod schemas and ODCS documents say that no check covers. */
   readonly notCarried: readonly Diagnostic[];
+  readonly warnings: readonly Diagnostic[];
 }
 
 /** Work that needs more spills to disk. */
@@ -109,6 +110,7 @@ export async function check(catalog: Catalog, options: CheckOptions = {}): Promi
       checks,
       ...recorded,
       notCarried: contracts.notCarried,
+      warnings: contracts.warnings,
     };
   };
   return withEngine(run, { memoryLimit: MEMORY_LIMIT });

@@ -2,7 +2,7 @@ import type { Catalog } from '@cadastre/catalog/catalog';
 import { readConfig } from '@cadastre/catalog/config';
 import { type Declaration, type Diagnostic, diagnosticText, readEntityFiles } from '@cadastre/catalog/entity-files';
 import { type Entry, placeOf } from '@cadastre/catalog/entry';
-import type { Contract } from '@cadastre/contract/contract';
+import { type Contract, type Field, NO_OWNER } from '@cadastre/contract/contract';
 import { MANIFEST_FILE, parseManifest } from '@cadastre/contract/manifest';
 import { InputError } from '@cadastre/core/errors';
 import { pathText } from '@cadastre/core/problems';
@@ -29,11 +29,26 @@ export interface Target {
   readonly entry?: Entry;
 }
 
-function productDeclaration(catalog: Catalog, entry: Entry): Bound | undefined {
+/** What an entry still knows of a product whose manifest has gone, so that its checks fail and do not vanish. */
+function rememberedContract({ name, owner, declared = [], inputs = [] }: Entry): Contract {
+  const fields = declared.map(
+    ({ name, type }): Field => ({ name, data_type: type, is_nullable: true, null_expectation: 'common' }),
+  );
+  return {
+    entity: name,
+    owner: owner ?? NO_OWNER,
+    sources: { lakehouse: { table: name } },
+    lineage: { upstream: [...inputs] },
+    fields,
+  };
+}
+
+function productDeclaration(catalog: Catalog, entry: Entry, warnings: Diagnostic[]): Bound {
   const file = joinPath(catalog.workspace.absolute(placeOf(entry.origin)), MANIFEST_FILE);
   const text = readIfPresent(file);
-  if (text === undefined) return undefined;
-  const { contract } = parseManifest(text, shortPath(file));
+  const contract = text === undefined ? rememberedContract(entry) : parseManifest(text, shortPath(file)).contract;
+  const message = `This is gone, so only the columns of ${entry.name} are checked. Publish it again, or run "cadastre build".`;
+  if (text === undefined) warnings.push({ file: shortPath(file), line: null, path: '', message });
   const locate: Bound['locate'] = ({ path, message }) => ({
     file: shortPath(file),
     line: null,
@@ -73,8 +88,7 @@ export class Contracts {
       contracts.add({ ...declaration, entry: found.length === 1 ? found[0] : undefined });
     }
     for (const entry of products) {
-      const declaration = entry.origin.kind === 'package' ? productDeclaration(catalog, entry) : undefined;
-      if (declaration) contracts.add(declaration);
+      if (entry.origin.kind === 'package') contracts.add(productDeclaration(catalog, entry, contracts.warnings));
     }
     return contracts;
   }

@@ -1,4 +1,4 @@
-import { cpSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { cadastre, REPOSITORY, tempFolder } from '@cadastre/testing';
 import { expect, test } from 'vitest';
@@ -20,4 +20,7 @@ test("the example's checks pass on any date, and its subscribers are queried wit
   expect(await run('sql', 'SELECT count(*) AS n FROM _metadata.catalog_columns WHERE description IS NULL')).toEqual([
     { n: 0 },
   ]);
+
+  rmSync(join(copy, 'packages/warehouse/published/mart_tariff'), { recursive: true });
+  expect(await run('check', 'mart_tariff')).toMatchObject({ ok: false, summary: { failed: 1, passed: 0 } });
 });

@@ -29,7 +29,7 @@ export interface AcceptedDrop {
   readonly to: number;
 }
 
-/** Every run's results. Rows are only added, and no value of a table is among them except a newest time. */
+/** Every run's results. Rows are only added. Samples are left out, since a column may be marked personal later. */
 export class History {
   constructor(readonly engine: Engine) {}
 

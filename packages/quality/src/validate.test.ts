@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { diagnosticText } from '@cadastre/catalog/entity-files';
-import { cadastre, parquet, REPOSITORY } from '@cadastre/testing';
+import { cadastre, folderWith, parquet, REPOSITORY } from '@cadastre/testing';
 import { described, entity, field } from '@cadastre/testing/entities';
 import { expect, test } from 'vitest';
 import { check } from './check.ts';
@@ -61,6 +61,15 @@ test('a valid workspace is counted, and a source without freshness is a warning'
   expect(stderr).toMatch(/Warning: entities\/0.yaml:7: .*no freshness/);
 });
 
+test('entity files can be validated before any lake is scanned', async () => {
+  const folder = await folderWith({ 'cadastre.yaml': '', 'entities/a.YML': entity('orders', [field('id', 'BIGINT')]) });
+  expect(await cadastre(folder, 'validate')).toMatchObject({
+    code: 0,
+    stdout: 'OK -- 1 entities validated\n',
+    stderr: expect.stringContaining('the catalog is empty'),
+  });
+});
+
 const indicator = (name) => field(name, 'DATE', { freshness_indicator: true });
 
 test.each([
@@ -73,6 +82,11 @@ test.each([
   [
     [entity('orders', [field('a', 'INT')]), entity('orders', [field('a', 'INT')], { entity: 'b' })],
     'one contract for a table',
+  ],
+  [['entity: a\nfields: &all [*all]'], 'leads back into itself'],
+  [
+    ['apiVersion: v3.1.0\nkind: DataContract\nschema: [{ name: t, properties: [&p { name: a, items: *p }] }]'],
+    'leads back into itself',
   ],
   [['apiVersion: v2.2.2\nkind: DataContract'], 'not v2.2.2'],
 ])('mistake %#', async (entities, message) => {

@@ -86,9 +86,10 @@ export function danglingIn(contracts: Contracts): { problems: Diagnostic[]; warn
   const [problems, warnings]: [Diagnostic[], Diagnostic[]] = [[], []];
   for (const declaration of contracts.declarations) {
     const { locate, spelling } = declaration;
-    problems.push(
-      ...[...sourceProblems(contracts, declaration), ...relationshipProblems(contracts, declaration)].map(locate),
-    );
+    // Entity files can be validated where no lake has been scanned, as in a pull request.
+    const isUnknowable = contracts.catalog.entries.length === 0 && declaration.outline.sources?.lakehouse;
+    (isUnknowable ? warnings : problems).push(...sourceProblems(contracts, declaration).map(locate));
+    problems.push(...relationshipProblems(contracts, declaration).map(locate));
     // A product is made in its owner's workspace, from inputs that this one need not have.
     (spelling === 'product' ? warnings : problems).push(...lineageProblems(contracts, declaration, config).map(locate));
   }

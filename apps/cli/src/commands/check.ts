@@ -88,7 +88,8 @@ export const check = command('check', 'Run the checks that follow from the contr
     const now = options.now === undefined ? undefined : await clockAt(options.now);
     const [catalog, { check }] = await Promise.all([openCatalog(), import('@cadastre/quality/check')]);
     const result = await check(catalog, { entities, now, failOn, strict });
-    const { ok, checks, notCarried, webhookError } = result;
+    const { ok, checks, notCarried, warnings, webhookError } = result;
+    for (const { file, message } of warnings) warn(`${file}: ${message}`);
     if (notCarried.length > 0)
       warn(
         `No check covers ${count(notCarried.length, 'statement')} of schemas or ODCS documents. "cadastre validate" lists them.`,

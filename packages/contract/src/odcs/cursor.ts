@@ -1,6 +1,7 @@
 import { type Path, type Problem, pathText, shown } from '@cadastre/core/problems';
 import type { YamlSource } from '@cadastre/core/yaml';
 import { exactScalar } from '../exact-scalar.ts';
+import { refuseEndless } from '../nesting.ts';
 
 /** Something that a document says and its translation does not. */
 export interface Loss {
@@ -33,7 +34,9 @@ export class Cursor {
     readonly value: unknown,
     readonly path: Path,
     private readonly ledger: Ledger,
-  ) {}
+  ) {
+    refuseEndless(ledger.source, path);
+  }
 
   static at(source: YamlSource): Cursor {
     return new Cursor(source.data, [], { source, taken: new Set(), entered: new Set(), losses: [], problems: [] });

@@ -40,6 +40,12 @@ function failure(error: unknown, { contract }: Entity): Verdict {
   );
 }
 
+/** A column that its product calls personal stays so under an entity file that does not. */
+function withMarks(field: Field, { entry }: Target): Field {
+  const marked = entry?.origin.kind === 'package' ? entry.personal : [];
+  return marked?.some((name) => sameName(name, field.name)) ? { ...field, is_pii: true } : field;
+}
+
 function rowCount(entity: string, rows: number, baseline: number | undefined): Verdict {
   const message =
     baseline === undefined
@@ -66,7 +72,7 @@ async function relationshipVerdict(context: Context, entity: Entity, reader: Tab
     data_type: (!isText && findColumn(survey.columns, target_column)?.type) || column.field.data_type,
     is_nullable: true,
   };
-  const other = new TableReader(context.engine, opened, [field]);
+  const other = new TableReader(context.engine, opened, [withMarks(field, target)]);
   const theirs = other.column(target_column);
   if (!theirs) return notEvaluated('no_column', `no file of ${target_table} has the column ${target_column}`);
   return orphans(
@@ -131,11 +137,12 @@ function verdictWithout(context: Context, table: Unopened, { on, check: { entity
 
 /** Runs an entity's checks. Those on single columns share one scan, or are answered from footers. */
 export async function evaluate(context: Context, entity: Entity): Promise<CheckResult[]> {
-  const checks = deriveChecks(entity.contract);
+  const fields = entity.contract.fields.map((field) => withMarks(field, entity));
+  const checks = deriveChecks({ ...entity.contract, fields });
   const table = await context.open({ declaration: entity, entry: entity.entry });
   const verdicts =
     table.state === 'open'
-      ? await verdictsOn(context, entity, new TableReader(context.engine, table, entity.contract.fields), checks)
+      ? await verdictsOn(context, entity, new TableReader(context.engine, table, fields), checks)
       : checks.map((derived) => verdictWithout(context, table, derived));
   return checks.map(({ check }, i) => ({ ...check, ...at(verdicts, i), samples: at(verdicts, i).samples ?? [] }));
 }

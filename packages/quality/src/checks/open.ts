@@ -3,6 +3,7 @@ import type { Entry } from '@cadastre/catalog/entry';
 import { unknownAsset } from '@cadastre/catalog/names';
 import { referenceLocation } from '@cadastre/catalog/reference-tables';
 import { currentSurvey, verifyEntry } from '@cadastre/catalog/verify';
+import { findColumn } from '@cadastre/contract/columns';
 import { InputError, StorageError } from '@cadastre/core/errors';
 import type { Engine } from '@cadastre/lake/engine';
 import { FileReader } from '@cadastre/lake/read-files';
@@ -17,8 +18,8 @@ export type Opened =
 async function openAsset(catalog: Catalog, engine: Engine, entry: Entry): Promise<Opened> {
   // Path values are taken as text, so that one of the wrong type is a finding and `06` is not yet 6.
   const key = entry.origin.kind === 'lake' && entry.format !== 'delta' ? entry.partitionKey : [];
-  const declared = key.map((name) => ({ name, type: 'VARCHAR' }));
-  const asked = key.length ? { ...entry, declared, digest: undefined } : entry;
+  const declared = key.flatMap((name) => (findColumn(entry.columns, name) ? { name, type: 'VARCHAR' } : []));
+  const asked = declared.length ? { ...entry, declared, digest: undefined } : entry;
   const verdict = await verifyEntry(catalog, asked, new FileReader(engine));
   if (verdict.state === 'unchecked') {
     const state = verdict.reason.startsWith('none of its files') ? 'broken' : 'unreachable';

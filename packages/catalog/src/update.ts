@@ -6,7 +6,7 @@ import { Tally } from './account.ts';
 import { Catalog } from './catalog.ts';
 import { type CatalogChange, changeBetween } from './changes.ts';
 import { readConfig } from './config.ts';
-import { type Describer, describerOf } from './descriptions.ts';
+import { describerOf } from './descriptions.ts';
 import type { Unchecked } from './drift.ts';
 import { type Entry, type Lake, measuredOf, placeOf } from './entry.ts';
 import { dropExposedSurveys } from './exposed-surveys.ts';
@@ -31,15 +31,9 @@ const settingsOf = (lake: Lake | undefined): string =>
   JSON.stringify(lake && [lake.name, lake.owner, lake.subject, lake.exclude]);
 
 /** A lake whose root cannot be listed keeps every entry. */
-async function surveyOrKeep(
-  catalog: Catalog,
-  lake: Lake,
-  reader: FileReader,
-  tally: Tally,
-  describer: Describer,
-): Promise<LakeSurvey> {
+async function surveyOrKeep(...[catalog, lake, ...rest]: Parameters<typeof surveyLake>): Promise<LakeSurvey> {
   try {
-    return await surveyLake(catalog, lake, reader, tally, describer);
+    return await surveyLake(catalog, lake, ...rest);
   } catch (error) {
     if (!(error instanceof StorageError)) throw error;
     const origins = catalog.entries

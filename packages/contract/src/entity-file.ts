@@ -104,7 +104,11 @@ export interface EntityReading {
 
 /** Reads an entity file's keys and types. Whether they make sense together is for `ruleProblems`. */
 export function readEntity(source: YamlSource): EntityReading {
-  const data = asTyped(source, source.data ?? {}, []);
+  if (source.data === null || source.data === undefined) {
+    const message = 'The file is empty. Remove it, or fill it with "cadastre entity draft <asset> --force".';
+    return { outline: {}, problems: [{ path: [], message }] };
+  }
+  const data = asTyped(source, source.data, []);
   const outline = outlineSchema.parse(data);
   const checked = check(entitySchema, data);
   const problems = 'problems' in checked ? checked.problems.map(withExample) : [];

@@ -1,5 +1,5 @@
 import type { Contract } from './contract.ts';
-import { customProperties, type Release, type Written } from './odcs/write.ts';
+import { customProperties, fundamentalsOf, type Release, type Written } from './odcs/write.ts';
 
 export interface ProductRelease extends Release {
   /** The version of an input's contract, if the input has a contract. */
@@ -17,12 +17,7 @@ export function writeOdps(contract: Contract, { version, partitionKey = [], vers
   const document = {
     apiVersion: 'v1.0.0',
     kind: 'DataProduct',
-    id: entity,
-    name: entity,
-    version,
-    status: 'active',
-    description: description ? { purpose: description } : undefined,
-    team: { name: contract.owner },
+    ...fundamentalsOf(contract, version),
     inputPorts: ports,
     outputPorts: [
       {

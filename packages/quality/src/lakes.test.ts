@@ -52,13 +52,16 @@ describe.each(['UTC', 'Asia/Tokyo', 'America/Los_Angeles', 'Asia/Kathmandu'])('o
     const lake = await described(
       {
         'mixed/a.csv': 'at\n2024-07-01T20:50:00+09:00\n2024-07-01 11:20:00\n',
+        'stale/a.csv': 'at\n2024-06-01 12:00:00\nn/a\n',
         'odd/a.parquet': parquet('SELECT \'1 July 2024 20:50 JST\' AS "at"'),
       },
       timed('mixed', 'TIMESTAMP'),
+      timed('stale', 'VARCHAR'),
       timed('odd', 'VARCHAR'),
     );
     const { of } = await run(lake);
     expect(of('mixed', 'freshness')).toMatchObject({ status: 'passed', observed: 10 });
+    expect(of('stale', 'freshness')).toMatchObject({ status: 'failed', message: expect.stringContaining('"n/a"') });
     expect(of('odd', 'freshness')).toMatchObject({ status: 'not_evaluated', reason: 'unreadable' });
     expect(of('odd', 'freshness').message).toMatch(/VARCHAR value .*"1 July 2024 20:50 JST"/);
   });

@@ -88,6 +88,7 @@ test.each([
     ['apiVersion: v3.1.0\nkind: DataContract\nschema: [{ name: t, properties: [&p { name: a, items: *p }] }]'],
     'leads back into itself',
   ],
+  [['# nothing yet'], 'The file is empty'],
   [['apiVersion: v2.2.2\nkind: DataContract'], 'not v2.2.2'],
 ])('mistake %#', async (entities, message) => {
   const { problems } = await validate((await described(LAKE, ...entities)).catalog);

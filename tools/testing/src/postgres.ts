@@ -1,10 +1,10 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { chmodSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { tempFolder } from './index.ts';
-import { condaProgram, eventually, freePorts } from './services.ts';
+import { mustRun, tempFolder } from './index.ts';
+import { eventually, freePorts } from './services.ts';
 
 const DEBIAN = '/usr/lib/postgresql';
 /** PostgreSQL refuses to run as root, so root runs it as `nobody`. */
@@ -16,11 +16,20 @@ async function programs(scratch: string): Promise<string> {
   const installed = versions
     .map((version) => join(DEBIAN, version, 'bin'))
     .find((bin) => existsSync(join(bin, 'initdb')));
-  const bin = installed ?? dirname(await condaProgram('postgres', 'postgresql=17'));
-  if (spawnSync(join(bin, 'initdb'), ['--version'], { ...USER, cwd: scratch }).status === 0) return bin;
-  // The checkout is in a folder that the other user cannot enter.
-  cpSync(dirname(bin), join(scratch, 'programs'), { recursive: true, verbatimSymlinks: true });
-  return join(scratch, 'programs', 'bin');
+  if (installed) return installed;
+  // Not below the checkout, which the other user may be unable to enter. A copy would not do: the paths are built in.
+  const prefix = join(scratch, 'programs');
+  await mustRun(scratch, 'micromamba', [
+    'create',
+    '-qy',
+    '-p',
+    prefix,
+    '--override-channels',
+    '-c',
+    'conda-forge',
+    'postgresql=17',
+  ]);
+  return join(prefix, 'bin');
 }
 
 /** Starts a PostgreSQL on loopback that ends with the test, and gives its superuser's address. */

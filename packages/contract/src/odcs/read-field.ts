@@ -50,7 +50,10 @@ function constraintsOf(property: Cursor, asText: boolean): Constraints {
 /** Puts a quality rule into a field if a contract can say exactly the same, and tells whether it did. */
 function applyRule(rule: Cursor, field: Field, constraints: Constraints, asText: boolean): boolean {
   const metric = rule.key('metric').peek() ?? rule.key('rule').peek();
-  const [exactly, atMost] = [rule.key('mustBe').value, rule.key('mustBeLessOrEqualTo').value];
+  const [exactly, atMost] = ['mustBe', 'mustBeLessOrEqualTo'].map((key) => {
+    const { value } = rule.key(key);
+    return typeof value === 'string' && value.trim() ? Number(value) : value;
+  });
   // The rules of 3.0 need no operator.
   const isBare = rule.key('rule').exists && !Object.keys(rule.value as object).some((key) => key.startsWith('must'));
   const allowsNone = exactly === 0 || atMost === 0 || isBare;

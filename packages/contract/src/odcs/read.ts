@@ -69,7 +69,8 @@ export function pathInObject(object: Path, [key, index]: Path): Path {
 export function readOdcs(source: YamlSource): OdcsReading {
   const document = Cursor.at(source);
   const [kind, version] = [document.key('kind'), document.key('apiVersion')];
-  if (kind.text() !== 'DataContract') kind.refuse('Only a data contract can be read. It has "kind: DataContract".');
+  if (kind.text()?.toLowerCase() !== 'datacontract')
+    kind.refuse('Only a data contract can be read. It has "kind: DataContract".');
   else if (!/^v?3\.[01](\.\d+)?$/i.test(version.text() ?? ''))
     version.refuse(
       `ODCS 3.0 and 3.1 can be read, not ${version.peek() ?? 'a document without a version'}. Convert it to v3.1.0.`,

@@ -27,6 +27,12 @@ export function customProperties(values: Record<string, unknown>): readonly obje
   );
 }
 
+/** The keys that a contract and a product share. */
+export function fundamentalsOf({ entity, description, owner }: Contract, version: string): object {
+  const about = description ? { purpose: description } : undefined;
+  return { id: entity, name: entity, version, status: 'active', description: about, team: { name: owner } };
+}
+
 function logicalType(type: string): string {
   if (type.endsWith('[]')) return 'array';
   if (isNested(type) || type === 'JSON' || type === 'VARIANT') return 'object';
@@ -148,12 +154,7 @@ export function writeOdcs(contract: Contract, { version, partitionKey = [] }: Re
   const document = {
     apiVersion: ODCS_VERSION,
     kind: 'DataContract',
-    id: entity,
-    name: entity,
-    version,
-    status: 'active',
-    description: description ? { purpose: description } : undefined,
-    team: { name: contract.owner },
+    ...fundamentalsOf(contract, version),
     schema: [object],
     slaProperties: latency && [latency],
   };

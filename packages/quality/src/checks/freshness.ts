@@ -35,16 +35,13 @@ export function freshnessProbe(column: StoredColumn, reader: TableReader, limit:
     const instants = `CAST(${literal(newestZoned)} AS TIMESTAMPTZ), timezone(${literal(zone)}, CAST(${literal(newestLocal)} AS TIMESTAMP))`;
     const [millis = null] = at(await reader.engine.texts(`SELECT epoch_ms(greatest(${instants}))`), 0);
     const age = millis === null ? undefined : (now.getTime() - Number(millis)) / MINUTE_MS;
-    const unreadText = Number(unread) ? `${count(Number(unread), `${read.type} value`)} cannot be read as a time` : '';
-    // One of those that cannot be read may be the newest.
-    if (unreadText && (age === undefined || age > limit)) {
-      const samples = await reader.samples(column, isUnread);
-      const example = samples[0] === undefined ? '' : `, such as "${samples[0]}"`;
-      return {
-        ...notEvaluated('unreadable', `${unreadText}${example}. Write times as 2024-01-31 08:00:00+09:00`),
-        samples,
-      };
-    }
+    const samples = Number(unread) ? await reader.samples(column, isUnread) : [];
+    const example = samples[0] === undefined ? '' : `, such as "${samples[0]}"`;
+    const unreadText = Number(unread)
+      ? `${count(Number(unread), `${read.type} value`)} cannot be read as a time${example}`
+      : '';
+    if (age === undefined && unreadText)
+      return { ...notEvaluated('unreadable', `${unreadText}. Write times as 2024-01-31 08:00:00+09:00`), samples };
     if (age === undefined)
       return notEvaluated('no_values', 'the table has rows, but the column is null in all of them');
     const newest = field.is_pii ? '' : `, ${new Date(Number(millis)).toISOString()},`;

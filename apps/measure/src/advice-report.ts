@@ -147,6 +147,9 @@ export function adviceBlocks(advice: Advice): Block[] {
       ],
     },
     ...stores.slice(0, MOST_STORES).flatMap((store) => storeBlocks(store, stores.length === 1)),
+    advice.constantBasis === 'assumed' && stores.some(({ proof }) => proof)
+      ? 'Predictions follow the times only as far as the constant fits this machine. "cadastre calibrate" measures it.'
+      : '',
     ...(stores.length > 1 ? totals(advice) : []),
     ...remarks('Not priced', workload.unpriced),
     ...remarks('Priced as reading every file', workload.unpruned),

@@ -39,6 +39,9 @@ export interface Calibration {
   readonly notes: readonly string[];
 }
 
+/** Milliseconds to open and to reach a file, and to decode and to fetch a cell. */
+type Round = Record<'open' | 'reach' | 'decode' | 'fetch' | 'constant', number>;
+
 async function timeOf(action: () => Promise<unknown>): Promise<number> {
   const began = performance.now();
   await action();
@@ -130,7 +133,7 @@ export async function calibrate(
   const { storage, files } = await filesOf(target, workspace);
   return withEngine(async (engine) => {
     const [inEngine, inStorage] = [await engineProbe(engine), storageProbe(storage, files)];
-    const rounds = [];
+    const rounds: Round[] = [];
     for (let i = 0; i < ROUNDS; i++) {
       const [own, far] = [await inEngine.round(), await inStorage.round(i)];
       const fetch = far.byte * inEngine.bytesPerCell;
@@ -143,7 +146,8 @@ export async function calibrate(
       });
     }
     const constants = rounds.map(({ constant }) => rounded(constant));
-    const typical = (values: number[], scale: number): number => Number((median(values) * scale).toPrecision(3));
+    const typical = (part: keyof Round, scale: number): number =>
+      Number((median(rounds.map((round) => round[part])) * scale).toPrecision(3));
     return {
       constant: median(constants),
       low: Math.min(...constants),
@@ -151,26 +155,8 @@ export async function calibrate(
       rounds: constants,
       storage: shortPath(storage.location, workspace?.root),
       filesRead: inStorage.read.size,
-      microsecondsPerFile: {
-        engine: typical(
-          rounds.map(({ open }) => open),
-          1e3,
-        ),
-        storage: typical(
-          rounds.map(({ reach }) => reach),
-          1e3,
-        ),
-      },
-      nanosecondsPerCell: {
-        engine: typical(
-          rounds.map(({ decode }) => decode),
-          1e6,
-        ),
-        storage: typical(
-          rounds.map(({ fetch }) => fetch),
-          1e6,
-        ),
-      },
+      microsecondsPerFile: { engine: typical('open', 1e3), storage: typical('reach', 1e3) },
+      nanosecondsPerCell: { engine: typical('decode', 1e6), storage: typical('fetch', 1e6) },
       notes: inStorage.hasLarge
         ? []
         : ['No file there is large enough to time a transfer, so the constant may be too high.'],

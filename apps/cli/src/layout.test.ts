@@ -88,6 +88,12 @@ arrangements: { '"><img src=x>': { key: [] }, split: { splitBy: unit, key: [k] }
   expect(readFileSync(join(folder, 'example.html'), 'utf8')).toMatch(/break even at c = 400.*After storage changes/s);
 });
 
+test('measure --json prints its value also when the report goes to a file', async () => {
+  const file = join(await folderWith({}), 'report.md');
+  const { json } = await cadastre(REPOSITORY, 'measure', '--json', '--format', 'markdown', '--output', file);
+  expect([json.rows, readFileSync(file, 'utf8')]).toEqual([2200, expect.stringContaining('| mesh |')]);
+});
+
 /** Kills its process just before the nth change that it makes to the file system. */
 const KILLER = `import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';

@@ -35,6 +35,9 @@ export const measure = command('measure', 'Compare what each arrangement of the 
       note(`Wrote ${page}.`);
     }
     const output = options.output === page ? undefined : options.output;
-    if (!page || options.json || output)
-      await send([render(measurement, options.json ? 'json' : options.format)], output);
+    // With --json and no --format, the file gets the JSON too.
+    const format = options.json && options.format === 'table' ? 'json' : options.format;
+    if (output !== undefined) await send([render(measurement, format)], output);
+    if (options.json) await send([render(measurement, 'json')]);
+    else if (!page && output === undefined) await send([render(measurement, format)]);
   });

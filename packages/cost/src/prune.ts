@@ -109,7 +109,7 @@ function statsTest(leaf: Leaf, type: string): (stats: ColumnStats, rows: number)
 function keepsOrder(from: string, to: string): boolean {
   if (from === to) return true;
   if (isNumeric(from)) return isNumeric(to);
-  return kindOf(to) === 'timestamp' && from !== 'TIMESTAMP_NS' && ['date', 'timestamp'].includes(kindOf(from));
+  return kindOf(to) === 'timestamp' && (from === 'DATE' || from === 'TIMESTAMP');
 }
 
 function fileTest(leaf: Leaf, survey: Survey, key: readonly Column[]): Test<FileRecord> {

@@ -25,8 +25,8 @@ export interface Reads {
 interface Applied {
   readonly condition: Expression;
   readonly padded: boolean;
-  /** Names that a join has merged from both its sides, or `all` of them. */
-  readonly merged: readonly string[] | 'all';
+  /** Whether a bare name may be one that a join has merged from its two sides. */
+  isMerged(name: string): boolean;
 }
 
 /** For each kind of join that a condition can pass through: whether its left and right sides may be padded with nulls. */
@@ -40,36 +40,39 @@ const PADDED: Record<string, readonly [boolean, boolean | undefined]> = {
   ANTI: [false, undefined],
 };
 
+/** A merged name wins over any other table's column of that name, also outside the join that merged it. */
+function merges(node: TableNode | undefined, name: string): boolean {
+  if (node?.type !== 'JOIN') return false;
+  const isOwn = node.ref_type === 'NATURAL' || node.using_columns?.some((other) => sameName(other, name));
+  return isOwn || merges(node.left, name) || merges(node.right, name);
+}
+
+function appliedTo(node: TableNode, condition: Expression | undefined): Applied[] {
+  return condition ? [{ condition, padded: false, isMerged: (name) => merges(node, name) }] : [];
+}
+
 function applyTo(node: TableNode, applied: readonly Applied[], found: Map<unknown, readonly Applied[]>): void {
   // A sample is drawn before any filter, and so are the matches of an ASOF or POSITIONAL join.
   if (node.sample || node.column_name_alias) return;
   if (node.type === 'BASE_TABLE') found.set(node, applied);
   const sides = PADDED[node.join_type ?? ''];
   if (node.type !== 'JOIN' || !sides || !['REGULAR', 'CROSS', 'NATURAL'].includes(node.ref_type ?? '')) return;
-  const own: Applied[] =
-    node.condition && node.join_type === 'INNER' ? [{ condition: node.condition, padded: false, merged: [] }] : [];
+  const own = node.join_type === 'INNER' ? appliedTo(node, node.condition) : [];
   for (const [i, side] of [node.left, node.right].entries()) {
     const padded = sides[i];
     if (!side || padded === undefined) continue;
-    const through = applied.map(
-      (one): Applied => ({
-        condition: one.condition,
-        padded: one.padded || padded,
-        merged:
-          one.merged === 'all' || node.ref_type === 'NATURAL' ? 'all' : [...one.merged, ...(node.using_columns ?? [])],
-      }),
-    );
+    const through = applied.map((one) => ({ ...one, padded: one.padded || padded }));
     applyTo(side, [...through, ...own], found);
   }
 }
 
 function predicateOf(node: TableNode, applied: readonly Applied[], columns: readonly Column[]): Predicate {
   const label = node.alias ?? node.table_name ?? '';
-  const of = applied.map(({ condition, padded, merged }) => {
+  const of = applied.map(({ condition, padded, isMerged }) => {
     const columnOf = ([first = '', second, third]: readonly string[]): Column | undefined => {
       if (second !== undefined)
         return third === undefined && sameName(first, label) ? findColumn(columns, second) : undefined;
-      return merged === 'all' || merged.some((name) => sameName(name, first)) ? undefined : findColumn(columns, first);
+      return isMerged(first) ? undefined : findColumn(columns, first);
     };
     return predicateIn({ columnOf, padded }, condition);
   });
@@ -96,8 +99,7 @@ export function readsOf(statement: object): Reads {
       fold(table.schema_name ?? '') === 'information_schema';
     const select = node as unknown as SelectNode;
     if (node.type !== 'SELECT_NODE' || select.sample) return;
-    const { where_clause: condition } = select;
-    applyTo(select.from_table, condition ? [{ condition, padded: false, merged: [] }] : [], applied);
+    applyTo(select.from_table, appliedTo(select.from_table, select.where_clause), applied);
   });
 
   const named = new Set<string>();

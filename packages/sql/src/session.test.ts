@@ -32,6 +32,7 @@ test('the plan has only the files that a statement can need', async () => {
     'FROM t a JOIN t b ON b.k = 2 WHERE a.k = 1': 2,
     'WITH w AS (FROM t WHERE k = 1) FROM w WHERE id IN (SELECT id FROM t WHERE k = 3)': 2,
     'FROM t WHERE k + 0 = 1': 3,
+    'FROM (SELECT 1 AS k) a JOIN (SELECT 1 AS k) b USING (k), t WHERE k = 1': 3,
     'FROM t WHERE k = 1 OR length(name) = 1': 3,
     'FROM t a LEFT JOIN t b ON a.id = b.id + 10 WHERE a.k = 2 AND b.id IS NULL': 3,
   };

@@ -38,6 +38,16 @@ test('table roots are found without a template', async () => {
   expect(await lake.drift()).toMatchObject({ stale: [], unchecked: [] });
 });
 
+test('files at the root are one table only if nothing but a number tells their names apart', async () => {
+  expect(shapes((await scanned({ 'customers.parquet': row, 'suppliers.parquet': row })).report)).toEqual([
+    ['customers', 1],
+    ['suppliers', 1],
+  ]);
+  expect(shapes((await scanned({ 'sales_2023.parquet': row, 'sales_2024.parquet': row })).report)).toEqual([
+    ['lake', 2],
+  ]);
+});
+
 test('every file seen is catalogued, skipped or failed, with a reason', async () => {
   const lake = new TestLake();
   await lake.write({

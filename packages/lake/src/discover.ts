@@ -72,6 +72,12 @@ function groupByRoot(files: readonly StoredFile[]): { groups: Map<string, Stored
   return { groups, claimed };
 }
 
+/** `customers` and `suppliers` are two tables even with the same columns. `sales_2023` and `sales_2024` need not be. */
+function haveOwnNames(files: readonly StoredFile[]): boolean {
+  const words = files.map(({ path }) => /^\p{L}{4,}/u.exec(stemOf(path))?.[0].toLowerCase());
+  return !words.includes(undefined) && new Set(words).size === files.length;
+}
+
 /** Whether files are parts of one table, going by their columns: each shares most of them with the widest. */
 async function areAlike(storage: Storage, files: readonly StoredFile[], reader: FileReader): Promise<boolean> {
   const hasCsv = files.some(({ path }) => kindOfFile(path).format === 'csv');
@@ -113,7 +119,8 @@ export async function discoverTables(
       if (members.some(({ path }) => known.get(path))) return false;
       if (own.every(({ path }) => PART_NAME.test(stemOf(path)))) return true;
       if (containers.has(root)) return false;
-      return own.length === 1 ? root !== '' : areAlike(storage, members, reader);
+      if (root === '' && (own.length === 1 || haveOwnNames(own))) return false;
+      return own.length === 1 || areAlike(storage, members, reader);
     };
     if (await isOneTable()) tables.push({ path: root, loose: false, files: own });
     else for (const file of own) tables.push({ path: joinPath(root, file.path), loose: true, files: [file] });

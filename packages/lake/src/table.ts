@@ -23,6 +23,8 @@ export interface Table {
 /** Folders that writers make inside a table: dates, batch numbers, UUIDs, Hive's union folders. */
 const MACHINE_FOLDER = /^(\d[\d_T-]*|[0-9a-f-]{32,}|HIVE_UNION_SUBDIR_\d+|(batch|bucket|part|run|attempt)[-_]?\d+)$/;
 
+const ONLY_PARTITIONS = /^(?:[^/=]+=[^/]*\/)*[^/]*$/;
+
 /** The root of the table that a folder of data files is part of: the last folder that a person named. */
 export function tableFolderOf(folder: string): string {
   const steps = folder.split('/');
@@ -35,6 +37,7 @@ export function tableFolderOf(folder: string): string {
  * the table, so that its files are reported as strays instead of passing for another table.
  */
 function ownFiles(files: readonly StoredFile[]): readonly StoredFile[] {
+  if (files.every(({ path }) => ONLY_PARTITIONS.test(path))) return files;
   if (files.some(({ path }) => path.startsWith(DELTA_LOG) || refusalOf(path)?.folder === '')) return files;
   let last = { folder: '', isOwn: true };
   const isOwn = ({ path }: StoredFile): boolean => {

@@ -1,21 +1,28 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { acceptDrop } from './commands/accept-drop.ts';
+import { advise } from './commands/advise.ts';
 import { build } from './commands/build.ts';
+import { calibrate } from './commands/calibrate.ts';
+import { check } from './commands/check.ts';
+import { contract } from './commands/contract.ts';
 import { diff } from './commands/diff.ts';
 import { drift } from './commands/drift.ts';
+import { entity } from './commands/entity.ts';
 import { find } from './commands/find.ts';
 import { forget } from './commands/forget.ts';
 import { init } from './commands/init.ts';
 import { list } from './commands/list.ts';
+import { measure } from './commands/measure.ts';
 import { publish } from './commands/publish.ts';
 import { refresh } from './commands/refresh.ts';
+import { repartition } from './commands/repartition.ts';
 import { scan } from './commands/scan.ts';
 import { search } from './commands/search.ts';
 import { show } from './commands/show.ts';
 import { sql } from './commands/sql.ts';
+import { validate } from './commands/validate.ts';
 import { verify } from './commands/verify.ts';
-import { layoutCommands } from './groups/layout.ts';
-import { qualityCommands } from './groups/quality.ts';
 
 /** Each command imports what it needs when it runs, so that no command waits for another's libraries. */
 const GROUPS: Record<string, readonly Command[]> = {
@@ -23,8 +30,8 @@ const GROUPS: Record<string, readonly Command[]> = {
   'Ask it:': [list, show, search, find, sql],
   'Keep it true:': [drift, refresh],
   'Ship a data product:': [init, publish, diff, verify],
-  'Hold data to its contract:': qualityCommands,
-  'Choose a layout:': layoutCommands,
+  'Hold data to its contract:': [entity, validate, check, acceptDrop, contract],
+  'Choose a layout:': [measure, calibrate, advise, repartition],
 };
 
 function adopt(parent: Command, child: Command): void {

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { MANIFEST_FILE } from '@cadastre/contract/package-layout';
 import type { Survey } from '@cadastre/contract/survey';
 import { memoized } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
@@ -76,7 +77,7 @@ export class Catalog implements CatalogState {
   }
 
   private async republished(entry: Entry): Promise<string> {
-    const { MANIFEST_FILE, parseManifest } = await import('@cadastre/contract/manifest');
+    const { parseManifest } = await import('@cadastre/contract/manifest');
     const folder = this.workspace.absolute(placeOf(entry.origin));
     const file = joinPath(folder, MANIFEST_FILE);
     const text = readIfPresent(file);

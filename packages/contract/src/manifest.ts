@@ -5,8 +5,6 @@ import { parseStored } from './format-version.ts';
 import { type QuestionSpec, questionSchema } from './question.ts';
 import type { Coverage, Survey } from './survey.ts';
 
-export { MANIFEST_FILE, PUBLISHED_FOLDER } from './package-layout.ts';
-
 const JS_TYPES = ['string', 'number', 'bigint', 'boolean', 'Date', 'list', 'unknown'] as const;
 export type JsType = (typeof JS_TYPES)[number];
 

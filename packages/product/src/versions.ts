@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { MANIFEST_FILE, type Manifest } from '@cadastre/contract/manifest';
+import type { Manifest } from '@cadastre/contract/manifest';
+import { MANIFEST_FILE } from '@cadastre/contract/package-layout';
 import { codeOf } from '@cadastre/core/errors';
 import { readIfPresent, replaceFile } from '@cadastre/lake/local-files';
 import { faultsIn } from './verify.ts';

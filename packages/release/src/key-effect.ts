@@ -2,6 +2,7 @@ import { readConfig } from '@cadastre/catalog/config';
 import type { Workspace } from '@cadastre/catalog/workspace';
 import type { Manifest } from '@cadastre/contract/manifest';
 import { CadastreError } from '@cadastre/core/errors';
+import type { Constant } from '@cadastre/cost/price';
 import { keyOf } from '@cadastre/cost/prune';
 import { withEngine } from '@cadastre/lake/engine';
 import { evaluate, type Figures } from '@cadastre/scenario/evaluate';
@@ -18,7 +19,7 @@ export interface CostChange {
 
 /** What a new partition key does to a scenario's costs, or why that cannot be said. */
 export type KeyEffect = { readonly asset: string } & (
-  | { readonly fileConstant: number; readonly costs: readonly CostChange[] }
+  | (Constant & { readonly costs: readonly CostChange[] })
   | { readonly unpriced: string }
 );
 
@@ -61,7 +62,8 @@ export async function keyEffect(
     );
     if (now.length === 0) return { asset, unpriced: 'no arrangement of the scenario has it among its assets' };
     const costs = now.map(({ cost, ...what }, i) => ({ ...what, before: old[i]?.cost ?? 0, after: cost }));
-    return { asset, fileConstant: pricing.fileConstant, costs };
+    const { fileConstant, constantBasis, constantOrigin } = pricing;
+    return { asset, fileConstant, constantBasis, constantOrigin, costs };
   } catch (error) {
     // The comparison itself stands, even if the change has broken the workspace's own scenario.
     if (scenario !== undefined || !(error instanceof CadastreError)) throw error;

@@ -60,6 +60,8 @@ test.each([
   ['questions:', 'question:', 's.yaml:6:1: question: Unknown key "question". Did you mean "questions"?'],
   ['[zip] }', '[zip }', 's.yaml:4:'],
   ['  one', '\tone', 'Indent with spaces'],
+  ['rows:', '```yaml\nrows:', 's.yaml:1:1: not valid YAML: this is a Markdown fence'],
+  ['fileConstant: ', 'fileConstant:\u00a0', 's.yaml:2:14: not valid YAML: this is a no-break space'],
   ['{ q: 3 }', '{ qq: 3 }', 'mixes.M.qq: Unknown question "qq"'],
   ['zip: 007', 'kg: heavy', '"heavy" is not a value of kg, which is BIGINT'],
   ['zip: 007', 'kg: { min: 5, max: 1 }', 'Swap the ends'],

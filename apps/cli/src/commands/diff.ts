@@ -1,4 +1,4 @@
-import { grouped } from '@cadastre/core/text';
+import { constantText } from '@cadastre/cost/price';
 import type { Block } from '@cadastre/output/document';
 import type { Diff } from '@cadastre/release/diff';
 import type { KeyEffect } from '@cadastre/release/key-effect';
@@ -9,7 +9,7 @@ import { type Common, report, setExit } from '../io.ts';
 function effectBlocks(effect: KeyEffect): Block[] {
   if ('unpriced' in effect) return [`The new key of ${effect.asset} is not priced: ${effect.unpriced}.`];
   return [
-    `What the new key of ${effect.asset} does to the scenario. A file costs c = ${grouped(effect.fileConstant)} cells.`,
+    `What the new key of ${effect.asset} does to the scenario. ${constantText(effect)}`,
     {
       head: ['Arrangement', 'Cost of', 'Before', 'After', 'Change'],
       rows: effect.costs.map(({ arrangement, item, before, after }) => [

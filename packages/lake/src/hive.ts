@@ -39,7 +39,10 @@ export function parseSegment(folder: string): Segment | undefined {
 
 /** The `key=value` steps of a folder's path, in order. */
 export function segmentsOf(folder: string): Segment[] {
-  return folder.split('/').flatMap((name) => parseSegment(name) ?? []);
+  return folder
+    .split('/')
+    .map(parseSegment)
+    .filter((segment) => segment !== undefined);
 }
 
 function percent(text: string): string {

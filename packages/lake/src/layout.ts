@@ -32,11 +32,17 @@ interface Folder {
   readonly repeated?: string;
 }
 
-function folderOf(path: string): Folder {
-  const segments = segmentsOf(path);
-  const names = segments.map(({ name }) => fold(name));
-  const repeated = names.find((name, i) => names.indexOf(name) !== i);
-  return { segments, order: names.join('/'), signature: names.sort().join('/'), repeated };
+/** Reads folders' paths. Nearly all of a table's have the same names, which are worked out once. */
+function folderReader(): (path: string) => Folder {
+  const shapeOf = memoized((written: string) => {
+    const names = written ? fold(written).split('\0') : [];
+    const repeated = names.find((name, i) => names.indexOf(name) !== i);
+    return { order: names.join('/'), signature: names.sort().join('/'), repeated };
+  });
+  return memoized((path: string) => {
+    const segments = segmentsOf(path);
+    return { segments, ...shapeOf(segments.map(({ name }) => name).join('\0')) };
+  });
 }
 
 function misfit({ segments, repeated }: Folder, key: readonly string[]): string {
@@ -55,7 +61,7 @@ export function hiveLayout(files: readonly StoredFile[], onlyFormat?: 'parquet' 
     rejected.push({ ...file, outcome: 'skipped', reason: 'a CSV file in a Parquet table' });
   }
 
-  const parse = memoized(folderOf);
+  const parse = folderReader();
   const located = (formats.get(format) ?? []).map((file) => ({ file, folder: parse(splitPath(file.path).folder) }));
   const keyed = located.filter(({ folder }) => folder.segments.length > 0 && !folder.repeated);
   const [winners] = [...groupBy(keyed, ({ folder }) => folder.signature).values()].sort(

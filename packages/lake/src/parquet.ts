@@ -73,6 +73,11 @@ function coverageIn(metadata: FileMetaData): Coverage | undefined {
 /** The files of a table mostly share a schema, so the last one is kept. */
 let last: { elements: readonly SchemaElement[]; shape: Shape } | undefined;
 
+function isSameAnnotation(a: Record<string, unknown> | undefined, b: Record<string, unknown> | undefined): boolean {
+  for (const key in a) if (a[key] !== b?.[key]) return false;
+  return a?.type === b?.type;
+}
+
 function isSameElement(a: SchemaElement, b: SchemaElement | undefined): boolean {
   return (
     a.name === b?.name &&
@@ -82,7 +87,7 @@ function isSameElement(a: SchemaElement, b: SchemaElement | undefined): boolean 
     a.converted_type === b.converted_type &&
     a.scale === b.scale &&
     a.precision === b.precision &&
-    (a.logical_type === b.logical_type || JSON.stringify(a.logical_type) === JSON.stringify(b.logical_type))
+    isSameAnnotation(a.logical_type, b.logical_type)
   );
 }
 

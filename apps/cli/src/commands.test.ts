@@ -22,6 +22,8 @@ test('exit codes tell done, findings, bad input and unreachable storage apart', 
   expect([await code('show', 'x'), await code('lsit'), await code('list', '--nope'), await code('find', 'k')]).toEqual([
     2, 2, 2, 2,
   ]);
+  const explained = (sql) => code('sql', '--explain', sql);
+  expect([await explained('FROM t'), await explained('FROM x'), await explained('SELECT x FROM t')]).toEqual([0, 2, 2]);
   await writeFiles(folder, { 'lake/t/k=2/0.parquet': row });
   expect(await code('drift')).toBe(1);
   renameSync(join(folder, 'lake'), join(folder, 'away'));

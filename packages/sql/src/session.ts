@@ -59,6 +59,20 @@ export class SqlSession {
     return { columns, batches: converted() };
   }
 
+  /** Throws if the statement names a table or a column that is not there. It opens no file of an asset. */
+  async check(plan: QueryPlan): Promise<void> {
+    const tables = plan.tables.map((table) => ({
+      ...table,
+      assets: table.assets.map((asset) => ({ ...asset, files: [] })),
+    }));
+    try {
+      await this.createViews({ ...plan, tables });
+      (await (await this.engine.connection()).prepare(plan.sql)).destroySync();
+    } catch (error) {
+      throw await this.failure(error);
+    }
+  }
+
   /** The whole answer, as one object for each row. */
   async all(sql: string, options?: QueryOptions): Promise<Record<string, unknown>[]> {
     const { columns, batches } = await this.stream(await this.plan(sql, options));

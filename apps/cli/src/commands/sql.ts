@@ -103,6 +103,7 @@ export const sql = command('sql', 'Run read-only SQL over assets by name', [
     try {
       const plan = await session.plan(text, options);
       warningsOf(plan).forEach(warn);
+      if (options.explain) await session.check(plan);
       await (options.explain ? printPlan(plan, catalog, options) : answer(session, plan, format, options));
       if (options.log && !options.explain && plan.tables.length > 0) await logQuery(catalog.workspace, text);
     } finally {

@@ -1,7 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { S3Client } from '@aws-sdk/client-s3';
 import { codeOf, messageOf, StorageError } from '@cadastre/core/errors';
 
 const ATTEMPTS = 4;
+const FIRST_PAUSE_MS = 200;
 
 let client: S3Client | undefined;
 
@@ -30,14 +32,26 @@ export function isNotFound(error: unknown): boolean {
   return statusOf(error) === 404;
 }
 
-/** The SDK retries a request until its answer begins. This also retries an answer that breaks off. */
-export async function retried<T>(request: () => Promise<T>): Promise<T> {
+function brokeOff(error: unknown): boolean {
+  return codeOf(error) === 'ECONNRESET' && !('$metadata' in (error as object));
+}
+
+/** A fault of the server or the network, which may pass. */
+export function isPassing(error: unknown): boolean {
+  return (statusOf(error) ?? 500) >= 500;
+}
+
+/**
+ * The SDK retries a request until its answer begins, unless it sends a stream. This retries what it leaves: by
+ * default, an answer that breaks off.
+ */
+export async function retried<T>(request: () => Promise<T>, isWorthIt = brokeOff): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await request();
     } catch (error) {
-      const brokeOff = codeOf(error) === 'ECONNRESET' && !('$metadata' in (error as object));
-      if (!brokeOff || attempt === ATTEMPTS) throw error;
+      if (!isWorthIt(error) || attempt === ATTEMPTS) throw error;
+      await sleep(FIRST_PAUSE_MS * 2 ** (attempt - 1));
     }
   }
 }

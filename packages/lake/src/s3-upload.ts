@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { PutObjectCommand } from '@aws-sdk/client-s3';
 import { InputError, messageOf, StorageError } from '@cadastre/core/errors';
 import { byteSize } from '@cadastre/core/text';
-import { s3Client } from './s3-client.ts';
+import { isPassing, retried, s3Client } from './s3-client.ts';
 
 /** The most that S3 takes in one request. */
 const MAX_OBJECT_BYTES = 5 * 2 ** 30;
@@ -14,11 +14,13 @@ export async function uploadFile(source: string, url: string, bytes: number, sha
   }
   const [, Bucket, Key] = /^s3:\/\/([^/]+)\/(.*)$/s.exec(url) ?? [];
   const ChecksumSHA256 = Buffer.from(sha256, 'hex').toString('base64');
-  try {
-    await s3Client().send(
+  const send = () =>
+    s3Client().send(
       new PutObjectCommand({ Bucket, Key, Body: createReadStream(source), ContentLength: bytes, ChecksumSHA256 }),
     );
+  try {
+    await retried(send, isPassing);
   } catch (error) {
-    throw new StorageError(`${url} cannot be written: ${messageOf(error)}. Try again.`);
+    throw new StorageError(`${url} cannot be written: ${messageOf(error).replace(/\.$/, '')}. Try again.`);
   }
 }

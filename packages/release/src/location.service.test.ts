@@ -17,7 +17,9 @@ test('a product that lives on S3 is published, queried, read and verified', asyn
   const node = (...args) => start(folder, process.execPath, args, s3.env).done;
   const run = (...args) => node(BIN, ...args, '--json');
 
-  const [{ folder: url, changed }] = (await run('publish')).json.published;
+  const first = await run('publish');
+  expect(first.code, first.stderr).toBe(0);
+  const [{ folder: url, changed }] = first.json.published;
   expect([url, changed]).toEqual([expect.stringMatching(/^s3:\/\/lake\/products\/t\/[0-9a-f]{16}$/), true]);
   expect((await run('publish')).json.published[0].changed).toBe(false);
   await run('build');

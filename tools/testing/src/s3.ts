@@ -62,7 +62,8 @@ export async function startS3(): Promise<S3Server> {
       AWS_SHARED_CREDENTIALS_FILE: join(folder, 'none'),
       CADASTRE_CACHE_DIR: join(folder, 'cache'),
     },
-    put: (Key, Body) => client.send(new PutObjectCommand({ Bucket: bucket, Key, Body })),
+    // SeaweedFS now and then fails writes that arrive together, while it reopens an internal connection.
+    put: (Key, Body) => eventually(() => client.send(new PutObjectCommand({ Bucket: bucket, Key, Body }))),
     async stop() {
       child.kill('SIGKILL');
       await exited;
@@ -72,7 +73,7 @@ export async function startS3(): Promise<S3Server> {
   };
   try {
     await eventually(() => client.send(new CreateBucketCommand({ Bucket: bucket })));
-    await eventually(() => server.put('_ready', 'yes'));
+    await server.put('_ready', 'yes');
     return server;
   } catch (error) {
     await server.stop();

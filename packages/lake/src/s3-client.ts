@@ -51,7 +51,8 @@ export async function retried<T>(request: () => Promise<T>, isWorthIt = brokeOff
       return await request();
     } catch (error) {
       if (!isWorthIt(error) || attempt === ATTEMPTS) throw error;
-      await sleep(FIRST_PAUSE_MS * 2 ** (attempt - 1));
+      // Uneven, so that requests that failed together do not come back together.
+      await sleep(FIRST_PAUSE_MS * 2 ** (attempt - 1) * (1 + Math.random()));
     }
   }
 }

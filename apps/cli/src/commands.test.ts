@@ -64,8 +64,12 @@ test('results keep 64-bit integers, and text stays text in a spreadsheet and on 
 
 test('refresh --watch keeps up by itself', async () => {
   const folder = await workspace();
-  const { child } = start(folder, process.execPath, [BIN, 'refresh', '--watch', '--interval', '0.1']);
-  onTestFinished(() => child.kill());
+  const { child, done } = start(folder, process.execPath, [BIN, 'refresh', '--watch', '--interval', '0.1']);
+  // It has to be gone before its folder is removed, or it may write there again.
+  onTestFinished(async () => {
+    child.kill('SIGKILL');
+    await done;
+  });
   for (const k of [2, 3]) {
     await writeFiles(folder, { [`lake/t/k=${k}/0.parquet`]: row });
     await eventually(async () => expect((await cadastre(folder, 'show', 't', '--json')).json.files).toBe(k));

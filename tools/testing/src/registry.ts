@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
@@ -28,7 +29,11 @@ export async function startRegistry(): Promise<string> {
   };
   writeFileSync(join(folder, 'config.yaml'), JSON.stringify(config));
   const child = spawn(process.execPath, [program, '--config', join(folder, 'config.yaml')], { stdio: 'ignore' });
-  onTestFinished(() => void child.kill('SIGKILL'));
+  const exited = once(child, 'exit');
+  onTestFinished(async () => {
+    child.kill('SIGKILL');
+    await exited;
+  });
   const url = `http://127.0.0.1:${port}/`;
   await eventually(() => fetch(`${url}-/ping`));
   return url;

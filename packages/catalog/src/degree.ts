@@ -3,6 +3,7 @@ import { coverageOf, project } from '@cadastre/contract/coverage';
 import type { Coverage, FileRecord, Survey } from '@cadastre/contract/survey';
 import { type Value, valueText } from '@cadastre/contract/values';
 import { count, few, grouped } from '@cadastre/core/text';
+import { keyText } from '@cadastre/cost/key';
 
 /** Worst first. */
 export const DEGREES = ['absent', 'schema', 'coverage', 'estimate'] as const;
@@ -93,7 +94,7 @@ function estimateDifferences(before: Survey, after: Survey, { added, removed, ch
       3,
     ) || 'none';
   const facts: [string, (survey: Survey) => string][] = [
-    ['key', ({ partitionKey }) => partitionKey.join(', ') || 'none'],
+    ['key', ({ partitionKey }) => keyText(partitionKey)],
     ['files', ({ files }) => grouped(files.length)],
     ['rows', ({ rows }) => grouped(rows)],
     ['unreadable files', failed],

@@ -1,11 +1,12 @@
 import { mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
-import { codeOf, InputError, StorageError } from '@cadastre/core/errors';
+import { InputError, StorageError } from '@cadastre/core/errors';
 import { count } from '@cadastre/core/text';
 import type { KeyColumn } from '@cadastre/cost/key';
 import { sha256Of } from '@cadastre/lake/checksum';
 import { type Content, contentOf } from '@cadastre/lake/content';
 import { type Engine, engineFailure, withEngine } from '@cadastre/lake/engine';
 import { flush, shortPath, systemReason, withSlashes } from '@cadastre/lake/local-files';
+import { isRunning } from '@cadastre/lake/processes';
 import { FileReader } from '@cadastre/lake/read-files';
 import { relationOf } from '@cadastre/lake/relation';
 import { isRemote, joinPath, splitPath } from '@cadastre/lake/storage';
@@ -36,14 +37,6 @@ export interface Repartition extends RepartitionPlan {
   readonly verified?: Content;
   /** The files and folders that hold the old layout and nothing else of the catalog's. */
   readonly oldFiles?: readonly string[];
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) !== 'ESRCH';
-  }
 }
 
 /** On disk the draft lies beside its target, so that one rename puts it in place. Drafts of dead processes go. */

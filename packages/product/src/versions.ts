@@ -2,8 +2,8 @@ import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Manifest } from '@cadastre/contract/manifest';
 import { MANIFEST_FILE } from '@cadastre/contract/package-layout';
-import { codeOf } from '@cadastre/core/errors';
 import { readIfPresent, replaceFile } from '@cadastre/lake/local-files';
+import { isRunning } from '@cadastre/lake/processes';
 import { faultsIn } from './verify.ts';
 
 const VERSION_FOLDER = /^[0-9a-f]{16}$/;
@@ -11,14 +11,6 @@ const DRAFT_FOLDER = /^\.draft-(\d+)-/;
 
 export function draftPrefix(published: string): string {
   return join(published, `.draft-${process.pid}-`);
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === 'EPERM';
-  }
 }
 
 /** Removes what killed runs left behind. */

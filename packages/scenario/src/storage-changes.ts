@@ -6,6 +6,7 @@ import { currentSurvey, verifyEntry } from '@cadastre/catalog/verify';
 import { type Column, findColumn } from '@cadastre/contract/columns';
 import { coverageOf } from '@cadastre/contract/coverage';
 import { at } from '@cadastre/core/collections';
+import { keyText } from '@cadastre/cost/key';
 import { type Filter, predicateOf } from '@cadastre/cost/predicate';
 import { prune } from '@cadastre/cost/prune';
 import type { Engine } from '@cadastre/lake/engine';
@@ -35,7 +36,7 @@ export function changesOf(document: ScenarioDocument, { changes }: SearchSpec): 
     seen.add(entry);
     const filters = document.filters(entry.columns, keep ?? {}, [...path, 'keep']);
     for (const { column } of filters.filter((filter) => !entry.partitionKey.includes(filter.column))) {
-      const key = entry.partitionKey.join(', ') || 'none';
+      const key = keyText(entry.partitionKey);
       document.report([...path, 'keep', column], `keep drops whole partitions, so use a column of the key (${key}).`);
     }
     return {

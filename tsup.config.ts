@@ -23,9 +23,7 @@ export default defineConfig({
     // Without these paths the declarations would import workspace packages, which are not published.
     compilerOptions: {
       paths: Object.fromEntries(
-        ['core', 'contract', 'cost', 'lake', 'product', 'catalog', 'sql', 'scenario', 'quality', 'release'].map(
-          (name) => [`@cadastre/${name}/*`, [`./packages/${name}/src/*.ts`]],
-        ),
+        readdirSync('packages').map((name) => [`@cadastre/${name}/*`, [`./packages/${name}/src/*.ts`]]),
       ),
     },
   },

@@ -6,6 +6,7 @@ import { z } from 'zod';
 import type { Lake } from './entry.ts';
 import { layoutSettings } from './settings/layout.ts';
 import { qualitySettings } from './settings/quality.ts';
+import { registrySettings } from './settings/registry.ts';
 import type { Workspace } from './workspace.ts';
 
 const text = z.string().min(1);
@@ -26,6 +27,7 @@ export const configSchema = z.strictObject({
   unions: z.record(text, z.array(text).min(1)).default({}),
   ...layoutSettings,
   ...qualitySettings,
+  ...registrySettings,
 });
 
 export type Config = z.infer<typeof configSchema>;

@@ -1,10 +1,11 @@
 import type { Catalog } from '@cadastre/catalog/catalog';
 import type { Diagnostic } from '@cadastre/catalog/entity-files';
 import { metadataFile } from '@cadastre/catalog/metadata-file';
+import { shownAddress } from '@cadastre/database/address';
 import { withEngine } from '@cadastre/lake/engine';
 import { Contracts } from './contracts.ts';
 import { writeMetadataFile } from './metadata/duckdb.ts';
-import { shownAddress, writeMetadataTo } from './metadata/postgres.ts';
+import { writeMetadataTo } from './metadata/postgres.ts';
 import { metadataTables } from './metadata/tables.ts';
 import { danglingIn } from './validate.ts';
 

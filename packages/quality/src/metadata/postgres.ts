@@ -1,5 +1,6 @@
 import { METADATA_SCHEMA } from '@cadastre/catalog/metadata-file';
-import { codeOf, InputError, messageOf, StorageError } from '@cadastre/core/errors';
+import { codeOf, messageOf, StorageError } from '@cadastre/core/errors';
+import { shownAddress } from '@cadastre/database/address';
 import type { Client } from 'pg';
 import type { Cell } from '../append.ts';
 import { columnList, type MetadataTable } from './tables.ts';
@@ -7,17 +8,6 @@ import { columnList, type MetadataTable } from './tables.ts';
 const CONNECT_MS = 10_000;
 const LOCK_WAIT = '30s';
 const BATCH_ROWS = 5000;
-
-/** The address without its password or options. Throws if it is not one of PostgreSQL. */
-export function shownAddress(address: string): string {
-  if (!/^postgres(ql)?:\/\//i.test(address) || !URL.canParse(address)) {
-    throw new InputError(
-      'Give an address as postgres://user:password@host:5432/database, with signs in the password as %xx.',
-    );
-  }
-  const { protocol, username, host, pathname } = new URL(address);
-  return `${protocol}//${username && `${username}@`}${host}${pathname}`;
-}
 
 /** PostgreSQL's text cannot hold a NUL. */
 const textOf = (cell: Cell): string | null =>

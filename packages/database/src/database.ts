@@ -1,0 +1,58 @@
+/** A value in a row or a parameter. A BIGINT is read as a number where that is exact, and JSON as its text. */
+export type Cell = string | number | bigint | boolean | null;
+
+export type Row = Cell[];
+
+/** Statements number their parameters from `$1`. One without parameters may be several, in `run`. */
+export interface Session {
+  rows<R extends Row = Row>(sql: string, parameters?: readonly Cell[]): Promise<R[]>;
+  /** Rows in batches, without holding them all. */
+  stream<R extends Row = Row>(sql: string, parameters?: readonly Cell[]): AsyncIterable<R[]>;
+}
+
+export interface Reader extends Session {
+  release(): Promise<void>;
+}
+
+export interface Transaction extends Session {
+  /** Gives the number of rows changed. */
+  run(sql: string, parameters?: readonly Cell[]): Promise<number>;
+  /** Adds rows in bulk. Each has every column of the table, in its order. */
+  insert(table: string, rows: readonly (readonly Cell[])[]): Promise<void>;
+}
+
+export interface ReadOptions {
+  /** Stops the running statement, which then throws the signal's reason. */
+  readonly signal?: AbortSignal;
+  /** All statements see one moment. They must then run one after another. */
+  readonly snapshot?: boolean;
+  /** The statements may be long, so they wait their turn and leave room for look-ups. */
+  readonly scan?: boolean;
+}
+
+export interface Database {
+  readonly kind: 'duckdb' | 'postgres';
+  /** Its file, or its address without the password. */
+  readonly name: string;
+  reader(options?: ReadOptions): Promise<Reader>;
+  /** Commits if the action returns. Transactions run one at a time, across all processes that use this schema. */
+  write<T>(action: (transaction: Transaction) => Promise<T>, signal?: AbortSignal): Promise<T>;
+  close(): Promise<void>;
+}
+
+export async function read<T>(
+  database: Database,
+  action: (session: Session) => Promise<T>,
+  options?: ReadOptions,
+): Promise<T> {
+  const reader = await database.reader(options);
+  try {
+    return await action(reader);
+  } finally {
+    await reader.release();
+  }
+}
+
+export function exactInteger(value: bigint): number | bigint {
+  return value >= Number.MIN_SAFE_INTEGER && value <= Number.MAX_SAFE_INTEGER ? Number(value) : value;
+}

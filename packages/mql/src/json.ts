@@ -1,0 +1,90 @@
+export type Scalar = string | number | bigint | boolean;
+
+/** An integer that a double cannot hold is a `bigint`. */
+export type Json = Scalar | null | readonly Json[] | Metadata;
+
+export interface Metadata {
+  readonly [key: string]: Json;
+}
+
+/** The members that were written like `120.0`. To Python that is not `120`, and JavaScript has one number for both. */
+const wholeFloats = new WeakMap<object, Set<string>>();
+
+export function isDictionary(value: unknown): value is Metadata {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isList(value: unknown): value is readonly Json[] {
+  return Array.isArray(value);
+}
+
+/** Own members only, so that `constructor` is a key like any other. */
+export function member(dictionary: Metadata, key: string): Json | undefined {
+  return Object.hasOwn(dictionary, key) ? dictionary[key] : undefined;
+}
+
+/** A number that `JSON.parse` might change: one with many digits or an exponent, or a whole one with a point. */
+const DELICATE = /[:,[]\s*-?(?:\d{16}|\d+\.0+(?!\d)|[\d.]+[eE])/;
+const TOKENS = /"(?:[^"\\]+|\\.)*"|-?\d[\d.eE+-]*/g;
+/** Marks a number that travels through `JSON.parse` as text. A lone surrogate is in no text that can be stored. */
+const MARK = '\udbff#';
+
+function restore(holder: Record<string, unknown>): void {
+  for (const key of Object.keys(holder)) {
+    const value = holder[key];
+    if (typeof value === 'object' && value !== null) restore(value as Record<string, unknown>);
+    else if (typeof value === 'string' && value.startsWith(MARK) && /^-?\d[\d.eE+-]*$/.test(value.slice(MARK.length))) {
+      const digits = value.slice(MARK.length);
+      if (/^-?\d+$/.test(digits)) holder[key] = Number.isSafeInteger(Number(digits)) ? Number(digits) : BigInt(digits);
+      else {
+        holder[key] = Number(digits);
+        wholeFloats.set(holder, (wholeFloats.get(holder) ?? new Set<string>()).add(key));
+      }
+    }
+  }
+}
+
+/** Reads JSON so that `jsonText` writes the same numbers again. Throws a `SyntaxError`. */
+export function parseJson(text: string): Json {
+  const plain: Json = JSON.parse(text);
+  if (!DELICATE.test(typeof plain === 'number' ? `[${text}` : text)) return plain;
+  const marked = text.replace(TOKENS, (token) => {
+    if (token[0] === '"') return token;
+    const isDelicate = /[.eE]/.test(token) ? Number.isInteger(Number(token)) : token.length > 15;
+    return isDelicate ? `"${MARK}${token}"` : token;
+  });
+  const holder = { value: JSON.parse(marked) };
+  restore(holder);
+  return holder.value;
+}
+
+function isPlain(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return typeof value !== 'bigint';
+  if (wholeFloats.has(value)) return false;
+  for (const key in value) if (!isPlain((value as Record<string, unknown>)[key])) return false;
+  return true;
+}
+
+/** JSON on one line, with every digit of a `bigint`. */
+export function jsonText(value: unknown): string {
+  if (isPlain(value)) return JSON.stringify(value) ?? 'null';
+  if (typeof value === 'bigint') return String(value);
+  const floats = wholeFloats.get(value as object);
+  const textOf = (key: string, item: unknown): string => {
+    const text = jsonText(item);
+    return typeof item === 'number' && floats?.has(key) && /^-?\d+$/.test(text) ? `${text}.0` : text;
+  };
+  if (Array.isArray(value)) return `[${value.map((item, i) => textOf(String(i), item)).join(',')}]`;
+  const members = Object.entries(value as object).filter(([, item]) => item !== undefined);
+  return `{${members.map(([key, item]) => `${JSON.stringify(key)}:${textOf(key, item)}`).join(',')}}`;
+}
+
+/** The members of both, the second's winning, less those named. Unlike a spread, this keeps `120.0` a float. */
+export function merged(first: Metadata, second: Metadata, without: readonly string[] = []): Metadata {
+  const result: Record<string, Json> = { ...first, ...second };
+  for (const key of without) delete result[key];
+  const kept = [...(wholeFloats.get(first) ?? [])].filter((key) => !Object.hasOwn(second, key));
+  const floats = [...kept, ...(wholeFloats.get(second) ?? [])];
+  if (floats.length) wholeFloats.set(result, new Set(floats));
+  return result;
+}

@@ -15,3 +15,4 @@ if (installed === undefined || modified('package-lock.json') > installed + SAME_
     stdio: ['ignore', 2, 2],
   });
 }
+await import('./grammar.mjs');

@@ -18,6 +18,19 @@ export function isList(value: unknown): value is readonly Json[] {
   return Array.isArray(value);
 }
 
+export function typeOf(value: Scalar): 'string' | 'number' | 'boolean' {
+  return typeof value === 'bigint' ? 'number' : (typeof value as 'string' | 'number' | 'boolean');
+}
+
+/** The most digits that a stored integer may have. */
+export const MOST_DIGITS = 30;
+
+/** An integer, exactly. PostgreSQL writes a float such as 1e300 in full, and that is read as the float it was. */
+export function numberOf(digits: string): number | bigint {
+  const isFloat = digits.length > MOST_DIGITS && /^-?\d{1,17}0+$/.test(digits);
+  return isFloat || Number.isSafeInteger(Number(digits)) ? Number(digits) : BigInt(digits);
+}
+
 /** Own members only, so that `constructor` is a key like any other. */
 export function member(dictionary: Metadata, key: string): Json | undefined {
   return Object.hasOwn(dictionary, key) ? dictionary[key] : undefined;
@@ -35,7 +48,7 @@ function restore(holder: Record<string, unknown>): void {
     if (typeof value === 'object' && value !== null) restore(value as Record<string, unknown>);
     else if (typeof value === 'string' && value.startsWith(MARK) && /^-?\d[\d.eE+-]*$/.test(value.slice(MARK.length))) {
       const digits = value.slice(MARK.length);
-      if (/^-?\d+$/.test(digits)) holder[key] = Number.isSafeInteger(Number(digits)) ? Number(digits) : BigInt(digits);
+      if (/^-?\d+$/.test(digits)) holder[key] = numberOf(digits);
       else {
         holder[key] = Number(digits);
         wholeFloats.set(holder, (wholeFloats.get(holder) ?? new Set<string>()).add(key));

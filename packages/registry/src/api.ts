@@ -171,8 +171,8 @@ export interface ImportBatch {
   readonly lines: readonly string[];
   /** No more follow, so links are made now. */
   readonly last: boolean;
-  /** Take names with any characters, as another catalog may hold. */
-  readonly anyNames?: boolean;
+  /** Take the records as another catalog held them: with any names, and unchecked against rules. */
+  readonly asIs?: boolean;
 }
 
 export interface ImportOutcome {

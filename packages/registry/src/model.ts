@@ -7,7 +7,7 @@ export interface Named {
   readonly name: string;
 }
 
-/** Exactly one is set. */
+/** At most one is set. With neither, only admins may write. */
 export interface Owned {
   readonly owner_user: string | null;
   readonly owner_role: string | null;

@@ -1,4 +1,14 @@
-import { closeSync, fsyncSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, isAbsolute, relative, sep } from 'node:path';
 import { codeOf, InputError, messageOf, StorageError } from '@cadastre/core/errors';
 import { decodeText } from '@cadastre/core/text';
@@ -65,4 +75,10 @@ export function replaceFile(path: string, content: string, { durable = true } = 
   } catch (error) {
     throw new StorageError(`${shortPath(path)} cannot be written: ${systemReason(error)}`);
   }
+}
+
+/** A text that changes when a file does. It is empty if there is no file. */
+export function stampOf(path: string): string {
+  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+  return stats ? `${stats.ino}:${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}` : '';
 }

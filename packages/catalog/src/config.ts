@@ -7,6 +7,7 @@ import type { Lake } from './entry.ts';
 import { layoutSettings } from './settings/layout.ts';
 import { qualitySettings } from './settings/quality.ts';
 import { registrySettings } from './settings/registry.ts';
+import { serverSettings } from './settings/server.ts';
 import type { Workspace } from './workspace.ts';
 
 const text = z.string().min(1);
@@ -28,6 +29,7 @@ export const configSchema = z.strictObject({
   ...layoutSettings,
   ...qualitySettings,
   ...registrySettings,
+  ...serverSettings,
 });
 
 export type Config = z.infer<typeof configSchema>;

@@ -1,0 +1,54 @@
+import type { ServerOptions } from 'node:https';
+import cookie from '@fastify/cookie';
+import { type FastifyInstance, fastify } from 'fastify';
+import { HttpError } from './errors.ts';
+import { addGate } from './gate.ts';
+import { sendError, useExactJson } from './json.ts';
+import { describeRoutes } from './openapi.ts';
+import { operationRoutes } from './operations.ts';
+import type { Services } from './services.ts';
+
+const ROUTES: readonly ((app: FastifyInstance, services: Services) => Promise<void>)[] = [
+  operationRoutes,
+  // Each group has its own scope, and so may have its own body parsers and error handler.
+];
+
+export interface LogStream {
+  write(line: string): void;
+}
+
+/** The app, with every route. It does not listen yet. */
+export async function createServer(
+  services: Services,
+  https?: ServerOptions,
+  log?: LogStream,
+): Promise<FastifyInstance> {
+  const { limits, trustProxy, log: level } = services.settings;
+  const app = fastify({
+    ...(https && { https }),
+    trustProxy,
+    bodyLimit: Math.ceil(limits.bodyMegabytes * 2 ** 20),
+    requestTimeout: 300_000,
+    // Frees what a client holds when it neither reads nor leaves.
+    connectionTimeout: (limits.querySeconds + 600) * 1000,
+    disableRequestLogging: true,
+    logger: {
+      level,
+      stream: log ?? process.stderr,
+      timestamp: () => `,"time":"${new Date().toISOString()}"`,
+      formatters: { level: (label: string) => ({ level: label }) },
+      // A library's error may carry the request that caused it, secrets and all.
+      serializers: { err: ({ name, message, stack = '' }) => ({ type: name, message, stack }) },
+    },
+    frameworkErrors: (error, _request, reply) => void sendError(reply, error),
+  }) as unknown as FastifyInstance;
+  useExactJson(app);
+  await app.register(cookie, { hook: false });
+  addGate(app, services);
+  await describeRoutes(app);
+  app.setNotFoundHandler(() => {
+    throw new HttpError('not_found', 'There is no such route. /api/docs lists them.');
+  });
+  for (const routes of ROUTES) await app.register((scope) => routes(scope, services));
+  return app;
+}

@@ -1,0 +1,95 @@
+import { once } from 'node:events';
+import { createServer as createListener, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { readConfig } from '@cadastre/catalog/config';
+import type { ServerSettings } from '@cadastre/catalog/settings/server';
+import type { Workspace } from '@cadastre/catalog/workspace';
+import { isLoopback } from '@cadastre/client/address';
+import { announce } from '@cadastre/client/local-server';
+import { codeOf, InputError, messageOf } from '@cadastre/core/errors';
+import type { Registry } from '@cadastre/registry/api';
+import type { FastifyInstance } from 'fastify';
+import { createServer, type LogStream } from './create-server.ts';
+import { openServices, type Services } from './services.ts';
+
+export interface ServeOptions {
+  readonly host?: string;
+  readonly port?: number;
+  /** By default, standard error. */
+  readonly log?: LogStream;
+}
+
+export interface RunningServer {
+  readonly url: string;
+  readonly app: FastifyInstance;
+  readonly services: Services;
+  /** Lets open requests end, and cancels those that outlast the limit. The registry stays open. */
+  close(): Promise<void>;
+}
+
+const portOf = (server: Server): number => (server.address() as AddressInfo).port;
+
+async function listen(app: FastifyInstance, { host, port, tls }: ServerSettings): Promise<string> {
+  await app.ready();
+  await app.listen({ host, port }).catch((error) => {
+    const why = codeOf(error) === 'EADDRINUSE' ? 'it is in use' : messageOf(error);
+    throw new InputError(`The server cannot listen on ${host}, port ${port}: ${why}. Change --port or --host.`);
+  });
+  return `${tls ? 'https' : 'http'}://${host.includes(':') ? `[${host}]` : host}:${portOf(app.server)}`;
+}
+
+/** The command line's own way in, which works whatever address and certificate the server has. */
+async function listenForCommands(app: FastifyInstance, { operatorSecret }: Services): Promise<Server> {
+  const listener = createListener((request, response) => {
+    if (request.headers.authorization === `Bearer ${operatorSecret}`) app.routing(request, response);
+    else response.writeHead(401).end();
+  });
+  await once(listener.listen(0, '127.0.0.1'), 'listening');
+  return listener;
+}
+
+async function drain(app: FastifyInstance, { settings, requests }: Services, side?: Server): Promise<void> {
+  const servers = side ? [app.server, side] : [app.server];
+  const limit = settings.limits.shutdownSeconds * 1000;
+  const timers = [
+    setInterval(() => servers.map((server) => server.closeIdleConnections()), 50),
+    setTimeout(() => requests.stopAll(), limit),
+    setTimeout(() => servers.map((server) => server.closeAllConnections()), limit + 1000),
+  ];
+  await Promise.all([app.close(), side && once(side.close(), 'close')]).finally(() => timers.forEach(clearTimeout));
+}
+
+export async function serve(
+  workspace: Workspace,
+  registry: Registry,
+  options: ServeOptions = {},
+): Promise<RunningServer> {
+  const configured = readConfig(workspace).server;
+  const settings = { ...configured, host: options.host ?? configured.host, port: options.port ?? configured.port };
+  const services = await openServices(workspace, registry, settings);
+  const app = await createServer(services, undefined, options.log);
+  const url = await listen(app, settings);
+  let side: Server | undefined;
+  let withdraw: (() => void) | undefined;
+  let closing: Promise<void> | undefined;
+  const close = (): Promise<void> => {
+    if (!closing) withdraw?.();
+    closing ??= drain(app, services, side);
+    return closing;
+  };
+  try {
+    if (registry.store === 'duckdb') {
+      side = await listenForCommands(app, services);
+      withdraw = announce(workspace, { url: `http://127.0.0.1:${portOf(side)}`, token: services.operatorSecret });
+    }
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  if (!isLoopback(settings.host) && !settings.tls && !settings.trustProxy) {
+    app.log.warn(
+      'Passwords and tokens cross the network in clear. Set server.tls, or server.trustProxy behind a proxy.',
+    );
+  }
+  return { url, app, services, close };
+}

@@ -1,0 +1,51 @@
+import { randomBytes } from 'node:crypto';
+import type { ServerSettings } from '@cadastre/catalog/settings/server';
+import type { Workspace } from '@cadastre/catalog/workspace';
+import type { Registry } from '@cadastre/registry/api';
+import type { Caller } from './auth/callers.ts';
+import { Tokens } from './auth/tokens.ts';
+import type { ServerContext } from './context.ts';
+import { Metrics } from './metrics.ts';
+import { OpenRequests } from './requests.ts';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    caller: Caller;
+  }
+  interface FastifyContextConfig {
+    /** It answers callers who have not signed in, even where reading needs that. */
+    open?: boolean;
+    /** The limit on a query's time does not hold. */
+    untimed?: boolean;
+  }
+}
+
+/** The context, and what only the server's own routes need. */
+export interface Services extends ServerContext {
+  readonly settings: ServerSettings;
+  readonly tokens: Tokens;
+  readonly requests: OpenRequests;
+  readonly metrics: Metrics;
+  /** Made anew at each start. */
+  readonly operatorSecret: string;
+}
+
+export async function openServices(
+  workspace: Workspace,
+  registry: Registry,
+  settings: ServerSettings,
+): Promise<Services> {
+  const requests = new OpenRequests(settings.limits.querySeconds);
+  return {
+    workspace,
+    registry,
+    settings,
+    requests,
+    tokens: await Tokens.open(registry, settings.tokenHours),
+    metrics: new Metrics(() => requests.size),
+    operatorSecret: randomBytes(32).toString('base64url'),
+    userOf: ({ caller }) => caller.user,
+    registryFor: ({ caller }) => (caller.isOperator ? registry : registry.as(caller.hasRights ? caller.user : null)),
+    signalOf: (request) => requests.signalOf(request),
+  };
+}

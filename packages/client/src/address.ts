@@ -1,0 +1,13 @@
+import { InputError } from '@cadastre/core/errors';
+
+export function isLoopback(host: string): boolean {
+  return /^(([\w-]+\.)*localhost|127(\.\d+){3}|::1|\[::1\])$/i.test(host);
+}
+
+/** A server's address in its one spelling. */
+export function serverAddress(url: string): string {
+  if (!/^https?:\/\/[^\s?#@]+$/i.test(url) || !URL.canParse(url)) {
+    throw new InputError('Give the server as a URL with no user or query, such as https://catalog.example.org:8080.');
+  }
+  return new URL(url).href.replace(/\/+$/, '');
+}

@@ -1,0 +1,113 @@
+import * as http from 'node:http';
+import * as https from 'node:https';
+import { text } from 'node:stream/consumers';
+import { CadastreError, codeOf, messageOf, StorageError } from '@cadastre/core/errors';
+import { jsonText, parseJson } from '@cadastre/mql/json';
+import { serverAddress } from './address.ts';
+import { errorIn } from './failure.ts';
+
+export interface ConnectOptions {
+  readonly token?: string;
+  /** In PEM: the authorities to trust in place of the system's, and a client certificate with its key. */
+  readonly tls?: Pick<https.AgentOptions, 'ca' | 'cert' | 'key'>;
+}
+
+export interface Call {
+  /** A list gives its parameter several times. */
+  readonly query?: object;
+  readonly body?: unknown;
+  readonly signal?: AbortSignal;
+}
+
+export type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+
+const CONNECT_MS = 10_000;
+
+function searchOf(query: object = {}): string {
+  const pairs = Object.entries(query).flatMap(([key, value]) =>
+    [value ?? []].flat().map((item): [string, string] => [key, String(item)]),
+  );
+  return pairs.length ? `?${new URLSearchParams(pairs)}` : '';
+}
+
+/** Requests to a server's `/api`. Its refusals are thrown as the errors they were there. */
+export class Connection {
+  readonly url: string;
+  private readonly transport: typeof http | typeof https;
+  private readonly agent: http.Agent;
+
+  constructor(
+    url: string,
+    private readonly options: ConnectOptions = {},
+  ) {
+    this.url = serverAddress(url);
+    this.transport = this.url.startsWith('https:') ? https : http;
+    // An idle connection is dropped here before the server would drop it under a new request.
+    this.agent = new this.transport.Agent({ keepAlive: true, timeout: 4000, ...options.tls });
+  }
+
+  async json<T>(method: Method, path: string, call: Call = {}): Promise<T> {
+    try {
+      return parseJson(await text(await this.send(method, path, call))) as T;
+    } catch (error) {
+      throw this.explained(error, call);
+    }
+  }
+
+  /** The lines of a streamed reply, in batches. The last line, which says that the reply is whole, is left out. */
+  async *lines(method: Method, path: string, call: Call = {}): AsyncGenerator<string[], void> {
+    let rest = '';
+    try {
+      for await (const piece of (await this.send(method, path, call)).setEncoding('utf8')) {
+        const lines = (piece as string).split('\n');
+        lines[0] = rest + lines[0];
+        rest = lines.pop() as string;
+        const last = /^\{"(end|error)":/.test(lines.at(-1) ?? '') ? lines.pop() : undefined;
+        if (lines.length) yield lines;
+        if (last?.startsWith('{"end"')) return;
+        if (last) throw errorIn(last, this.url, 200);
+      }
+      throw new Error('its reply ended early');
+    } catch (error) {
+      throw this.explained(error, call);
+    }
+  }
+
+  close(): void {
+    this.agent.destroy();
+  }
+
+  private explained(error: unknown, { signal }: Call): unknown {
+    if (signal?.aborted) return signal.reason;
+    if (error instanceof CadastreError) return error;
+    if (error instanceof SyntaxError) return errorIn('', this.url, 200);
+    const code = codeOf(error) ?? '';
+    const advice = /CERT|SIGNATURE/.test(code)
+      ? "If its authority is your own, set NODE_EXTRA_CA_CERTS to that authority's certificate."
+      : code === 'ECONNRESET' || code === 'EPIPE'
+        ? 'If this was a write, see whether it took effect before you repeat it.'
+        : 'Check the address, and that the server runs.';
+    return new StorageError(`The connection to ${this.url} failed: ${messageOf(error).trim()}. ${advice}`);
+  }
+
+  private async send(method: Method, path: string, { query, body, signal }: Call): Promise<http.IncomingMessage> {
+    const { token } = this.options;
+    const content = body === undefined ? undefined : Buffer.from(jsonText(body));
+    const headers = {
+      ...(token && { authorization: `Bearer ${token}` }),
+      ...(content && { 'content-type': 'application/json', 'content-length': content.length }),
+    };
+    const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
+      const url = `${this.url}/api/${path}${searchOf(query)}`;
+      const request = this.transport.request(url, { method, headers, signal, agent: this.agent }, resolve);
+      request.on('error', reject).once('socket', (socket) => {
+        if (!socket.connecting) return;
+        const timer = setTimeout(() => request.destroy(new Error('it did not answer')), CONNECT_MS).unref();
+        socket.once('connect', () => clearTimeout(timer));
+      });
+      request.end(content);
+    });
+    if (response.statusCode === 200) return response;
+    throw errorIn(await text(response), this.url, response.statusCode);
+  }
+}

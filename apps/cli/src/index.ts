@@ -4,6 +4,7 @@ export { type DriftReport, drift } from '@cadastre/catalog/drift';
 export type { Entry } from '@cadastre/catalog/entry';
 export { type FindReport, find, type Question } from '@cadastre/catalog/find';
 export { forget } from '@cadastre/catalog/forget';
+export { openCatalog } from '@cadastre/catalog/open';
 export { type Repartition, repartition } from '@cadastre/catalog/repartition';
 export { type ScanReport, scan } from '@cadastre/catalog/scan';
 export { search } from '@cadastre/catalog/search';

@@ -56,9 +56,9 @@ export async function withProgress<T>(action: (onProgress: (opened: number) => v
 
 /** The catalog of the workspace that the current folder is in. */
 export async function openCatalog(): Promise<Catalog> {
-  const [{ Catalog }, { Workspace }] = await Promise.all([
-    import('@cadastre/catalog/catalog'),
+  const [open, { Workspace }] = await Promise.all([
+    import('@cadastre/catalog/open'),
     import('@cadastre/catalog/workspace'),
   ]);
-  return new Catalog(Workspace.require());
+  return open.openCatalog(Workspace.require());
 }

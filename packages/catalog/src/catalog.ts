@@ -13,10 +13,15 @@ import { entriesNamed, unknownAsset } from './names.ts';
 import { type CatalogState, readState, readSurvey } from './store.ts';
 import type { Workspace } from './workspace.ts';
 
-/** A workspace's catalog as it was when it was opened. Surveys are loaded when they are first needed. */
+/**
+ * A workspace's catalog as it was when it was opened. Surveys are loaded when they are first needed. Get one from
+ * `openCatalog`: the constructor reads only `.cadastre/`, which may lag behind a PostgreSQL database.
+ */
 export class Catalog implements CatalogState {
   readonly lakes: readonly Lake[];
   readonly entries: readonly Entry[];
+  readonly contracts: CatalogState['contracts'];
+  readonly copyOf?: string;
   private readonly surveys = memoized((id: string) => readSurvey(this.workspace, id));
   private readonly lakeAt = memoized((path: string) => {
     const lake = this.lakes.find((other) => other.path === path) ?? { path };
@@ -31,6 +36,8 @@ export class Catalog implements CatalogState {
   ) {
     this.lakes = state.lakes;
     this.entries = state.entries;
+    this.contracts = state.contracts;
+    this.copyOf = state.copyOf;
   }
 
   get names(): string[] {

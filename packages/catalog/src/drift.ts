@@ -1,9 +1,11 @@
+import { StorageError } from '@cadastre/core/errors';
 import { withEngine } from '@cadastre/lake/engine';
 import { FileReader } from '@cadastre/lake/read-files';
 import type { Catalog } from './catalog.ts';
 import type { Drift } from './degree.ts';
 import type { Entry } from './entry.ts';
-import { recordVerifications, type Status } from './verifications.ts';
+import { sharedAddress } from './shared/address.ts';
+import { readVerifications, type Status, withOutcomes, writeVerifications } from './verifications.ts';
 import { verifyEntry } from './verify.ts';
 
 export interface Unchecked {
@@ -24,6 +26,24 @@ export interface DriftOptions {
   readonly record?: boolean;
 }
 
+/** In files they are kept apart from the catalog, so that `drift` takes no lock and the same manifests give the same catalog. */
+async function recordOutcomes({ workspace, entries }: Catalog, statuses: ReadonlyMap<Entry, Status>): Promise<void> {
+  const address = await sharedAddress(workspace);
+  if (address) {
+    const { synchronize } = await import('./shared/catalog.ts');
+    await synchronize(workspace, address, {
+      change: (now) => ({ ...now, verifications: withOutcomes(now.verifications, now.entries, statuses) }),
+    });
+    return;
+  }
+  try {
+    writeVerifications(workspace, withOutcomes(readVerifications(workspace), entries, statuses));
+  } catch (error) {
+    // A read-only workspace can still be compared with storage.
+    if (!(error instanceof StorageError)) throw error;
+  }
+}
+
 /** Compares entries with storage. It changes no entry. */
 export function drift(catalog: Catalog, options: DriftOptions = {}): Promise<DriftReport> {
   const { entries = catalog.entries, record = true } = options;
@@ -38,7 +58,7 @@ export function drift(catalog: Catalog, options: DriftOptions = {}): Promise<Dri
       else if (verdict.drift) stale.push({ asset: entry.name, ...verdict.drift });
       statuses.set(entry, verdict.state === 'unchecked' ? 'unchecked' : (verdict.drift?.degree ?? 'fresh'));
     }
-    if (record && entries.length > 0) recordVerifications(catalog.workspace, catalog.entries, statuses);
+    if (record && entries.length > 0) await recordOutcomes(catalog, statuses);
     return { entries: entries.length, stale, unchecked };
   });
 }

@@ -4,7 +4,8 @@ import { appendTo, editConfig, readConfig, setLake } from './config.ts';
 import type { Entry } from './entry.ts';
 import { patternFor } from './exclusions.ts';
 import { unknownAsset } from './names.ts';
-import { type CatalogState, NewSurveys, updateState } from './store.ts';
+import { type CatalogState, NewSurveys } from './store.ts';
+import { updateState } from './update-state.ts';
 import { absoluteLocation, type Workspace } from './workspace.ts';
 
 export interface ForgetReport {

@@ -9,8 +9,9 @@ import { describerOf } from './descriptions.ts';
 import { type Entry, type Lake, placeOf } from './entry.ts';
 import { patternFor } from './exclusions.ts';
 import { lakeMerge } from './merge-lake.ts';
-import { NewSurveys, updateState } from './store.ts';
+import { NewSurveys } from './store.ts';
 import { surveyLake } from './survey-lake.ts';
+import { updateState } from './update-state.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The patterns with which a lake would leave out those of some locations that lie in it. */

@@ -13,9 +13,10 @@ import { isRemote, joinPath, splitPath } from '@cadastre/lake/storage';
 import { type Surveyed, surveyPath } from '@cadastre/lake/survey-path';
 import { digestOf, listTable } from '@cadastre/lake/table';
 import { writeTable } from '@cadastre/lake/write';
-import { Catalog } from './catalog.ts';
+import type { Catalog } from './catalog.ts';
 import { currentAsset } from './current.ts';
 import type { Entry } from './entry.ts';
+import { openCatalog } from './open.ts';
 import { footprintOf, relocate, reserve } from './relocate.ts';
 import { checkedKey, planOf, type RepartitionPlan } from './repartition-plan.ts';
 import type { Workspace } from './workspace.ts';
@@ -146,13 +147,13 @@ async function rewrite(engine: Engine, job: Job, { onProgress }: RepartitionOpti
 }
 
 /** Plans a new partition key for an asset, and with `apply` writes it beside the old layout and switches to it. */
-export function repartition(
+export async function repartition(
   workspace: Workspace,
   asset: string,
   keyNames: readonly string[],
   options: RepartitionOptions = {},
 ): Promise<Repartition> {
-  const catalog = new Catalog(workspace);
+  const catalog = await openCatalog(workspace);
   const entry = catalog.require(asset);
   return withEngine(async (engine) => {
     // Where this listing fails, the survey fails too, and says why.

@@ -13,8 +13,10 @@ import { describerOf } from './descriptions.ts';
 import type { Entry, Lake } from './entry.ts';
 import { dropExposedSurveys } from './exposed-surveys.ts';
 import { lakeMerge } from './merge-lake.ts';
-import { NewSurveys, readState, updateState } from './store.ts';
+import { openCatalog } from './open.ts';
+import { type CatalogState, NewSurveys } from './store.ts';
 import { surveyLake } from './survey-lake.ts';
+import { updateState } from './update-state.ts';
 import { absoluteLocation, type Workspace } from './workspace.ts';
 
 export interface ScanOptions extends Omit<Lake, 'path'> {
@@ -63,13 +65,13 @@ export async function scan(workspace: Workspace, path: string, options: ScanOpti
   if (Object.keys(unions).some((union) => sameName(union, lake.name ?? ''))) {
     throw new InputError(`"${lake.name}" is the name of a union in cadastre.yaml. Choose another name.`);
   }
-  const before = readState(workspace);
+  const before = await openCatalog(workspace);
   const tally = new Tally();
   const describer = await describerOf(workspace, entities);
 
   return withEngine(async (engine) => {
     const reader = new FileReader(engine, options.onProgress);
-    const catalog = new Catalog(workspace, { ...before, lakes });
+    const catalog = new Catalog(workspace, { entries: before.entries, lakes });
     const surveyed = await surveyLake(catalog, lake, reader, tally, describer).catch((error) => {
       if (!(error instanceof MissingError) || remembered) throw error;
       throw new InputError(`${shortPath(location)} is not there. Check the path.`);
@@ -82,7 +84,7 @@ export async function scan(workspace: Workspace, path: string, options: ScanOpti
     }
     const surveys = new NewSurveys();
     const merge = lakeMerge(workspace, surveyed, surveys);
-    let latest = before;
+    let latest: CatalogState = before;
     const after = await updateState(workspace, surveys, (state) => {
       latest = state;
       const merged = merge(state);

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
+import type { Contract } from '@cadastre/contract/contract';
 import { FORMAT_VERSION, parseStored } from '@cadastre/contract/format-version';
 import type { Survey } from '@cadastre/contract/survey';
 import { InputError } from '@cadastre/core/errors';
 import { compareText } from '@cadastre/core/text';
 import { readIfPresent, replaceFile, shortPath } from '@cadastre/lake/local-files';
-import { withLock } from '@cadastre/lake/lock';
 import type { Entry, Lake } from './entry.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -17,25 +17,36 @@ export interface CatalogState {
   readonly lakes: readonly Lake[];
   /** In name order. */
   readonly entries: readonly Entry[];
+  /** By asset. Only a catalog in PostgreSQL has them, for servers without the entity files and packages. */
+  readonly contracts?: readonly (readonly [string, Contract])[];
+  /** The revision of the catalog in PostgreSQL, if this is a copy of that. */
+  readonly copyOf?: string;
 }
 
 export function readState(workspace: Workspace): CatalogState {
   const file = workspace.statePath('catalog.json');
   const text = readIfPresent(file);
   if (text === undefined) return { lakes: [], entries: [] };
-  const { lakes, entries } = parseStored(text, shortPath(file), REBUILD) as Partial<CatalogState>;
+  const { lakes, entries, contracts, copyOf } = parseStored(text, shortPath(file), REBUILD) as Partial<CatalogState>;
   if (!Array.isArray(lakes) || !Array.isArray(entries))
     throw new InputError(`${shortPath(file)} is damaged. ${REBUILD}`);
-  return { lakes, entries };
+  return { lakes, entries, contracts, copyOf };
 }
 
-const surveyFile = (workspace: Workspace, id: string): string => workspace.statePath('surveys', `${id}.json`);
+export const surveyFile = (workspace: Workspace, id: string): string => workspace.statePath('surveys', `${id}.json`);
 
-export function readSurvey(workspace: Workspace, id: string): Survey {
+export const surveyId = (text: string): string => createHash('sha1').update(text).digest('hex');
+
+export function surveyText(workspace: Workspace, id: string): string {
   const file = surveyFile(workspace, id);
   const text = readIfPresent(file);
   if (text === undefined) throw new InputError(`${shortPath(file)} is missing. ${REBUILD}`);
-  return (parseStored(text, shortPath(file), REBUILD) as unknown as { survey: Survey }).survey;
+  return text;
+}
+
+export function readSurvey(workspace: Workspace, id: string): Survey {
+  const stored = parseStored(surveyText(workspace, id), shortPath(surveyFile(workspace, id)), REBUILD);
+  return (stored as unknown as { survey: Survey }).survey;
 }
 
 function touch(file: string): void {
@@ -48,7 +59,7 @@ export class NewSurveys {
 
   add(survey: Survey): string {
     const text = JSON.stringify({ formatVersion: FORMAT_VERSION, survey });
-    const id = createHash('sha1').update(text).digest('hex');
+    const id = surveyId(text);
     this.texts.set(id, text);
     return id;
   }
@@ -75,22 +86,14 @@ function collectGarbage(workspace: Workspace, before: CatalogState, after: Catal
   }
 }
 
-/**
- * Changes the catalog in one step. The slow work is done before this, without the lock, so `change` is given the
- * state as it is now and has to fit its results into that.
- */
-export function updateState(
-  workspace: Workspace,
-  surveys: NewSurveys,
-  change: (state: CatalogState) => CatalogState,
-): Promise<CatalogState> {
-  surveys.write(workspace);
-  return withLock(workspace.statePath(), () => {
-    const before = readState(workspace);
-    const { lakes, entries } = change(before);
-    const after = { lakes, entries: entries.toSorted((a, b) => compareText(a.name, b.name)) };
-    replaceFile(workspace.statePath('catalog.json'), JSON.stringify({ formatVersion: FORMAT_VERSION, ...after }));
-    collectGarbage(workspace, before, after);
-    return after;
-  });
+export function inNameOrder<T extends CatalogState>(state: T): T {
+  return { ...state, entries: state.entries.toSorted((a, b) => compareText(a.name, b.name)) };
+}
+
+/** The caller holds the workspace's lock. */
+export function writeState(workspace: Workspace, before: CatalogState, after: CatalogState): void {
+  const { copyOf, lakes, entries, contracts } = after;
+  const text = JSON.stringify({ formatVersion: FORMAT_VERSION, copyOf, lakes, entries, contracts });
+  replaceFile(workspace.statePath('catalog.json'), text);
+  collectGarbage(workspace, before, after);
 }

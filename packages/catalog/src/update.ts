@@ -12,9 +12,11 @@ import { type Entry, type Lake, measuredOf, placeOf } from './entry.ts';
 import { dropExposedSurveys } from './exposed-surveys.ts';
 import { lakeMerge } from './merge-lake.ts';
 import { nameTaken } from './names.ts';
+import { openCatalog } from './open.ts';
 import { publishedEntries } from './packages.ts';
-import { type CatalogState, NewSurveys, readState, updateState } from './store.ts';
+import { type CatalogState, NewSurveys } from './store.ts';
 import { type LakeOrigin, type LakeSurvey, regression, surveyLake } from './survey-lake.ts';
+import { updateState } from './update-state.ts';
 import { verifyEntry } from './verify.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -84,8 +86,8 @@ function withPublished(state: CatalogState, published: readonly Entry[], lakes: 
 
 async function update(workspace: Workspace, mode: 'build' | 'refresh', options: UpdateOptions): Promise<UpdateReport> {
   const config = readConfig(workspace);
-  const before = readState(workspace);
-  const catalog = new Catalog(workspace, { ...before, lakes: config.lakes });
+  const before = await openCatalog(workspace);
+  const catalog = new Catalog(workspace, { entries: before.entries, lakes: config.lakes });
   const surveys = new NewSurveys();
   const tally = new Tally();
   const fromManifests = await publishedEntries(workspace, config, surveys);
@@ -124,7 +126,8 @@ async function update(workspace: Workspace, mode: 'build' | 'refresh', options: 
       const base = withPublished(
         state,
         published.entries.filter(({ name }) => !ignored.has(fold(name))),
-        now.lakes,
+        // Another machine may have scanned a lake that these settings lack, so a shared catalog loses one only to `forget`.
+        before.copyOf ? state.lakes : now.lakes,
       );
       return stillWanted.reduce((merged, { merge }) => merge(merged), base);
     });

@@ -1,5 +1,4 @@
 import { FORMAT_VERSION } from '@cadastre/contract/format-version';
-import { StorageError } from '@cadastre/core/errors';
 import { readIfPresent, replaceFile } from '@cadastre/lake/local-files';
 import type { Degree } from './degree.ts';
 import type { Entry } from './entry.ts';
@@ -22,14 +21,21 @@ interface Verification extends Standing {
 
 const fileOf = (workspace: Workspace): string => workspace.statePath('verifications.json');
 
-function read(workspace: Workspace): Map<string, Verification> {
+/** By asset. */
+export type Verifications = readonly (readonly [string, Verification])[];
+
+export function readVerifications(workspace: Workspace): Verifications {
   try {
     const { formatVersion, assets } = JSON.parse(readIfPresent(fileOf(workspace)) ?? '{}');
-    return new Map(formatVersion === FORMAT_VERSION ? assets : []);
+    return [...new Map<string, Verification>(formatVersion === FORMAT_VERSION ? assets : [])];
   } catch {
     // The next drift writes it again.
-    return new Map();
+    return [];
   }
+}
+
+export function writeVerifications(workspace: Workspace, assets: Verifications): void {
+  replaceFile(fileOf(workspace), JSON.stringify({ formatVersion: FORMAT_VERSION, assets }), { durable: false });
 }
 
 function standingIn(known: ReadonlyMap<string, Verification>, entry: Entry): Standing {
@@ -42,28 +48,22 @@ function standingIn(known: ReadonlyMap<string, Verification>, entry: Entry): Sta
 }
 
 export function standings(workspace: Workspace): (entry: Entry) => Standing {
-  const known = read(workspace);
+  const known = new Map(readVerifications(workspace));
   return (entry) => standingIn(known, entry);
 }
 
-/** Kept apart from the catalog, so that `drift` takes no lock and the same manifests give the same catalog. */
-export function recordVerifications(
-  workspace: Workspace,
+/** Adds the outcomes of a comparison to those known, and leaves out assets that are gone. */
+export function withOutcomes(
+  earlier: Verifications,
   all: readonly Entry[],
   results: ReadonlyMap<Entry, Status>,
-): void {
-  const known = read(workspace);
+): Verifications {
+  const known = new Map(earlier);
   const at = new Date().toISOString();
   for (const [entry, status] of results) {
     const verifiedAt = status === 'fresh' ? at : standingIn(known, entry).verifiedAt;
     known.set(entry.name, { survey: entry.survey, at, status, verifiedAt });
   }
   const names = new Set(all.map(({ name }) => name));
-  const assets = [...known].filter(([name]) => names.has(name));
-  try {
-    replaceFile(fileOf(workspace), JSON.stringify({ formatVersion: FORMAT_VERSION, assets }), { durable: false });
-  } catch (error) {
-    // A read-only workspace can still be compared with storage.
-    if (!(error instanceof StorageError)) throw error;
-  }
+  return [...known].filter(([name]) => names.has(name));
 }

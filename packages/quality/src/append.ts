@@ -1,5 +1,8 @@
 import type { Engine } from '@cadastre/lake/engine';
 
+/** Small blocks keep a file of a few rows small, and quick to write. */
+export const SMALL_BLOCKS = 'BLOCK_SIZE 16384';
+
 export type Cell = string | number | boolean | null | undefined;
 
 /** Adds rows to a table of an attached database. The engine casts each cell's text to its column's type. */

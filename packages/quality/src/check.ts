@@ -13,7 +13,8 @@ import { type Context, evaluate } from './checks/evaluate.ts';
 import { type CheckResult, type CheckStatus, isAtLeast } from './checks/model.ts';
 import { type Opened, openTarget } from './checks/open.ts';
 import { Contracts, type Entity, tableNameOf } from './contracts.ts';
-import { type AcceptedDrop, type Change, hasHistory, withHistory } from './history.ts';
+import { readHistory, writeHistory } from './history/open.ts';
+import { type AcceptedDrop, type Change, History } from './history.ts';
 import { writeMetadataFile } from './metadata/duckdb.ts';
 import { metadataTables } from './metadata/tables.ts';
 import { tell } from './webhook.ts';
@@ -49,10 +50,9 @@ const MEMORY_LIMIT = `${Math.max(600, 125 * availableParallelism())}MB`;
 
 async function resultsOf(contracts: Contracts, engine: Engine, entities: readonly Entity[], now: Date) {
   const { catalog } = contracts;
-  const needsBaselines =
-    hasHistory(catalog.workspace) && entities.some(({ contract }) => tableTypeOf(contract) === 'event');
+  const needsBaselines = entities.some(({ contract }) => tableTypeOf(contract) === 'event');
   const baselines = needsBaselines
-    ? await withHistory(catalog.workspace, engine, (history) => history.baselines())
+    ? await readHistory(catalog.workspace, engine, (tables) => new History(tables).baselines())
     : undefined;
   const opened = new Map<unknown, Promise<Opened>>();
   const context: Context = {
@@ -89,7 +89,8 @@ export async function check(catalog: Catalog, options: CheckOptions = {}): Promi
 
   const run = async (engine: Engine): Promise<CheckReport> => {
     const checks = await resultsOf(contracts, engine, entities, now);
-    const recorded = await withHistory(workspace, engine, async (history) => {
+    const recorded = await writeHistory(workspace, engine, async (stored) => {
+      const history = new History(stored);
       const changes = await history.changesIn(checks);
       const run = await history.record(checks, now, (entity) => tables.get(entity) ?? entity);
       // Under the lock, so that two runs at once do not both announce one change.
@@ -120,7 +121,7 @@ export async function check(catalog: Catalog, options: CheckOptions = {}): Promi
 export async function acceptDrop(catalog: Catalog, name: string, note?: string): Promise<AcceptedDrop> {
   const { entity } = (await Contracts.require(catalog)).entity(name).contract;
   const accepted = await withEngine((engine) =>
-    withHistory(catalog.workspace, engine, (history) => history.acceptDrop(entity, note)),
+    writeHistory(catalog.workspace, engine, (tables) => new History(tables).acceptDrop(entity, note)),
   );
   if (!accepted)
     throw new InputError(`${entity} has no drop in rows to accept. Run "cadastre check ${entity}" to see its count.`);

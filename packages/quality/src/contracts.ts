@@ -44,12 +44,13 @@ function rememberedContract({ name, owner, declared = [], inputs = [] }: Entry):
   };
 }
 
-function productDeclaration(catalog: Catalog, entry: Entry, warnings: Diagnostic[]): Bound {
+function productDeclaration(catalog: Catalog, entry: Entry, warnings: Diagnostic[], stored?: Contract): Bound {
   const file = joinPath(catalog.workspace.absolute(placeOf(entry.origin)), MANIFEST_FILE);
   const text = readIfPresent(file);
-  const contract = text === undefined ? rememberedContract(entry) : parseManifest(text, shortPath(file)).contract;
+  const contract =
+    text === undefined ? (stored ?? rememberedContract(entry)) : parseManifest(text, shortPath(file)).contract;
   const message = `This is gone, so only the columns of ${entry.name} are checked. Publish it again, or run "cadastre build".`;
-  if (text === undefined) warnings.push({ file: shortPath(file), line: null, path: '', message });
+  if (text === undefined && !stored) warnings.push({ file: shortPath(file), line: null, path: '', message });
   const locate: Bound['locate'] = ({ path, message }) => ({
     file: shortPath(file),
     line: null,
@@ -57,6 +58,17 @@ function productDeclaration(catalog: Catalog, entry: Entry, warnings: Diagnostic
     message: `${message} Change the product's definition, and publish it again.`,
   });
   return { spelling: 'product', file, outline: contract, contract, locate, entry };
+}
+
+function storedDeclaration({ workspace }: Catalog, entry: Entry, contract: Contract): Bound {
+  const file = workspace.statePath('catalog.json');
+  const locate: Bound['locate'] = ({ path, message }) => ({
+    file: shortPath(file),
+    line: null,
+    path: pathText(path),
+    message: `${message} Change the entity file of ${contract.entity} where it is kept, and run "cadastre build" there.`,
+  });
+  return { spelling: 'entity', file, outline: contract, contract, locate, entry };
 }
 
 export function problemsFailure(problems: readonly Diagnostic[]): InputError {
@@ -88,8 +100,14 @@ export class Contracts {
       const found = table === undefined ? [] : catalog.named(table);
       contracts.add({ ...declaration, entry: found.length === 1 ? found[0] : undefined });
     }
+    const stored = new Map(catalog.contracts);
+    // A server may have the database and none of the entity files.
+    const lacksFiles = files.declarations.length + files.problems.length === 0;
     for (const entry of products) {
-      if (entry.origin.kind === 'package') contracts.add(productDeclaration(catalog, entry, contracts.warnings));
+      const contract = stored.get(entry.name);
+      if (entry.origin.kind === 'package')
+        contracts.add(productDeclaration(catalog, entry, contracts.warnings, contract));
+      else if (contract && lacksFiles) contracts.add(storedDeclaration(catalog, entry, contract));
     }
     return contracts;
   }

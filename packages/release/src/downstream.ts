@@ -1,5 +1,6 @@
-import { Catalog } from '@cadastre/catalog/catalog';
+import type { Catalog } from '@cadastre/catalog/catalog';
 import { readConfig } from '@cadastre/catalog/config';
+import { openCatalog } from '@cadastre/catalog/open';
 import { unionNamed } from '@cadastre/catalog/unions';
 import type { Workspace } from '@cadastre/catalog/workspace';
 import { InputError } from '@cadastre/core/errors';
@@ -30,7 +31,7 @@ function unionEdges(catalog: Catalog): Reached[] {
 }
 
 async function edgesIn(workspace: Workspace): Promise<Reached[]> {
-  const catalog = new Catalog(workspace);
+  const catalog = await openCatalog(workspace);
   const { entities } = await Contracts.read(catalog);
   const tables = new Map(entities.map((entity) => [fold(entity.contract.entity), tableNameOf(entity)]));
   const tableOf = (name: string): string => tables.get(fold(name)) ?? name;

@@ -54,7 +54,7 @@ export async function keyEffect(
     return { asset, unpriced: 'there is no scenario. Give one with --scenario' };
   }
   try {
-    const document = openScenario(scenario, workspace);
+    const document = await openScenario(scenario, workspace);
     const model = await withEngine((engine) => modelOf(document, engine));
     const pricing = pricingOf(document);
     const [old = [], now = []] = [before, after].map((one) =>

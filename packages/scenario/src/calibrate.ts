@@ -1,6 +1,6 @@
 import { mkdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { Catalog } from '@cadastre/catalog/catalog';
+import { openCatalog } from '@cadastre/catalog/open';
 import { absoluteLocation, Workspace } from '@cadastre/catalog/workspace';
 import { at, sum } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
@@ -100,7 +100,7 @@ function storageProbe(storage: Storage, files: readonly StoredFile[]) {
 
 /** An asset, a path, or else the workspace's largest asset. */
 async function filesOf(target: string | undefined, workspace: Workspace | undefined) {
-  const catalog = workspace && new Catalog(workspace);
+  const catalog = workspace && (await openCatalog(workspace));
   const entry =
     target === undefined ? catalog?.entries.toSorted((a, b) => b.bytes - a.bytes)[0] : catalog?.named(target)[0];
   if (target === undefined && !entry)

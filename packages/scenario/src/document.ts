@@ -1,7 +1,8 @@
 import { dirname, resolve } from 'node:path';
-import { Catalog } from '@cadastre/catalog/catalog';
+import type { Catalog } from '@cadastre/catalog/catalog';
 import type { Entry } from '@cadastre/catalog/entry';
 import { unknownAsset } from '@cadastre/catalog/names';
+import { openCatalog } from '@cadastre/catalog/open';
 import { CONFIG_FILE, Workspace } from '@cadastre/catalog/workspace';
 import { type Column, findColumn, unknownColumn } from '@cadastre/contract/columns';
 import type { Where } from '@cadastre/contract/question';
@@ -24,7 +25,13 @@ export class ScenarioDocument {
   private readonly problems: Problem[] = [];
   private opened?: Catalog;
 
-  constructor(file: string, fallback?: Workspace) {
+  static async open(file: string, fallback?: Workspace): Promise<ScenarioDocument> {
+    const document = new ScenarioDocument(file, fallback);
+    document.opened = document.workspace && (await openCatalog(document.workspace));
+    return document;
+  }
+
+  private constructor(file: string, fallback?: Workspace) {
     const path = resolve(file);
     this.source = new YamlSource(shortPath(path), readText(path));
     this.scenario = this.source.parse(scenarioSchema);
@@ -43,12 +50,11 @@ export class ScenarioDocument {
 
   /** The catalog, which the part of the scenario at `path` needs. */
   catalog(path: Path): Catalog {
-    if (!this.workspace) {
+    if (!this.opened) {
       throw this.source.error([
         { path, message: `Assets need a workspace, and there is no ${CONFIG_FILE} here or above.` },
       ]);
     }
-    this.opened ??= new Catalog(this.workspace);
     return this.opened;
   }
 

@@ -32,13 +32,16 @@ export interface Measurement extends Figures {
 }
 
 /** The scenario in a file, or else the one that the workspace names. */
-export function openScenario(file: string | undefined, workspace: Workspace | undefined): ScenarioDocument {
-  if (file !== undefined) return new ScenarioDocument(file, workspace);
+export async function openScenario(
+  file: string | undefined,
+  workspace: Workspace | undefined,
+): Promise<ScenarioDocument> {
+  if (file !== undefined) return ScenarioDocument.open(file, workspace);
   const own = workspace && readConfig(workspace).scenario;
   if (!workspace || own === undefined) {
     throw new InputError(`Give a scenario file, or name one as "scenario" in ${CONFIG_FILE}.`);
   }
-  return new ScenarioDocument(workspace.absolute(own), workspace);
+  return ScenarioDocument.open(workspace.absolute(own), workspace);
 }
 
 export function pricingOf({ scenario, workspace }: ScenarioDocument): Pricing {
@@ -60,7 +63,7 @@ export async function measure(
   file?: string,
   workspace: Workspace | undefined = Workspace.find(),
 ): Promise<Measurement> {
-  const document = openScenario(file, workspace);
+  const document = await openScenario(file, workspace);
   const { search } = document.scenario;
   return withEngine(
     async (engine) => {

@@ -9,12 +9,12 @@ async function inputRelation(target: string, engine: Engine, name: string): Prom
   const { Workspace } = await import('@cadastre/catalog/workspace');
   const workspace = Workspace.find(target) ?? Workspace.find();
   if (!workspace) return undefined;
-  const [{ Catalog }, { currentAsset }, { relationOf }] = await Promise.all([
-    import('@cadastre/catalog/catalog'),
+  const [{ openCatalog }, { currentAsset }, { relationOf }] = await Promise.all([
+    import('@cadastre/catalog/open'),
     import('@cadastre/catalog/current'),
     import('@cadastre/lake/relation'),
   ]);
-  const catalog = new Catalog(workspace);
+  const catalog = await openCatalog(workspace);
   if (catalog.named(name).length === 0) return undefined;
   return relationOf(engine, await currentAsset(catalog, catalog.require(name), engine));
 }

@@ -6,8 +6,7 @@ import { StorageError } from '@cadastre/core/errors';
 import type { Engine } from '@cadastre/lake/engine';
 import { shortPath, systemReason } from '@cadastre/lake/local-files';
 import { literal } from '@cadastre/lake/quote';
-import { append } from '../append.ts';
-import { SMALL_BLOCKS } from '../history.ts';
+import { append, SMALL_BLOCKS } from '../append.ts';
 import { columnList, type MetadataTable } from './tables.ts';
 
 /** Replaces the file whole, so that a client that has the old one open is neither disturbed nor in the way. */

@@ -8,7 +8,8 @@ import type { Engine } from '@cadastre/lake/engine';
 import { shortPath } from '@cadastre/lake/local-files';
 import type { Cell } from '../append.ts';
 import { type Contracts, type Entity, tableNameOf } from '../contracts.ts';
-import { hasHistory, withHistory } from '../history.ts';
+import { readHistory } from '../history/open.ts';
+import { isoOf, millisOf } from '../history/tables.ts';
 
 /** Types that DuckDB and PostgreSQL spell alike. */
 type Type = 'TEXT' | 'BOOLEAN' | 'BIGINT' | 'FLOAT8' | 'TIMESTAMPTZ';
@@ -178,10 +179,12 @@ async function checkTables(contracts: Contracts, engine: Engine): Promise<Metada
     'threshold',
     'message',
   ];
-  const select = `SELECT run_id = max(run_id) OVER (PARTITION BY entity), run_id, CAST(clock AS VARCHAR), ${names.join(', ')}
-    FROM history.results r JOIN history.runs USING (run_id)
-    QUALIFY row_number() OVER (PARTITION BY check_id ORDER BY run_id DESC) <= ${RESULTS_KEPT} ORDER BY run_id, r.rowid`;
-  const all = hasHistory(workspace) ? await withHistory(workspace, engine, () => engine.texts(select)) : [];
+  const select = (prefix: string): string => `SELECT is_latest, run_id, ${millisOf('clock')}, ${names.join(', ')}
+    FROM (SELECT *, rowid AS place, run_id = max(run_id) OVER (PARTITION BY entity) AS is_latest,
+      row_number() OVER (PARTITION BY check_id ORDER BY run_id DESC) AS age FROM ${prefix}results) r
+    JOIN ${prefix}runs USING (run_id) WHERE age <= ${RESULTS_KEPT} ORDER BY run_id, place`;
+  const found = await readHistory(workspace, engine, ({ prefix, texts }) => texts(select(prefix)));
+  const all = (found ?? []).map((row) => row.with(2, isoOf(row[2])));
   const current = new Set(contracts.entities.map(({ contract }) => contract.entity));
   const latest = all.filter(([isLatest, , , entity]) => isLatest === 'true' && current.has(String(entity)));
   const columns = { run_id: 'BIGINT', checked_at: 'TIMESTAMPTZ', ...texts(...names) } as const;

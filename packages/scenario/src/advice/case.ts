@@ -1,10 +1,11 @@
 import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { Catalog } from '@cadastre/catalog/catalog';
+import type { Catalog } from '@cadastre/catalog/catalog';
 import { readConfig } from '@cadastre/catalog/config';
 import { constantOf } from '@cadastre/catalog/constant';
 import { currentAsset } from '@cadastre/catalog/current';
 import type { Entry } from '@cadastre/catalog/entry';
+import { openCatalog } from '@cadastre/catalog/open';
 import { unionNamed } from '@cadastre/catalog/unions';
 import { Workspace } from '@cadastre/catalog/workspace';
 import { type Column, requireColumn } from '@cadastre/contract/columns';
@@ -174,13 +175,13 @@ export async function caseOf(
 ): Promise<Case> {
   if ([options.mix !== undefined, options.workload !== undefined, options.log].filter(Boolean).length > 1)
     throw new InputError('Give one workload: --mix, --workload or --log.');
-  const catalog = target !== undefined && workspace && new Catalog(workspace);
+  const catalog = target !== undefined && workspace && (await openCatalog(workspace));
   const isFile = (path: string): boolean =>
     /\.(ya?ml|json)$/i.test(path) || Boolean(statSync(path, { throwIfNoEntry: false })?.isFile());
   if (target !== undefined && ((catalog && catalog.named(target).length > 0) || !isFile(target)))
-    return assetCase(engine, catalog || new Catalog(Workspace.require()), target, options);
+    return assetCase(engine, catalog || (await openCatalog(Workspace.require())), target, options);
   if (/\.(parquet|csv|sql)$/i.test(target ?? '')) {
     throw new InputError(`${target} is no scenario. Give an asset's name ("cadastre scan" adds one) and --workload.`);
   }
-  return scenarioCase(engine, openScenario(target, workspace), options);
+  return scenarioCase(engine, await openScenario(target, workspace), options);
 }

@@ -32,8 +32,16 @@ async function programs(scratch: string): Promise<string> {
   return join(prefix, 'bin');
 }
 
-/** Starts a PostgreSQL on loopback that ends with the test, and gives its superuser's address. */
-export async function startPostgres(): Promise<string> {
+export interface PostgresServer {
+  /** Its superuser's. */
+  readonly address: string;
+  /** Ends it as a crash would, with no checkpoint. */
+  crash(): Promise<void>;
+  start(): Promise<void>;
+}
+
+/** Starts a PostgreSQL on loopback that ends with the test. */
+export async function postgresServer(): Promise<PostgresServer> {
   const scratch = tempFolder();
   chmodSync(scratch, 0o755);
   const own = join(scratch, 'server');
@@ -48,15 +56,25 @@ export async function startPostgres(): Promise<string> {
   );
   if (made.status !== 0) throw new Error(`initdb failed: ${made.error ?? made.stderr}`);
   const args = ['-D', 'data', '-h', '127.0.0.1', '-p', String(port), '-k', '', '-F'];
-  const server = spawn(join(bin, 'postgres'), args, { ...options, stdio: 'ignore' });
-  const ended = once(server, 'exit');
-  onTestFinished(async () => {
-    server.kill('SIGINT');
-    await ended;
-  });
-  await eventually(() => {
-    const ready = spawnSync(join(bin, 'pg_isready'), ['-h', '127.0.0.1', '-p', String(port), '-U', 'postgres']);
-    if (ready.status !== 0) throw new Error(`PostgreSQL did not start: ${ready.stdout}`);
-  }, 60);
-  return `postgres://postgres@127.0.0.1:${port}/postgres`;
+  let stop = async (_signal: NodeJS.Signals): Promise<void> => {};
+  const start = async (): Promise<void> => {
+    const server = spawn(join(bin, 'postgres'), args, { ...options, stdio: 'ignore' });
+    const ended = once(server, 'exit');
+    stop = async (signal) => {
+      server.kill(signal);
+      await ended;
+    };
+    await eventually(() => {
+      const ready = spawnSync(join(bin, 'pg_isready'), ['-h', '127.0.0.1', '-p', String(port), '-U', 'postgres']);
+      if (ready.status !== 0) throw new Error(`PostgreSQL did not start: ${ready.stdout}`);
+    }, 60);
+  };
+  onTestFinished(() => stop('SIGINT'));
+  await start();
+  return { address: `postgres://postgres@127.0.0.1:${port}/postgres`, crash: () => stop('SIGQUIT'), start };
+}
+
+/** The same, giving only its superuser's address. */
+export async function startPostgres(): Promise<string> {
+  return (await postgresServer()).address;
 }

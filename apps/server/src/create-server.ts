@@ -4,12 +4,14 @@ import { type FastifyInstance, fastify } from 'fastify';
 import { HttpError } from './errors.ts';
 import { addGate } from './gate.ts';
 import { sendError, useExactJson } from './json.ts';
+import { metacatRoutes } from './metacat/routes.ts';
 import { describeRoutes } from './openapi.ts';
 import { operationRoutes } from './operations.ts';
 import type { Services } from './services.ts';
 
 const ROUTES: readonly ((app: FastifyInstance, services: Services) => Promise<void>)[] = [
   operationRoutes,
+  metacatRoutes,
   // Each group has its own scope, and so may have its own body parsers and error handler.
 ];
 

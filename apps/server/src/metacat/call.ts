@@ -1,0 +1,88 @@
+import { messageOf } from '@cadastre/core/errors';
+import { parseJson } from '@cadastre/mql/json';
+import type { RegistryApi } from '@cadastre/registry/api';
+import { RegistryError } from '@cadastre/registry/errors';
+import type { FastifyRequest } from 'fastify';
+import type { z } from 'zod';
+import type { ServerContext } from '../context.ts';
+
+const UTF8 = new TextDecoder('utf-8', { fatal: true });
+
+export function invalid(message: string): RegistryError {
+  return new RegistryError('invalid', message);
+}
+
+/** The client ends a URL with `trimquery` and does not escape it, so what follows is a query's text, not parameters. */
+function parametersOf(url: string): URLSearchParams {
+  const start = url.indexOf('?');
+  return new URLSearchParams(start < 0 ? '' : url.slice(start).split(/[?&]trimquery=/, 1)[0]);
+}
+
+/** One request, read as MetaCat's clients write it. */
+export class Call {
+  readonly registry: RegistryApi;
+  readonly user: string | null;
+  private readonly parameters: URLSearchParams;
+
+  constructor(
+    private readonly request: FastifyRequest,
+    readonly context: ServerContext,
+  ) {
+    this.registry = context.registryFor(request);
+    this.user = context.userOf(request);
+    this.parameters = parametersOf(request.url);
+  }
+
+  get signal(): AbortSignal {
+    return this.context.signalOf(this.request);
+  }
+
+  /** The path after the route's name. */
+  get rest(): string | undefined {
+    return (this.request.params as { '*'?: string })['*'] || undefined;
+  }
+
+  get isForm(): boolean {
+    return this.request.headers['content-type']?.startsWith('application/x-www-form-urlencoded') ?? false;
+  }
+
+  optional(name: string): string | undefined {
+    return this.parameters.get(name) || undefined;
+  }
+
+  required(name: string, otherwise?: string): string {
+    const value = this.optional(name) ?? otherwise;
+    if (value === undefined) throw invalid(`Give the parameter "${name}".`);
+    return value;
+  }
+
+  /** MetaCat takes any other word for `no`, so that `dry_run=true` would write. */
+  flag(name: string, usual = false): boolean {
+    const value = this.optional(name);
+    if (value === undefined) return usual;
+    if (value !== 'yes' && value !== 'no') throw invalid(`Give "${name}" as yes or no, not "${value}".`);
+    return value === 'yes';
+  }
+
+  text(): string {
+    try {
+      return UTF8.decode(this.request.body as Uint8Array | undefined);
+    } catch {
+      throw invalid('The body is not UTF-8. Send it in that encoding.');
+    }
+  }
+
+  json<T>(shape: z.ZodType<T>): T {
+    const text = this.text();
+    let value: unknown;
+    try {
+      value = parseJson(text);
+    } catch (error) {
+      throw invalid(`The body is not JSON that can be read: ${messageOf(error)}`);
+    }
+    const { data, error } = shape.safeParse(value);
+    if (!error) return data;
+    const lines = error.issues.slice(0, 20).map(({ path, message }) => `${['body', ...path].join('.')}: ${message}`);
+    throw invalid(lines.join('\n'));
+  }
+}

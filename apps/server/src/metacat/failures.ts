@@ -1,0 +1,58 @@
+import { StorageError } from '@cadastre/core/errors';
+import { MqlError } from '@cadastre/mql/error';
+import { jsonText } from '@cadastre/mql/json';
+import type { RecordProblem } from '@cadastre/registry/errors';
+import { failureOf, type Reason, STATUS } from '../errors.ts';
+
+export const TEXT = 'text/plain; charset=utf-8';
+/** The client reads an error as JSON only if its type has no charset. */
+export const JSON_TYPE = 'application/json';
+
+/** A refusal as it goes on the wire. */
+export class Failure extends Error {
+  constructor(
+    readonly status: number,
+    body: string,
+    readonly type: string = TEXT,
+  ) {
+    super(body);
+  }
+}
+
+const OTHER_STATUS: Partial<Record<Reason, number>> = { conflict: 400, locked: 403 };
+/** Scripts look for these words. */
+const WORDS: Partial<Record<Reason, string>> = { not_found: 'not found', exists: 'exists' };
+
+const MQL_ERRORS = { syntax: 'MQLSyntaxError', meaning: 'MQLCompilationError', filter: 'MQLExecutionError' } as const;
+
+/** Scripts look for MetaCat's words about a checksum. */
+function reasonOf({ key, value, message }: RecordProblem): string {
+  if (!key?.startsWith('checksums.') || typeof value !== 'string') return message;
+  const digit = /[^0-9a-f]/i.exec(value)?.[0];
+  return digit ? `contains invalid digit ${digit}: ${message}` : `value is wrong length ${value.length} (${message})`;
+}
+
+/** Status 488. The client prints only the items, so there is always one. */
+export function invalidMetadata(message: string, problems: readonly RecordProblem[]): Failure {
+  const items = problems.map((problem) => {
+    const { index, fid, key, value } = problem;
+    if (key === undefined) return { index, fid, message: problem.message, metadata_errors: [] };
+    const details = [{ name: key, reason: reasonOf(problem), value }];
+    return { index, fid, message: 'Metadata validation errors', metadata_errors: details };
+  });
+  return new Failure(488, jsonText({ message, metadata_errors: items.length ? items : [{ message }] }), JSON_TYPE);
+}
+
+/** `anonymous` is that of the route, so it is set for a write. */
+export function metacatFailure(error: unknown, anonymous?: number): Failure {
+  if (error instanceof Failure) return error;
+  if (error instanceof MqlError) return new Failure(400, `${MQL_ERRORS[error.stage]}: ${error.message}`);
+  const { reason, message, problems = [] } = failureOf(error);
+  if (reason === 'rules') return invalidMetadata(message, problems);
+  if (reason === 'unauthenticated') return new Failure(anonymous ?? 401, message);
+  // The client repeats a request that gets 503, and a write may have been committed as the store's connection broke.
+  if (error instanceof StorageError && anonymous) return new Failure(500, message);
+  const words = WORDS[reason];
+  const body = !words || message.includes(words) ? message : `${message} (${words})`;
+  return new Failure(OTHER_STATUS[reason] ?? STATUS[reason], body);
+}

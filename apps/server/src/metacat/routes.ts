@@ -1,0 +1,74 @@
+import { jsonText } from '@cadastre/mql/json';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import type { ServerContext } from '../context.ts';
+import { Call } from './call.ts';
+import { datasetRoutes } from './datasets.ts';
+import { declareRoutes } from './declare.ts';
+import { Failure, JSON_TYPE, metacatFailure, TEXT } from './failures.ts';
+import { fileRoutes } from './files.ts';
+import { namedQueryRoutes } from './named-queries.ts';
+import { namespaceRoutes } from './namespaces.ts';
+import { queryRoutes } from './queries.ts';
+import { Records, sendRecords } from './records.ts';
+import { reportRoutes } from './reports.ts';
+import type { Route, Routes } from './route.ts';
+import { probe, serviceRoutes, version } from './service.ts';
+
+export const DATA_ROUTES: Routes = {
+  ...serviceRoutes,
+  ...namespaceRoutes,
+  ...datasetRoutes,
+  ...fileRoutes,
+  ...declareRoutes,
+  ...queryRoutes,
+  ...namedQueryRoutes,
+  ...reportRoutes,
+};
+
+const unknown: Route = {
+  answer(call) {
+    throw new Failure(404, `The route data/${call.rest ?? ''} was not found.`);
+  },
+};
+
+/** As bytes, since Fastify adds a charset to the type of a string. */
+function send(reply: FastifyReply, status: number, type: string, body: string): FastifyReply {
+  return reply.code(status).header('content-type', type).send(Buffer.from(body));
+}
+
+function addRoute(app: FastifyInstance, context: ServerContext, url: string, route: Route): void {
+  app.route({
+    url,
+    // MetaCat takes either method on any route. A HEAD must not write.
+    method: ['GET', 'POST'],
+    exposeHeadRoute: route === probe || route === version,
+    async handler(request: FastifyRequest, reply: FastifyReply) {
+      const call = new Call(request, context);
+      if (route.anonymous && call.user === null) throw new Failure(route.anonymous, 'Authentication required.');
+      const answer = await route.answer(call);
+      if (answer instanceof Records) return sendRecords(reply, answer, call.signal);
+      return typeof answer === 'string'
+        ? send(reply, 200, TEXT, answer)
+        : send(reply, 200, JSON_TYPE, jsonText(answer));
+    },
+    errorHandler(error, request, reply) {
+      const failure = metacatFailure(error, route.anonymous);
+      if (failure.status >= 500 && failure !== (error as Error)) request.log.error({ err: error }, 'A request failed');
+      send(reply, failure.status, failure.type, failure.message);
+    },
+  });
+}
+
+/** MetaCat's protocol, apart from signing in: `/data`, `/version` and `/probe`. It needs a scope of its own. */
+export async function metacatRoutes(app: FastifyInstance, context: ServerContext): Promise<void> {
+  // The client labels every body `text/json`, whether it holds JSON or MQL.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
+  addRoute(app, context, '/version', version);
+  addRoute(app, context, '/probe', probe);
+  addRoute(app, context, '/data/*', unknown);
+  for (const [name, route] of Object.entries(DATA_ROUTES)) {
+    addRoute(app, context, `/data/${name}`, route);
+    addRoute(app, context, `/data/${name}/*`, route);
+  }
+}

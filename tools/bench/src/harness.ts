@@ -17,8 +17,17 @@ export interface Result {
   readonly met?: boolean;
 }
 
-/** A benchmark is given an empty folder, which is removed afterwards. */
-export type Benchmark = (folder: string) => Promise<Result[]>;
+export interface Options {
+  /** The URL of a server of MetaCat's protocol. */
+  readonly peer?: string;
+  /** The size of the registry's catalog. */
+  readonly files?: number;
+  /** The address of a PostgreSQL database for Cadastre's registry. */
+  readonly database?: string;
+}
+
+/** A benchmark is given an empty folder, which is removed afterwards. With `--keep` it is the folder of the last run. */
+export type Benchmark = (folder: string, options: Options) => Promise<Result[]>;
 
 export interface Sample {
   readonly ms: number;
@@ -75,7 +84,7 @@ export async function timeCall<T>(action: () => Promise<T>): Promise<{ ms: numbe
   return { ms: performance.now() - began, value };
 }
 
-const msText = (ms: number): string => `${ms < 100 ? ms.toFixed(1) : Math.round(ms)} ms`;
+export const msText = (ms: number): string => `${ms < 100 ? ms.toFixed(1) : Math.round(ms)} ms`;
 
 export function faster(what: string, ours: { ms: number }, peer: { ms: number }, atLeast: number): Result {
   const ratio = peer.ms / ours.ms;

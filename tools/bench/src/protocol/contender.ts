@@ -1,0 +1,49 @@
+import http from 'node:http';
+import https from 'node:https';
+
+/** A server of MetaCat's protocol. Like the stock client, this opens a connection for each request. */
+export class Contender {
+  constructor(
+    readonly url: string,
+    private readonly token: string,
+  ) {}
+
+  async json<T>(route: string, body?: unknown): Promise<T> {
+    const pieces: Buffer[] = [];
+    await this.send(route, body, (piece) => pieces.push(piece));
+    return JSON.parse(Buffer.concat(pieces).toString());
+  }
+
+  /** The number of files that a query finds and their size, as text to compare. */
+  async summary(mql: string): Promise<string> {
+    const { count, total_size } = await this.json<{ count: number; total_size: number }>('query?summary=count', mql);
+    return `${count} files of ${total_size ?? 0} bytes`;
+  }
+
+  /** Reads a query's files with their metadata, and gives how many came. */
+  async stream(mql: string): Promise<number> {
+    let records = 0;
+    await this.send('query?with_meta=yes', mql, (piece) => {
+      for (let at = piece.indexOf(0x1e); at >= 0; at = piece.indexOf(0x1e, at + 1)) records++;
+    });
+    return records;
+  }
+
+  private async send(route: string, body: unknown, take: (piece: Buffer) => void): Promise<void> {
+    const address = `${this.url.replace(/\/$/, '')}/data/${route}`;
+    const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
+      const headers = { 'x-authentication-token': this.token, 'content-type': 'text/json' };
+      (address.startsWith('https:') ? https : http)
+        .request(address, { method: body === undefined ? 'GET' : 'POST', headers, agent: false }, resolve)
+        .on('error', reject)
+        .end(typeof body === 'string' ? body : JSON.stringify(body));
+    });
+    let refusal = '';
+    for await (const piece of response) {
+      if (response.statusCode === 200) take(piece);
+      else refusal += piece;
+    }
+    if (response.statusCode !== 200)
+      throw new Error(`${address} gave ${response.statusCode}: ${refusal.slice(0, 500)}`);
+  }
+}

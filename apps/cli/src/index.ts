@@ -10,6 +10,8 @@ export { type ScanReport, scan } from '@cadastre/catalog/scan';
 export { search } from '@cadastre/catalog/search';
 export { build, refresh, type UpdateReport } from '@cadastre/catalog/update';
 export { Workspace } from '@cadastre/catalog/workspace';
+export type { ConnectOptions } from '@cadastre/client/connection';
+export { connectRegistry } from '@cadastre/client/remote-registry';
 export type { Contract } from '@cadastre/contract/contract';
 export type { Manifest } from '@cadastre/contract/manifest';
 export { CadastreError, InputError, StorageError } from '@cadastre/core/errors';

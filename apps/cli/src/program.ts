@@ -13,6 +13,8 @@ import { find } from './commands/find.ts';
 import { forget } from './commands/forget.ts';
 import { init } from './commands/init.ts';
 import { list } from './commands/list.ts';
+import { login } from './commands/login.ts';
+import { logout } from './commands/logout.ts';
 import { measure } from './commands/measure.ts';
 import { publish } from './commands/publish.ts';
 import { refresh } from './commands/refresh.ts';
@@ -32,6 +34,7 @@ const GROUPS: Record<string, readonly Command[]> = {
   'Ship a data product:': [init, publish, diff, verify],
   'Hold data to its contract:': [entity, validate, check, acceptDrop, contract],
   'Choose a layout:': [measure, calibrate, advise, repartition],
+  'Share it:': [login, logout],
 };
 
 function adopt(parent: Command, child: Command): void {

@@ -10,6 +10,11 @@ export function withServerOption(command: Command): Command {
   return command.addOption(new Option('--server <url>', 'ask this server, not the workspace').env('CADASTRE_SERVER'));
 }
 
+export function requireServer({ server }: ServerOption): string {
+  if (server) return server;
+  throw new InputError('Say which server: give --server URL, or set CADASTRE_SERVER.');
+}
+
 /** Runs an action on a server, as the user of `CADASTRE_TOKEN` or else of the last `login` there. */
 export async function withConnection<T>(url: string, action: (connection: Connection) => Promise<T>): Promise<T> {
   const [{ Connection }, { savedToken }] = await Promise.all([

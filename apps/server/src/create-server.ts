@@ -1,6 +1,15 @@
-import type { ServerOptions } from 'node:https';
+import type { Server } from 'node:tls';
 import cookie from '@fastify/cookie';
-import { type FastifyInstance, fastify } from 'fastify';
+import { type FastifyInstance, fastify, LogController } from 'fastify';
+import { datasetRoutes } from './api/datasets.ts';
+import { definitionRoutes } from './api/definitions.ts';
+import { fileRoutes } from './api/files.ts';
+import { peopleRoutes } from './api/people.ts';
+import { queryRoutes } from './api/queries.ts';
+import { transferRoutes } from './api/transfer.ts';
+import { metacatSignInRoutes } from './auth/metacat-routes.ts';
+import { signInRoutes } from './auth/routes.ts';
+import { singleSignOnRoutes } from './auth/single-sign-on.ts';
 import { HttpError } from './errors.ts';
 import { addGate } from './gate.ts';
 import { sendError, useExactJson } from './json.ts';
@@ -9,31 +18,41 @@ import { describeRoutes } from './openapi.ts';
 import { operationRoutes } from './operations.ts';
 import type { Services } from './services.ts';
 
+/** Each group has its own scope, and so may have its own body parsers and error handler. */
 const ROUTES: readonly ((app: FastifyInstance, services: Services) => Promise<void>)[] = [
   operationRoutes,
+  signInRoutes,
+  singleSignOnRoutes,
+  metacatSignInRoutes,
+  queryRoutes,
+  fileRoutes,
+  datasetRoutes,
+  definitionRoutes,
+  peopleRoutes,
+  transferRoutes,
   metacatRoutes,
-  // Each group has its own scope, and so may have its own body parsers and error handler.
 ];
+
+/** MetaCat's client puts every metadata key in one URL. */
+const HTTP = { maxHeaderSize: 256 * 1024 };
 
 export interface LogStream {
   write(line: string): void;
 }
 
 /** The app, with every route. It does not listen yet. */
-export async function createServer(
-  services: Services,
-  https?: ServerOptions,
-  log?: LogStream,
-): Promise<FastifyInstance> {
+export async function createServer(services: Services, log?: LogStream): Promise<FastifyInstance> {
   const { limits, trustProxy, log: level } = services.settings;
+  const { tls } = services;
   const app = fastify({
-    ...(https && { https }),
+    ...(tls ? { https: { ...tls.options, ...HTTP } } : { http: HTTP }),
+    routerOptions: { ignoreDuplicateSlashes: true },
     trustProxy,
     bodyLimit: Math.ceil(limits.bodyMegabytes * 2 ** 20),
     requestTimeout: 300_000,
     // Frees what a client holds when it neither reads nor leaves.
     connectionTimeout: (limits.querySeconds + 600) * 1000,
-    disableRequestLogging: true,
+    logController: new LogController({ disableRequestLogging: true }),
     logger: {
       level,
       stream: log ?? process.stderr,
@@ -44,6 +63,7 @@ export async function createServer(
     },
     frameworkErrors: (error, _request, reply) => void sendError(reply, error),
   }) as unknown as FastifyInstance;
+  if (tls) app.server.prependListener('connection', () => tls.refresh(app.server as unknown as Server, app.log));
   useExactJson(app);
   await app.register(cookie, { hook: false });
   addGate(app, services);

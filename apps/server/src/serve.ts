@@ -67,7 +67,7 @@ export async function serve(
   const configured = readConfig(workspace).server;
   const settings = { ...configured, host: options.host ?? configured.host, port: options.port ?? configured.port };
   const services = await openServices(workspace, registry, settings);
-  const app = await createServer(services, undefined, options.log);
+  const app = await createServer(services, options.log);
   const url = await listen(app, settings);
   let side: Server | undefined;
   let withdraw: (() => void) | undefined;

@@ -2,11 +2,15 @@ import { randomBytes } from 'node:crypto';
 import type { ServerSettings } from '@cadastre/catalog/settings/server';
 import type { Workspace } from '@cadastre/catalog/workspace';
 import type { Registry } from '@cadastre/registry/api';
+import { Attempts } from './auth/attempts.ts';
 import type { Caller } from './auth/callers.ts';
+import { Issuer } from './auth/issuer.ts';
+import { Directory } from './auth/ldap.ts';
 import { Tokens } from './auth/tokens.ts';
 import type { ServerContext } from './context.ts';
 import { Metrics } from './metrics.ts';
 import { OpenRequests } from './requests.ts';
+import { Tls } from './tls.ts';
 
 declare module 'fastify' {
   interface FastifyRequest {
@@ -24,6 +28,10 @@ declare module 'fastify' {
 export interface Services extends ServerContext {
   readonly settings: ServerSettings;
   readonly tokens: Tokens;
+  readonly attempts: Attempts;
+  readonly tls?: Tls;
+  readonly directory?: Directory;
+  readonly issuer?: Issuer;
   readonly requests: OpenRequests;
   readonly metrics: Metrics;
   /** Made anew at each start. */
@@ -41,6 +49,10 @@ export async function openServices(
     registry,
     settings,
     requests,
+    tls: settings.tls && new Tls(workspace, settings.tls),
+    directory: settings.ldap && new Directory(workspace, settings.ldap),
+    issuer: settings.oidc && new Issuer(workspace, registry, settings.oidc),
+    attempts: new Attempts(registry.shared, settings.limits),
     tokens: await Tokens.open(registry, settings.tokenHours),
     metrics: new Metrics(() => requests.size),
     operatorSecret: randomBytes(32).toString('base64url'),

@@ -1,9 +1,12 @@
 import { timingSafeEqual } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
+import { decodeJwt } from 'jose';
 import { HttpError } from '../errors.ts';
 import type { Services } from '../services.ts';
+import { certifiedUser } from '../x509/holder.ts';
 import { carriesRights } from './cross-site.ts';
-import type { Claims } from './tokens.ts';
+import type { Proof } from './sessions.ts';
+import { ISSUER, refusal } from './tokens.ts';
 
 export const COOKIE = 'auth_token';
 
@@ -14,7 +17,7 @@ export interface Caller {
   /** The command line on this machine, which could open the store itself if the server did not hold it. */
   readonly isOperator?: boolean;
   /** Of one of the server's own tokens. */
-  readonly claims?: Claims;
+  readonly session?: string;
   /** When what the caller showed runs out. */
   readonly expires?: number;
   /** Why a token in a header was not taken. */
@@ -36,13 +39,30 @@ export function bearerOf({ headers }: FastifyRequest): string | undefined {
   return /^bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
 }
 
-export async function holderOf(token: string, { tokens }: Services): Promise<Caller> {
-  const claims = await tokens.verify(token);
-  return { user: claims.sub, hasRights: true, claims, expires: claims.exp };
+/** A cookie holds only the server's own tokens. */
+async function ownHolder(token: string, { tokens }: Services): Promise<Proof> {
+  const { sub, exp, sid } = await tokens.verify(token);
+  return { user: sub, expires: exp, session: sid };
 }
 
-function unlessRefused(error: unknown): HttpError {
-  if (error instanceof HttpError && error.reason === 'unauthenticated') return error;
+function namesUsAsIssuer(token: string): boolean {
+  try {
+    return decodeJwt(token).iss === ISSUER;
+  } catch {
+    return true;
+  }
+}
+
+/** The user of a token of this server or of its issuer, who has to be `wanted` if that is given. */
+export async function holderOf(token: string, services: Services, wanted?: string): Promise<Proof> {
+  const { issuer } = services;
+  const proof = await (issuer && !namesUsAsIssuer(token) ? issuer.holderOf(token) : ownHolder(token, services));
+  if (wanted && wanted !== proof.user) throw refusal("The token is another user's.");
+  return proof;
+}
+
+function nobodyIfRefused(error: unknown): Caller {
+  if (error instanceof HttpError && error.reason === 'unauthenticated') return { ...NOBODY, refused: error };
   throw error;
 }
 
@@ -52,12 +72,16 @@ export async function callerOf(request: FastifyRequest, services: Services): Pro
   const token = (request.headers['x-authentication-token'] as string | undefined) || bearerOf(request);
   if (token) {
     if (isSameSecret(token, operatorSecret)) return { user: null, hasRights: true, isOperator: true };
-    return holderOf(token, services).catch((error) => ({ ...NOBODY, refused: unlessRefused(error) }));
+    return holderOf(token, services).then((proof) => ({ ...proof, hasRights: true }), nobodyIfRefused);
   }
+  const unasked = async (by: 'cookie' | 'certificate', shown: Promise<Proof>): Promise<Caller | undefined> => {
+    const proof = await shown.catch((error) => void nobodyIfRefused(error));
+    return proof && { ...proof, hasRights: carriesRights(request, by, settings.url) };
+  };
   const cookie = cookieOf(request, COOKIE);
-  const holder = cookie && (await holderOf(cookie, services).catch(unlessRefused));
-  if (holder && !(holder instanceof HttpError)) {
-    return { ...holder, hasRights: carriesRights(request, 'cookie', settings.url) };
-  }
-  return NOBODY;
+  return (
+    (cookie && (await unasked('cookie', ownHolder(cookie, services)))) ||
+    (settings.tls?.clientCa && (await unasked('certificate', certifiedUser(request, services)))) ||
+    NOBODY
+  );
 }

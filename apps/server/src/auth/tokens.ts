@@ -12,7 +12,8 @@ const RECHECK_MS = 1000;
 export interface Claims {
   readonly sub: string;
   readonly exp: number;
-  readonly jti: string;
+  /** A token that was got with another has the same session, and they are revoked together. */
+  readonly sid: string;
   /** Changes when the user's password does, and when all their tokens are revoked. */
   readonly stamp: string;
 }
@@ -49,9 +50,9 @@ export class Tokens {
     return createHmac('sha256', this.key).update(`${purpose}\0${value}`).digest('base64url').slice(0, 22);
   }
 
-  async issue(user: string, latest = Infinity): Promise<Issued> {
+  async issue(user: string, latest = Infinity, sid = randomBytes(16).toString('hex')): Promise<Issued> {
     const expires = Math.min(Math.ceil(now() + this.lifetime), Math.floor(latest));
-    const token = await new SignJWT({ stamp: await this.stampOf(user) })
+    const token = await new SignJWT({ sid, stamp: await this.stampOf(user) })
       .setProtectedHeader({ alg: 'HS256', typ: 'JWT' })
       .setIssuer(ISSUER)
       .setSubject(user)
@@ -70,7 +71,7 @@ export class Tokens {
     const isFresh = known !== undefined && checkedAt - known.checkedAt < RECHECK_MS;
     // An embedded store has no other server that could have revoked it.
     if (isFresh && this.registry.store === 'duckdb') return claims;
-    if (await this.registry.shared.get(`auth:revoked:${claims.jti}`)) throw refusal('The token was revoked.');
+    if (await this.registry.shared.get(`auth:revoked:${claims.sid}`)) throw refusal('The token was revoked.');
     if (isFresh) return claims;
     const [user, stamp] = await Promise.all([this.registry.identities.user(claims.sub), this.stampOf(claims.sub)]);
     if (!user || stamp !== claims.stamp) throw refusal('The token was revoked.');
@@ -79,8 +80,9 @@ export class Tokens {
     return claims;
   }
 
-  async revoke({ jti, exp }: Claims): Promise<void> {
-    await this.registry.shared.put(`auth:revoked:${jti}`, 'yes', Math.ceil(exp - now()) + 60);
+  async revoke(session: string, expires: number): Promise<void> {
+    const lifetime = Math.max(this.lifetime, expires - now());
+    await this.registry.shared.put(`auth:revoked:${session}`, 'yes', Math.ceil(lifetime) + 60);
     this.recheck();
   }
 
@@ -106,7 +108,7 @@ export class Tokens {
 
   private async read(token: string): Promise<Claims> {
     try {
-      const options = { algorithms: ['HS256'], issuer: ISSUER, requiredClaims: ['sub', 'exp', 'jti', 'stamp'] };
+      const options = { algorithms: ['HS256'], issuer: ISSUER, requiredClaims: ['sub', 'exp', 'sid', 'stamp'] };
       return (await jwtVerify<Claims>(token, this.key, options)).payload;
     } catch (error) {
       throw refusal(error instanceof errors.JWTExpired ? 'The token has expired.' : 'The token is not valid.');

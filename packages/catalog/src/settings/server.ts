@@ -10,11 +10,11 @@ const ldap = z.strictObject({
   startTls: z.boolean().default(false),
   /** A PEM file of the authorities that sign the directory's certificate. */
   ca: text.optional(),
-  userDn: text.includes('{user}', 'Put {user} where the name goes, as in uid={user},dc=example,dc=org.').optional(),
+  userDn: text.regex(/\{user\}/, 'Put {user} where the name goes, as in uid={user},dc=example,dc=org.').optional(),
   search: z
     .strictObject({
       base: text,
-      filter: text.includes('{user}', 'Put {user} where the name goes, as in (uid={user}).').default('(uid={user})'),
+      filter: text.regex(/\{user\}/, 'Put {user} where the name goes, as in (uid={user}).').default('(uid={user})'),
       bindDn: text.optional(),
       bindPassword: text.optional(),
     })

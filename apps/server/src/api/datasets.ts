@@ -1,0 +1,73 @@
+import type { FastifyInstance } from 'fastify';
+import { z } from 'zod';
+import type { ServerContext } from '../context.ts';
+import { addCollection } from './collection.ts';
+import { documented, done, nothing, typed } from './common.ts';
+import { datasetChange, newDataset, selection } from './inputs.ts';
+import { counted, dataset, did, text } from './records.ts';
+import { selected } from './selected.ts';
+
+const querystring = z.strictObject({ did });
+const counts = z.object({
+  files: z.int(),
+  parents: z.int(),
+  children: z.int(),
+  ancestors: z.int(),
+  descendants: z.int(),
+});
+
+export async function datasetRoutes(scope: FastifyInstance, context: ServerContext): Promise<void> {
+  const [app, { registryFor }] = [typed(scope), context];
+  addCollection(scope, {
+    many: 'datasets',
+    one: 'dataset',
+    key: 'did',
+    record: dataset,
+    filters: { namespace: text.optional() },
+    change: datasetChange,
+    storeFor: (request) => registryFor(request).datasets,
+  });
+  const creation = z.strictObject({ dataset: newDataset, selection: selection.optional() });
+  app.post(
+    '/api/datasets',
+    { schema: { ...documented('datasets', 'Create a dataset, with its first files', dataset), body: creation } },
+    async (request) => {
+      const { dataset, selection } = request.body;
+      return registryFor(request).datasets.create(dataset, selection && selected(selection, request, context));
+    },
+  );
+  app.get(
+    '/api/dataset/counts',
+    { schema: { ...documented('datasets', 'Count its files and relatives', counts), querystring } },
+    async (request) => registryFor(request).datasets.counts(request.query.did),
+  );
+  for (const [verb, label, method] of [
+    ['add', 'Add', 'PUT'],
+    ['remove', 'Take out', 'DELETE'],
+  ] as const) {
+    app.post(
+      `/api/dataset/files/${verb}`,
+      {
+        schema: {
+          ...documented('datasets', `${label} files`, counted),
+          querystring,
+          body: z.strictObject({ selection }),
+        },
+      },
+      async (request) => {
+        const files = selected(request.body.selection, request, context);
+        return { count: await registryFor(request).datasets[`${verb}Files`](request.query.did, files) };
+      },
+    );
+    app.route({
+      method,
+      url: '/api/dataset/subset',
+      schema: {
+        ...documented('datasets', `${label} a subset`, nothing),
+        querystring: querystring.extend({ subset: did }),
+      },
+      handler: async (request) =>
+        registryFor(request).datasets[`${verb}Subset`](request.query.did, request.query.subset).then(done),
+    });
+  }
+}

@@ -1,0 +1,82 @@
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import type { ServerContext } from '../context.ts';
+import { documented, pageOfSchema, pageQuery, typed } from './common.ts';
+import { detail, queryScope } from './inputs.ts';
+import { documentedLines, sendLines } from './lines.ts';
+import { bytes, dataset, file, json, list, namedQuery, text } from './records.ts';
+
+const body = z.strictObject({ ...queryScope, ...detail });
+const warnings = list(text);
+const about = { kind: z.enum(['files', 'datasets', 'queries']), warnings };
+const page = pageOfSchema(z.union([file, dataset, namedQuery])).extend(about);
+const summary = z.object({ count: z.int(), total_size: bytes, ...about });
+const keys = z.object({ items: list(text) });
+const explanation = z.object({
+  plan: text,
+  statements: list(z.object({ sql: text, parameters: list(json) })),
+  warnings,
+});
+const range = z.object({ count: z.int(), min: json, max: json });
+
+export async function queryRoutes(scope: FastifyInstance, { registryFor, signalOf }: ServerContext): Promise<void> {
+  const app = typed(scope);
+  const asked = <T extends { query: string }>({ query, ...options }: T, request: FastifyRequest) =>
+    [query, { ...options, signal: signalOf(request) }] as const;
+  app.post(
+    '/api/query',
+    { schema: { ...documented('MQL', 'A page of a result', page), body: body.extend(pageQuery) } },
+    async (request) => registryFor(request).page(...asked(request.body, request)),
+  );
+  scope.post<{ Body: z.infer<typeof body> }>(
+    '/api/query/stream',
+    {
+      schema: { ...documentedLines('MQL', 'A whole result', 'First {"kind","warnings"}, then a record a line.'), body },
+    },
+    async (request, reply) => {
+      const result = await registryFor(request).query(...asked(request.body, request));
+      await sendLines(reply, signalOf(request), result.lines(), { kind: result.kind, warnings: result.warnings });
+    },
+  );
+  app.post('/api/query/count', { schema: { ...documented('MQL', 'Count a result', summary), body } }, async (request) =>
+    registryFor(request).count(...asked(request.body, request)),
+  );
+  app.post(
+    '/api/query/keys',
+    { schema: { ...documented('MQL', 'The metadata keys in a result', keys), body } },
+    async (request) => ({ items: await registryFor(request).keysIn(...asked(request.body, request)) }),
+  );
+  app.post(
+    '/api/query/explain',
+    { schema: { ...documented('MQL', 'How a query is understood and run', explanation), body } },
+    async (request) => registryFor(request).explain(...asked(request.body, request)),
+  );
+  app.get(
+    '/api/keys',
+    {
+      schema: {
+        ...documented('MQL', 'List the metadata keys of files', pageOfSchema(text)),
+        querystring: z.strictObject({ prefix: text.optional(), ...pageQuery }),
+      },
+    },
+    async (request) => registryFor(request).keys.list(request.query),
+  );
+  app.get(
+    '/api/key/range',
+    { schema: { ...documented('MQL', "A key's range", range), querystring: z.strictObject({ key: text }) } },
+    async (request) => registryFor(request).keys.range(request.query.key, { signal: signalOf(request) }),
+  );
+  app.get(
+    '/api/key/values',
+    {
+      schema: {
+        ...documented('MQL', "List a key's values", pageOfSchema(json)),
+        querystring: z.strictObject({ key: text, ...pageQuery }),
+      },
+    },
+    async (request) => {
+      const { key, ...options } = request.query;
+      return registryFor(request).keys.values(key, { ...options, signal: signalOf(request) });
+    },
+  );
+}

@@ -1,0 +1,75 @@
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { failureOf, HttpError, STATUS } from '../errors.ts';
+import type { Services } from '../services.ts';
+import { certifiedUser, chainOf } from '../x509/holder.ts';
+import { nameText } from '../x509/names.ts';
+import { bearerOf, holderOf } from './callers.ts';
+import { siteOf } from './cross-site.ts';
+import { digestUser } from './digest.ts';
+import { passwordUser } from './passwords.ts';
+import { SIGN_IN_ROUTE } from './routes.ts';
+import { localPath, signIn } from './sessions.ts';
+import type { Issued } from './tokens.ts';
+
+function parameter({ query }: FastifyRequest, name: string): string | undefined {
+  return [(query as Record<string, string | string[]>)[name]].flat()[0];
+}
+
+async function tokenFor(request: FastifyRequest, services: Services): Promise<Issued> {
+  const wanted = parameter(request, 'username');
+  switch (parameter(request, 'method')) {
+    case 'ldap': {
+      const [user = '', ...rest] = String(request.body ?? '').split(':');
+      return signIn(request, services, 'password', passwordUser(request, services, user, rest.join(':')));
+    }
+    case 'digest': {
+      const proof = digestUser(request, services);
+      // Asking for a challenge is no attempt.
+      if (!request.headers.authorization) await proof;
+      return signIn(request, services, 'digest', proof);
+    }
+    case 'token':
+      return signIn(request, services, 'token', holderOf(bearerOf(request) ?? '', services, wanted));
+    case 'x509':
+      return signIn(request, services, 'certificate', certifiedUser(request, services, wanted));
+    default:
+      throw new HttpError('invalid', 'Give method=ldap, digest, token or x509.');
+  }
+}
+
+/** How MetaCat's client signs in. Its `ldap` method carries any password, the registry's too. */
+export async function metacatSignInRoutes(app: FastifyInstance, services: Services): Promise<void> {
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('*', { parseAs: 'string' }, async (_: unknown, body: string) => body);
+  app.setErrorHandler((error, request, reply) => {
+    const { reason, message } = failureOf(error);
+    if (reason === 'internal') request.log.error({ err: error }, 'fault');
+    if (error instanceof HttpError) reply.headers(error.headers);
+    return reply.code(STATUS[reason]).type('text/plain; charset=utf-8').send(message);
+  });
+  app.route({
+    ...SIGN_IN_ROUTE,
+    method: ['GET', 'POST'],
+    url: '/auth/auth',
+    handler: async (request, reply) => {
+      if (siteOf(request, services.settings.url) === 'other')
+        throw new HttpError('forbidden', 'Sign in on the start page.');
+      reply.header('x-authentication-token', (await tokenFor(request, services)).token);
+      const redirect = parameter(request, 'redirect');
+      return redirect ? reply.redirect(localPath(redirect)) : '';
+    },
+  });
+  app.get('/auth/verify', async ({ caller }) => {
+    if (caller.user) return 'OK';
+    throw caller.refused ?? new HttpError('unauthenticated', 'No token came with the request.');
+  });
+  app.get('/auth/whoami', async ({ caller }) => caller.user ?? '');
+  app.get('/auth/probe', async () => 'OK');
+  app.get('/auth/mydn', async (request) => {
+    const chain = chainOf(request);
+    const holder = chain.find(({ proxyPolicy }) => !proxyPolicy) ?? chain[0];
+    if (!holder) throw new HttpError('invalid', 'Use HTTPS with a client certificate.');
+    return { subject: nameText(holder.x509.subject), issuer: nameText(chain[0]?.x509.issuer) };
+  });
+  app.get('/auth/login', async (_, reply) => reply.redirect('/'));
+}

@@ -1,35 +1,11 @@
-import { type Entry, placeOf, subjectOf } from '@cadastre/catalog/entry';
+import type { Entry } from '@cadastre/catalog/entry';
 import { isUnmeasured } from '@cadastre/catalog/unmeasured';
 import type { Standing } from '@cadastre/catalog/verifications';
 import { byteSize } from '@cadastre/core/text';
 import { keyText } from '@cadastre/cost/key';
 import type { Table } from '@cadastre/output/document';
 
-/** An entry as commands print it, without what only the catalog needs. */
-export function assetJson(entry: Entry) {
-  const { name, owner, description, format, partitionKey, files, rows, bytes, columns, coverage, error } = entry;
-  return {
-    name,
-    owner,
-    description: description ?? null,
-    subject: subjectOf(entry),
-    package: entry.package ?? null,
-    inputs: entry.inputs ?? [],
-    source: entry.origin.source,
-    path: placeOf(entry.origin),
-    format,
-    partitionKey,
-    questions: entry.questions ?? {},
-    unmeasured: isUnmeasured(entry),
-    files,
-    rows,
-    bytes,
-    columns,
-    coverage,
-    error: error ?? null,
-  };
-}
-
+export { assetJson } from '@cadastre/views/asset-json';
 export { keyText };
 
 export function standingText({ verifiedAt, status }: Standing): string {

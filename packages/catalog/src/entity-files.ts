@@ -82,7 +82,7 @@ export function readDeclarations(file: string, source: YamlSource = sourceAt(fil
   };
 }
 
-async function filesAt(workspace: Workspace, place: string): Promise<string[] | undefined> {
+export async function filesAt(workspace: Workspace, place: string): Promise<string[] | undefined> {
   const path = resolve(workspace.root, place);
   const found = statSync(path, { throwIfNoEntry: false });
   if (found?.isFile()) return [path];

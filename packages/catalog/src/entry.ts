@@ -93,6 +93,6 @@ export function placeOf({ source, path }: Origin): string {
   return `${source.replace(/\/$/, '')}/${path}`;
 }
 
-export function subjectOf({ subject, name }: Entry): string {
+export function subjectOf({ subject, name }: Pick<Entry, 'subject' | 'name'>): string {
   return subject ?? name;
 }

@@ -1,7 +1,4 @@
-import { groupBy } from '@cadastre/core/collections';
-import { InputError } from '@cadastre/core/errors';
-import { suggest } from '@cadastre/core/suggest';
-import { compareText, fold } from '@cadastre/core/text';
+import { compareText } from '@cadastre/core/text';
 import { predicateOf } from '@cadastre/cost/predicate';
 import { ASSUMED_FILE_CONSTANT, type Price, priceOf, totalWork, type Work, workOf } from '@cadastre/cost/price';
 import { prune } from '@cadastre/cost/prune';
@@ -12,6 +9,7 @@ import type { Unchecked } from './drift.ts';
 import { subjectOf } from './entry.ts';
 import { answers, firstInCatalog, firstInStorage, type Lookup } from './find/first.ts';
 import { Inquiry, type Judgement, type Question } from './find/inquiry.ts';
+import { byNearness, checkQuestion } from './find/judge.ts';
 import { type Combination, combinations } from './find/together.ts';
 
 export type { Question } from './find/inquiry.ts';
@@ -49,23 +47,6 @@ export interface FindReport {
   readonly settledByReading: readonly string[];
   readonly stale: readonly { readonly asset: string; readonly degree: Degree }[];
   readonly unchecked: readonly Unchecked[];
-}
-
-function checkQuestion(catalog: Catalog, { filters, subject }: Question): void {
-  const subjects = [...new Set(catalog.entries.map(subjectOf))];
-  if (subject !== undefined && !subjects.includes(subject)) {
-    throw new InputError(`Unknown subject "${subject}". ${suggest(subject, subjects)}`);
-  }
-  const twice = [...groupBy(filters, ({ column }) => fold(column)).values()].find((same) => same.length > 1)?.[0]
-    .column;
-  if (twice) throw new InputError(`${twice} has two filters. Give one, as ${twice}=a,b or ${twice}=a..b.`);
-}
-
-/** Assets with the columns come first, and among them those that hold most of what is needed. */
-function byNearness(a: Judgement, b: Judgement): number {
-  const share = ({ held }: Judgement): number => (held.length ? held.filter(Boolean).length / held.length : -1);
-  const hinted = ({ lacks }: Judgement): number => lacks.filter((text) => !text.includes('(it has')).length;
-  return share(b) - share(a) || hinted(a) - hinted(b);
 }
 
 async function judgeAll(inquiry: Inquiry): Promise<Judgement[]> {
@@ -147,6 +128,6 @@ async function inquire(
 
 /** Finds the asset that holds every row of a question, verifies it against storage, and prices the answer. */
 export async function find(catalog: Catalog, question: Question, options: FindOptions = {}): Promise<FindReport> {
-  checkQuestion(catalog, question);
+  checkQuestion(catalog.entries, question);
   return withEngine((engine) => inquire(new Inquiry(catalog, question, engine), options));
 }

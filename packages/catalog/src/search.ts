@@ -11,6 +11,8 @@ export interface SearchHit {
   readonly score: number;
 }
 
+export type Searchable = Pick<Entry, 'name' | 'columns' | 'owner' | 'description' | 'declared'>;
+
 interface Text {
   readonly label: string;
   readonly text: string;
@@ -18,7 +20,7 @@ interface Text {
 }
 
 /** Without case or accents, and with `order_id` and `orderId` both as two words. */
-function plain(text: string): string {
+export function plain(text: string): string {
   return text
     .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
     .normalize('NFKD')
@@ -28,7 +30,10 @@ function plain(text: string): string {
     .trim();
 }
 
-function textsOf(entry: Entry): Text[] {
+/** Kept for each entry, because a search box asks again at every key. */
+const known = new WeakMap<Searchable, Text[]>();
+
+function textsOf(entry: Searchable): Text[] {
   return [
     { label: 'name', text: entry.name, weight: 8 },
     ...entry.columns.map(({ name }) => ({ label: `column ${name}`, text: name, weight: 4 })),
@@ -43,10 +48,11 @@ function textsOf(entry: Entry): Text[] {
 }
 
 /** The assets in whose names, columns, owners and descriptions every word is found, best first. */
-export function search(entries: readonly Entry[], query: string): SearchHit[] {
+export function search(entries: readonly Searchable[], query: string): SearchHit[] {
   const words = plain(query).split(' ').filter(Boolean);
   const hits = entries.flatMap((entry): SearchHit | [] => {
-    const texts = textsOf(entry);
+    const texts = known.get(entry) ?? textsOf(entry);
+    known.set(entry, texts);
     const found = words.map((word) =>
       texts
         .filter(({ text }) => text.replaceAll(' ', '').includes(word))

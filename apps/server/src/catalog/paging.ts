@@ -1,0 +1,24 @@
+import { cursorOf, limitOf, PAGE, type PageOptions, placeOf } from '@cadastre/registry/pages';
+import type { Page } from '@cadastre/views/schemas/parts';
+import { z } from 'zod';
+
+export const paging = z.object({
+  limit: z.coerce.number().int().min(1).max(PAGE.most).optional().describe(`By default ${PAGE.usual}`),
+  cursor: z.string().max(4096).optional().describe('The "next" of the page before'),
+});
+
+/**
+ * A page of a list that is in memory. The cursor names the last item given, so that items that come or go before it
+ * shift nothing. If that item has gone itself, its position stands in for it.
+ */
+export function pageIn<T>(all: readonly T[], options: PageOptions, nameOf: (item: T) => string): Page<T> {
+  const [, position, name] = /^(\d+) (.*)$/s.exec(placeOf(options, /^\d{1,9} /) ?? '') ?? [];
+  let start = Number(position ?? 0);
+  const before = all[start - 1];
+  if (start > 0 && (before === undefined || nameOf(before) !== name)) {
+    start = all.findIndex((item) => nameOf(item) === name) + 1 || start - 1;
+  }
+  const items = all.slice(start, start + limitOf(options));
+  const end = start + items.length;
+  return { items, total: all.length, next: end < all.length ? cursorOf(`${end} ${nameOf(all[end - 1] as T)}`) : null };
+}

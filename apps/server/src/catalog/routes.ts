@@ -1,0 +1,93 @@
+import { readConfig } from '@cadastre/catalog/config';
+import { parseFilters } from '@cadastre/cost/parse-filter';
+import { RegistryError } from '@cadastre/registry/errors';
+import { measurementIn } from '@cadastre/views/measurement';
+import { driftIn } from '@cadastre/views/drift';
+import { findIn } from '@cadastre/views/find';
+import { layoutsOf } from '@cadastre/views/layouts';
+import { driftSchema } from '@cadastre/views/schemas/assets';
+import { findSchema } from '@cadastre/views/schemas/find';
+import { type Layouts, layoutsSchema, measurementSchema } from '@cadastre/views/schemas/measure';
+import { latest, snapshotsOf, stampOf } from '@cadastre/views/snapshots';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { ZodTypeProvider } from 'fastify-type-provider-zod';
+import pLimit from 'p-limit';
+import { z } from 'zod';
+import type { ServerContext } from '../context.ts';
+import { listRoutes } from './lists.ts';
+import { pageIn, paging } from './paging.ts';
+import { entryNamed, flag, repeated, tags, word } from './shared.ts';
+
+/** Each of these requests may start an engine of its own and list a lake. */
+const AT_ONCE = 2;
+/** Rows that are no asset can change without the catalog changing. */
+const LAYOUTS_KEPT_MS = 10 * 60_000;
+
+/** The catalog's part of `/api`. It only reads, and takes names of assets and columns, never a path or SQL. */
+export function catalogRoutes(app: FastifyInstance, context: ServerContext): void {
+  const { workspace } = context;
+  const api = app.withTypeProvider<ZodTypeProvider>();
+  const current = snapshotsOf(workspace);
+  listRoutes(api, current);
+
+  const limit = pLimit(AT_ONCE);
+  const inTurn = <T>(request: FastifyRequest, work: () => Promise<T>): Promise<T> => {
+    const signal = context.signalOf(request);
+    return limit(() => {
+      signal.throwIfAborted();
+      return work();
+    });
+  };
+
+  const findQuery = z.object({
+    where: repeated.describe('Filters: column=value, column=a,b, column=a..b, column>=a, column<=b or column=null'),
+    column: repeated.describe('Columns that the answer needs'),
+    subject: word.optional(),
+    all: flag.describe('Rank every asset that answers, and say why the others do not'),
+  });
+  api.get(
+    '/api/find',
+    { schema: { tags, summary: 'The assets that answer a question', querystring: findQuery, response: { 200: findSchema } } },
+    async (request) => {
+      const { where = [], column: columns, subject, all = false } = request.query;
+      const question = { filters: parseFilters(where), columns, subject };
+      return inTurn(request, async () => findIn(await current(), question, all));
+    },
+  );
+
+  const driftQuery = paging.extend({ asset: repeated.describe('By default, all') });
+  api.get(
+    '/api/drift',
+    { schema: { tags, summary: 'Compare entries with storage', querystring: driftQuery, response: { 200: driftSchema } } },
+    (request) =>
+      inTurn(request, async () => {
+        const snapshot = await current();
+        const named = request.query.asset?.map((name) => entryNamed(snapshot, name));
+        const all = named ? [...new Set(named)] : snapshot.catalog.entries;
+        const { items, next } = pageIn(all, request.query, ({ name }) => name);
+        return { ...(await driftIn(snapshot, items)), next };
+      }),
+  );
+
+  const scenarioFile = (): string => {
+    const { scenario } = readConfig(workspace);
+    if (scenario !== undefined) return workspace.absolute(scenario);
+    throw new RegistryError('not_found', 'This workspace has no scenario. Name one as "scenario" in cadastre.yaml.');
+  };
+  api.get(
+    '/api/measure',
+    { schema: { tags, summary: "Evaluate the workspace's scenario", response: { 200: measurementSchema } } },
+    (request) => inTurn(request, async () => measurementIn(await current(), scenarioFile())),
+  );
+
+  const layoutsFrom = latest<Layouts>();
+  api.get(
+    '/api/measure/layouts',
+    { schema: { tags, summary: "What the scenario's questions read under other keys", response: { 200: layoutsSchema } } },
+    async () => {
+      const [stamp, snapshot] = [stampOf(scenarioFile()), await current()];
+      const inputs = [snapshot.contracts, stamp, Math.floor(Date.now() / LAYOUTS_KEPT_MS)];
+      return layoutsFrom(inputs, () => limit(() => layoutsOf(snapshot)));
+    },
+  );
+}

@@ -1,0 +1,133 @@
+import { type Column, findColumn, namesOf } from '@cadastre/contract/columns';
+import { coverageOf } from '@cadastre/contract/coverage';
+import type { Survey } from '@cadastre/contract/survey';
+import { groupBy } from '@cadastre/core/collections';
+import { InputError } from '@cadastre/core/errors';
+import { nearest, suggest } from '@cadastre/core/suggest';
+import { fold } from '@cadastre/core/text';
+import { typedFilter } from '@cadastre/cost/filter';
+import type { Filter } from '@cadastre/cost/predicate';
+import { type Entry, subjectOf } from '../entry.ts';
+import { fitOf, type ReadCoverage } from './fit.ts';
+import { askedFor, type Holding, heldBySubject, type Need } from './needs.ts';
+
+/** As much of an entry as a judgement needs. */
+export type Candidate = Pick<Entry, 'name' | 'subject' | 'columns' | 'listed'>;
+
+export interface Question {
+  readonly filters: readonly Filter[];
+  /** Columns that the answer has to carry, besides those filtered on. */
+  readonly columns?: readonly string[];
+  readonly subject?: string;
+}
+
+/** Whether an asset is judged by what its entry says or by what storage has. */
+export type View = 'entry' | 'storage';
+
+export interface Judgement<E = Entry> {
+  readonly entry: E;
+  /** Empty if the asset answers, or may. */
+  readonly lacks: readonly string[];
+  /** Columns whose values only reading can tell. */
+  readonly unknown: readonly string[];
+  /** For each thing needed, whether it is held. Empty for an asset without the right columns. */
+  readonly held: readonly boolean[];
+  /** The question's filters in this asset's types. */
+  readonly filters: readonly Filter[];
+  readonly survey?: Survey;
+}
+
+function lackedColumn(columns: readonly Column[], name: string): string {
+  const likely = nearest(name, namesOf(columns));
+  return `the column ${name}${likely ? ` (it has ${likely})` : ''}`;
+}
+
+export function checkQuestion(entries: readonly Candidate[], { filters, subject }: Question): void {
+  const subjects = [...new Set(entries.map(subjectOf))];
+  if (subject !== undefined && !subjects.includes(subject)) {
+    throw new InputError(`Unknown subject "${subject}". ${suggest(subject, subjects)}`);
+  }
+  const twice = [...groupBy(filters, ({ column }) => fold(column)).values()].find((same) => same.length > 1)?.[0]
+    .column;
+  if (twice) throw new InputError(`${twice} has two filters. Give one, as ${twice}=a,b or ${twice}=a..b.`);
+}
+
+/** Assets with the columns come first, and among them those that hold most of what is needed. */
+export function byNearness(a: Judgement<unknown>, b: Judgement<unknown>): number {
+  const share = ({ held }: typeof a): number => (held.length ? held.filter(Boolean).length / held.length : -1);
+  const hinted = ({ lacks }: typeof a): number => lacks.filter((text) => !text.includes('(it has')).length;
+  return share(b) - share(a) || hinted(a) - hinted(b);
+}
+
+/** Holds assets against one question. It does no I/O of its own, so it also runs in a browser. */
+export abstract class Judge<E extends Candidate> {
+  readonly candidates: readonly E[];
+  private readonly subjects: Map<string, E[]>;
+  private readonly needs = new Map<string, Need[]>();
+
+  constructor(
+    entries: readonly E[],
+    readonly question: Question,
+  ) {
+    this.subjects = groupBy(entries, subjectOf);
+    this.candidates = question.subject === undefined ? entries : (this.subjects.get(question.subject) ?? []);
+  }
+
+  abstract surveyOf(entry: E, view: View): Promise<Survey | undefined>;
+
+  protected async readerOf(_entry: E, _survey: Survey): Promise<ReadCoverage | undefined> {
+    return undefined;
+  }
+
+  /**
+   * What an asset lacks. What the question needs comes from `peers`, by default the asset's subject, as `needsView`
+   * sees them. Judging by storage also settles what is unknown, by reading.
+   */
+  async judge(entry: E, view: View, needsView: View = view, peers?: readonly E[]): Promise<Judgement<E>> {
+    const refusal = (lacks: string[]): Judgement<E> => ({ entry, lacks, unknown: [], held: [], filters: [] });
+    const columns = view === 'entry' ? entry.columns : (await this.surveyOf(entry, view))?.columns;
+    if (!columns) return refusal(['its files, which are gone']);
+    const wanted = new Set([...this.question.filters.map(({ column }) => column), ...(this.question.columns ?? [])]);
+    const missing = [...wanted].filter((name) => !findColumn(columns, name));
+    if (missing.length > 0) return refusal(missing.map((name) => lackedColumn(columns, name)));
+    const typed = this.question.filters.map((filter) =>
+      typedFilter(filter, findColumn(columns, filter.column) as Column),
+    );
+    const problems = typed.flatMap((one) => ('problem' in one ? `such a value: ${one.problem}` : []));
+    if (problems.length > 0) return refusal(problems);
+
+    const filters = typed as Filter[];
+    const survey = (await this.surveyOf(entry, view)) as Survey;
+    const read = view === 'storage' ? await this.readerOf(entry, survey) : undefined;
+    const ofSubject = await this.subjectNeeds(peers ?? this.peersOf(entry), needsView, filters);
+    const fits = [];
+    for (const need of [askedFor(filters, columns), ...ofSubject]) fits.push(await fitOf(survey, need, read));
+    const [asked, ...open] = fits;
+    return {
+      entry,
+      lacks: asked?.lacks.length ? asked.lacks : [...new Set(open.flatMap(({ lacks }) => lacks))],
+      unknown: [...new Set(fits.flatMap(({ unknown }) => unknown))],
+      held: fits.flatMap(({ held }) => held),
+      filters,
+      survey,
+    };
+  }
+
+  peersOf(entry: E): readonly E[] {
+    return this.subjects.get(subjectOf(entry)) ?? [];
+  }
+
+  private async subjectNeeds(peers: readonly E[], view: View, filters: readonly Filter[]): Promise<Need[]> {
+    const key = JSON.stringify([view, peers[0]?.name, peers.length, filters]);
+    const known = this.needs.get(key);
+    if (known) return known;
+    const holdings: Holding[] = [];
+    for (const peer of peers) {
+      const survey = await this.surveyOf(peer, view);
+      if (survey) holdings.push({ coverage: coverageOf(survey), listed: peer.listed });
+    }
+    const needs = heldBySubject(holdings, filters);
+    this.needs.set(key, needs);
+    return needs;
+  }
+}

@@ -1,0 +1,108 @@
+import { contractSchema } from '@cadastre/contract/contract';
+import { z } from 'zod';
+import { freshnessSchema, tallySchema } from './checks.ts';
+import { degree, list, names, next, text, unchecked } from './parts.ts';
+
+const size = { files: z.number(), rows: z.number(), bytes: z.number() };
+
+export const concern = z.enum(['stale', 'failing', 'late', 'unchecked']);
+
+export const assetSchema = z.object({
+  name: z.string(),
+  owner: text,
+  description: text,
+  subject: z.string(),
+  package: z.object({ name: z.string(), version: z.string() }).nullable(),
+  inputs: names,
+  source: z.string(),
+  path: z.string(),
+  format: z.enum(['parquet', 'csv', 'delta']),
+  partitionKey: names,
+  questions: z.record(z.string(), z.unknown()),
+  unmeasured: z.boolean(),
+  ...size,
+  columns: list(z.object({ name: z.string(), type: z.string(), description: z.string().optional() })),
+  coverage: list(z.object({ dimension: z.string(), count: z.number(), values: list(text) })),
+  error: text,
+  verifiedAt: text.describe('When it was last seen to match storage'),
+  status: z.enum(['fresh', 'unchecked', ...degree.options]).nullable().describe('How the last comparison ended'),
+  personal: names.describe('Its columns of personal data'),
+  checks: tallySchema.nullable().describe('Of its last run'),
+  freshness: freshnessSchema.nullable(),
+  concerns: list(concern),
+  gravity: z.number().describe('From 0, when nothing is known to be wrong, to 5'),
+});
+
+export const detailSchema = assetSchema.extend({
+  location: z.string(),
+  contract: contractSchema.nullable(),
+  findings: list(z.object({ code: z.string(), message: z.string() })),
+  failed: list(z.object({ path: z.string(), reason: z.string() })),
+  upstream: list(z.object({ name: z.string(), asset: z.boolean() })),
+  downstream: list(z.object({ name: z.string(), asset: z.boolean() })),
+  combinations: z
+    .object({ dimensions: list(z.object({ name: z.string(), type: z.string() })), values: list(list(text)), total: z.number() })
+    .describe('Which values of its dimensions occur together: at most 20,000'),
+  partitions: z
+    .object({ largest: list(z.object({ values: list(text), ...size })), total: z.number() })
+    .describe("The 1,000 largest, in the key's order"),
+  fileBytes: z.object({ smallest: z.number(), median: z.number(), largest: z.number() }).nullable(),
+});
+
+export const fileSchema = z.object({
+  path: z.string(),
+  bytes: z.number(),
+  rows: z.number(),
+  partition: z.record(z.string(), text),
+  bounds: list(z.object({ column: z.string(), min: text, max: text, nulls: z.number().nullable() })),
+});
+
+export const overviewSchema = z.object({
+  assets: z.number(),
+  ...size,
+  concerns: z.record(concern, z.number()).describe('How many assets have each'),
+  problems: names.describe('Mistakes in entity files: at most 50'),
+  columns: names.describe('The commonest column names: at most 1,000'),
+  subjects: names.describe('Those with several assets'),
+  semanticTypes: names,
+});
+
+export const columnSchema = z.object({
+  name: z.string(),
+  type: z.string(),
+  semanticType: text,
+  personal: z.boolean(),
+  description: text,
+  tables: list(z.object({ name: z.string(), asset: z.boolean() })).describe('At most 20'),
+  tableCount: z.number(),
+});
+
+export const hitSchema = z.object({
+  asset: z.string(),
+  owner: text,
+  description: text,
+  matches: names,
+  score: z.number(),
+});
+
+export const driftSchema = z.object({
+  entries: z.number().describe('How many were compared for this page'),
+  stale: list(
+    z.object({
+      asset: z.string(),
+      degree,
+      differences: list(z.object({ degree, what: z.string(), entry: z.string(), storage: z.string() })),
+      files: z.object({ added: names, removed: names, changed: names }),
+    }),
+  ),
+  unchecked,
+  next,
+});
+
+export type Concern = z.infer<typeof concern>;
+export type Asset = z.infer<typeof assetSchema>;
+export type AssetDetail = z.infer<typeof detailSchema>;
+export type AssetFile = z.infer<typeof fileSchema>;
+export type Overview = z.infer<typeof overviewSchema>;
+export type GlossaryColumn = z.infer<typeof columnSchema>;
+export type DriftPage = z.infer<typeof driftSchema>;

@@ -1,0 +1,44 @@
+import { statSync } from 'node:fs';
+import { readConfig } from '@cadastre/catalog/config';
+import { filesAt } from '@cadastre/catalog/entity-files';
+import { openCatalog } from '@cadastre/catalog/open';
+import { standings } from '@cadastre/catalog/verifications';
+import type { Workspace } from '@cadastre/catalog/workspace';
+import { Contracts } from '@cadastre/quality/contracts';
+import { latestResults } from '@cadastre/quality/history/read';
+import { Snapshot } from './snapshot.ts';
+
+export function stampOf(file: string): string {
+  const found = statSync(file, { throwIfNoEntry: false });
+  return `${file} ${found?.size} ${found?.ctimeMs}`;
+}
+
+/** Keeps a value for as long as what it was made from stays the same. A failure is not kept. */
+export function latest<T>(): (inputs: readonly unknown[], make: () => Promise<T>) => Promise<T> {
+  let kept: { inputs: readonly unknown[]; value: Promise<T> } | undefined;
+  return (inputs, make) => {
+    if (kept?.inputs.every((input, i) => input === inputs[i])) return kept.value;
+    const made = { inputs, value: make() };
+    kept = made;
+    made.value.catch(() => {
+      if (kept === made) kept = undefined;
+    });
+    return made.value;
+  };
+}
+
+/** Gives the workspace as it is now, reading again only what has changed. */
+export function snapshotsOf(workspace: Workspace): () => Promise<Snapshot> {
+  const [contractsFrom, snapshotFrom] = [latest<Contracts>(), latest<Snapshot>()];
+  return async () => {
+    const catalog = await openCatalog(workspace);
+    const files = await Promise.all(readConfig(workspace).entities.map((place) => filesAt(workspace, place)));
+    const stamps = [workspace.configFile, ...files.flatMap((found) => found ?? []).sort()].map(stampOf).join('\n');
+    const contracts = await contractsFrom([catalog, stamps], () => Contracts.read(catalog));
+    const results = await latestResults(workspace);
+    const standingOf = standings(workspace);
+    const verified = catalog.entries.map((entry) => Object.values(standingOf(entry)).join()).join();
+    const lastRun = results.reduce((last, { ranAt }) => (ranAt > last ? ranAt : last), '');
+    return snapshotFrom([contracts, verified, lastRun], async () => new Snapshot(contracts, standingOf, results));
+  };
+}

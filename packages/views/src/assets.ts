@@ -29,7 +29,9 @@ export function assetOf(entry: Entry, { standing, contract, checks, privacy }: K
     late: failed.some(({ kind }) => kind === 'freshness'),
     unchecked: status === 'unchecked',
   };
-  const meanings = new Map((contract?.fields ?? entry.declared)?.map(({ name, description }) => [fold(name), description]));
+  const meanings = new Map(
+    (contract?.fields ?? entry.declared)?.map(({ name, description }) => [fold(name), description]),
+  );
   const questions = Object.entries(entry.questions ?? {}).map(([name, question]) => [
     name,
     { ...question, where: question.where && privacy.without(question.where) },

@@ -1,6 +1,6 @@
+import type { Entry } from '@cadastre/catalog/entry';
 import type { Contract } from '@cadastre/contract/contract';
 import { groupBy } from '@cadastre/core/collections';
-import type { Entry } from '@cadastre/catalog/entry';
 import type { PastResult } from '@cadastre/quality/history/read';
 import { type Privacy, WITHHELD } from './privacy.ts';
 import type { Check, CheckHistory, CheckStatus, Freshness, Tally } from './schemas/checks.ts';
@@ -11,7 +11,8 @@ const COUNTING = new Set(['null_rate', 'unique', 'relationship', 'row_count_drop
 export function checkOf(result: PastResult, entry: Entry | undefined, privacy: Privacy): Check {
   const { entity, column, kind, target, severity, status, observed, threshold, message, run, ranAt } = result;
   const isQuoting = !COUNTING.has(kind) || status === 'not_evaluated';
-  const isHidden = isQuoting && (kind === 'schema' || status === 'not_evaluated' ? privacy.isExposed : privacy.has(column));
+  const isHidden =
+    isQuoting && (kind === 'schema' || status === 'not_evaluated' ? privacy.isExposed : privacy.has(column));
   return {
     entity,
     asset: entry?.name ?? null,
@@ -58,6 +59,9 @@ export function historyOf(results: readonly Check[]): CheckHistory {
   const statuses = runs.map((checks) => new Map(checks.map((check) => [idOf(check), check.status])));
   return {
     runs: runs.map((checks) => ({ run: checks[0].run, ...tallyOf(checks) })),
-    checks: (runs[0] ?? []).map((check) => ({ ...check, history: statuses.map((run) => run.get(idOf(check)) ?? null) })),
+    checks: (runs[0] ?? []).map((check) => ({
+      ...check,
+      history: statuses.map((run) => run.get(idOf(check)) ?? null),
+    })),
   };
 }

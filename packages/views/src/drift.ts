@@ -16,7 +16,9 @@ export async function driftIn(snapshot: Snapshot, entries: readonly Entry[]): Pr
       exposed.has(one.asset)
         ? {
             ...one,
-            differences: one.differences.map((it) => (counted(it) ? it : { ...it, entry: WITHHELD, storage: WITHHELD })),
+            differences: one.differences.map((it) =>
+              counted(it) ? it : { ...it, entry: WITHHELD, storage: WITHHELD },
+            ),
             files: { added: [], removed: [], changed: [] },
           }
         : one,

@@ -1,5 +1,12 @@
 import { subjectOf } from '@cadastre/catalog/entry';
-import { byNearness, type Candidate, checkQuestion, Judge, type Judgement, type Question } from '@cadastre/catalog/find/judge';
+import {
+  byNearness,
+  type Candidate,
+  checkQuestion,
+  Judge,
+  type Judgement,
+  type Question,
+} from '@cadastre/catalog/find/judge';
 import { combinations } from '@cadastre/catalog/find/together';
 import type { Survey } from '@cadastre/contract/survey';
 import { predicateOf } from '@cadastre/cost/predicate';
@@ -43,7 +50,11 @@ export async function estimate<E extends Candidate>(
     );
   const answering = judged.filter(({ lacks }) => lacks.length === 0);
   const answers = answering
-    .map((one) => ({ asset: one.entry.name, subject: subjectOf(one.entry), ...priceOf(work(one), constant.fileConstant) }))
+    .map((one) => ({
+      asset: one.entry.name,
+      subject: subjectOf(one.entry),
+      ...priceOf(work(one), constant.fileConstant),
+    }))
     .sort((a, b) => a.cost - b.cost);
   const sets = answers.length ? [] : await combinations(judge, 'entry');
   const others = judged.filter(({ lacks }) => lacks.length > 0).sort(byNearness);
@@ -65,7 +76,10 @@ export async function estimate<E extends Candidate>(
     stale: [],
     unchecked: answering
       .filter(({ unknown }) => unknown.length > 0)
-      .map(({ entry, unknown }) => ({ asset: entry.name, reason: `only reading can tell its ${unknown.join(', ')} values` })),
+      .map(({ entry, unknown }) => ({
+        asset: entry.name,
+        reason: `only reading can tell its ${unknown.join(', ')} values`,
+      })),
     others: others.slice(0, MOST_OTHERS).map(({ entry, lacks }) => ({ asset: entry.name, lacks })),
     otherCount: others.length,
   };

@@ -28,9 +28,13 @@ export async function findIn(snapshot: Snapshot, question: Question, all: boolea
   const constant = constantOf(catalog.workspace);
   const report = await find(catalog, question, { all, fileConstant: constant.fileConstant });
   // What an asset lacks is said in values that other assets of its subject hold.
-  const exposed = new Set(snapshot.tables.flatMap(({ entry, privacy }) => (entry && privacy.isExposed ? subjectOf(entry) : [])));
+  const exposed = new Set(
+    snapshot.tables.flatMap(({ entry, privacy }) => (entry && privacy.isExposed ? subjectOf(entry) : [])),
+  );
   const isExposed = (asset: string): boolean => exposed.has(snapshot.assetsByName.get(asset)?.subject ?? '');
-  const nearest = report.nearest.map((one) => (isExposed(one.asset) ? { ...one, lacks: [`what is ${WITHHELD}`] } : one));
+  const nearest = report.nearest.map((one) =>
+    isExposed(one.asset) ? { ...one, lacks: [`what is ${WITHHELD}`] } : one,
+  );
 
   const answering = new Set(report.answers.map(({ asset }) => asset));
   const judge = new EntryJudge(catalog.entries, question, async (entry) => snapshot.surveyOf(entry));

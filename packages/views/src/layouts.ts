@@ -69,13 +69,17 @@ export async function layoutsOf(snapshot: Snapshot): Promise<Layouts> {
       const isPersonal = snapshot.tables.some(({ privacy }) => privacy.has(splitBy?.name ?? null));
       const deciderOf = (own: readonly StoreFigures[], store?: StoreFigures, place = 0): Decider => {
         const present = layoutOf(own, questions);
-        const others = tried.map((all) => layoutOf(store ? all.filter((one) => one.name === store.name) : all, questions));
+        const others = tried.map((all) =>
+          layoutOf(store ? all.filter((one) => one.name === store.name) : all, questions),
+        );
         return {
           name: !store ? 'all' : isPersonal ? `store ${place + 1}` : store.name,
           label: (!isPersonal && store?.label) || null,
           asset: store?.asset ?? null,
           present,
-          others: others.filter(({ key, files }) => files > 0 && (idOf(key) !== idOf(present.key) || files !== present.files)),
+          others: others.filter(
+            ({ key, files }) => files > 0 && (idOf(key) !== idOf(present.key) || files !== present.files),
+          ),
         };
       };
       const deciders = isFree ? stores.map((store, i) => deciderOf([store], store, i)) : [deciderOf(stores)];
@@ -83,6 +87,16 @@ export async function layoutsOf(snapshot: Snapshot): Promise<Layouts> {
     }
     const { fileConstant, constantBasis, constantOrigin, sweep } = pricing;
     const warnings = shownWarnings(snapshot, [...document.warnings]);
-    return { fileConstant, constantBasis, constantOrigin, sweep, rows: model.rows.count, questions, mixes, arrangements, warnings };
+    return {
+      fileConstant,
+      constantBasis,
+      constantOrigin,
+      sweep,
+      rows: model.rows.count,
+      questions,
+      mixes,
+      arrangements,
+      warnings,
+    };
   });
 }

@@ -7,8 +7,11 @@ import type { Snapshot } from './snapshot.ts';
 export function shownWarnings({ tables }: Snapshot, warnings: readonly string[]): string[] {
   const personal = tables.flatMap(({ privacy }) => privacy.columns);
   const isExposed = tables.some(({ privacy }) => privacy.isExposed);
-  const mayQuote = (text: string): boolean => (isExposed && text.includes('/')) || personal.some((name) => text.includes(name));
-  return warnings.map((text) => (mayQuote(text) ? `A warning is ${WITHHELD}. Run "cadastre measure" to see it.` : text));
+  const mayQuote = (text: string): boolean =>
+    (isExposed && text.includes('/')) || personal.some((name) => text.includes(name));
+  return warnings.map((text) =>
+    mayQuote(text) ? `A warning is ${WITHHELD}. Run "cadastre measure" to see it.` : text,
+  );
 }
 
 /** What `cadastre measure --json` gives for the workspace's scenario. */
@@ -16,10 +19,14 @@ export async function measurementIn(snapshot: Snapshot, file: string) {
   const { workspace } = snapshot.catalog;
   for (const { splitBy = null } of Object.values(openScenario(file, workspace).scenario.arrangements)) {
     if (!snapshot.tables.some(({ privacy }) => privacy.has(splitBy))) continue;
-    throw new InputError(`The scenario names its stores by ${splitBy}, which is personal data. Run "cadastre measure" in the workspace.`);
+    throw new InputError(
+      `The scenario names its stores by ${splitBy}, which is personal data. Run "cadastre measure" in the workspace.`,
+    );
   }
   const measurement = await measure(file, workspace);
-  const arrangements = Object.entries(measurement.arrangements).map(([name, figures]) => [name, { ...figures }] as const);
+  const arrangements = Object.entries(measurement.arrangements).map(
+    ([name, figures]) => [name, { ...figures }] as const,
+  );
   return {
     ...measurement,
     arrangements: Object.fromEntries(arrangements),

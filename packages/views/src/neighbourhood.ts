@@ -15,7 +15,12 @@ export interface GraphQuery {
 export function neighbourhood(graph: Graph, { focus, depth = Infinity, limit = USUAL_NODES }: GraphQuery): Graph {
   const wanted = new Set(focus === undefined ? graph.nodes.map(({ name }) => name) : [focus]);
   if (focus !== undefined) {
-    const walks = ([['from', 'to'], ['to', 'from']] as const).map(([near, far]) => ({
+    const walks = (
+      [
+        ['from', 'to'],
+        ['to', 'from'],
+      ] as const
+    ).map(([near, far]) => ({
       leaving: groupBy(graph.edges, (edge) => edge[near]),
       far,
       seen: new Set([focus]),

@@ -69,7 +69,8 @@ export class Privacy {
   survey(survey: Survey): Survey {
     if (this.columns.length === 0) return survey;
     const mentionsOne = (message: string): boolean => [...this.folded].some((name) => fold(message).includes(name));
-    const isPersonal = (schema: number, i: number): boolean => this.has(survey.schemas[schema]?.columns[i]?.name ?? null);
+    const isPersonal = (schema: number, i: number): boolean =>
+      this.has(survey.schemas[schema]?.columns[i]?.name ?? null);
     return {
       ...survey,
       partitionKey: this.shownKey(survey.partitionKey),
@@ -81,7 +82,11 @@ export class Privacy {
         coverage: file.coverage && this.coverage(file.coverage),
         notes: undefined,
       })),
-      rejected: survey.rejected.map((file) => ({ ...file, path: this.text(file.path), reason: this.text(file.reason) })),
+      rejected: survey.rejected.map((file) => ({
+        ...file,
+        path: this.text(file.path),
+        reason: this.text(file.reason),
+      })),
       findings: survey.findings.map(({ code, message }) => ({
         code,
         message: code === 'csv' && mentionsOne(message) ? WITHHELD : this.text(message),

@@ -58,7 +58,9 @@ export interface ColumnQuery {
 }
 
 export function selectColumns(all: readonly GlossaryColumn[], query: ColumnQuery): GlossaryColumn[] {
-  const words = plain(query.q ?? '').split(' ').filter(Boolean);
+  const words = plain(query.q ?? '')
+    .split(' ')
+    .filter(Boolean);
   const hasWords = ({ name, description }: GlossaryColumn): boolean => {
     const text = `${plain(name).replaceAll(' ', '')} ${plain(description ?? '')}`;
     return words.every((word) => text.includes(word));

@@ -55,7 +55,9 @@ export class Snapshot {
     };
     const { entries } = this.catalog;
     for (const entry of entries) this.byEntry.set(entry, tableOf(entry.name, entry, contracts.of(entry)));
-    const references = contracts.entities.flatMap((one) => (one.entry ? [] : tableOf(tableNameOf(one), undefined, one)));
+    const references = contracts.entities.flatMap((one) =>
+      one.entry ? [] : tableOf(tableNameOf(one), undefined, one),
+    );
     this.tables = [...this.byEntry.values(), ...references];
     this.assets = entries.map((entry) => assetOf(entry, { ...this.tableOf(entry), standing: standingOf(entry) }));
     this.assetsByName = new Map(this.assets.map((asset) => [asset.name, asset]));
@@ -70,7 +72,9 @@ export class Snapshot {
   /** By severity, and within that the late ones first. */
   readonly freshness = once((): Freshness[] =>
     this.tables
-      .flatMap(({ entry, contract, checks = [] }) => (contract && freshnessOf(contract, entry?.name ?? null, checks)) ?? [])
+      .flatMap(
+        ({ entry, contract, checks = [] }) => (contract && freshnessOf(contract, entry?.name ?? null, checks)) ?? [],
+      )
       .sort(
         (a, b) =>
           SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
@@ -83,7 +87,9 @@ export class Snapshot {
     const { assets } = this;
     const commonest = (names: string[]) => [...groupBy(names, String)].sort(([, a], [, b]) => b.length - a.length);
     const having = concern.options.map((one) => [one, assets.filter(({ concerns }) => concerns.includes(one)).length]);
-    const meanings = this.tables.flatMap(({ contract }) => contract?.fields.flatMap((one) => one.semantic_type ?? []) ?? []);
+    const meanings = this.tables.flatMap(
+      ({ contract }) => contract?.fields.flatMap((one) => one.semantic_type ?? []) ?? [],
+    );
     return {
       assets: assets.length,
       files: sum(assets, ({ files }) => files),
@@ -113,7 +119,8 @@ export class Snapshot {
 
   /** The last runs of a table's checks. */
   async history({ entry, contract, privacy, checks }: Table, runs?: number): Promise<CheckHistory> {
-    const results = contract && checks ? await pastResults(this.catalog.workspace, { entity: contract.entity, runs }) : [];
+    const results =
+      contract && checks ? await pastResults(this.catalog.workspace, { entity: contract.entity, runs }) : [];
     return historyOf(results.map((result) => checkOf(result, entry, privacy)));
   }
 

@@ -1,17 +1,12 @@
-import { statSync } from 'node:fs';
 import { readConfig } from '@cadastre/catalog/config';
 import { filesAt } from '@cadastre/catalog/entity-files';
 import { openCatalog } from '@cadastre/catalog/open';
 import { standings } from '@cadastre/catalog/verifications';
 import type { Workspace } from '@cadastre/catalog/workspace';
+import { stampOf } from '@cadastre/lake/local-files';
 import { Contracts } from '@cadastre/quality/contracts';
 import { latestResults } from '@cadastre/quality/history/read';
 import { Snapshot } from './snapshot.ts';
-
-export function stampOf(file: string): string {
-  const found = statSync(file, { throwIfNoEntry: false });
-  return `${file} ${found?.size} ${found?.ctimeMs}`;
-}
 
 /** Keeps a value for as long as what it was made from stays the same. A failure is not kept. */
 export function latest<T>(): (inputs: readonly unknown[], make: () => Promise<T>) => Promise<T> {
@@ -33,7 +28,9 @@ export function snapshotsOf(workspace: Workspace): () => Promise<Snapshot> {
   return async () => {
     const catalog = await openCatalog(workspace);
     const files = await Promise.all(readConfig(workspace).entities.map((place) => filesAt(workspace, place)));
-    const stamps = [workspace.configFile, ...files.flatMap((found) => found ?? []).sort()].map(stampOf).join('\n');
+    const stamps = [workspace.configFile, ...files.flatMap((found) => found ?? []).sort()]
+      .map((file) => file + stampOf(file))
+      .join('\n');
     const contracts = await contractsFrom([catalog, stamps], () => Contracts.read(catalog));
     const results = await latestResults(workspace);
     const standingOf = standings(workspace);

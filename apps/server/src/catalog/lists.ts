@@ -3,7 +3,15 @@ import { sameName } from '@cadastre/core/text';
 import { RegistryError } from '@cadastre/registry/errors';
 import { detailOf, fileOf } from '@cadastre/views/detail';
 import { neighbourhood, USUAL_NODES } from '@cadastre/views/neighbourhood';
-import { assetSchema, columnSchema, concern, detailSchema, fileSchema, hitSchema, overviewSchema } from '@cadastre/views/schemas/assets';
+import {
+  assetSchema,
+  columnSchema,
+  concern,
+  detailSchema,
+  fileSchema,
+  hitSchema,
+  overviewSchema,
+} from '@cadastre/views/schemas/assets';
 import { checkSchema, checkStatus, freshnessSchema, historySchema } from '@cadastre/views/schemas/checks';
 import { graphKind, graphSchema } from '@cadastre/views/schemas/graph';
 import { names, pageSchema } from '@cadastre/views/schemas/parts';
@@ -54,7 +62,15 @@ export function listRoutes(api: Api, current: () => Promise<Snapshot>): void {
 
   api.get(
     '/api/assets/:name/files',
-    { schema: { tags, summary: "An asset's files", params, querystring: paging, response: { 200: pageSchema(fileSchema) } } },
+    {
+      schema: {
+        tags,
+        summary: "An asset's files",
+        params,
+        querystring: paging,
+        response: { 200: pageSchema(fileSchema) },
+      },
+    },
     async ({ params, query }) => {
       const snapshot = await current();
       const survey = snapshot.surveyOf(entryNamed(snapshot, params.name));
@@ -66,32 +82,62 @@ export function listRoutes(api: Api, current: () => Promise<Snapshot>): void {
   const searchQuery = paging.extend({ q: word });
   api.get(
     '/api/search',
-    { schema: { tags, summary: 'Search by words', querystring: searchQuery, response: { 200: pageSchema(hitSchema) } } },
+    {
+      schema: { tags, summary: 'Search by words', querystring: searchQuery, response: { 200: pageSchema(hitSchema) } },
+    },
     async ({ query }) => pageIn(searchAssets((await current()).assets, query.q), query, ({ asset }) => asset),
   );
 
   const columnQuery = paging.extend({ q: word.optional(), personal: flag, semanticType: word.optional() });
   api.get(
     '/api/columns',
-    { schema: { tags, summary: 'The column glossary', querystring: columnQuery, response: { 200: pageSchema(columnSchema) } } },
+    {
+      schema: {
+        tags,
+        summary: 'The column glossary',
+        querystring: columnQuery,
+        response: { 200: pageSchema(columnSchema) },
+      },
+    },
     async ({ query }) =>
-      pageIn(selectColumns((await current()).columns(), query), query, ({ name, tables }) => `${name} ${tables[0]?.name}`),
+      pageIn(
+        selectColumns((await current()).columns(), query),
+        query,
+        ({ name, tables }) => `${name} ${tables[0]?.name}`,
+      ),
   );
 
   const checkQuery = paging.extend({ entity: word.optional(), status: checkStatus.optional() });
   api.get(
     '/api/checks',
-    { schema: { tags, summary: "Each table's last checks", querystring: checkQuery, response: { 200: pageSchema(checkSchema) } } },
+    {
+      schema: {
+        tags,
+        summary: "Each table's last checks",
+        querystring: checkQuery,
+        response: { 200: pageSchema(checkSchema) },
+      },
+    },
     async ({ query }) =>
       pageIn(selectChecks((await current()).checks(), query), query, ({ entity, column, kind, target }) =>
         [entity, column, kind, target].join(),
       ),
   );
 
-  const historyQuery = z.object({ runs: z.coerce.number().int().min(1).max(1000).optional().describe('By default 30') });
+  const historyQuery = z.object({
+    runs: z.coerce.number().int().min(1).max(1000).optional().describe('By default 30'),
+  });
   api.get(
     '/api/checks/:name',
-    { schema: { tags, summary: "One table's check history", params, querystring: historyQuery, response: { 200: historySchema } } },
+    {
+      schema: {
+        tags,
+        summary: "One table's check history",
+        params,
+        querystring: historyQuery,
+        response: { 200: historySchema },
+      },
+    },
     async ({ params, query }) => {
       const snapshot = await current();
       return snapshot.history(tableNamed(snapshot, params.name), query.runs);
@@ -100,14 +146,27 @@ export function listRoutes(api: Api, current: () => Promise<Snapshot>): void {
 
   api.get(
     '/api/freshness',
-    { schema: { tags, summary: 'Ages against SLAs', querystring: paging, response: { 200: pageSchema(freshnessSchema) } } },
+    {
+      schema: {
+        tags,
+        summary: 'Ages against SLAs',
+        querystring: paging,
+        response: { 200: pageSchema(freshnessSchema) },
+      },
+    },
     async ({ query }) => pageIn((await current()).freshness(), query, ({ entity }) => entity),
   );
 
   const graphQuery = z.object({
     focus: word.optional().describe('Only this table, what leads to it and what it leads to'),
     depth: z.coerce.number().int().min(1).optional().describe('How many steps from the focus'),
-    limit: z.coerce.number().int().min(1).max(100_000).optional().describe(`The most tables: by default ${USUAL_NODES}`),
+    limit: z.coerce
+      .number()
+      .int()
+      .min(1)
+      .max(100_000)
+      .optional()
+      .describe(`The most tables: by default ${USUAL_NODES}`),
   });
   for (const kind of graphKind.options) {
     api.get(
@@ -117,7 +176,10 @@ export function listRoutes(api: Api, current: () => Promise<Snapshot>): void {
         const snapshot = await current();
         const graph = snapshot.graph(kind);
         const isKnown = query.focus === undefined || graph.nodes.some(({ name }) => name === query.focus);
-        return neighbourhood(graph, { ...query, focus: isKnown ? query.focus : tableNamed(snapshot, query.focus ?? '').name });
+        return neighbourhood(graph, {
+          ...query,
+          focus: isKnown ? query.focus : tableNamed(snapshot, query.focus ?? '').name,
+        });
       },
     );
   }

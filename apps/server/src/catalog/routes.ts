@@ -1,17 +1,18 @@
 import { readConfig } from '@cadastre/catalog/config';
 import { parseFilters } from '@cadastre/cost/parse-filter';
+import { Turns } from '@cadastre/database/turns';
+import { stampOf } from '@cadastre/lake/local-files';
 import { RegistryError } from '@cadastre/registry/errors';
-import { measurementIn } from '@cadastre/views/measurement';
 import { driftIn } from '@cadastre/views/drift';
 import { findIn } from '@cadastre/views/find';
 import { layoutsOf } from '@cadastre/views/layouts';
+import { measurementIn } from '@cadastre/views/measurement';
 import { driftSchema } from '@cadastre/views/schemas/assets';
 import { findSchema } from '@cadastre/views/schemas/find';
 import { type Layouts, layoutsSchema, measurementSchema } from '@cadastre/views/schemas/measure';
-import { latest, snapshotsOf, stampOf } from '@cadastre/views/snapshots';
+import { latest, snapshotsOf } from '@cadastre/views/snapshots';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
-import pLimit from 'p-limit';
 import { z } from 'zod';
 import type { ServerContext } from '../context.ts';
 import { listRoutes } from './lists.ts';
@@ -30,14 +31,9 @@ export function catalogRoutes(app: FastifyInstance, context: ServerContext): voi
   const current = snapshotsOf(workspace);
   listRoutes(api, current);
 
-  const limit = pLimit(AT_ONCE);
-  const inTurn = <T>(request: FastifyRequest, work: () => Promise<T>): Promise<T> => {
-    const signal = context.signalOf(request);
-    return limit(() => {
-      signal.throwIfAborted();
-      return work();
-    });
-  };
+  const turns = new Turns(AT_ONCE);
+  const inTurn = <T>(request: FastifyRequest, work: () => Promise<T>): Promise<T> =>
+    turns.during(work, context.signalOf(request));
 
   const findQuery = z.object({
     where: repeated.describe('Filters: column=value, column=a,b, column=a..b, column>=a, column<=b or column=null'),
@@ -47,7 +43,14 @@ export function catalogRoutes(app: FastifyInstance, context: ServerContext): voi
   });
   api.get(
     '/api/find',
-    { schema: { tags, summary: 'The assets that answer a question', querystring: findQuery, response: { 200: findSchema } } },
+    {
+      schema: {
+        tags,
+        summary: 'The assets that answer a question',
+        querystring: findQuery,
+        response: { 200: findSchema },
+      },
+    },
     async (request) => {
       const { where = [], column: columns, subject, all = false } = request.query;
       const question = { filters: parseFilters(where), columns, subject };
@@ -58,7 +61,14 @@ export function catalogRoutes(app: FastifyInstance, context: ServerContext): voi
   const driftQuery = paging.extend({ asset: repeated.describe('By default, all') });
   api.get(
     '/api/drift',
-    { schema: { tags, summary: 'Compare entries with storage', querystring: driftQuery, response: { 200: driftSchema } } },
+    {
+      schema: {
+        tags,
+        summary: 'Compare entries with storage',
+        querystring: driftQuery,
+        response: { 200: driftSchema },
+      },
+    },
     (request) =>
       inTurn(request, async () => {
         const snapshot = await current();
@@ -83,11 +93,17 @@ export function catalogRoutes(app: FastifyInstance, context: ServerContext): voi
   const layoutsFrom = latest<Layouts>();
   api.get(
     '/api/measure/layouts',
-    { schema: { tags, summary: "What the scenario's questions read under other keys", response: { 200: layoutsSchema } } },
+    {
+      schema: {
+        tags,
+        summary: "What the scenario's questions read under other keys",
+        response: { 200: layoutsSchema },
+      },
+    },
     async () => {
       const [stamp, snapshot] = [stampOf(scenarioFile()), await current()];
       const inputs = [snapshot.contracts, stamp, Math.floor(Date.now() / LAYOUTS_KEPT_MS)];
-      return layoutsFrom(inputs, () => limit(() => layoutsOf(snapshot)));
+      return layoutsFrom(inputs, () => turns.during(() => layoutsOf(snapshot)));
     },
   );
 }

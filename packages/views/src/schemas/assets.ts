@@ -25,7 +25,10 @@ export const assetSchema = z.object({
   coverage: list(z.object({ dimension: z.string(), count: z.number(), values: list(text) })),
   error: text,
   verifiedAt: text.describe('When it was last seen to match storage'),
-  status: z.enum(['fresh', 'unchecked', ...degree.options]).nullable().describe('How the last comparison ended'),
+  status: z
+    .enum(['fresh', 'unchecked', ...degree.options])
+    .nullable()
+    .describe('How the last comparison ended'),
   personal: names.describe('Its columns of personal data'),
   checks: tallySchema.nullable().describe('Of its last run'),
   freshness: freshnessSchema.nullable(),
@@ -41,7 +44,11 @@ export const detailSchema = assetSchema.extend({
   upstream: list(z.object({ name: z.string(), asset: z.boolean() })),
   downstream: list(z.object({ name: z.string(), asset: z.boolean() })),
   combinations: z
-    .object({ dimensions: list(z.object({ name: z.string(), type: z.string() })), values: list(list(text)), total: z.number() })
+    .object({
+      dimensions: list(z.object({ name: z.string(), type: z.string() })),
+      values: list(list(text)),
+      total: z.number(),
+    })
     .describe('Which values of its dimensions occur together: at most 20,000'),
   partitions: z
     .object({ largest: list(z.object({ values: list(text), ...size })), total: z.number() })

@@ -35,7 +35,7 @@ export function snapshotsOf(workspace: Workspace): () => Promise<Snapshot> {
     const results = await latestResults(workspace);
     const standingOf = standings(workspace);
     const verified = catalog.entries.map((entry) => Object.values(standingOf(entry)).join()).join();
-    const lastRun = results.reduce((last, { ranAt }) => (ranAt > last ? ranAt : last), '');
+    const lastRun = results.reduce((last, { run }) => Math.max(last, run), 0);
     return snapshotFrom([contracts, verified, lastRun], async () => new Snapshot(contracts, standingOf, results));
   };
 }

@@ -18,10 +18,11 @@ import { names, pageSchema } from '@cadastre/views/schemas/parts';
 import { ASSET_ORDERS, searchAssets, selectAssets, selectChecks, selectColumns } from '@cadastre/views/select';
 import type { Snapshot, Table } from '@cadastre/views/snapshot';
 import { z } from 'zod';
+import { flag } from '../api/common.ts';
 import { pageIn, paging } from './paging.ts';
-import { type Api, entryNamed, flag, tags, word } from './shared.ts';
+import { type Api, described, entryNamed, word } from './shared.ts';
 
-const params = z.object({ name: word });
+const named = z.object({ name: word });
 
 function tableNamed({ tables, contracts }: Snapshot, name: string): Table {
   const table =
@@ -34,7 +35,7 @@ function tableNamed({ tables, contracts }: Snapshot, name: string): Table {
 export function listRoutes(api: Api, current: () => Promise<Snapshot>): void {
   api.get(
     '/api/overview',
-    { schema: { tags, summary: "The catalog's totals", response: { 200: overviewSchema } } },
+    { schema: described("The catalog's totals", overviewSchema) },
     async () => (await current()).overview(),
   );
 
@@ -47,33 +48,31 @@ export function listRoutes(api: Api, current: () => Promise<Snapshot>): void {
   const assets = pageSchema(assetSchema.extend({ matches: names.optional() }));
   api.get(
     '/api/assets',
-    { schema: { tags, summary: 'Assets, with their health', querystring: assetQuery, response: { 200: assets } } },
+    { schema: { ...described('Assets, with their health', assets), querystring: assetQuery,  } },
     async ({ query }) => pageIn(selectAssets((await current()).assets, query), query, ({ name }) => name),
   );
 
   api.get(
-    '/api/assets/:name',
-    { schema: { tags, summary: 'One asset', params, response: { 200: detailSchema } } },
-    async ({ params }) => {
+    '/api/asset',
+    { schema: { ...described('One asset', detailSchema), querystring: named,  } },
+    async ({ query }) => {
       const snapshot = await current();
-      return detailOf(snapshot, entryNamed(snapshot, params.name));
+      return detailOf(snapshot, entryNamed(snapshot, query.name));
     },
   );
 
   api.get(
-    '/api/assets/:name/files',
+    '/api/asset/files',
     {
       schema: {
-        tags,
-        summary: "An asset's files",
-        params,
-        querystring: paging,
-        response: { 200: pageSchema(fileSchema) },
+        ...described("An asset's files", pageSchema(fileSchema)),
+        querystring: paging.extend(named.shape),
+        ,
       },
     },
-    async ({ params, query }) => {
+    async ({ query }) => {
       const snapshot = await current();
-      const survey = snapshot.surveyOf(entryNamed(snapshot, params.name));
+      const survey = snapshot.surveyOf(entryNamed(snapshot, query.name));
       const page = pageIn(survey.files, query, ({ path }) => path);
       return { ...page, items: page.items.map((file) => fileOf(survey, file)) };
     },
@@ -83,20 +82,19 @@ export function listRoutes(api: Api, current: () => Promise<Snapshot>): void {
   api.get(
     '/api/search',
     {
-      schema: { tags, summary: 'Search by words', querystring: searchQuery, response: { 200: pageSchema(hitSchema) } },
+      schema: { ...described('Search by words', pageSchema(hitSchema)), querystring: searchQuery,  },
     },
     async ({ query }) => pageIn(searchAssets((await current()).assets, query.q), query, ({ asset }) => asset),
   );
 
-  const columnQuery = paging.extend({ q: word.optional(), personal: flag, semanticType: word.optional() });
+  const columnQuery = paging.extend({ q: word.optional(), personal: semanticType: word.optional() });
   api.get(
     '/api/columns',
     {
       schema: {
-        tags,
-        summary: 'The column glossary',
+        ...described('The column glossary', pageSchema(columnSchema)),
         querystring: columnQuery,
-        response: { 200: pageSchema(columnSchema) },
+        ,
       },
     },
     async ({ query }) =>
@@ -112,10 +110,9 @@ export function listRoutes(api: Api, current: () => Promise<Snapshot>): void {
     '/api/checks',
     {
       schema: {
-        tags,
-        summary: "Each table's last checks",
+        ...described("Each table's last checks", pageSchema(checkSchema)),
         querystring: checkQuery,
-        response: { 200: pageSchema(checkSchema) },
+        ,
       },
     },
     async ({ query }) =>
@@ -124,23 +121,21 @@ export function listRoutes(api: Api, current: () => Promise<Snapshot>): void {
       ),
   );
 
-  const historyQuery = z.object({
+  const historyQuery = named.extend({
     runs: z.coerce.number().int().min(1).max(1000).optional().describe('By default 30'),
   });
   api.get(
-    '/api/checks/:name',
+    '/api/checks/history',
     {
       schema: {
-        tags,
-        summary: "One table's check history",
-        params,
+        ...described("One table's check history", historySchema),
         querystring: historyQuery,
-        response: { 200: historySchema },
+        ,
       },
     },
-    async ({ params, query }) => {
+    async ({ query }) => {
       const snapshot = await current();
-      return snapshot.history(tableNamed(snapshot, params.name), query.runs);
+      return snapshot.history(tableNamed(snapshot, query.name), query.runs);
     },
   );
 
@@ -148,10 +143,9 @@ export function listRoutes(api: Api, current: () => Promise<Snapshot>): void {
     '/api/freshness',
     {
       schema: {
-        tags,
-        summary: 'Ages against SLAs',
+        ...described('Ages against SLAs', pageSchema(freshnessSchema)),
         querystring: paging,
-        response: { 200: pageSchema(freshnessSchema) },
+        ,
       },
     },
     async ({ query }) => pageIn((await current()).freshness(), query, ({ entity }) => entity),
@@ -171,7 +165,7 @@ export function listRoutes(api: Api, current: () => Promise<Snapshot>): void {
   for (const kind of graphKind.options) {
     api.get(
       `/api/${kind}`,
-      { schema: { tags, summary: `The graph of ${kind}`, querystring: graphQuery, response: { 200: graphSchema } } },
+      { schema: { ...described(`The graph of ${kind}`, graphSchema), querystring: graphQuery,  } },
       async ({ query }) => {
         const snapshot = await current();
         const graph = snapshot.graph(kind);

@@ -1,11 +1,9 @@
-import { cursorOf, limitOf, PAGE, type PageOptions, placeOf } from '@cadastre/registry/pages';
+import { cursorOf, limitOf, type PageOptions, placeOf } from '@cadastre/registry/pages';
 import type { Page } from '@cadastre/views/schemas/parts';
 import { z } from 'zod';
+import { pageQuery } from '../api/common.ts';
 
-export const paging = z.object({
-  limit: z.coerce.number().int().min(1).max(PAGE.most).optional().describe(`By default ${PAGE.usual}`),
-  cursor: z.string().max(4096).optional().describe('The "next" of the page before'),
-});
+export const paging = z.object(pageQuery);
 
 /**
  * A page of a list that is in memory. The cursor names the last item given, so that items that come or go before it

@@ -12,12 +12,12 @@ import { findSchema } from '@cadastre/views/schemas/find';
 import { type Layouts, layoutsSchema, measurementSchema } from '@cadastre/views/schemas/measure';
 import { latest, snapshotsOf } from '@cadastre/views/snapshots';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import { z } from 'zod';
+import { flag, typed } from '../api/common.ts';
 import type { ServerContext } from '../context.ts';
 import { listRoutes } from './lists.ts';
 import { pageIn, paging } from './paging.ts';
-import { entryNamed, flag, repeated, tags, word } from './shared.ts';
+import { described, entryNamed, repeated, word } from './shared.ts';
 
 /** Each of these requests may start an engine of its own and list a lake. */
 const AT_ONCE = 2;
@@ -25,9 +25,9 @@ const AT_ONCE = 2;
 const LAYOUTS_KEPT_MS = 10 * 60_000;
 
 /** The catalog's part of `/api`. It only reads, and takes names of assets and columns, never a path or SQL. */
-export function catalogRoutes(app: FastifyInstance, context: ServerContext): void {
+export async function catalogRoutes(app: FastifyInstance, context: ServerContext): Promise<void> {
   const { workspace } = context;
-  const api = app.withTypeProvider<ZodTypeProvider>();
+  const api = typed(app);
   const current = snapshotsOf(workspace);
   listRoutes(api, current);
 
@@ -45,10 +45,9 @@ export function catalogRoutes(app: FastifyInstance, context: ServerContext): voi
     '/api/find',
     {
       schema: {
-        tags,
-        summary: 'The assets that answer a question',
+        ...described('The assets that answer a question', findSchema),
         querystring: findQuery,
-        response: { 200: findSchema },
+        ,
       },
     },
     async (request) => {
@@ -63,10 +62,9 @@ export function catalogRoutes(app: FastifyInstance, context: ServerContext): voi
     '/api/drift',
     {
       schema: {
-        tags,
-        summary: 'Compare entries with storage',
+        ...described('Compare entries with storage', driftSchema),
         querystring: driftQuery,
-        response: { 200: driftSchema },
+        ,
       },
     },
     (request) =>
@@ -84,10 +82,8 @@ export function catalogRoutes(app: FastifyInstance, context: ServerContext): voi
     if (scenario !== undefined) return workspace.absolute(scenario);
     throw new RegistryError('not_found', 'This workspace has no scenario. Name one as "scenario" in cadastre.yaml.');
   };
-  api.get(
-    '/api/measure',
-    { schema: { tags, summary: "Evaluate the workspace's scenario", response: { 200: measurementSchema } } },
-    (request) => inTurn(request, async () => measurementIn(await current(), scenarioFile())),
+  api.get('/api/measure', { schema: described("Evaluate the workspace's scenario", measurementSchema) }, (request) =>
+    inTurn(request, async () => measurementIn(await current(), scenarioFile())),
   );
 
   const layoutsFrom = latest<Layouts>();
@@ -95,9 +91,8 @@ export function catalogRoutes(app: FastifyInstance, context: ServerContext): voi
     '/api/measure/layouts',
     {
       schema: {
-        tags,
-        summary: "What the scenario's questions read under other keys",
-        response: { 200: layoutsSchema },
+        ...described("What the scenario's questions read under other keys", layoutsSchema),
+        ,
       },
     },
     async () => {

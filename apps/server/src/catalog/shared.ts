@@ -2,27 +2,14 @@ import type { Entry } from '@cadastre/catalog/entry';
 import { unknownAsset } from '@cadastre/catalog/names';
 import { RegistryError } from '@cadastre/registry/errors';
 import type { Snapshot } from '@cadastre/views/snapshot';
-import type {
-  FastifyBaseLogger,
-  FastifyInstance,
-  RawReplyDefaultExpression,
-  RawRequestDefaultExpression,
-  RawServerDefault,
-} from 'fastify';
-import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import { z } from 'zod';
+import { documented, type typed } from '../api/common.ts';
 
-export type Api = FastifyInstance<
-  RawServerDefault,
-  RawRequestDefaultExpression,
-  RawReplyDefaultExpression,
-  FastifyBaseLogger,
-  ZodTypeProvider
->;
+export type Api = ReturnType<typeof typed>;
 
-export const tags = ['Catalog'];
+export const described = <T extends z.ZodType>(summary: string, reply: T) => documented('Catalog', summary, reply);
+
 export const word = z.string().max(1000);
-export const flag = z.stringbool().optional();
 
 /** A parameter that may be given several times. */
 export const repeated = z.union([word.transform((one) => [one]), z.array(word).max(200)]).optional();

@@ -33,10 +33,8 @@ function tableNamed({ tables, contracts }: Snapshot, name: string): Table {
 
 /** Routes that answer from the catalog alone, without a look at storage. */
 export function listRoutes(api: Api, current: () => Promise<Snapshot>): void {
-  api.get(
-    '/api/overview',
-    { schema: described("The catalog's totals", overviewSchema) },
-    async () => (await current()).overview(),
+  api.get('/api/overview', { schema: described("The catalog's totals", overviewSchema) }, async () =>
+    (await current()).overview(),
   );
 
   const assetQuery = paging.extend({
@@ -48,13 +46,13 @@ export function listRoutes(api: Api, current: () => Promise<Snapshot>): void {
   const assets = pageSchema(assetSchema.extend({ matches: names.optional() }));
   api.get(
     '/api/assets',
-    { schema: { ...described('Assets, with their health', assets), querystring: assetQuery,  } },
+    { schema: { ...described('Assets, with their health', assets), querystring: assetQuery } },
     async ({ query }) => pageIn(selectAssets((await current()).assets, query), query, ({ name }) => name),
   );
 
   api.get(
     '/api/asset',
-    { schema: { ...described('One asset', detailSchema), querystring: named,  } },
+    { schema: { ...described('One asset', detailSchema), querystring: named } },
     async ({ query }) => {
       const snapshot = await current();
       return detailOf(snapshot, entryNamed(snapshot, query.name));
@@ -67,7 +65,6 @@ export function listRoutes(api: Api, current: () => Promise<Snapshot>): void {
       schema: {
         ...described("An asset's files", pageSchema(fileSchema)),
         querystring: paging.extend(named.shape),
-        ,
       },
     },
     async ({ query }) => {
@@ -82,19 +79,18 @@ export function listRoutes(api: Api, current: () => Promise<Snapshot>): void {
   api.get(
     '/api/search',
     {
-      schema: { ...described('Search by words', pageSchema(hitSchema)), querystring: searchQuery,  },
+      schema: { ...described('Search by words', pageSchema(hitSchema)), querystring: searchQuery },
     },
     async ({ query }) => pageIn(searchAssets((await current()).assets, query.q), query, ({ asset }) => asset),
   );
 
-  const columnQuery = paging.extend({ q: word.optional(), personal: semanticType: word.optional() });
+  const columnQuery = paging.extend({ q: word.optional(), personal: flag, semanticType: word.optional() });
   api.get(
     '/api/columns',
     {
       schema: {
         ...described('The column glossary', pageSchema(columnSchema)),
         querystring: columnQuery,
-        ,
       },
     },
     async ({ query }) =>
@@ -112,7 +108,6 @@ export function listRoutes(api: Api, current: () => Promise<Snapshot>): void {
       schema: {
         ...described("Each table's last checks", pageSchema(checkSchema)),
         querystring: checkQuery,
-        ,
       },
     },
     async ({ query }) =>
@@ -130,7 +125,6 @@ export function listRoutes(api: Api, current: () => Promise<Snapshot>): void {
       schema: {
         ...described("One table's check history", historySchema),
         querystring: historyQuery,
-        ,
       },
     },
     async ({ query }) => {
@@ -145,7 +139,6 @@ export function listRoutes(api: Api, current: () => Promise<Snapshot>): void {
       schema: {
         ...described('Ages against SLAs', pageSchema(freshnessSchema)),
         querystring: paging,
-        ,
       },
     },
     async ({ query }) => pageIn((await current()).freshness(), query, ({ entity }) => entity),
@@ -165,7 +158,7 @@ export function listRoutes(api: Api, current: () => Promise<Snapshot>): void {
   for (const kind of graphKind.options) {
     api.get(
       `/api/${kind}`,
-      { schema: { ...described(`The graph of ${kind}`, graphSchema), querystring: graphQuery,  } },
+      { schema: { ...described(`The graph of ${kind}`, graphSchema), querystring: graphQuery } },
       async ({ query }) => {
         const snapshot = await current();
         const graph = snapshot.graph(kind);

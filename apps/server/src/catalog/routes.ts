@@ -47,7 +47,6 @@ export async function catalogRoutes(app: FastifyInstance, context: ServerContext
       schema: {
         ...described('The assets that answer a question', findSchema),
         querystring: findQuery,
-        ,
       },
     },
     async (request) => {
@@ -64,7 +63,6 @@ export async function catalogRoutes(app: FastifyInstance, context: ServerContext
       schema: {
         ...described('Compare entries with storage', driftSchema),
         querystring: driftQuery,
-        ,
       },
     },
     (request) =>
@@ -92,7 +90,6 @@ export async function catalogRoutes(app: FastifyInstance, context: ServerContext
     {
       schema: {
         ...described("What the scenario's questions read under other keys", layoutsSchema),
-        ,
       },
     },
     async () => {

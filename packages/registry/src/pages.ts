@@ -1,3 +1,4 @@
+import { compareText } from '@cadastre/core/text';
 import { RegistryError } from './errors.ts';
 
 export const PAGE = { usual: 100, most: 10_000 };
@@ -46,4 +47,11 @@ export async function everyItem<T>(list: (page: PageOptions) => Promise<Page<T>>
     if (!next) return all;
     cursor = next;
   }
+}
+
+/** A page of a list that is all in memory. */
+export function pageFrom<T>(all: readonly T[], options: PageOptions, place: (item: T) => string): Page<T> {
+  const after = placeOf(options);
+  const rest = after === undefined ? [...all] : all.filter((item) => compareText(place(item), after) > 0);
+  return pageOf(rest.sort((a, b) => compareText(place(a), place(b))), limitOf(options), place);
 }

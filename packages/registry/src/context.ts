@@ -1,0 +1,55 @@
+import type { ReadOptions } from '@cadastre/database/database';
+import { Access, type Caller, OPERATOR } from './access.ts';
+import { given, schemas } from './checks/inputs.ts';
+import type { QueryOptions } from './inputs.ts';
+import { Prepared } from './query/prepared.ts';
+import type { SiteFilters } from './query/site-filters.ts';
+import type { Change, View } from './store/change.ts';
+import type { Definitions } from './store/definitions.ts';
+import type { Store } from './store/store.ts';
+
+/** What one registry's callers share. */
+export interface Parts {
+  readonly store: Store;
+  readonly filters: SiteFilters;
+  /** For HTTP digest, if the server offers it. */
+  readonly realm?: string;
+  /** Brings the catalog's datasets up to date. */
+  syncMesh(): Promise<void>;
+}
+
+/** The registry as one caller uses it. */
+export class Context {
+  constructor(
+    readonly parts: Parts,
+    private readonly caller: Caller,
+  ) {}
+
+  async definitions(): Promise<Definitions> {
+    await this.parts.syncMesh();
+    return this.parts.store.definitions();
+  }
+
+  async access(): Promise<Access> {
+    return new Access(this.caller, await this.definitions());
+  }
+
+  async read<T>(action: (view: View) => Promise<T>, options?: ReadOptions): Promise<T> {
+    await this.parts.syncMesh();
+    return this.parts.store.read(action, options);
+  }
+
+  /** Rights are judged inside the transaction, so they cannot change under it. */
+  async write<T>(action: (change: Change, access: Access) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const { caller, parts } = this;
+    // Someone who has not signed in does not get to wait in the queue of writers.
+    if (caller === null) await this.access();
+    await parts.syncMesh();
+    return parts.store.write(caller === OPERATOR ? null : caller, (change) => action(change, new Access(caller, change.definitions)), signal);
+  }
+
+  prepare(mql: string, options: QueryOptions): Promise<Prepared> {
+    given(schemas.queryOptions, options, 'options');
+    return Prepared.of(this.parts.store, this.parts.filters, given(schemas.mql, mql, 'query'), options);
+  }
+}

@@ -1,0 +1,131 @@
+import { type DatasetSelector, type FilePlan, orderOf } from '@cadastre/mql/plan';
+import type { FileSet, Term } from '../store/dialect.ts';
+import { reachable } from '../store/links.ts';
+import { allOf, type Statement } from '../store/statement.ts';
+import { conditionTerms, testOf } from './conditions.ts';
+
+export interface Resolved {
+  /** The ids of the datasets that each `files from` names. */
+  readonly datasets: ReadonlyMap<readonly DatasetSelector[], readonly number[]>;
+  readonly includeRetired?: boolean;
+}
+
+const RETIRED: FileSet = { set: 'SELECT no FROM files WHERE retired', negated: true };
+
+const isSet = (term: Term): term is FileSet => typeof term === 'object' && 'set' in term;
+const isPositive = (term: Term): term is FileSet => isSet(term) && !term.negated;
+const needsRow = (term: Term): boolean => typeof term === 'object' && 'sql' in term;
+
+/** Turns a plan without filters into one statement. A plan is a list of terms, and most of them are sets of numbers. */
+export class Compiler {
+  constructor(
+    private readonly s: Statement,
+    private readonly resolved: Resolved,
+  ) {}
+
+  /** `columns` of the row `f`, for each file of the plan, in its order. */
+  select(columns: string, plan: FilePlan, isSorted = true): string {
+    if (plan.kind === 'slice' && !orderOf(plan)) return `${this.select(columns, plan.input)} ${this.bounds(plan)}`;
+    const { joins, order } = this.order(isSorted ? plan : undefined);
+    return `SELECT ${columns} FROM files f ${joins} WHERE ${this.where(this.terms(plan))} ${order}`;
+  }
+
+  /** The first files after a number, for a plan that has no order. Only they are read in full. */
+  selectAfter(columns: string, plan: FilePlan, after: number, limit: number): string {
+    const test = this.where([...this.terms(plan), { sql: `f.no > ${this.s.bind(after, 'BIGINT')}` }]);
+    const first = `SELECT f.no FROM files f WHERE ${test} ORDER BY f.no LIMIT ${limit}`;
+    return `SELECT ${columns} FROM files f WHERE f.no IN (${first}) ORDER BY f.no`;
+  }
+
+  /** The number of files, and their bytes. */
+  summary(plan: FilePlan): string {
+    const terms = plan.kind === 'slice' ? undefined : this.terms(plan);
+    const sized = terms?.includes('live') && !terms.some(needsRow) ? terms.filter(isPositive).filter((set) => set.sized) : [];
+    const first = sized.find((set) => set.sized === 'once') ?? sized[0];
+    let sizes: string;
+    if (!terms) sizes = this.select('f.size', plan, false);
+    else if (!first) sizes = `SELECT f.size FROM files f WHERE ${this.where(terms)}`;
+    else {
+      const others = terms.filter((term) => term !== first && term !== 'live');
+      sizes = `SELECT ${first.sized === 'once' ? '' : 'DISTINCT f.no, '}f.size FROM (${first.set}) f WHERE ${this.where(others)}`;
+    }
+    return `SELECT count(size), coalesce(sum(size), 0) FROM (${sizes}) found`;
+  }
+
+  private bounds({ skip, limit }: Extract<FilePlan, { kind: 'slice' }>): string {
+    return `${limit === undefined ? '' : `LIMIT ${this.s.bind(limit, 'BIGINT')}`} OFFSET ${this.s.bind(skip, 'BIGINT')}`;
+  }
+
+  private order(plan: FilePlan | undefined): { joins: string; order: string } {
+    const sort = plan && orderOf(plan);
+    if (sort?.kind !== 'sort') return { joins: '', order: '' };
+    const parts = sort.keys.map(({ name, isAttribute, descending }) => {
+      const { join, values } = isAttribute ? { join: '', values: [`f.${name}`] } : this.s.dialect.sortValues(name, this.s);
+      return { join, by: values.map((value) => `${value}${descending ? ' DESC' : ''} NULLS LAST`) };
+    });
+    return { joins: parts.map(({ join }) => join).join(' '), order: `ORDER BY ${parts.flatMap(({ by }) => by).join(', ')}` };
+  }
+
+  /** The sets meet each other first, so that the large table is probed once. */
+  private where(terms: readonly Term[]): string {
+    const [first, ...others] = terms.filter(isPositive);
+    const tests = (some: readonly Term[]): string => allOf([...new Set(some)].map((term) => testOf(term, this.s)));
+    if (!first || others.length === 0) return tests(terms);
+    const all = { set: `SELECT f.no FROM (${first.set}) f WHERE ${tests(others)}` };
+    return tests([all, ...terms.filter((term) => !isPositive(term))]);
+  }
+
+  /** The files table is left out where the terms do not need it. */
+  private numbers(terms: readonly Term[]): string {
+    const first = terms.find(isPositive);
+    if (!first || terms.some(needsRow)) return `SELECT f.no FROM files f WHERE ${this.where(terms)}`;
+    const live: Term = first.sized ? { sql: 'f.size IS NOT NULL' } : RETIRED;
+    const others = terms.filter((term) => term !== first).map((term) => (term === 'live' ? live : term));
+    return `SELECT f.no FROM (${first.set}) f WHERE ${this.where(others)}`;
+  }
+
+  private relatives({ relation, input }: Extract<FilePlan, { kind: 'relatives' }>): FileSet {
+    const [toward, from] = relation === 'parents' || relation === 'ancestors' ? (['parent', 'child'] as const) : (['child', 'parent'] as const);
+    const terms = this.terms(input);
+    if (relation === 'ancestors' || relation === 'descendants') return { set: reachable('links', toward, this.numbers(terms)) };
+    const starts = terms.some(needsRow) ? [{ set: this.numbers(terms) }] : terms.map((term) => (term === 'live' ? RETIRED : term));
+    return { set: `SELECT f.other AS no FROM (SELECT ${from} AS no, ${toward} AS other FROM links) f WHERE ${this.where(starts)}` };
+  }
+
+  private terms(plan: FilePlan): Term[] {
+    const { s } = this;
+    const live: Term[] = this.resolved.includeRetired ? [] : ['live'];
+    switch (plan.kind) {
+      case 'all':
+        return live;
+      case 'members': {
+        const ids = this.resolved.datasets.get(plan.selectors) ?? [];
+        const { set, sized } = s.dialect.members(s.among('dataset', ids, 'INTEGER'));
+        return [{ set, sized: sized && ids.length > 1 ? 'repeated' : sized }, ...live];
+      }
+      case 'ids':
+      case 'names':
+        return [{ sql: s.among(plan.kind === 'ids' ? 'f.fid' : s.dialect.did, plan.values) }];
+      case 'where':
+        return [...this.terms(plan.input), ...conditionTerms(plan.condition, s)];
+      case 'join':
+        return plan.inputs.flatMap((input) => this.terms(input));
+      case 'union':
+        return [{ set: plan.inputs.map((input) => this.numbers(this.terms(input))).join(' UNION ALL ') }];
+      case 'minus': {
+        const [left, right] = [this.terms(plan.input), this.terms(plan.right)];
+        // Whether a retired file is on the right does not matter if none is on the left.
+        const needed = left.includes('live') ? right.filter((term) => term !== 'live') : right;
+        return [...left, { set: this.numbers(needed), negated: true }];
+      }
+      case 'relatives':
+        return [this.relatives(plan), ...live];
+      case 'sort':
+        return this.terms(plan.input);
+      case 'slice':
+        return [{ set: `SELECT no FROM (${this.select('f.no', plan.input)} ${this.bounds(plan)}) ${s.alias()}` }];
+      case 'filter':
+        throw new Error('A filter has no SQL.');
+    }
+  }
+}

@@ -1,0 +1,196 @@
+import { exactInteger, type ReadOptions } from '@cadastre/database/database';
+import { describePlan } from '@cadastre/mql/describe';
+import { holds } from '@cadastre/mql/evaluate';
+import { batched, execute } from '@cadastre/mql/execute';
+import { runBuiltIn } from '@cadastre/mql/filters';
+import { jsonText } from '@cadastre/mql/json';
+import { type FilePlan, hasFilter, inputsOf, orderOf, type Plan, partsOf } from '@cadastre/mql/plan';
+import { planQuery } from '@cadastre/mql/planner';
+import { byName, isNamed } from '@cadastre/mql/select';
+import type { Explanation, QueryKind } from '../api.ts';
+import type { QueryOptions } from '../inputs.ts';
+import type { Dataset, NamedQuery } from '../model.ts';
+import { cursorOf, limitOf, type PageOptions, placeOf } from '../pages.ts';
+import type { Sql, View } from '../store/change.ts';
+import { type DatasetRow, publicDataset, withRelatives } from '../store/dataset-rows.ts';
+import { detailed, type Line, lineColumns, recordOf } from '../store/file-rows.ts';
+import type { Store } from '../store/store.ts';
+import { Compiler, type Resolved } from './compile.ts';
+import { keyWarnings, resolveDatasets } from './resolve.ts';
+import { type Passing, type SiteFilters } from './site-filters.ts';
+
+const BATCH = 1000;
+
+/** The largest parts of a plan that have no filter. Each is one statement. */
+const piecesOf = (plan: FilePlan): FilePlan[] => (hasFilter(plan) ? inputsOf(plan).flatMap(piecesOf) : [plan]);
+
+/** A query that has been understood, and whose datasets have been found. */
+export class Prepared {
+  private readonly resolved: Resolved;
+  private readonly reading: ReadOptions;
+
+  private constructor(
+    private readonly store: Store,
+    private readonly filters: SiteFilters,
+    private readonly plan: Plan,
+    private readonly options: QueryOptions,
+    private readonly datasets: ReadonlyMap<unknown, readonly DatasetRow[]>,
+    readonly warnings: readonly string[],
+  ) {
+    const ids = [...datasets].map(([selectors, rows]) => [selectors, rows.map(({ id }) => id)] as const);
+    this.resolved = { datasets: new Map(ids) as Resolved['datasets'], includeRetired: options.includeRetired };
+    const isLookUp = plan.kind !== 'files' || 'values' in plan.files;
+    this.reading = { signal: options.signal, scan: !isLookUp };
+  }
+
+  static async of(store: Store, filters: SiteFilters, mql: string, options: QueryOptions): Promise<Prepared> {
+    const { namespace, parameters } = options;
+    const queries = async () => (await store.definitions()).query;
+    const plan = await planQuery(mql, { namespace, parameters, queries, filters: filters.names });
+    const { datasets, warnings } = await resolveDatasets(store, plan);
+    if (plan.kind === 'files') warnings.push(...(await keyWarnings(store, plan.files, (name) => filters.has(name))));
+    return new Prepared(store, filters, plan, options, datasets, warnings);
+  }
+
+  get kind(): QueryKind {
+    return this.plan.kind;
+  }
+
+  async *lines(): AsyncGenerator<string[]> {
+    const { plan } = this;
+    if (plan.kind === 'files') return yield* this.store.stream((view) => this.fileLines(view, plan.files), this.reading);
+    const records = await this.records();
+    for (let i = 0; i < records.length; i += BATCH) yield records.slice(i, i + BATCH).map(jsonText);
+  }
+
+  async page(options: PageOptions): Promise<{ lines: string[]; next: string | null }> {
+    const [limit, place] = [limitOf(options), Number(placeOf(options, /^\d{1,15}$/) ?? 0)];
+    const cut = (lines: string[], next = place + limit) => ({
+      lines: lines.slice(0, limit),
+      next: lines.length > limit ? cursorOf(String(next)) : null,
+    });
+    if (this.plan.kind !== 'files') return cut((await this.records()).slice(place, place + limit + 1).map(jsonText));
+    const files = withFixedOrder(this.plan.files);
+    return this.store.read(async (view) => {
+      if (orderOf(files)) {
+        const lines: string[] = [];
+        for await (const batch of this.fileLines(view, { kind: 'slice', input: files, skip: place, limit: limit + 1 })) lines.push(...batch);
+        return cut(lines);
+      }
+      // Going on from a file's number costs the same on every page, and is not shifted by writes.
+      const found = await view.rows<Line>((s) =>
+        new Compiler(s, this.resolved).selectAfter(lineColumns(s.dialect, this.options.metadata), files, place, limit + 1),
+      );
+      return cut(await detailed(view, found, this.options), found[limit - 1]?.[0]);
+    }, this.reading);
+  }
+
+  async summary(): Promise<{ count: number; total_size: number | bigint }> {
+    if (this.plan.kind !== 'files') return { count: (await this.records()).length, total_size: 0 };
+    const { files } = this.plan;
+    return this.store.read(async (view) => {
+      if (!hasFilter(files)) {
+        const [[count, total_size] = [0, 0]] = await view.rows<[number, number | bigint]>((s) => new Compiler(s, this.resolved).summary(files));
+        return { count, total_size };
+      }
+      let [count, bytes] = [0, 0n];
+      for await (const { size } of this.filtered(view, files, false)) [count, bytes] = [count + 1, bytes + BigInt(size)];
+      return { count, total_size: exactInteger(bytes) };
+    }, this.reading);
+  }
+
+  async keys(): Promise<string[]> {
+    if (this.plan.kind !== 'files') return (await this.records()).flatMap(({ metadata }) => Object.keys(metadata));
+    const { files } = this.plan;
+    return this.store.read(async (view) => {
+      if (!hasFilter(files)) return view.column<string>((s) => s.dialect.keysOf(this.select('f.metadata', files, false)(s)));
+      const keys = new Set<string>();
+      for await (const { metadata } of this.filtered(view, files, true)) for (const key in metadata) keys.add(key);
+      return [...keys];
+    }, this.reading);
+  }
+
+  /** For a write, which holds the turn to write and so must not wait among the scans. */
+  async numbers(): Promise<number[]> {
+    if (this.plan.kind !== 'files') return [];
+    const { files } = this.plan;
+    return this.store.read(
+      async (view) => {
+        if (!hasFilter(files)) return view.column<number>(this.select('f.no', files));
+        const numbers = new Set<number>();
+        for await (const { no } of this.filtered(view, files, false)) numbers.add(no);
+        return [...numbers];
+      },
+      { signal: this.options.signal },
+    );
+  }
+
+  explain(): Promise<Explanation> {
+    const pieces = this.plan.kind === 'files' ? piecesOf(this.plan.files) : [];
+    return this.store.read(async (view) => {
+      const statements = pieces.map((piece) => {
+        const [sql, parameters] = view.written(this.select(lineColumns(view.dialect, this.options.metadata), piece));
+        return { sql: sql.replace(/\s+/g, ' ').trim(), parameters };
+      });
+      return { plan: describePlan(this.plan), statements, warnings: this.warnings };
+    });
+  }
+
+  private select(columns: string, plan: FilePlan, isSorted = true): Sql {
+    return (s) => new Compiler(s, this.resolved).select(columns, plan, isSorted);
+  }
+
+  private stream(view: View, plan: FilePlan, withMetadata?: boolean): AsyncIterable<Line[]> {
+    return view.session.stream<Line>(...view.written(this.select(lineColumns(view.dialect, withMetadata), plan)));
+  }
+
+  private async *fileLines(view: View, plan: FilePlan): AsyncGenerator<string[]> {
+    const { metadata: isAsked = false } = this.options;
+    if (!hasFilter(plan)) {
+      for await (const lines of this.stream(view, plan, isAsked)) yield await detailed(view, lines, this.options);
+      return;
+    }
+    for await (const files of batched(this.filtered(view, plan, isAsked), BATCH)) {
+      const lines = files.map(({ no, metadata, ...file }): Line => [no, jsonText(isAsked ? { ...file, metadata } : file)]);
+      yield await detailed(view, lines, this.options);
+    }
+  }
+
+  private filtered(view: View, plan: FilePlan, isAsked: boolean): AsyncIterable<Passing> {
+    const readsMetadata = (part: FilePlan): boolean =>
+      part.kind === 'filter' ? this.filters.has(part.call.name) : (part.kind === 'where' || part.kind === 'sort') && hasFilter(part);
+    const withMetadata = isAsked || partsOf(plan).some(readsMetadata);
+    async function* records(batches: AsyncIterable<Line[]>): AsyncGenerator<Passing> {
+      for await (const lines of batches) for (const [no, text] of lines) yield { ...recordOf(text), no };
+    }
+    return execute<Passing>(plan, {
+      files: (part) => (hasFilter(part) ? undefined : records(this.stream(view, part, withMetadata))),
+      filter: (call, inputs) => (this.filters.has(call.name) ? this.filters.run(call, inputs, this.options.signal) : runBuiltIn(call, inputs)),
+    });
+  }
+
+  private async records(): Promise<(Dataset | NamedQuery)[]> {
+    const { plan } = this;
+    if (plan.kind === 'queries') {
+      const queries = [...(await this.store.definitions()).query.values()];
+      return queries.filter((query) => isNamed(query, plan.match) && (!plan.where || holds(plan.where, query))).sort(byName);
+    }
+    const rows = this.datasets.get(plan.kind === 'datasets' && plan.selectors) ?? [];
+    return this.options.provenance ? this.store.read((view) => withRelatives(view, rows)) : rows.map(publicDataset);
+  }
+}
+
+const byId = (input: FilePlan): FilePlan => ({ kind: 'sort', input, keys: [{ name: 'fid', isAttribute: true, descending: false }] });
+
+/** Each page runs the query again, so a limit or a filter must see the same files in the same order each time. */
+function withFixedOrder(plan: FilePlan): FilePlan {
+  if (!hasFilter(plan)) return plan.kind === 'slice' && !orderOf(plan) ? { ...plan, input: byId(plan.input) } : plan;
+  const fixed = (part: FilePlan): FilePlan => {
+    if (!hasFilter(part)) return orderOf(part) ? part : byId(part);
+    if ('inputs' in part) return { ...part, inputs: part.inputs.map(fixed) };
+    if (part.kind === 'minus') return { ...part, input: fixed(part.input), right: fixed(part.right) };
+    return 'input' in part ? { ...part, input: fixed(part.input) } : part;
+  };
+  const whole = fixed(plan);
+  return orderOf(whole) ? whole : byId(whole);
+}

@@ -1,0 +1,73 @@
+import { at, distinct, groupBy } from '@cadastre/core/collections';
+import { messageOf, StorageError } from '@cadastre/core/errors';
+import { shownAddress } from '@cadastre/database/address';
+import { batched } from '@cadastre/mql/execute';
+import { isList, type Json, jsonText, type Metadata, member, merged, parseJson } from '@cadastre/mql/json';
+import { Client, escapeIdentifier } from 'pg';
+import type { Filter, FilterFile } from './site-filters.ts';
+
+export interface TableJoin {
+  readonly database: string;
+  readonly table: string;
+  /** From a column to the metadata key or attribute that it must equal. */
+  readonly on: Readonly<Record<string, string>>;
+  readonly columns?: readonly string[];
+  readonly prefix?: string;
+}
+
+const FILES_AT_ONCE = 1000;
+
+/** A file's values for the table's columns. A list, such as of runs, gives one for each item. */
+function keysOf(file: FilterFile, on: TableJoin['on']): Metadata[] {
+  return Object.entries(on).reduce<Metadata[]>(
+    (keys, [column, key]) => {
+      const value = member(file.metadata, key) ?? member(file as unknown as Metadata, key) ?? [];
+      return keys.flatMap((partial) => (isList(value) ? value : [value]).map((item) => ({ ...partial, [column]: item })));
+    },
+    [{}],
+  );
+}
+
+/** Adds the columns of each file's rows to its metadata, with one statement for a batch of files. */
+export function tableFilter(name: string, { database, table, on, columns, prefix = name }: TableJoin): Filter {
+  const from = table.split('.').map(escapeIdentifier).join('.');
+  const equal = Object.keys(on).map((column) => `t.${escapeIdentifier(column)} = k.${escapeIdentifier(column)}`);
+  // The table's own row type gives each value its column's type, so that the table's index is used.
+  const sql = `SELECT asked.place::int - 1, to_json(t)::text FROM jsonb_array_elements($1::jsonb) WITH ORDINALITY asked(value, place)
+    CROSS JOIN jsonb_populate_record(NULL::${from}, asked.value) k JOIN ${from} t ON ${equal.join(' AND ')} ORDER BY 1, 2`;
+
+  function added(rows: readonly Metadata[]): Metadata {
+    const names = columns ?? Object.keys(at(rows, 0));
+    const valueOf = (column: string): Json => {
+      const values = rows.map((row) => member(row, column));
+      if (values[0] === undefined) throw new Error(`${table} has no column ${column}. Correct filters.${name}.columns.`);
+      return (values.length === 1 ? values[0] : values) as Json;
+    };
+    return Object.fromEntries(names.map((column) => [`${prefix}.${column}`, valueOf(column)]));
+  }
+
+  return async function* ({ inputs, args, named }) {
+    if (inputs.length !== 1 || args.length || Object.keys(named).some((key) => key !== 'required')) {
+      throw new Error(`Write ${name}()(files …), or ${name}(required = true)(files …) to leave out files with no row.`);
+    }
+    const client = new Client({ connectionString: database, connectionTimeoutMillis: 10_000 }).on('error', () => {});
+    await client.connect().catch((error) => {
+      throw new StorageError(`The filter ${name} cannot reach ${shownAddress(database)}: ${messageOf(error)}. Check the address.`);
+    });
+    try {
+      for await (const files of batched(at(inputs, 0), FILES_AT_ONCE)) {
+        const wanted = files.map((file) => distinct(keysOf(file, on).map(jsonText)));
+        const asked = distinct(wanted.flat(), String);
+        const { rows } = await client.query<[number, string]>({ text: sql, values: [`[${asked}]`], rowMode: 'array' });
+        const byKey = groupBy(rows, ([place]) => asked[place]);
+        for (const [i, file] of files.entries()) {
+          const own = at(wanted, i).flatMap((key) => byKey.get(key) ?? []);
+          if (own.length) yield { ...file, metadata: merged(file.metadata, added(own.map(([, row]) => parseJson(row) as Metadata))) };
+          else if (!named.required) yield file;
+        }
+      }
+    } finally {
+      await client.end();
+    }
+  };
+}

@@ -1,0 +1,27 @@
+import { type Metadata, parseJson } from '@cadastre/mql/json';
+import type { RegistryApi } from '../api.ts';
+import { given, schemas } from '../checks/inputs.ts';
+import type { Context } from '../context.ts';
+import type { AuditEntry } from '../model.ts';
+import { limitOf, pageOf, placeOf } from '../pages.ts';
+import type { Sql, View } from '../store/change.ts';
+
+/** `rest` is what follows WHERE. An entry's id is its time in microseconds. */
+export async function auditWhere(view: View, rest: Sql): Promise<AuditEntry[]> {
+  const rows = await view.rows<[number, string | null, string, string, string]>(
+    (s) => `SELECT id, actor, action, target, details FROM audit WHERE ${rest(s)}`,
+  );
+  return rows.map(([id, user, action, target, details]) => ({ id, timestamp: id / 1e6, user, action, target, details: parseJson(details) as Metadata }));
+}
+
+export function auditOf(context: Context): RegistryApi['audit'] {
+  return async (options = {}) => {
+    (await context.access()).admin('read the audit log');
+    const [limit, before] = [limitOf(options), placeOf(options, /^\d{1,18}$/) ?? Number.MAX_SAFE_INTEGER];
+    const user = given(schemas.text.optional(), options.user, 'user');
+    const found = await context.read((view) =>
+      auditWhere(view, (s) => `id < ${before} AND ${user === undefined ? 'true' : s.among('actor', [user])} ORDER BY id DESC LIMIT ${limit + 1}`),
+    );
+    return pageOf(found, limit, ({ id }) => String(id));
+  };
+}

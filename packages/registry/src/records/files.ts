@@ -1,0 +1,78 @@
+import { at } from '@cadastre/core/collections';
+import type { Files } from '../api.ts';
+import { defined, given, schemas } from '../checks/inputs.ts';
+import type { Context } from '../context.ts';
+import { type RecordProblem, RegistryError, refuseAny } from '../errors.ts';
+import type { FileDetail, FileSpec } from '../inputs.ts';
+import { didOf, type RegistryFile } from '../model.ts';
+import type { View } from '../store/change.ts';
+import { detailed, findFiles, linesBySpec, readFiles, recordOf, removeFiles } from '../store/file-rows.ts';
+import { declare } from './declare.ts';
+import { checkChange, editFiles, guard, relink } from './edit-files.ts';
+import { eachPart, select, signalOf, specTexts, unknownFile } from './selection.ts';
+
+const manyChange = schemas.fileChange.omit({ name: true, parents: true, children: true });
+
+async function getMany(view: View, files: readonly FileSpec[], detail: FileDetail): Promise<RegistryFile[]> {
+  const specs = specTexts(files);
+  const found = new Map<string, RegistryFile>();
+  for (const file of (await detailed(view, await linesBySpec(view, specs, detail.metadata), detail)).map(recordOf)) {
+    found.set(file.fid, file).set(didOf(file), file);
+  }
+  return [...new Set(specs.flatMap((spec) => found.get(spec) ?? []))];
+}
+
+export function filesOf(context: Context): Files {
+  const { store } = context.parts;
+  const tidied = <T>(result: T): T => {
+    store.tidyIfDue();
+    return result;
+  };
+  return {
+    get: async (file, detail = {}) => (await context.read((view) => getMany(view, [file], detail)))[0],
+
+    getMany: (files, detail = {}) => context.read((view) => getMany(view, files, detail)),
+
+    declare: (files, options = {}) => context.write((change, access) => declare(change, access, files, options)).then(tidied),
+
+    update: (target, input) =>
+      context.write(async (change, access) => {
+        const edit = defined(given(schemas.fileChange, input, 'change'));
+        const spec = at(specTexts([target]), 0);
+        const found = (await findFiles(change, [spec])).get(spec);
+        if (!found) throw new RegistryError('not_found', unknownFile(spec));
+        access.inNamespace(found.namespace);
+        checkChange(edit, access);
+        const files = await readFiles(change, [found.no]);
+        const editing = { change, access, problems: [] as RecordProblem[], indexOf: () => 0 };
+        await editFiles(editing, files, edit);
+        await relink(editing, at(files, 0), edit);
+        refuseAny(editing.problems);
+        await change.audit('files.update', didOf(found), { fid: found.fid, fields: Object.keys(edit) });
+        return at(await getMany(change, [found.fid], { metadata: true, provenance: true }), 0);
+      }),
+
+    updateMany: (selection, input) =>
+      context
+        .write(async (change, access) => {
+          const edit = defined(given(manyChange, input, 'change'));
+          checkChange(edit, access);
+          const { numbers, indexOf, details } = await select(context, change, selection);
+          await eachPart(change, numbers, (files, problems) => editFiles({ change, access, problems, indexOf }, files, edit));
+          await change.audit('files.update', '', { ...details, count: numbers.length, fields: Object.keys(edit) });
+          return numbers.length;
+        }, signalOf(selection))
+        .then(tidied),
+
+    remove: (selection) =>
+      context.write(async (change, access) => {
+        const { numbers, indexOf, details } = await select(context, change, selection);
+        await eachPart(change, numbers, async (files, problems) => {
+          await guard({ change, access, problems, indexOf }, files, 'take');
+          if (problems.length === 0) await removeFiles(change, files);
+        });
+        await change.audit('files.remove', '', { ...details, count: numbers.length });
+        return numbers.length;
+      }, signalOf(selection)),
+  };
+}

@@ -1,0 +1,93 @@
+import type { Row, Session, Transaction } from '@cadastre/database/database';
+import { jsonText, type Metadata } from '@cadastre/mql/json';
+import type { Definitions, Kind, Kinds } from './definitions.ts';
+import type { Dialect } from './dialect.ts';
+import { Statement } from './statement.ts';
+
+/** Writes a statement, binding its values. */
+export type Sql = (statement: Statement) => string;
+
+/** A session with what is needed to write statements for it. */
+export class View {
+  constructor(
+    readonly session: Session,
+    readonly dialect: Dialect,
+    public definitions: Definitions,
+  ) {}
+
+  written(sql: Sql): [sql: string, parameters: Statement['parameters']] {
+    const statement = new Statement(this.dialect, this.definitions);
+    return [sql(statement), statement.parameters];
+  }
+
+  rows<R extends Row>(sql: Sql): Promise<R[]> {
+    return this.session.rows<R>(...this.written(sql));
+  }
+
+  /** The first column of every row. */
+  async column<T extends string | number>(sql: Sql): Promise<T[]> {
+    return (await this.rows<[T]>(sql)).map(([value]) => value);
+  }
+}
+
+let lastMicros = 0;
+
+/** Microseconds since 1970, never the same twice, so that files declared together keep their order. */
+export function nextMicros(): number {
+  lastMicros = Math.max(lastMicros + 1, Date.now() * 1000);
+  return lastMicros;
+}
+
+export const now = (): number => nextMicros() / 1e6;
+
+/** One transaction. Changes to definitions show in `definitions` at once, and are stored at its end. */
+export class Change extends View {
+  private readonly edited = new Map<Kind, Set<string>>();
+
+  constructor(
+    readonly transaction: Transaction,
+    dialect: Dialect,
+    definitions: Definitions,
+    /** Who is making it, or null for the store's operator. */
+    readonly user: string | null,
+    /** The highest file number, where it is known without asking. */
+    public lastFile?: number,
+  ) {
+    super(transaction, dialect, definitions);
+  }
+
+  run(sql: Sql): Promise<number> {
+    return this.transaction.run(...this.written(sql));
+  }
+
+  /** Stores a definition, or without a record removes it. */
+  define<K extends Kind>(kind: K, name: string, record?: Kinds[K]): void {
+    if (!this.edited.has(kind)) this.definitions = { ...this.definitions, [kind]: new Map<string, unknown>(this.definitions[kind]) };
+    this.edited.set(kind, (this.edited.get(kind) ?? new Set<string>()).add(name));
+    const records = this.definitions[kind] as Map<string, Kinds[K]>;
+    if (record) records.set(name, record);
+    else records.delete(name);
+  }
+
+  /** The first of some new file numbers. */
+  async takeNumbers(count: number): Promise<number> {
+    const last = this.lastFile ?? (await this.column<number>(() => 'SELECT coalesce(max(no), 0) FROM files'))[0] ?? 0;
+    this.lastFile = last + count;
+    return last + 1;
+  }
+
+  audit(action: string, target: string, details: Metadata = {}): Promise<void> {
+    return this.transaction.insert('audit', [[nextMicros(), this.user, action, target, jsonText(details)]]);
+  }
+
+  async finish(): Promise<void> {
+    if (this.edited.size === 0) return;
+    for (const [kind, names] of this.edited) {
+      await this.run((s) => `DELETE FROM definitions WHERE kind = ${s.bind(kind)} AND ${s.among('name', [...names])}`);
+      const kept = [...names].filter((name) => this.definitions[kind].has(name));
+      await this.transaction.insert('definitions', kept.map((name) => [kind, name, jsonText(this.definitions[kind].get(name))]));
+    }
+    await this.transaction.run('UPDATE state SET version = version + 1');
+    this.definitions = { ...this.definitions, version: this.definitions.version + 1 };
+  }
+}

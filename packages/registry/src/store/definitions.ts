@@ -1,0 +1,56 @@
+import type { Session } from '@cadastre/database/database';
+import { parseJson } from '@cadastre/mql/json';
+import type { Credentials } from '../api.ts';
+import type { Category, NamedQuery, Namespace, Role, User } from '../model.ts';
+
+export type Account = Omit<User, 'roles'> & { readonly credentials: Credentials };
+
+/** A metadata key that some file has, or had. */
+export interface KeyRecord {
+  readonly id: number;
+  readonly isUsed: boolean;
+  /** It has held a list or a dictionary. */
+  readonly isNested: boolean;
+}
+
+export interface Kinds {
+  user: Account;
+  role: Role;
+  namespace: Namespace;
+  category: Category;
+  query: NamedQuery;
+  key: KeyRecord;
+}
+
+export type Kind = keyof Kinds;
+
+/** The records that are few and seldom change. Each process keeps them all in memory, until the version moves. */
+export type Definitions = { readonly [K in Kind]: ReadonlyMap<string, Kinds[K]> } & { readonly version: number };
+
+export async function loadDefinitions(session: Session): Promise<Definitions> {
+  const rows = await session.rows<[Kind | 'version', string, string]>(
+    "SELECT kind, name, record FROM definitions UNION ALL SELECT 'version', '', version::TEXT FROM state",
+  );
+  const found = {
+    version: 0,
+    user: new Map(),
+    role: new Map(),
+    namespace: new Map(),
+    category: new Map(),
+    query: new Map(),
+    key: new Map(),
+  };
+  for (const [kind, name, record] of rows) {
+    if (kind === 'version') found.version = Number(record);
+    else found[kind].set(name, parseJson(record));
+  }
+  return found;
+}
+
+export function usedKeys({ key }: Definitions): string[] {
+  return [...key].flatMap(([name, { isUsed }]) => (isUsed ? name : []));
+}
+
+export function rolesOf({ role }: Definitions, user: string): string[] {
+  return [...role.values()].flatMap(({ name, members }) => (members.includes(user) ? name : [])).sort();
+}

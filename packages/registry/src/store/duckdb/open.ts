@@ -1,0 +1,12 @@
+import { openDuckDB } from '@cadastre/database/duckdb';
+import { Store } from '../store.ts';
+import { DuckDBLayout } from './layout.ts';
+import { spelling } from './spelling.ts';
+
+export async function openStore(path: string): Promise<Store> {
+  const database = await openDuckDB(path, {
+    storage_compatibility_version: 'v1.5.0',
+    memory_limit: process.env.CADASTRE_REGISTRY_MEMORY || '2GB',
+  });
+  return Store.open(database, Object.assign(new DuckDBLayout(), spelling));
+}

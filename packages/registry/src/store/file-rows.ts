@@ -1,0 +1,140 @@
+import { groupBy } from '@cadastre/core/collections';
+import { jsonText, type Metadata, parseJson } from '@cadastre/mql/json';
+import type { FileDetail } from '../inputs.ts';
+import { didOf, type FileName, type Named, type RegistryFile } from '../model.ts';
+import type { Change, View } from './change.ts';
+import type { FileRow, Spelling } from './dialect.ts';
+import type { Statement } from './statement.ts';
+import { FILE_FIELDS } from './tables.ts';
+
+/** A file's number, and its record as JSON text. */
+export type Line = [no: number, text: string];
+
+/** How many files one statement of a large change handles. */
+export const FILES_AT_ONCE = 10_000;
+
+/** The columns of a `Line` for the row `f`. The store writes the JSON, many times as fast as this process would. */
+export function lineColumns({ json }: Spelling, withMetadata = false): string {
+  const members = FILE_FIELDS.map((field, i) => {
+    const value = field === 'checksums' ? 'f.checksums' : `coalesce(${json(`f.${field}`)}, 'null')`;
+    return `'${i ? ',' : '{'}"${field}":', ${value}`;
+  });
+  return `f.no, concat(${members.join(', ')}, ${withMetadata ? `',"metadata":', f.metadata::TEXT, ` : ''}'}')`;
+}
+
+export const recordOf = (text: string): RegistryFile => parseJson(text) as unknown as RegistryFile;
+
+/** An id has no colon and a DID has one, so one text can be either. */
+export const isDid = (spec: string): boolean => spec.includes(':');
+
+/** A statement for the files with these ids or DIDs. Each kind has its own part, so that each uses its index. */
+function bySpec(columns: string, specs: readonly string[], s: Statement): string {
+  const parts = [...groupBy(specs, isDid)].map(([byName, same]) => s.among(byName ? s.dialect.did : 'f.fid', same));
+  return parts.map((test) => `SELECT ${columns} FROM files f WHERE ${test}`).join(' UNION ALL ');
+}
+
+export type Found = FileName & { readonly no: number };
+
+/** By id and by DID, the files that exist. */
+export async function findFiles(view: View, specs: readonly string[]): Promise<Map<string, Found>> {
+  const found = new Map<string, Found>();
+  if (specs.length === 0) return found;
+  const rows = await view.rows<[number, string, string, string]>((s) => bySpec('no, fid, namespace, name', specs, s));
+  for (const [no, fid, namespace, name] of rows) {
+    const file = { no, fid, namespace, name };
+    found.set(fid, file).set(didOf(file), file);
+  }
+  return found;
+}
+
+export async function linesBySpec(view: View, specs: readonly string[], withMetadata?: boolean): Promise<Line[]> {
+  return specs.length ? view.rows<Line>((s) => bySpec(lineColumns(s.dialect, withMetadata), specs, s)) : [];
+}
+
+export async function readFiles(view: View, numbers: readonly number[]): Promise<FileRow[]> {
+  const lines = await view.rows<Line>(
+    (s) => `SELECT ${lineColumns(s.dialect, true)} FROM files f WHERE ${s.among('f.no', numbers, 'INTEGER')}`,
+  );
+  return lines.map(([no, text]) => ({ ...recordOf(text), no }) as FileRow).sort((a, b) => a.no - b.no);
+}
+
+/** By file number, its parents or children in id order. */
+export async function relativesOf(view: View, numbers: readonly number[], side: 'parent' | 'child'): Promise<Map<number, FileName[]>> {
+  const own = side === 'parent' ? 'child' : 'parent';
+  const rows = await view.rows<[number, string, string, string]>(
+    (s) => `SELECT l.${own}, f.fid, f.namespace, f.name FROM links l JOIN files f ON f.no = l.${side}
+      WHERE ${s.among(`l.${own}`, numbers, 'INTEGER')} ORDER BY f.fid`,
+  );
+  const groups = [...groupBy(rows, ([no]) => no)];
+  return new Map(groups.map(([no, all]) => [no, all.map(([, fid, namespace, name]) => ({ fid, namespace, name }))]));
+}
+
+export async function datasetsOf(view: View, numbers: readonly number[]): Promise<Map<number, Named[]>> {
+  const rows = await view.rows<[number, string, string]>(
+    (s) => `SELECT m.file, d.namespace, d.did FROM members m JOIN datasets d ON d.id = m.dataset
+      WHERE ${s.among('m.file', numbers, 'INTEGER')} ORDER BY d.did`,
+  );
+  const groups = [...groupBy(rows, ([no]) => no)];
+  return new Map(groups.map(([no, all]) => [no, all.map(([, namespace, did]) => ({ namespace, name: did.slice(namespace.length + 1) }))]));
+}
+
+/** The records' text, with the provenance and datasets that are asked for. */
+export async function detailed(view: View, lines: readonly Line[], detail: FileDetail): Promise<string[]> {
+  const numbers = lines.map(([no]) => no);
+  const extras: [string, Map<number, unknown>][] = [];
+  if (detail.provenance && lines.length) {
+    extras.push(['parents', await relativesOf(view, numbers, 'parent')], ['children', await relativesOf(view, numbers, 'child')]);
+  }
+  if (detail.datasets && lines.length) extras.push(['datasets', await datasetsOf(view, numbers)]);
+  if (extras.length === 0) return lines.map(([, text]) => text);
+  return lines.map(([no, text]) => `${text.slice(0, -1)}${extras.map(([field, byNo]) => `,"${field}":${jsonText(byNo.get(no) ?? [])}`).join('')}}`);
+}
+
+function noteKeys(change: Change, files: readonly { readonly metadata: Metadata }[]): void {
+  for (const { metadata } of files) {
+    for (const name in metadata) {
+      const known = change.definitions.key.get(name);
+      const isNested = known?.isNested || (typeof metadata[name] === 'object' && metadata[name] !== null);
+      if (known?.isUsed && known.isNested === isNested) continue;
+      change.define('key', name, { id: known?.id ?? change.definitions.key.size, isUsed: true, isNested });
+    }
+  }
+}
+
+/** Stores new files, and gives them with their numbers. */
+export async function addFiles(change: Change, files: readonly Omit<FileRow, 'no'>[]): Promise<FileRow[]> {
+  if (files.length === 0) return [];
+  const first = await change.takeNumbers(files.length);
+  const rows = files.map((file, i) => ({ no: first + i, ...file }));
+  noteKeys(change, rows);
+  await change.dialect.addFiles(change, rows);
+  return rows;
+}
+
+/** Stores the files' new state, or without one removes their rows. */
+export async function replaceFiles(change: Change, before: readonly FileRow[], after?: readonly FileRow[]): Promise<void> {
+  if (before.length === 0) return;
+  noteKeys(change, after ?? []);
+  await change.dialect.replaceFiles(change, before, after);
+  const dropped = new Set(before.flatMap(({ metadata }) => Object.keys(metadata)));
+  for (const { metadata } of after ?? []) for (const key in metadata) dropped.delete(key);
+  if (dropped.size === 0) return;
+  for (const key of await change.dialect.keysInUse(change, [...dropped])) dropped.delete(key);
+  for (const key of dropped) {
+    const known = change.definitions.key.get(key);
+    if (known) change.define('key', key, { ...known, isUsed: false });
+  }
+}
+
+/** Removes files with their links and memberships. */
+export async function removeFiles(change: Change, files: readonly FileRow[]): Promise<void> {
+  if (files.length === 0) return;
+  const among = (column: string, s: Statement): string => s.among(column, files.map(({ no }) => no), 'INTEGER');
+  await change.run(
+    (s) => `UPDATE datasets SET file_count = file_count - gone.n
+      FROM (SELECT dataset, count(*) AS n FROM members WHERE ${among('file', s)} GROUP BY dataset) gone WHERE id = gone.dataset`,
+  );
+  await change.run((s) => `DELETE FROM members WHERE ${among('file', s)}`);
+  for (const side of ['parent', 'child']) await change.run((s) => `DELETE FROM links WHERE ${among(side, s)}`);
+  await replaceFiles(change, files);
+}

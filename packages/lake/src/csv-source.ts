@@ -23,7 +23,7 @@ async function isGzipFile(path: string): Promise<boolean> {
   }
 }
 
-async function contentOf(path: string): Promise<Readable> {
+export async function contentOf(path: string): Promise<Readable> {
   return (await isGzipFile(path)) ? createReadStream(path).compose(createGunzip()) : createReadStream(path);
 }
 

@@ -35,7 +35,10 @@ export class Access {
     this.user = caller === OPERATOR ? null : caller;
     const account = this.user === null ? undefined : definitions.user.get(this.user);
     if (caller !== OPERATOR && !account) {
-      throw new RegistryError('unauthenticated', caller === null ? 'Sign in to do this.' : `There is no user ${caller}. Sign in again.`);
+      throw new RegistryError(
+        'unauthenticated',
+        caller === null ? 'Sign in to do this.' : `There is no user ${caller}. Sign in again.`,
+      );
     }
     this.isAdmin = account?.admin ?? true;
   }
@@ -46,19 +49,27 @@ export class Access {
 
   owns({ owner_user, owner_role }: Owned): boolean {
     if (this.isAdmin || this.user === owner_user) return true;
-    return owner_role !== null && (this.definitions.role.get(owner_role)?.members.includes(this.user as string) ?? false);
+    return (
+      owner_role !== null && (this.definitions.role.get(owner_role)?.members.includes(this.user as string) ?? false)
+    );
   }
 
   ownerDenial(what: string, owned: Owned): Denial | undefined {
     if (this.owns(owned)) return undefined;
     const owner = owned.owner_user ?? (owned.owner_role ? `the role ${owned.owner_role}` : 'the admins');
-    return { reason: 'forbidden', message: `${what} belongs to ${owner}, and ${this.user} may not write to it. Ask its owner.` };
+    return {
+      reason: 'forbidden',
+      message: `${what} belongs to ${owner}, and ${this.user} may not write to it. Ask its owner.`,
+    };
   }
 
   /** Why the caller may not write in a namespace. */
   namespaceDenial(name: string): Denial | undefined {
     if (name === MESH) {
-      return { reason: 'locked', message: `The namespace ${MESH} mirrors the catalog, and is read-only. Use another one.` };
+      return {
+        reason: 'locked',
+        message: `The namespace ${MESH} mirrors the catalog, and is read-only. Use another one.`,
+      };
     }
     const namespace = this.definitions.namespace.get(name);
     if (namespace) return this.ownerDenial(`The namespace ${name}`, namespace);
@@ -72,14 +83,22 @@ export class Access {
 
   /** The owner of something new, or its new owner: the caller, or one of the caller's roles, unless an admin asks. */
   newOwner({ owner_user = null, owner_role = null }: Partial<Owned>, otherwise?: Owned): Owned {
-    if (owner_user !== null && owner_role !== null) throw new RegistryError('invalid', 'Give owner_user or owner_role, not both.');
+    if (owner_user !== null && owner_role !== null)
+      throw new RegistryError('invalid', 'Give owner_user or owner_role, not both.');
     const name = owner_user ?? owner_role;
-    if (name === null) return otherwise ? { owner_user: otherwise.owner_user, owner_role: otherwise.owner_role } : { owner_user: this.user, owner_role };
+    if (name === null)
+      return otherwise
+        ? { owner_user: otherwise.owner_user, owner_role: otherwise.owner_role }
+        : { owner_user: this.user, owner_role };
     if (!this.owns({ owner_user, owner_role })) {
-      throw new RegistryError('forbidden', `${this.user} cannot give this to ${name}. Name yourself, or a role that you are in.`);
+      throw new RegistryError(
+        'forbidden',
+        `${this.user} cannot give this to ${name}. Name yourself, or a role that you are in.`,
+      );
     }
     const kind = owner_user === null ? 'role' : 'user';
-    if (!this.definitions[kind].has(name)) throw new RegistryError('not_found', `There is no ${kind} ${name}. Add it first.`);
+    if (!this.definitions[kind].has(name))
+      throw new RegistryError('not_found', `There is no ${kind} ${name}. Add it first.`);
     return { owner_user, owner_role };
   }
 }
@@ -87,5 +106,10 @@ export class Access {
 /** Why a dataset's flags forbid adding to it, editing its files, or taking from it. They bind admins too. */
 export function flagDenial(dataset: Dataset, action: 'add' | 'edit' | 'take'): Denial | undefined {
   const flag = dataset.frozen ? 'frozen' : dataset.monotonic && action === 'take' ? 'monotonic' : undefined;
-  return flag && { reason: 'locked', message: `The dataset ${didOf(dataset)} is ${flag}. Its owner must clear that flag first.` };
+  return (
+    flag && {
+      reason: 'locked',
+      message: `The dataset ${didOf(dataset)} is ${flag}. Its owner must clear that flag first.`,
+    }
+  );
 }

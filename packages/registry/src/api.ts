@@ -173,6 +173,8 @@ export interface ImportBatch {
   readonly last: boolean;
   /** Take the records as another catalog held them: with any names, and unchecked against rules. */
   readonly asIs?: boolean;
+  /** For files that name none. */
+  readonly namespace?: string;
 }
 
 export interface ImportOutcome {

@@ -45,7 +45,11 @@ export class Context {
     // Someone who has not signed in does not get to wait in the queue of writers.
     if (caller === null) await this.access();
     await parts.syncMesh();
-    return parts.store.write(caller === OPERATOR ? null : caller, (change) => action(change, new Access(caller, change.definitions)), signal);
+    return parts.store.write(
+      caller === OPERATOR ? null : caller,
+      (change) => action(change, new Access(caller, change.definitions)),
+      signal,
+    );
   }
 
   prepare(mql: string, options: QueryOptions): Promise<Prepared> {

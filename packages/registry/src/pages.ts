@@ -53,5 +53,9 @@ export async function everyItem<T>(list: (page: PageOptions) => Promise<Page<T>>
 export function pageFrom<T>(all: readonly T[], options: PageOptions, place: (item: T) => string): Page<T> {
   const after = placeOf(options);
   const rest = after === undefined ? [...all] : all.filter((item) => compareText(place(item), after) > 0);
-  return pageOf(rest.sort((a, b) => compareText(place(a), place(b))), limitOf(options), place);
+  return pageOf(
+    rest.sort((a, b) => compareText(place(a), place(b))),
+    limitOf(options),
+    place,
+  );
 }

@@ -2,7 +2,16 @@ import { shown } from '@cadastre/core/problems';
 import { suggest } from '@cadastre/core/suggest';
 import { few } from '@cadastre/core/text';
 import { order } from '@cadastre/mql/evaluate';
-import { isDictionary, isList, type Json, jsonText, type Metadata, member, type Scalar, typeOf } from '@cadastre/mql/json';
+import {
+  isDictionary,
+  isList,
+  type Json,
+  jsonText,
+  type Metadata,
+  member,
+  type Scalar,
+  typeOf,
+} from '@cadastre/mql/json';
 import { RE2JS } from 're2js';
 import type { RecordProblem } from './errors.ts';
 import { type Category, type Dataset, didOf, type FileName, type Rule, type Rules } from './model.ts';
@@ -19,7 +28,10 @@ const isNumber = (value: Json): value is number | bigint => typeof value === 'nu
 
 const TYPES: Record<string, { readonly name: string; fits(value: Json): boolean }> = {
   // MetaCat takes true for an int, and catalogs hold such values.
-  int: { name: 'a whole number', fits: (value) => typeof value === 'bigint' || typeof value === 'boolean' || Number.isInteger(value) },
+  int: {
+    name: 'a whole number',
+    fits: (value) => typeof value === 'bigint' || typeof value === 'boolean' || Number.isInteger(value),
+  },
   float: { name: 'a number', fits: isNumber },
   text: { name: 'text', fits: (value) => typeof value === 'string' },
   boolean: { name: 'true or false', fits: (value) => typeof value === 'boolean' },
@@ -37,13 +49,17 @@ function matchesRule(rule: Rule, text: string): boolean {
 function itemProblem(rule: Rule, item: Json): string | undefined {
   const { values, min, max, pattern } = rule;
   const sign = (other: Json): number | undefined =>
-    typeof item !== 'object' && typeof other !== 'object' && typeOf(item) === typeOf(other) ? order(item, other) : undefined;
+    typeof item !== 'object' && typeof other !== 'object' && typeOf(item) === typeOf(other)
+      ? order(item, other)
+      : undefined;
   if (values) {
     const isAllowed = values.some((other) => sign(other) === 0 || jsonText(other) === jsonText(item));
     return isAllowed ? undefined : `${shown(item)} is not allowed. Choose from: ${few(values.map(jsonText), 12)}.`;
   }
-  if (pattern !== undefined && !(typeof item === 'string' && matchesRule(rule, item))) return `${shown(item)} does not match ${pattern}.`;
-  const isWithin = (bound: Scalar | undefined, side: number): boolean => bound === undefined || (sign(bound) ?? -side) * side >= 0;
+  if (pattern !== undefined && !(typeof item === 'string' && matchesRule(rule, item)))
+    return `${shown(item)} does not match ${pattern}.`;
+  const isWithin = (bound: Scalar | undefined, side: number): boolean =>
+    bound === undefined || (sign(bound) ?? -side) * side >= 0;
   if (!isWithin(min, 1)) return `${shown(item)} is not allowed. Use at least ${shown(min)}.`;
   return isWithin(max, -1) ? undefined : `${shown(item)} is not allowed. Use at most ${shown(max)}.`;
 }
@@ -59,7 +75,8 @@ function valueProblem(rule: Rule, value: Json): string | undefined {
   return (isList(value) ? value : [value]).map((item) => itemProblem(rule, item)).find(Boolean);
 }
 
-const ruleNamed = (rules: Rules, name: string): Rule | undefined => (Object.hasOwn(rules, name) ? rules[name] : undefined);
+const ruleNamed = (rules: Rules, name: string): Rule | undefined =>
+  Object.hasOwn(rules, name) ? rules[name] : undefined;
 const keyIn = ({ path }: Category, name: string): string => (path === '.' ? name : `${path}.${name}`);
 
 /** The deepest category whose path begins the key. */
@@ -75,7 +92,12 @@ function categoryOf(categories: Definitions['category'], key: string): Category 
  * How metadata breaks its categories. Only the values of `changed` are judged, so that a rule made later does not
  * block other edits. A category's required keys are needed by a file that has any of its keys.
  */
-export function categoryBreaches({ category: categories }: Definitions, metadata: Metadata, changed = metadata, needsRequired = true): Breach[] {
+export function categoryBreaches(
+  { category: categories }: Definitions,
+  metadata: Metadata,
+  changed = metadata,
+  needsRequired = true,
+): Breach[] {
   if (categories.size === 0) return [];
   const breaches: Breach[] = [];
   const used = new Set<Category>();
@@ -86,13 +108,17 @@ export function categoryBreaches({ category: categories }: Definitions, metadata
     const { path, definitions, restricted } = category;
     const name = path === '.' ? key : key.slice(path.length + 1);
     const rule = ruleNamed(definitions, name) ?? ruleNamed(definitions, key.slice(key.lastIndexOf('.') + 1));
-    const message = rule ? valueProblem(rule, value) : restricted && `The category ${path} is restricted, and has no "${name}". ${suggest(name, Object.keys(definitions))}`;
+    const message = rule
+      ? valueProblem(rule, value)
+      : restricted &&
+        `The category ${path} is restricted, and has no "${name}". ${suggest(name, Object.keys(definitions))}`;
     if (message) breaches.push({ key, message, value });
   }
   for (const category of needsRequired ? used : []) {
     for (const [name, { required }] of Object.entries(category.definitions)) {
       const key = keyIn(category, name);
-      if (required && !Object.hasOwn(metadata, key)) breaches.push({ key, message: `The category ${category.path} requires this key. Add it.` });
+      if (required && !Object.hasOwn(metadata, key))
+        breaches.push({ key, message: `The category ${category.path} requires this key. Add it.` });
     }
   }
   return breaches;
@@ -111,5 +137,7 @@ export function asProblems(breaches: readonly Breach[], index: number, file: Fil
 }
 
 export function indexedKeys({ category }: Definitions): string[] {
-  return [...category.values()].flatMap((one) => Object.entries(one.definitions).flatMap(([name, { indexed }]) => (indexed ? keyIn(one, name) : [])));
+  return [...category.values()].flatMap((one) =>
+    Object.entries(one.definitions).flatMap(([name, { indexed }]) => (indexed ? keyIn(one, name) : [])),
+  );
 }

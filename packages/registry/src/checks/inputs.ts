@@ -18,7 +18,8 @@ function checked<T>(problem: (value: unknown) => string | undefined): z.ZodType<
   });
 }
 
-const storable = (most: number) => z.string().max(most, `The limit is ${most} characters.`).refine(isStorable, NOT_STORABLE);
+const storable = (most: number) =>
+  z.string().max(most, `The limit is ${most} characters.`).refine(isStorable, NOT_STORABLE);
 const text = storable(MOST_TEXT);
 const note = text.nullish();
 const name = checked<string>((value) => nameProblem(value, 'name'));
@@ -46,7 +47,19 @@ function patternProblem(pattern: unknown): string | undefined {
   }
 }
 
-const TYPES = ['int', 'float', 'text', 'boolean', 'int[]', 'float[]', 'text[]', 'boolean[]', 'dict', 'list', 'any'] as const;
+const TYPES = [
+  'int',
+  'float',
+  'text',
+  'boolean',
+  'int[]',
+  'float[]',
+  'text[]',
+  'boolean[]',
+  'dict',
+  'list',
+  'any',
+] as const;
 
 const rule = z
   .strictObject({
@@ -59,7 +72,10 @@ const rule = z
     indexed: flag,
     description: text.optional(),
   })
-  .refine(({ min, max }) => min === undefined || max === undefined || (typeOf(min) === typeOf(max) && min <= max), 'Give a min that is not above the max.');
+  .refine(
+    ({ min, max }) => min === undefined || max === undefined || (typeOf(min) === typeOf(max) && min <= max),
+    'Give a min that is not above the max.',
+  );
 
 const rules: z.ZodType<Rules> = z.record(storable(LIMITS.name).min(1), rule);
 const metadataChange = { metadata: metadata.optional(), unset: z.array(text).optional(), replace: flag };
@@ -76,14 +92,19 @@ const userChange = z.strictObject({
 
 /** A file's id or DID as one text. */
 export function specText(spec: unknown, namespace?: string): string | undefined {
-  const { fid, did, name: own, namespace: within = namespace } = (typeof spec === 'object' && spec ? spec : { fid: spec }) as Record<string, unknown>;
+  const {
+    fid,
+    did,
+    name: own,
+    namespace: within = namespace,
+  } = (typeof spec === 'object' && spec ? spec : { fid: spec }) as Record<string, unknown>;
   const found = fid ?? did ?? (typeof own === 'string' && typeof within === 'string' ? `${within}:${own}` : undefined);
   if (typeof found !== 'string' || !isStorable(found)) return undefined;
   return found === did && fid == null && namespace && !found.includes(':') ? `${namespace}:${found}` : found;
 }
 
 export const NOT_A_SPEC = 'Give a file as its id, as namespace:name, or as {fid} or {namespace, name}.';
-const specs = z.array(z.custom<FileSpec>()).max(LIMITS.batch);
+const specs = z.array(z.custom<FileSpec>());
 
 const queryOptions = {
   namespace: text.optional(),
@@ -105,7 +126,10 @@ export const schemas = {
   datasetChange: z.strictObject({ ...metadataChange, ...datasetFields }),
   categoryChange,
   category: categoryChange.extend({
-    path: storable(LIMITS.name).regex(/^(\.|[\w-]+(\.[\w-]+)*)$/, 'Give words joined by dots, such as core.beam, or "." for the root.'),
+    path: storable(LIMITS.name).regex(
+      /^(\.|[\w-]+(\.[\w-]+)*)$/,
+      'Give words joined by dots, such as core.beam, or "." for the root.',
+    ),
   }),
   query: z.strictObject({
     namespace: name,
@@ -113,7 +137,12 @@ export const schemas = {
     source: z.string(),
     description: note,
     metadata: metadata.optional(),
-    parameters: z.record(z.string().regex(/^[A-Za-z_]\w*$/, 'Use letters, digits and _ in the name of a parameter.'), scalar.nullable()).optional(),
+    parameters: z
+      .record(
+        z.string().regex(/^[A-Za-z_]\w*$/, 'Use letters, digits and _ in the name of a parameter.'),
+        scalar.nullable(),
+      )
+      .optional(),
   }),
   userChange,
   user: userChange.extend({ name: person }),

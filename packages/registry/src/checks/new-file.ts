@@ -29,7 +29,19 @@ export interface Reading {
   readonly asIs?: boolean;
 }
 
-export const DECLARED_FIELDS = ['namespace', 'name', 'did', 'auto_name', 'fid', 'size', 'checksums', 'metadata', 'parents', 'creator', 'created_timestamp'];
+export const DECLARED_FIELDS = [
+  'namespace',
+  'name',
+  'did',
+  'auto_name',
+  'fid',
+  'size',
+  'checksums',
+  'metadata',
+  'parents',
+  'creator',
+  'created_timestamp',
+];
 
 const LETTERS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789';
 let pool = Buffer.alloc(0);
@@ -51,7 +63,12 @@ function autoName(template: string, fid: string): string {
 }
 
 /** A record as a file to store. What is wrong with it goes to `problems`, and then there may be no file. */
-export function candidateOf(input: unknown, index: number, reading: Reading, problems: RecordProblem[]): Candidate | undefined {
+export function candidateOf(
+  input: unknown,
+  index: number,
+  reading: Reading,
+  problems: RecordProblem[],
+): Candidate | undefined {
   if (!isDictionary(input)) {
     problems.push({ index, reason: 'invalid', message: `Expected a file's fields, but found ${shown(input)}.` });
     return undefined;
@@ -61,17 +78,35 @@ export function candidateOf(input: unknown, index: number, reading: Reading, pro
   const did = typeof record.did === 'string' ? record.did : undefined;
   const fid = record.fid ?? newId();
   const namespace = record.namespace ?? (colon < 0 ? reading.namespace : did?.slice(0, colon));
-  const name = record.name ?? did?.slice(colon + 1) ?? (typeof record.auto_name === 'string' ? autoName(record.auto_name, String(fid)) : undefined);
+  const name =
+    record.name ??
+    did?.slice(colon + 1) ??
+    (typeof record.auto_name === 'string' ? autoName(record.auto_name, String(fid)) : undefined);
   const [metadata, checksums, before] = [record.metadata ?? {}, record.checksums ?? {}, problems.length];
 
-  const flag = (key: string, message: string | undefined, reason: 'invalid' | 'rules' = 'invalid'): void => {
+  const flag = (
+    key: string,
+    message: string | undefined,
+    reason: 'invalid' | 'rules' = 'invalid',
+    value?: string,
+  ): void => {
     if (!message) return;
-    const names = typeof name === 'string' && typeof namespace === 'string' ? { did: `${namespace}:${name}`.slice(0, 300) } : {};
-    problems.push({ index, reason, key, message, ...names, ...(typeof record.fid === 'string' && { fid: record.fid.slice(0, 300) }) });
+    const names =
+      typeof name === 'string' && typeof namespace === 'string' ? { did: `${namespace}:${name}`.slice(0, 300) } : {};
+    problems.push({
+      index,
+      reason,
+      key,
+      message,
+      value,
+      ...names,
+      ...(typeof record.fid === 'string' && { fid: record.fid.slice(0, 300) }),
+    });
   };
   const who = (key: string): string | null => {
     const value = reading.isTrusted ? (record[key] ?? null) : null;
-    if (value !== null && (typeof value !== 'string' || value.length > 1000 || !isStorable(value))) flag(key, "Give a user's name.");
+    if (value !== null && (typeof value !== 'string' || value.length > 1000 || !isStorable(value)))
+      flag(key, "Give a user's name.");
     return value as string | null;
   };
   const when = (key: string): number | null => {
@@ -82,17 +117,22 @@ export function candidateOf(input: unknown, index: number, reading: Reading, pro
     return null;
   };
 
-  for (const key in record) if (!reading.fields.has(key)) flag(key, `Unknown field. ${suggest(key, [...reading.fields])} Other keys go in "metadata".`);
+  for (const key in record)
+    if (!reading.fields.has(key))
+      flag(key, `Unknown field. ${suggest(key, [...reading.fields])} Other keys go in "metadata".`);
   flag('fid', nameProblem(fid, 'fid', reading.asIs));
   flag('namespace', nameProblem(namespace, 'namespace', reading.asIs));
   flag('name', nameProblem(name, 'name', reading.asIs));
-  if (colon >= 0 && did !== `${namespace}:${name}`) flag('did', 'This differs from the namespace and the name. Give one or the other.');
+  if (colon >= 0 && did !== `${namespace}:${name}`)
+    flag('did', 'This differs from the namespace and the name. Give one or the other.');
   flag('size', sizeProblem(record.size));
   if (typeof (record.retired ?? false) !== 'boolean') flag('retired', 'Give true or false.');
   const flaw = metadataFlaw(metadata);
   if (flaw) flag(flaw.key, flaw.message);
   const listed = record.parents ?? [];
-  const parents = Array.isArray(listed) ? listed.map((spec) => specText(spec, reading.namespace ?? String(namespace))) : [undefined];
+  const parents = Array.isArray(listed)
+    ? listed.map((spec) => specText(spec, reading.namespace ?? String(namespace)))
+    : [undefined];
   if (parents.includes(undefined)) flag('parents', `Give a list. ${NOT_A_SPEC}`);
   const created = when('created_timestamp') ?? now();
   const file = {
@@ -111,6 +151,6 @@ export function candidateOf(input: unknown, index: number, reading: Reading, pro
     metadata: metadata as Metadata,
   };
   const isWellFormed = problems.length === before;
-  for (const { key, message } of checksumFlaws(checksums, reading.asIs)) flag(key, message, 'rules');
+  for (const { key, message, value } of checksumFlaws(checksums, reading.asIs)) flag(key, message, 'rules', value);
   return isWellFormed ? { index, file, parents: parents as string[], hasOwnId: record.fid === fid } : undefined;
 }

@@ -26,7 +26,8 @@ export function nameProblem(value: unknown, field: 'namespace' | 'name' | 'fid',
   if (value === undefined || value === null || value === '') return 'This is required. Add it.';
   if (typeof value !== 'string') return `Expected text, but found ${shown(value)}. Put it in quotes.`;
   if (isTooLong(value)) return `The limit is ${grouped(LIMITS.name)} bytes. Shorten it.`;
-  if (NAME.test(value) || (anyNames && isStorable(value) && (field === 'name' || !value.includes(':')))) return undefined;
+  if (NAME.test(value) || (anyNames && isStorable(value) && (field === 'name' || !value.includes(':'))))
+    return undefined;
   return `${shown(value)} has a sign that a name cannot. Use letters, digits and _ . / - only.`;
 }
 
@@ -46,22 +47,32 @@ function measured(value: unknown, depth: number): number {
   if (depth >= LIMITS.metadataDepth) throw new Unfit(`A value may nest ${LIMITS.metadataDepth} deep. Flatten it.`);
   let size = 2;
   if (Array.isArray(value)) for (const item of value) size += measured(item, depth + 1);
-  else if (isDictionary(value) && !('toJSON' in value && typeof value.toJSON === 'function') && !(Symbol.iterator in value)) {
+  else if (
+    isDictionary(value) &&
+    !('toJSON' in value && typeof value.toJSON === 'function') &&
+    !(Symbol.iterator in value)
+  ) {
     for (const key in value) size += measured(key, depth) + measured(value[key], depth + 1);
-  } else throw new Unfit(`${typeof value === 'object' ? 'This' : String(value)} is not a JSON value. Give text, a number, a list or a dictionary.`);
+  } else
+    throw new Unfit(
+      `${typeof value === 'object' ? 'This' : String(value)} is not a JSON value. Give text, a number, a list or a dictionary.`,
+    );
   return size;
 }
 
 export interface Flaw {
   readonly key: string;
   readonly message: string;
+  readonly value?: string;
 }
 
 export function metadataFlaw(metadata: unknown): Flaw | undefined {
-  if (!isDictionary(metadata)) return { key: 'metadata', message: `Expected keys with values, but found ${shown(metadata)}.` };
+  if (!isDictionary(metadata))
+    return { key: 'metadata', message: `Expected keys with values, but found ${shown(metadata)}.` };
   let size = 0;
   for (const key in metadata) {
-    if (key === '' || isTooLong(key)) return { key: 'metadata', message: `A key must have from 1 to ${grouped(LIMITS.name)} bytes.` };
+    if (key === '' || isTooLong(key))
+      return { key: 'metadata', message: `A key must have from 1 to ${grouped(LIMITS.name)} bytes.` };
     try {
       size += measured(key, 0) + measured(metadata[key], 0);
     } catch (error) {
@@ -70,28 +81,40 @@ export function metadataFlaw(metadata: unknown): Flaw | undefined {
     }
   }
   if (size <= LIMITS.metadataBytes) return undefined;
-  return { key: 'metadata', message: `The limit is ${LIMITS.metadataBytes / 1e6} MB. Keep large values in a file of their own.` };
+  return {
+    key: 'metadata',
+    message: `The limit is ${LIMITS.metadataBytes / 1e6} MB. Keep large values in a file of their own.`,
+  };
 }
 
 const CHECKSUM_DIGITS = new Map(Object.entries({ adler32: 8, md5: 32, sha1: 40, sha256: 64, sha512: 128 }));
 
 export function checksumFlaws(checksums: unknown, asIs = false): Flaw[] {
-  if (!isDictionary(checksums)) return [{ key: 'checksums', message: 'Give each type with its value, as in {"adler32": "0a1b2c3d"}.' }];
+  if (!isDictionary(checksums))
+    return [{ key: 'checksums', message: 'Give each type with its value, as in {"adler32": "0a1b2c3d"}.' }];
   if (asIs) return [metadataFlaw(checksums) ?? []].flat();
   const flaws: Flaw[] = [];
   for (const type in checksums) {
     const [value, digits, key] = [checksums[type], CHECKSUM_DIGITS.get(type), `checksums.${type}`];
-    if (nameProblem(type, 'name')) flaws.push({ key: 'checksums', message: `${shown(type)} is not the name of a checksum.` });
-    else if (typeof value !== 'string') flaws.push({ key, message: `Expected text, but found ${shown(value)}. Put it in quotes.` });
+    if (nameProblem(type, 'name'))
+      flaws.push({ key: 'checksums', message: `${shown(type)} is not the name of a checksum.` });
+    else if (typeof value !== 'string')
+      flaws.push({ key, message: `Expected text, but found ${shown(value)}. Put it in quotes.` });
     else if (digits ? value.length !== digits : isTooLong(value)) {
-      flaws.push({ key, message: `The value is wrong length (${value.length}). Give ${digits ?? 'fewer'} hex digits.` });
-    } else if (!/^[0-9a-f]+$/.test(value)) flaws.push({ key, message: 'The value has an invalid digit. Use 0 to 9 and a to f, in lower case.' });
+      flaws.push({
+        key,
+        value,
+        message: `The value is wrong length (${value.length}). Give ${digits ?? 'fewer'} hex digits.`,
+      });
+    } else if (!/^[0-9a-f]+$/.test(value))
+      flaws.push({ key, value, message: 'The value has an invalid digit. Use 0 to 9 and a to f, in lower case.' });
   }
   return flaws;
 }
 
 export function sizeProblem(size: unknown): string | undefined {
   if (size === undefined || size === null) return 'This is required. Add it.';
-  const isWhole = typeof size === 'bigint' ? size >= 0n && size < 2n ** 63n : Number.isSafeInteger(size) && Number(size) >= 0;
+  const isWhole =
+    typeof size === 'bigint' ? size >= 0n && size < 2n ** 63n : Number.isSafeInteger(size) && Number(size) >= 0;
   return isWhole ? undefined : `Expected a whole number of bytes from 0 to 2^63, but found ${shown(size)}.`;
 }

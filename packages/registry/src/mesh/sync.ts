@@ -6,7 +6,14 @@ import { MESH } from '../access.ts';
 import { NEW_DATASET } from '../records/datasets.ts';
 import { inParts } from '../records/selection.ts';
 import { type Change, now, type View } from '../store/change.ts';
-import { addDatasets, addMembers, type DatasetRow, datasetsWhere, removeDataset, saveDataset } from '../store/dataset-rows.ts';
+import {
+  addDatasets,
+  addMembers,
+  type DatasetRow,
+  datasetsWhere,
+  removeDataset,
+  saveDataset,
+} from '../store/dataset-rows.ts';
 import type { FileRow } from '../store/dialect.ts';
 import { addFiles, FILES_AT_ONCE, findFiles, readFiles, removeFiles, replaceFiles } from '../store/file-rows.ts';
 import type { Store } from '../store/store.ts';
@@ -14,32 +21,65 @@ import { datasetMetadata, type MeshFile, meshFiles } from './describe.ts';
 
 function isSame(a: Metadata, b: Metadata): boolean {
   const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && jsonText(a[key]) === jsonText(member(b, key)));
+  return (
+    keys.length === Object.keys(b).length &&
+    keys.every((key) => Object.hasOwn(b, key) && jsonText(a[key]) === jsonText(member(b, key)))
+  );
 }
 
-async function differences(view: View, catalog: Catalog): Promise<{ changed: [Entry, DatasetRow?][]; gone: DatasetRow[] }> {
-  const stored = new Map((await datasetsWhere(view, (s) => s.among('namespace', [MESH]))).map((row) => [row.name, row]));
+async function differences(
+  view: View,
+  catalog: Catalog,
+): Promise<{ changed: [Entry, DatasetRow?][]; gone: DatasetRow[] }> {
+  const stored = new Map(
+    (await datasetsWhere(view, (s) => s.among('namespace', [MESH]))).map((row) => [row.name, row]),
+  );
   const changed: [Entry, DatasetRow?][] = [];
   for (const entry of catalog.entries) {
     const row = stored.get(entry.name);
     stored.delete(entry.name);
-    const isCurrent = row?.description === (entry.description ?? null) && isSame(row.metadata, datasetMetadata(catalog, entry));
+    const isCurrent =
+      row?.description === (entry.description ?? null) && isSame(row.metadata, datasetMetadata(catalog, entry));
     if (!isCurrent) changed.push([entry, row]);
   }
   return { changed, gone: [...stored.values()] };
 }
 
 /** Stores files as they are now, and makes them members. Gives their numbers. */
-async function putFiles(change: Change, wanted: readonly (readonly [dataset: number, file: MeshFile])[]): Promise<number[]> {
+async function putFiles(
+  change: Change,
+  wanted: readonly (readonly [dataset: number, file: MeshFile])[],
+): Promise<number[]> {
   const time = now();
-  const stamps = { updated_by: null, updated_timestamp: time, retired: false, retired_by: null, retired_timestamp: null };
-  const found = await findFiles(change, wanted.map(([, { fid }]) => fid));
-  const rows = new Map((await readFiles(change, [...new Set(found.values())].map(({ no }) => no))).map((row) => [row.fid, row]));
+  const stamps = {
+    updated_by: null,
+    updated_timestamp: time,
+    retired: false,
+    retired_by: null,
+    retired_timestamp: null,
+  };
+  const found = await findFiles(
+    change,
+    wanted.map(([, { fid }]) => fid),
+  );
+  const rows = new Map(
+    (
+      await readFiles(
+        change,
+        [...new Set(found.values())].map(({ no }) => no),
+      )
+    ).map((row) => [row.fid, row]),
+  );
   const [before, after, fresh]: [FileRow[], FileRow[], Omit<FileRow, 'no'>[]] = [[], [], []];
   for (const [, file] of wanted) {
     const row = rows.get(file.fid);
     if (!row) fresh.push({ ...file, ...stamps, creator: null, created_timestamp: time });
-    else if (row.retired || row.size !== file.size || checksumsText(row.checksums) !== checksumsText(file.checksums) || !isSame(row.metadata, file.metadata)) {
+    else if (
+      row.retired ||
+      row.size !== file.size ||
+      checksumsText(row.checksums) !== checksumsText(file.checksums) ||
+      !isSame(row.metadata, file.metadata)
+    ) {
       before.push(row);
       after.push({ ...row, ...file, ...stamps });
     }
@@ -62,8 +102,15 @@ async function dropFiles(change: Change, numbers: readonly number[]): Promise<vo
   );
   const files = await readFiles(change, numbers);
   const kept = files.filter(({ no }) => named.has(no));
-  await replaceFiles(change, kept, kept.map((file) => ({ ...file, metadata: {}, retired: true, retired_timestamp: now() })));
-  await removeFiles(change, files.filter(({ no }) => !named.has(no)));
+  await replaceFiles(
+    change,
+    kept,
+    kept.map((file) => ({ ...file, metadata: {}, retired: true, retired_timestamp: now() })),
+  );
+  await removeFiles(
+    change,
+    files.filter(({ no }) => !named.has(no)),
+  );
 }
 
 async function apply(change: Change, catalog: Catalog): Promise<void> {
@@ -73,14 +120,31 @@ async function apply(change: Change, catalog: Catalog): Promise<void> {
     change.define('namespace', MESH, { name: MESH, description: "The catalog's assets. Read-only.", ...owner });
   }
   const ids = [...changed.flatMap(([, row]) => row ?? []), ...gone].map(({ id }) => id);
-  const leaving = new Set(await change.column<number>((s) => `DELETE FROM members WHERE ${s.among('dataset', ids, 'INTEGER')} RETURNING file`));
+  const leaving = new Set(
+    await change.column<number>(
+      (s) => `DELETE FROM members WHERE ${s.among('dataset', ids, 'INTEGER')} RETURNING file`,
+    ),
+  );
   await change.run((s) => `UPDATE datasets SET file_count = 0 WHERE ${s.among('id', ids, 'INTEGER')}`);
   for (const row of gone) await removeDataset(change, row);
 
-  const fieldsOf = (entry: Entry) => ({ description: entry.description ?? null, metadata: datasetMetadata(catalog, entry) });
-  for (const [entry, row] of changed) if (row) await saveDataset(change, { ...row, ...fieldsOf(entry), updated_timestamp: now() });
+  const fieldsOf = (entry: Entry) => ({
+    description: entry.description ?? null,
+    metadata: datasetMetadata(catalog, entry),
+  });
+  for (const [entry, row] of changed)
+    if (row) await saveDataset(change, { ...row, ...fieldsOf(entry), updated_timestamp: now() });
   const fresh = changed.flatMap(([entry, row]) =>
-    row ? [] : { namespace: MESH, name: entry.name, ...NEW_DATASET, ...fieldsOf(entry), creator: null, created_timestamp: now() },
+    row
+      ? []
+      : {
+          namespace: MESH,
+          name: entry.name,
+          ...NEW_DATASET,
+          ...fieldsOf(entry),
+          creator: null,
+          created_timestamp: now(),
+        },
   );
   const added = new Map((await addDatasets(change, fresh)).map((row) => [row.name, row]));
 
@@ -90,7 +154,8 @@ async function apply(change: Change, catalog: Catalog): Promise<void> {
     waiting = [];
   };
   for (const [entry, row = added.get(entry.name)] of changed) {
-    for (const file of meshFiles(catalog, entry)) if (waiting.push([(row as DatasetRow).id, file]) >= FILES_AT_ONCE) await flush();
+    for (const file of meshFiles(catalog, entry))
+      if (waiting.push([(row as DatasetRow).id, file]) >= FILES_AT_ONCE) await flush();
   }
   await flush();
   for (const part of inParts([...leaving])) await dropFiles(change, part);

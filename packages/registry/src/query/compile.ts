@@ -40,7 +40,8 @@ export class Compiler {
   /** The number of files, and their bytes. */
   summary(plan: FilePlan): string {
     const terms = plan.kind === 'slice' ? undefined : this.terms(plan);
-    const sized = terms?.includes('live') && !terms.some(needsRow) ? terms.filter(isPositive).filter((set) => set.sized) : [];
+    const sized =
+      terms?.includes('live') && !terms.some(needsRow) ? terms.filter(isPositive).filter((set) => set.sized) : [];
     const first = sized.find((set) => set.sized === 'once') ?? sized[0];
     let sizes: string;
     if (!terms) sizes = this.select('f.size', plan, false);
@@ -60,10 +61,15 @@ export class Compiler {
     const sort = plan && orderOf(plan);
     if (sort?.kind !== 'sort') return { joins: '', order: '' };
     const parts = sort.keys.map(({ name, isAttribute, descending }) => {
-      const { join, values } = isAttribute ? { join: '', values: [`f.${name}`] } : this.s.dialect.sortValues(name, this.s);
+      const { join, values } = isAttribute
+        ? { join: '', values: [`f.${name}`] }
+        : this.s.dialect.sortValues(name, this.s);
       return { join, by: values.map((value) => `${value}${descending ? ' DESC' : ''} NULLS LAST`) };
     });
-    return { joins: parts.map(({ join }) => join).join(' '), order: `ORDER BY ${parts.flatMap(({ by }) => by).join(', ')}` };
+    return {
+      joins: parts.map(({ join }) => join).join(' '),
+      order: `ORDER BY ${parts.flatMap(({ by }) => by).join(', ')}`,
+    };
   }
 
   /** The sets meet each other first, so that the large table is probed once. */
@@ -85,11 +91,19 @@ export class Compiler {
   }
 
   private relatives({ relation, input }: Extract<FilePlan, { kind: 'relatives' }>): FileSet {
-    const [toward, from] = relation === 'parents' || relation === 'ancestors' ? (['parent', 'child'] as const) : (['child', 'parent'] as const);
+    const [toward, from] =
+      relation === 'parents' || relation === 'ancestors'
+        ? (['parent', 'child'] as const)
+        : (['child', 'parent'] as const);
     const terms = this.terms(input);
-    if (relation === 'ancestors' || relation === 'descendants') return { set: reachable('links', toward, this.numbers(terms)) };
-    const starts = terms.some(needsRow) ? [{ set: this.numbers(terms) }] : terms.map((term) => (term === 'live' ? RETIRED : term));
-    return { set: `SELECT f.other AS no FROM (SELECT ${from} AS no, ${toward} AS other FROM links) f WHERE ${this.where(starts)}` };
+    if (relation === 'ancestors' || relation === 'descendants')
+      return { set: reachable('links', toward, this.numbers(terms)) };
+    const starts = terms.some(needsRow)
+      ? [{ set: this.numbers(terms) }]
+      : terms.map((term) => (term === 'live' ? RETIRED : term));
+    return {
+      set: `SELECT f.other AS no FROM (SELECT ${from} AS no, ${toward} AS other FROM links) f WHERE ${this.where(starts)}`,
+    };
   }
 
   private terms(plan: FilePlan): Term[] {

@@ -16,10 +16,12 @@ function sizeOf(value: Scalar): bigint | number {
 function attributeTest(name: string, test: ValueTest, s: Statement): string {
   const column = `f.${name}`;
   const type = (ATTRIBUTES.files as Attributes)[name];
-  if ('parts' in test) return (test.kind === 'and' ? allOf : anyOf)(test.parts.map((part) => attributeTest(name, part, s)));
+  if ('parts' in test)
+    return (test.kind === 'and' ? allOf : anyOf)(test.parts.map((part) => attributeTest(name, part, s)));
   if (test.kind === 'match') return `${test.negated ? 'NOT ' : ''}(${s.dialect.matches(column, test.pattern, s)})`;
   const bound = (value: Scalar): string => {
-    if (typeof value === 'string' || typeof value === 'boolean') return s.bind(value, type === 'boolean' ? 'BOOLEAN' : 'TEXT');
+    if (typeof value === 'string' || typeof value === 'boolean')
+      return s.bind(value, type === 'boolean' ? 'BOOLEAN' : 'TEXT');
     const number = type === 'time' ? Number(value) : sizeOf(value);
     return s.bind(number, typeof number === 'bigint' ? 'BIGINT' : 'DOUBLE PRECISION');
   };
@@ -28,7 +30,12 @@ function attributeTest(name: string, test: ValueTest, s: Statement): string {
   let listed: string;
   if (type === 'boolean') listed = `${column} IN (${[...new Set(values)].map(bound)})`;
   else if (type === 'time') listed = s.among(column, values.map(Number), 'DOUBLE PRECISION');
-  else if (type === 'number') listed = s.among(column, values.map(sizeOf).filter((size) => typeof size === 'bigint'), 'BIGINT');
+  else if (type === 'number')
+    listed = s.among(
+      column,
+      values.map(sizeOf).filter((size) => typeof size === 'bigint'),
+      'BIGINT',
+    );
   else listed = s.among(column, values);
   return test.kind === 'one' ? listed : `NOT (${listed})`;
 }
@@ -47,7 +54,11 @@ export function conditionTerms(condition: Condition, s: Statement): Term[] {
     case 'and':
       return condition.parts.flatMap((part) => conditionTerms(part, s));
     case 'or':
-      return [s.dialect.either?.(condition.parts, s) ?? { sql: anyOf(condition.parts.map((part) => whole(conditionTerms(part, s)))) }];
+      return [
+        s.dialect.either?.(condition.parts, s) ?? {
+          sql: anyOf(condition.parts.map((part) => whole(conditionTerms(part, s)))),
+        },
+      ];
     case 'not': {
       const terms = conditionTerms(condition.part, s);
       const [only] = terms;
@@ -55,7 +66,9 @@ export function conditionTerms(condition: Condition, s: Statement): Term[] {
       return [{ sql: `(${whole(terms)}) IS NOT TRUE` }];
     }
     case 'attribute':
-      return [{ sql: condition.test ? attributeTest(condition.name, condition.test, s) : `f.${condition.name} IS NOT NULL` }];
+      return [
+        { sql: condition.test ? attributeTest(condition.name, condition.test, s) : `f.${condition.name} IS NOT NULL` },
+      ];
     default:
       return [s.dialect.metadataTerm(condition, s)];
   }

@@ -9,12 +9,20 @@ import { pageFrom } from '../pages.ts';
 import { usedKeys } from '../store/definitions.ts';
 
 /** Calls `take` for each distinct value of a key, with how many files have it. */
-async function eachValue(context: Context, key: string, signal: AbortSignal | undefined, take: (value: Json, files: number) => void): Promise<void> {
+async function eachValue(
+  context: Context,
+  key: string,
+  signal: AbortSignal | undefined,
+  take: (value: Json, files: number) => void,
+): Promise<void> {
   const name = given(schemas.text, key, 'key');
   await context.read(
     async (view) => {
-      const sql = view.written((s) => `SELECT value, count(*) FROM (${s.dialect.valuesOf(name, s)}) found GROUP BY value`);
-      for await (const rows of view.session.stream<[string, number]>(...sql)) for (const [text, files] of rows) take(parseJson(text), files);
+      const sql = view.written(
+        (s) => `SELECT value, count(*) FROM (${s.dialect.valuesOf(name, s)}) found GROUP BY value`,
+      );
+      for await (const rows of view.session.stream<[string, number]>(...sql))
+        for (const [text, files] of rows) take(parseJson(text), files);
     },
     { signal, scan: true },
   );

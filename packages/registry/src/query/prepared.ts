@@ -17,7 +17,7 @@ import { detailed, type Line, lineColumns, recordOf } from '../store/file-rows.t
 import type { Store } from '../store/store.ts';
 import { Compiler, type Resolved } from './compile.ts';
 import { keyWarnings, resolveDatasets } from './resolve.ts';
-import { type Passing, type SiteFilters } from './site-filters.ts';
+import type { Passing, SiteFilters } from './site-filters.ts';
 
 const BATCH = 1000;
 
@@ -58,7 +58,8 @@ export class Prepared {
 
   async *lines(): AsyncGenerator<string[]> {
     const { plan } = this;
-    if (plan.kind === 'files') return yield* this.store.stream((view) => this.fileLines(view, plan.files), this.reading);
+    if (plan.kind === 'files')
+      return yield* this.store.stream((view) => this.fileLines(view, plan.files), this.reading);
     const records = await this.records();
     for (let i = 0; i < records.length; i += BATCH) yield records.slice(i, i + BATCH).map(jsonText);
   }
@@ -74,12 +75,18 @@ export class Prepared {
     return this.store.read(async (view) => {
       if (orderOf(files)) {
         const lines: string[] = [];
-        for await (const batch of this.fileLines(view, { kind: 'slice', input: files, skip: place, limit: limit + 1 })) lines.push(...batch);
+        for await (const batch of this.fileLines(view, { kind: 'slice', input: files, skip: place, limit: limit + 1 }))
+          lines.push(...batch);
         return cut(lines);
       }
       // Going on from a file's number costs the same on every page, and is not shifted by writes.
       const found = await view.rows<Line>((s) =>
-        new Compiler(s, this.resolved).selectAfter(lineColumns(s.dialect, this.options.metadata), files, place, limit + 1),
+        new Compiler(s, this.resolved).selectAfter(
+          lineColumns(s.dialect, this.options.metadata),
+          files,
+          place,
+          limit + 1,
+        ),
       );
       return cut(await detailed(view, found, this.options), found[limit - 1]?.[0]);
     }, this.reading);
@@ -90,11 +97,14 @@ export class Prepared {
     const { files } = this.plan;
     return this.store.read(async (view) => {
       if (!hasFilter(files)) {
-        const [[count, total_size] = [0, 0]] = await view.rows<[number, number | bigint]>((s) => new Compiler(s, this.resolved).summary(files));
+        const [[count, total_size] = [0, 0]] = await view.rows<[number, number | bigint]>((s) =>
+          new Compiler(s, this.resolved).summary(files),
+        );
         return { count, total_size };
       }
       let [count, bytes] = [0, 0n];
-      for await (const { size } of this.filtered(view, files, false)) [count, bytes] = [count + 1, bytes + BigInt(size)];
+      for await (const { size } of this.filtered(view, files, false))
+        [count, bytes] = [count + 1, bytes + BigInt(size)];
       return { count, total_size: exactInteger(bytes) };
     }, this.reading);
   }
@@ -103,7 +113,8 @@ export class Prepared {
     if (this.plan.kind !== 'files') return (await this.records()).flatMap(({ metadata }) => Object.keys(metadata));
     const { files } = this.plan;
     return this.store.read(async (view) => {
-      if (!hasFilter(files)) return view.column<string>((s) => s.dialect.keysOf(this.select('f.metadata', files, false)(s)));
+      if (!hasFilter(files))
+        return view.column<string>((s) => s.dialect.keysOf(this.select('f.metadata', files, false)(s)));
       const keys = new Set<string>();
       for await (const { metadata } of this.filtered(view, files, true)) for (const key in metadata) keys.add(key);
       return [...keys];
@@ -151,21 +162,26 @@ export class Prepared {
       return;
     }
     for await (const files of batched(this.filtered(view, plan, isAsked), BATCH)) {
-      const lines = files.map(({ no, metadata, ...file }): Line => [no, jsonText(isAsked ? { ...file, metadata } : file)]);
+      const lines = files.map(
+        ({ no, metadata, ...file }): Line => [no, jsonText(isAsked ? { ...file, metadata } : file)],
+      );
       yield await detailed(view, lines, this.options);
     }
   }
 
   private filtered(view: View, plan: FilePlan, isAsked: boolean): AsyncIterable<Passing> {
     const readsMetadata = (part: FilePlan): boolean =>
-      part.kind === 'filter' ? this.filters.has(part.call.name) : (part.kind === 'where' || part.kind === 'sort') && hasFilter(part);
+      part.kind === 'filter'
+        ? this.filters.has(part.call.name)
+        : (part.kind === 'where' || part.kind === 'sort') && hasFilter(part);
     const withMetadata = isAsked || partsOf(plan).some(readsMetadata);
     async function* records(batches: AsyncIterable<Line[]>): AsyncGenerator<Passing> {
       for await (const lines of batches) for (const [no, text] of lines) yield { ...recordOf(text), no };
     }
     return execute<Passing>(plan, {
       files: (part) => (hasFilter(part) ? undefined : records(this.stream(view, part, withMetadata))),
-      filter: (call, inputs) => (this.filters.has(call.name) ? this.filters.run(call, inputs, this.options.signal) : runBuiltIn(call, inputs)),
+      filter: (call, inputs) =>
+        this.filters.has(call.name) ? this.filters.run(call, inputs, this.options.signal) : runBuiltIn(call, inputs),
     });
   }
 
@@ -173,14 +189,20 @@ export class Prepared {
     const { plan } = this;
     if (plan.kind === 'queries') {
       const queries = [...(await this.store.definitions()).query.values()];
-      return queries.filter((query) => isNamed(query, plan.match) && (!plan.where || holds(plan.where, query))).sort(byName);
+      return queries
+        .filter((query) => isNamed(query, plan.match) && (!plan.where || holds(plan.where, query)))
+        .sort(byName);
     }
     const rows = this.datasets.get(plan.kind === 'datasets' && plan.selectors) ?? [];
     return this.options.provenance ? this.store.read((view) => withRelatives(view, rows)) : rows.map(publicDataset);
   }
 }
 
-const byId = (input: FilePlan): FilePlan => ({ kind: 'sort', input, keys: [{ name: 'fid', isAttribute: true, descending: false }] });
+const byId = (input: FilePlan): FilePlan => ({
+  kind: 'sort',
+  input,
+  keys: [{ name: 'fid', isAttribute: true, descending: false }],
+});
 
 /** Each page runs the query again, so a limit or a filter must see the same files in the same order each time. */
 function withFixedOrder(plan: FilePlan): FilePlan {

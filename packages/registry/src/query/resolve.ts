@@ -48,7 +48,11 @@ export async function resolveDatasets(
 }
 
 /** A warning for each key that no file has. A site's filter may add any key, so what is above one is not judged. */
-export async function keyWarnings(store: Store, plan: FilePlan, isSiteFilter: (name: string) => boolean): Promise<string[]> {
+export async function keyWarnings(
+  store: Store,
+  plan: FilePlan,
+  isSiteFilter: (name: string) => boolean,
+): Promise<string[]> {
   const named = partsOf(plan).flatMap((part) => {
     if (part.kind !== 'where' && part.kind !== 'sort') return [];
     if (partsOf(part).some((below) => below.kind === 'filter' && isSiteFilter(below.call.name))) return [];

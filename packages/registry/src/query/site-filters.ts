@@ -43,12 +43,18 @@ export class SiteFilters {
     return Object.hasOwn(this.settings, name);
   }
 
-  async *run({ name, args, named }: FilterCall, inputs: readonly AsyncIterable<Passing>[], signal?: AbortSignal): AsyncGenerator<Passing> {
+  async *run(
+    { name, args, named }: FilterCall,
+    inputs: readonly AsyncIterable<Passing>[],
+    signal?: AbortSignal,
+  ): AsyncGenerator<Passing> {
     const setting = this.settings[name];
     const options = (typeof setting === 'object' && 'options' in setting && setting.options) || {};
     // A filter that leaves an input half read must not leave its statement open.
     const iterators = inputs.map((input) => input[Symbol.asyncIterator]());
-    const given = iterators.map((iterator) => ({ [Symbol.asyncIterator]: () => iterator }) as AsyncIterable<FilterFile>);
+    const given = iterators.map(
+      (iterator) => ({ [Symbol.asyncIterator]: () => iterator }) as AsyncIterable<FilterFile>,
+    );
     try {
       const filter = await this.loaded(name);
       for await (const file of filter({ inputs: given, args, named, options, signal })) {
@@ -60,7 +66,9 @@ export class SiteFilters {
       }
     } catch (error) {
       signal?.throwIfAborted();
-      throw error instanceof CadastreError ? error : new MqlError('filter', `The filter ${name} failed: ${messageOf(error).split('\n')[0]}`);
+      throw error instanceof CadastreError
+        ? error
+        : new MqlError('filter', `The filter ${name} failed: ${messageOf(error).split('\n')[0]}`);
     } finally {
       for (const iterator of iterators) await iterator.return?.();
     }
@@ -71,7 +79,10 @@ export class SiteFilters {
     const setting = this.settings[name] as Config['filters'][string];
     if (typeof setting === 'object' && 'table' in setting) {
       const { tableFilter } = await import('./table-filter.ts');
-      return tableFilter(name, { ...setting, database: withVariables(setting.database, workspace, `filters.${name}.database`) });
+      return tableFilter(name, {
+        ...setting,
+        database: withVariables(setting.database, workspace, `filters.${name}.database`),
+      });
     }
     const module = typeof setting === 'string' ? setting : setting.module;
     const { createJiti } = createRequire(import.meta.url)('jiti') as typeof import('jiti');

@@ -22,7 +22,9 @@ function keysOf(file: FilterFile, on: TableJoin['on']): Metadata[] {
   return Object.entries(on).reduce<Metadata[]>(
     (keys, [column, key]) => {
       const value = member(file.metadata, key) ?? member(file as unknown as Metadata, key) ?? [];
-      return keys.flatMap((partial) => (isList(value) ? value : [value]).map((item) => ({ ...partial, [column]: item })));
+      return keys.flatMap((partial) =>
+        (isList(value) ? value : [value]).map((item) => ({ ...partial, [column]: item })),
+      );
     },
     [{}],
   );
@@ -40,7 +42,8 @@ export function tableFilter(name: string, { database, table, on, columns, prefix
     const names = columns ?? Object.keys(at(rows, 0));
     const valueOf = (column: string): Json => {
       const values = rows.map((row) => member(row, column));
-      if (values[0] === undefined) throw new Error(`${table} has no column ${column}. Correct filters.${name}.columns.`);
+      if (values[0] === undefined)
+        throw new Error(`${table} has no column ${column}. Correct filters.${name}.columns.`);
       return (values.length === 1 ? values[0] : values) as Json;
     };
     return Object.fromEntries(names.map((column) => [`${prefix}.${column}`, valueOf(column)]));
@@ -52,7 +55,9 @@ export function tableFilter(name: string, { database, table, on, columns, prefix
     }
     const client = new Client({ connectionString: database, connectionTimeoutMillis: 10_000 }).on('error', () => {});
     await client.connect().catch((error) => {
-      throw new StorageError(`The filter ${name} cannot reach ${shownAddress(database)}: ${messageOf(error)}. Check the address.`);
+      throw new StorageError(
+        `The filter ${name} cannot reach ${shownAddress(database)}: ${messageOf(error)}. Check the address.`,
+      );
     });
     try {
       for await (const files of batched(at(inputs, 0), FILES_AT_ONCE)) {
@@ -62,7 +67,8 @@ export function tableFilter(name: string, { database, table, on, columns, prefix
         const byKey = groupBy(rows, ([place]) => asked[place]);
         for (const [i, file] of files.entries()) {
           const own = at(wanted, i).flatMap((key) => byKey.get(key) ?? []);
-          if (own.length) yield { ...file, metadata: merged(file.metadata, added(own.map(([, row]) => parseJson(row) as Metadata))) };
+          if (own.length)
+            yield { ...file, metadata: merged(file.metadata, added(own.map(([, row]) => parseJson(row) as Metadata))) };
           else if (!named.required) yield file;
         }
       }

@@ -11,7 +11,14 @@ export async function auditWhere(view: View, rest: Sql): Promise<AuditEntry[]> {
   const rows = await view.rows<[number, string | null, string, string, string]>(
     (s) => `SELECT id, actor, action, target, details FROM audit WHERE ${rest(s)}`,
   );
-  return rows.map(([id, user, action, target, details]) => ({ id, timestamp: id / 1e6, user, action, target, details: parseJson(details) as Metadata }));
+  return rows.map(([id, user, action, target, details]) => ({
+    id,
+    timestamp: id / 1e6,
+    user,
+    action,
+    target,
+    details: parseJson(details) as Metadata,
+  }));
 }
 
 export function auditOf(context: Context): RegistryApi['audit'] {
@@ -20,7 +27,11 @@ export function auditOf(context: Context): RegistryApi['audit'] {
     const [limit, before] = [limitOf(options), placeOf(options, /^\d{1,18}$/) ?? Number.MAX_SAFE_INTEGER];
     const user = given(schemas.text.optional(), options.user, 'user');
     const found = await context.read((view) =>
-      auditWhere(view, (s) => `id < ${before} AND ${user === undefined ? 'true' : s.among('actor', [user])} ORDER BY id DESC LIMIT ${limit + 1}`),
+      auditWhere(
+        view,
+        (s) =>
+          `id < ${before} AND ${user === undefined ? 'true' : s.among('actor', [user])} ORDER BY id DESC LIMIT ${limit + 1}`,
+      ),
     );
     return pageOf(found, limit, ({ id }) => String(id));
   };

@@ -12,7 +12,8 @@ import { type Change, now } from '../store/change.ts';
 function owned(change: Change, access: Access, path: string): Category {
   const { category: all } = change.definitions;
   const category = all.get(path);
-  if (!category) throw new RegistryError('not_found', `There is no category ${path}.${meaning(String(path), [...all.keys()])}`);
+  if (!category)
+    throw new RegistryError('not_found', `There is no category ${path}.${meaning(String(path), [...all.keys()])}`);
   refuse(access.ownerDenial(`The category ${path}`, category));
   return category;
 }
@@ -25,20 +26,39 @@ async function save(change: Change, action: string, path: string, category?: Cat
 
 export function categoriesOf(context: Context): Categories {
   return {
-    list: async (options = {}) => pageFrom([...(await context.definitions()).category.values()], options, ({ path }) => path),
+    list: async (options = {}) =>
+      pageFrom([...(await context.definitions()).category.values()], options, ({ path }) => path),
 
     get: async (path) => (await context.definitions()).category.get(path),
 
     create: (input) =>
       context.write(async (change, access) => {
-        const { path, description = null, restricted = false, definitions = {}, ...owner } = given(schemas.category, input, 'category');
+        const {
+          path,
+          description = null,
+          restricted = false,
+          definitions = {},
+          ...owner
+        } = given(schemas.category, input, 'category');
         const { category: all } = change.definitions;
         if (all.has(path)) throw new RegistryError('exists', `The category ${path} exists already.`);
         // A category binds everyone's files, so it takes the owner of the one above it, or an admin.
-        const above = [...all.keys()].filter((other) => path.startsWith(`${other}.`)).sort().at(-1) ?? '.';
+        const above =
+          [...all.keys()]
+            .filter((other) => path.startsWith(`${other}.`))
+            .sort()
+            .at(-1) ?? '.';
         if (all.has(above)) owned(change, access, above);
         else access.admin('create a top-level category');
-        const category = { path, ...access.newOwner(owner), description, restricted, definitions, creator: access.user, created_timestamp: now() };
+        const category = {
+          path,
+          ...access.newOwner(owner),
+          description,
+          restricted,
+          definitions,
+          creator: access.user,
+          created_timestamp: now(),
+        };
         await save(change, 'create', path, category);
         return category;
       }),

@@ -42,7 +42,12 @@ async function existing(view: View, did: string): Promise<DatasetRow> {
 }
 
 /** A dataset that the caller owns, and whose flags allow the action. */
-export async function ownedDataset(change: Change, access: Access, did: string, action?: 'add' | 'take'): Promise<DatasetRow> {
+export async function ownedDataset(
+  change: Change,
+  access: Access,
+  did: string,
+  action?: 'add' | 'take',
+): Promise<DatasetRow> {
   const dataset = await existing(change, did);
   access.inNamespace(dataset.namespace);
   if (action) refuse(flagDenial(dataset, action));
@@ -54,10 +59,16 @@ function checkMetadata({ definitions }: Change, dataset: Dataset, changed: Metad
   refuseAny(breaches.map((breach) => ({ index: 0, reason: 'rules', did: didOf(dataset), ...breach })));
 }
 
-async function checkRequirements(change: Change, dataset: Dataset, numbers: readonly number[], indexOf: (no: number) => number): Promise<void> {
+async function checkRequirements(
+  change: Change,
+  dataset: Dataset,
+  numbers: readonly number[],
+  indexOf: (no: number) => number,
+): Promise<void> {
   if (Object.keys(dataset.file_meta_requirements).length === 0) return;
   await eachPart(change, numbers, async (files, problems) => {
-    for (const file of files) problems.push(...asProblems(requirementBreaches(dataset, file.metadata), indexOf(file.no), file));
+    for (const file of files)
+      problems.push(...asProblems(requirementBreaches(dataset, file.metadata), indexOf(file.no), file));
   });
 }
 
@@ -65,10 +76,19 @@ async function addSelected(change: Change, dataset: DatasetRow, { numbers, index
   await checkRequirements(change, dataset, numbers, indexOf);
   let added = 0;
   for (const part of inParts(numbers)) {
-    const held = new Set(await change.column((s) => `SELECT file FROM members WHERE dataset = ${dataset.id} AND ${s.among('file', part, 'INTEGER')}`));
+    const held = new Set(
+      await change.column(
+        (s) => `SELECT file FROM members WHERE dataset = ${dataset.id} AND ${s.among('file', part, 'INTEGER')}`,
+      ),
+    );
     const others = part.filter((no) => !held.has(no));
-    const files = await change.rows<[number, number, boolean]>((s) => `SELECT no, size, retired FROM files WHERE ${s.among('no', others, 'INTEGER')}`);
-    await addMembers(change, files.map(([no, size, retired]) => [dataset.id, { no, size, retired }]));
+    const files = await change.rows<[number, number, boolean]>(
+      (s) => `SELECT no, size, retired FROM files WHERE ${s.among('no', others, 'INTEGER')}`,
+    );
+    await addMembers(
+      change,
+      files.map(([no, size, retired]) => [dataset.id, { no, size, retired }]),
+    );
     added += files.length;
   }
   return added;
@@ -76,18 +96,30 @@ async function addSelected(change: Change, dataset: DatasetRow, { numbers, index
 
 /** Tells whether it is new. */
 export async function linkSubset(change: Change, parent: DatasetRow, child: DatasetRow): Promise<boolean> {
-  if ((await change.rows(() => `SELECT 1 FROM subsets WHERE parent = ${parent.id} AND child = ${child.id}`)).length) return false;
+  if ((await change.rows(() => `SELECT 1 FROM subsets WHERE parent = ${parent.id} AND child = ${child.id}`)).length)
+    return false;
   await change.transaction.insert('subsets', [[parent.id, child.id]]);
   if (!(await isOwnAncestor(change, 'subsets', child.id))) return true;
-  throw new RegistryError('conflict', `${didOf(child)} cannot be a subset of ${didOf(parent)}: that would make a cycle.`);
+  throw new RegistryError(
+    'conflict',
+    `${didOf(child)} cannot be a subset of ${didOf(parent)}: that would make a cycle.`,
+  );
 }
 
 export function datasetsOf(context: Context): Datasets {
   return {
     async list(options = {}) {
-      const [limit, after, namespace] = [limitOf(options), placeOf(options) ?? '', given(schemas.text.optional(), options.namespace, 'namespace')];
+      const [limit, after, namespace] = [
+        limitOf(options),
+        placeOf(options) ?? '',
+        given(schemas.text.optional(), options.namespace, 'namespace'),
+      ];
       const found = await context.read((view) =>
-        datasetsWhere(view, (s) => `did > ${s.bind(after)} AND ${namespace === undefined ? 'true' : s.among('namespace', [namespace])} ORDER BY did LIMIT ${limit + 1}`),
+        datasetsWhere(
+          view,
+          (s) =>
+            `did > ${s.bind(after)} AND ${namespace === undefined ? 'true' : s.among('namespace', [namespace])} ORDER BY did LIMIT ${limit + 1}`,
+        ),
       );
       return pageOf(found.map(publicDataset), limit, didOf);
     },
@@ -106,7 +138,9 @@ export function datasetsOf(context: Context): Datasets {
           ...['child', 'parent'].map((own) => `SELECT 1 FROM subsets WHERE ${own} = ${id}`),
           ...(['parent', 'child'] as const).map((toward) => reachable('subsets', toward, `SELECT ${id} AS no`)),
         ];
-        const [counts = []] = await view.rows<number[]>(() => `SELECT ${sets.map((set) => `(SELECT count(*) FROM (${set}) found)`)}`);
+        const [counts = []] = await view.rows<number[]>(
+          () => `SELECT ${sets.map((set) => `(SELECT count(*) FROM (${set}) found)`)}`,
+        );
         const [retired = 0, parents = 0, children = 0, ancestors = 0, descendants = 0] = counts;
         return { files: file_count - retired, parents, children, ancestors, descendants };
       }),
@@ -114,9 +148,17 @@ export function datasetsOf(context: Context): Datasets {
     create: (input, files) =>
       context.write(async (change, access) => {
         const { namespace, name, ...fields } = given(schemas.dataset, input, 'dataset');
-        const dataset = { namespace, name, ...NEW_DATASET, ...defined(fields), creator: access.user, created_timestamp: now() };
+        const dataset = {
+          namespace,
+          name,
+          ...NEW_DATASET,
+          ...defined(fields),
+          creator: access.user,
+          created_timestamp: now(),
+        };
         access.inNamespace(namespace);
-        if (await findDataset(change, didOf(dataset))) throw new RegistryError('exists', `The dataset ${didOf(dataset)} exists already.`);
+        if (await findDataset(change, didOf(dataset)))
+          throw new RegistryError('exists', `The dataset ${didOf(dataset)} exists already.`);
         checkMetadata(change, dataset, dataset.metadata);
         const selected = files && (await select(context, change, files));
         const [row] = await addDatasets(change, [dataset]);
@@ -131,21 +173,34 @@ export function datasetsOf(context: Context): Datasets {
         const { metadata, unset, replace, ...fields } = edit;
         const before = await ownedDataset(change, access, did);
         const kept = replace && metadata ? {} : before.metadata;
-        const dataset = { ...before, ...fields, metadata: merged(kept, metadata ?? {}, unset), updated_by: access.user, updated_timestamp: now() };
+        const dataset = {
+          ...before,
+          ...fields,
+          metadata: merged(kept, metadata ?? {}, unset),
+          updated_by: access.user,
+          updated_timestamp: now(),
+        };
         checkMetadata(change, dataset, metadata);
         if (fields.file_meta_requirements) {
           const members = await change.column<number>(() => `SELECT file FROM members WHERE dataset = ${dataset.id}`);
           await checkRequirements(change, dataset, members, () => 0);
         }
         await saveDataset(change, dataset);
-        await change.audit('datasets.update', did, { fields: Object.keys(edit), frozen: dataset.frozen, monotonic: dataset.monotonic });
+        await change.audit('datasets.update', did, {
+          fields: Object.keys(edit),
+          frozen: dataset.frozen,
+          monotonic: dataset.monotonic,
+        });
         return publicDataset(dataset);
       }),
 
     remove: (did) =>
       context.write(async (change, access) => {
         const dataset = await ownedDataset(change, access, did, 'take');
-        const parents = await datasetsWhere(change, () => `id IN (SELECT parent FROM subsets WHERE child = ${dataset.id})`);
+        const parents = await datasetsWhere(
+          change,
+          () => `id IN (SELECT parent FROM subsets WHERE child = ${dataset.id})`,
+        );
         for (const parent of parents) refuse(flagDenial(parent, 'take'));
         await removeDataset(change, dataset);
         await change.audit('datasets.remove', did);
@@ -172,7 +227,11 @@ export function datasetsOf(context: Context): Datasets {
 
     addSubset: (did, subset) =>
       context.write(async (change, access) => {
-        const isNew = await linkSubset(change, await ownedDataset(change, access, did, 'add'), await existing(change, subset));
+        const isNew = await linkSubset(
+          change,
+          await ownedDataset(change, access, did, 'add'),
+          await existing(change, subset),
+        );
         if (isNew) await change.audit('datasets.addSubset', did, { subset });
       }),
 

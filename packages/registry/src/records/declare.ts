@@ -17,7 +17,10 @@ import { unknownFile } from './selection.ts';
 
 const FIELDS = new Set(DECLARED_FIELDS);
 
-export function problemWith({ index, file, hasOwnId }: Candidate, problem: Omit<RecordProblem, 'index'>): RecordProblem {
+export function problemWith(
+  { index, file, hasOwnId }: Candidate,
+  problem: Omit<RecordProblem, 'index'>,
+): RecordProblem {
   return { index, did: didOf(file), ...(hasOwnId && { fid: file.fid }), ...problem };
 }
 
@@ -28,13 +31,25 @@ export function placesOf(candidates: readonly Candidate[], problems: RecordProbl
     const { file, index } = candidate;
     const did = didOf(file);
     const key = places.has(did) ? 'name' : places.has(file.fid) ? 'fid' : undefined;
-    if (key) problems.push(problemWith(candidate, { reason: 'invalid', key, message: 'An earlier record has this too. Remove or change one.' }));
+    if (key)
+      problems.push(
+        problemWith(candidate, {
+          reason: 'invalid',
+          key,
+          message: 'An earlier record has this too. Remove or change one.',
+        }),
+      );
     else places.set(did, index).set(file.fid, index);
   }
   return places;
 }
 
-function checkParents(candidates: readonly Candidate[], places: Map<string, number>, stored: Map<string, Found>, problems: RecordProblem[]): void {
+function checkParents(
+  candidates: readonly Candidate[],
+  places: Map<string, number>,
+  stored: Map<string, Found>,
+  problems: RecordProblem[],
+): void {
   const [parents, children]: [number[], number[]] = [[], []];
   for (const candidate of candidates) {
     for (const spec of candidate.parents) {
@@ -43,37 +58,66 @@ function checkParents(candidates: readonly Candidate[], places: Map<string, numb
         parents.push(place);
         children.push(candidate.index);
       } else if (!stored.has(spec)) {
-        problems.push(problemWith(candidate, { reason: 'not_found', key: 'parents', value: spec, message: unknownFile(spec) }));
+        problems.push(
+          problemWith(candidate, { reason: 'not_found', key: 'parents', value: spec, message: unknownFile(spec) }),
+        );
       }
     }
   }
   const looped = new Set(closingLinks(parents, children).map(([, child]) => child));
   for (const candidate of candidates.filter(({ index }) => looped.has(index))) {
-    problems.push(problemWith(candidate, { reason: 'conflict', key: 'parents', message: 'The file would be its own ancestor. Remove a link of the cycle.' }));
+    problems.push(
+      problemWith(candidate, {
+        reason: 'conflict',
+        key: 'parents',
+        message: 'The file would be its own ancestor. Remove a link of the cycle.',
+      }),
+    );
   }
 }
 
-export async function declare(change: Change, access: Access, input: readonly NewFile[], options: DeclareOptions): Promise<RegistryFile[]> {
+export async function declare(
+  change: Change,
+  access: Access,
+  input: readonly NewFile[],
+  options: DeclareOptions,
+): Promise<RegistryFile[]> {
   const { namespace, dryRun, dataset: did } = given(schemas.declareOptions, options, 'options');
   if (!Array.isArray(input) || input.length > LIMITS.batch) {
-    throw new RegistryError('invalid', `Give a list of up to ${grouped(LIMITS.batch)} files. For more, use "cadastre import".`);
+    throw new RegistryError(
+      'invalid',
+      `Give a list of up to ${grouped(LIMITS.batch)} files. For more, use "cadastre import".`,
+    );
   }
   const dataset = did === undefined ? undefined : await ownedDataset(change, access, did, 'add');
   const problems: RecordProblem[] = [];
   const reading = { namespace, user: access.user, isTrusted: access.isAdmin, fields: FIELDS };
   const candidates = input.flatMap((record, index) => candidateOf(record, index, reading, problems) ?? []);
   const places = placesOf(candidates, problems);
-  const stored = await findFiles(change, candidates.flatMap(({ file, hasOwnId, parents }) => [didOf(file), ...(hasOwnId ? [file.fid] : []), ...parents]));
+  const stored = await findFiles(
+    change,
+    candidates.flatMap(({ file, hasOwnId, parents }) => [didOf(file), ...(hasOwnId ? [file.fid] : []), ...parents]),
+  );
   const denialIn = memoized((name: string) => access.namespaceDenial(name));
   for (const candidate of candidates) {
     const { file, index } = candidate;
     const denial = denialIn(file.namespace);
     if (denial) problems.push(problemWith(candidate, { ...denial, key: 'namespace' }));
-    const breaches = [...categoryBreaches(change.definitions, file.metadata), ...(dataset ? requirementBreaches(dataset, file.metadata) : [])];
+    const breaches = [
+      ...categoryBreaches(change.definitions, file.metadata),
+      ...(dataset ? requirementBreaches(dataset, file.metadata) : []),
+    ];
     problems.push(...asProblems(breaches, index, file));
     for (const other of distinct([stored.get(didOf(file)) ?? [], stored.get(file.fid) ?? []].flat(), ({ no }) => no)) {
       const key = didOf(other) === didOf(file) ? 'name' : 'fid';
-      problems.push(problemWith(candidate, { reason: 'exists', did: didOf(other), key, message: `A file with this ${key} exists already. Update it, or choose another.` }));
+      problems.push(
+        problemWith(candidate, {
+          reason: 'exists',
+          did: didOf(other),
+          key,
+          message: `A file with this ${key} exists already. Update it, or choose another.`,
+        }),
+      );
     }
   }
   checkParents(candidates, places, stored, problems);
@@ -83,9 +127,18 @@ export async function declare(change: Change, access: Access, input: readonly Ne
 
   const rows = await addFiles(change, files);
   const numberOf = (spec: string): number => stored.get(spec)?.no ?? at(rows, places.get(spec) as number).no;
-  const links = candidates.flatMap(({ parents }, i) => [...new Set(parents.map(numberOf))].map((parent) => [parent, at(rows, i).no]));
+  const links = candidates.flatMap(({ parents }, i) =>
+    [...new Set(parents.map(numberOf))].map((parent) => [parent, at(rows, i).no]),
+  );
   await change.transaction.insert('links', links);
-  if (dataset) await addMembers(change, rows.map((row) => [dataset.id, row]));
-  await change.audit('files.declare', did ?? at(files, 0).namespace, { count: files.length, files: files.slice(0, 20).map(didOf) });
+  if (dataset)
+    await addMembers(
+      change,
+      rows.map((row) => [dataset.id, row]),
+    );
+  await change.audit('files.declare', did ?? at(files, 0).namespace, {
+    count: files.length,
+    files: files.slice(0, 20).map(didOf),
+  });
   return files;
 }

@@ -21,11 +21,23 @@ export interface Editing {
 }
 
 /** Notes each file that the caller does not own, or that a dataset's flag holds. Gives the datasets of each. */
-export async function guard({ change, access, problems, indexOf }: Editing, files: readonly FileRow[], action?: 'edit' | 'take'): Promise<Map<number, DatasetRow[]>> {
-  const holders = await holdersOf(change, files.map(({ no }) => no));
+export async function guard(
+  { change, access, problems, indexOf }: Editing,
+  files: readonly FileRow[],
+  action?: 'edit' | 'take',
+): Promise<Map<number, DatasetRow[]>> {
+  const holders = await holdersOf(
+    change,
+    files.map(({ no }) => no),
+  );
   const denialIn = memoized((name: string) => access.namespaceDenial(name));
   for (const file of files) {
-    const denial = denialIn(file.namespace) ?? holders.get(file.no)?.map((dataset) => action && flagDenial(dataset, action)).find(Boolean);
+    const denial =
+      denialIn(file.namespace) ??
+      holders
+        .get(file.no)
+        ?.map((dataset) => action && flagDenial(dataset, action))
+        .find(Boolean);
     if (denial) problems.push({ index: indexOf(file.no), fid: file.fid, did: didOf(file), ...denial });
   }
   return holders;
@@ -34,12 +46,21 @@ export async function guard({ change, access, problems, indexOf }: Editing, file
 export function checkChange({ size, checksums, namespace }: FileChange, access: Access): void {
   const problem = size === undefined ? undefined : sizeProblem(size);
   if (problem) refuseAny([{ index: 0, reason: 'invalid', key: 'size', message: problem }]);
-  if (checksums !== undefined) refuseAny(checksumFlaws(checksums).map((flaw) => ({ index: 0, reason: 'rules', ...flaw })));
+  if (checksums !== undefined)
+    refuseAny(checksumFlaws(checksums).map((flaw) => ({ index: 0, reason: 'rules', ...flaw })));
   if (namespace !== undefined) access.inNamespace(namespace);
 }
 
 function edited(file: FileRow, edit: FileChange, user: string | null): FileRow {
-  const { namespace = file.namespace, name = file.name, size = file.size, retired = file.retired, metadata, checksums, replace } = edit;
+  const {
+    namespace = file.namespace,
+    name = file.name,
+    size = file.size,
+    retired = file.retired,
+    metadata,
+    checksums,
+    replace,
+  } = edit;
   const time = now();
   return {
     ...file,
@@ -60,7 +81,15 @@ async function checkNames({ change, problems, indexOf }: Editing, files: readonl
   for (const file of files) {
     const did = didOf(file);
     if ((taken.get(did) ?? file).no === file.no) taken.set(did, file);
-    else problems.push({ index: indexOf(file.no), reason: 'exists', fid: file.fid, did, key: 'name', message: 'A file with this name exists already. Choose another.' });
+    else
+      problems.push({
+        index: indexOf(file.no),
+        reason: 'exists',
+        fid: file.fid,
+        did,
+        key: 'name',
+        message: 'A file with this name exists already. Choose another.',
+      });
   }
 }
 
@@ -76,20 +105,39 @@ export async function editFiles(editing: Editing, files: readonly FileRow[], edi
     const flaw = metadataFlaw(file.metadata);
     if (flaw) problems.push({ index: indexOf(file.no), reason: 'invalid', did: didOf(file), ...flaw });
     const required = (holders.get(file.no) ?? []).flatMap((dataset) => requirementBreaches(dataset, file.metadata));
-    problems.push(...asProblems([...categoryBreaches(change.definitions, file.metadata, edit.metadata ?? {}), ...required], indexOf(file.no), file));
+    problems.push(
+      ...asProblems(
+        [...categoryBreaches(change.definitions, file.metadata, edit.metadata ?? {}), ...required],
+        indexOf(file.no),
+        file,
+      ),
+    );
   }
   if (edit.namespace !== undefined || edit.name !== undefined) await checkNames(editing, after);
   if (problems.length === 0) await replaceFiles(change, files, after);
 }
 
 /** Adds or replaces a file's parents or children. */
-export async function relink(editing: Editing, file: FileRow, { parents, children, replace }: FileChange): Promise<void> {
+export async function relink(
+  editing: Editing,
+  file: FileRow,
+  { parents, children, replace }: FileChange,
+): Promise<void> {
   const { change } = editing;
-  for (const [key, own, other, listed] of [['parents', 'child', 'parent', parents] as const, ['children', 'parent', 'child', children] as const]) {
+  for (const [key, own, other, listed] of [
+    ['parents', 'child', 'parent', parents] as const,
+    ['children', 'parent', 'child', children] as const,
+  ]) {
     if (!listed) continue;
     const specs = specTexts(listed, file.namespace);
     const found = await findFiles(change, specs);
-    refuseAny(specs.flatMap((value) => (found.has(value) ? [] : { index: 0, reason: 'not_found', did: didOf(file), key, value, message: unknownFile(value) })));
+    refuseAny(
+      specs.flatMap((value) =>
+        found.has(value)
+          ? []
+          : { index: 0, reason: 'not_found', did: didOf(file), key, value, message: unknownFile(value) },
+      ),
+    );
     const wanted = new Set([...found.values()].map(({ no }) => no));
     const present = new Set(await change.column<number>(() => `SELECT ${other} FROM links WHERE ${own} = ${file.no}`));
     const added = [...wanted].filter((no) => !present.has(no));
@@ -97,7 +145,10 @@ export async function relink(editing: Editing, file: FileRow, { parents, childre
     // A link is part of its child's record: it takes rights on the child, and the child must not be frozen.
     if (key === 'children') await guard(editing, await readFiles(change, [...added, ...removed]), 'edit');
     await change.run((s) => `DELETE FROM links WHERE ${own} = ${file.no} AND ${s.among(other, removed, 'INTEGER')}`);
-    await change.transaction.insert('links', added.map((no) => (key === 'parents' ? [no, file.no] : [file.no, no])));
+    await change.transaction.insert(
+      'links',
+      added.map((no) => (key === 'parents' ? [no, file.no] : [file.no, no])),
+    );
   }
   if ((parents || children) && (await isOwnAncestor(change, 'links', file.no))) {
     throw new RegistryError('conflict', `${didOf(file)} would be its own ancestor. Remove a link of the cycle.`);

@@ -33,7 +33,8 @@ export function filesOf(context: Context): Files {
 
     getMany: (files, detail = {}) => context.read((view) => getMany(view, files, detail)),
 
-    declare: (files, options = {}) => context.write((change, access) => declare(change, access, files, options)).then(tidied),
+    declare: (files, options = {}) =>
+      context.write((change, access) => declare(change, access, files, options)).then(tidied),
 
     update: (target, input) =>
       context.write(async (change, access) => {
@@ -58,7 +59,9 @@ export function filesOf(context: Context): Files {
           const edit = defined(given(manyChange, input, 'change'));
           checkChange(edit, access);
           const { numbers, indexOf, details } = await select(context, change, selection);
-          await eachPart(change, numbers, (files, problems) => editFiles({ change, access, problems, indexOf }, files, edit));
+          await eachPart(change, numbers, (files, problems) =>
+            editFiles({ change, access, problems, indexOf }, files, edit),
+          );
           await change.audit('files.update', '', { ...details, count: numbers.length, fields: Object.keys(edit) });
           return numbers.length;
         }, signalOf(selection))

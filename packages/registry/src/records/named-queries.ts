@@ -21,7 +21,11 @@ export function namedQueriesOf(context: Context): NamedQueries {
   return {
     async list(options = {}) {
       const all = [...(await context.definitions()).query.values()];
-      return pageFrom(all.filter(({ namespace }) => namespace === (options.namespace ?? namespace)), options, didOf);
+      return pageFrom(
+        all.filter(({ namespace }) => namespace === (options.namespace ?? namespace)),
+        options,
+        didOf,
+      );
     },
 
     get: async (did) => (await context.definitions()).query.get(did),
@@ -32,7 +36,11 @@ export function namedQueriesOf(context: Context): NamedQueries {
         access.inNamespace(namespace);
         const did = didOf({ namespace, name });
         const before = change.definitions.query.get(did);
-        if (before && !replace) throw new RegistryError('exists', `The named query ${did} exists already. Replace it, or choose another name.`);
+        if (before && !replace)
+          throw new RegistryError(
+            'exists',
+            `The named query ${did} exists already. Replace it, or choose another name.`,
+          );
         checkSource(source);
         const query = {
           namespace,
@@ -53,7 +61,11 @@ export function namedQueriesOf(context: Context): NamedQueries {
       context.write(async (change, access) => {
         const { query: all } = change.definitions;
         const query = all.get(did);
-        if (!query) throw new RegistryError('not_found', `There is no named query ${did}.${meaning(String(did), [...all.keys()])}`);
+        if (!query)
+          throw new RegistryError(
+            'not_found',
+            `There is no named query ${did}.${meaning(String(did), [...all.keys()])}`,
+          );
         access.inNamespace(query.namespace);
         change.define('query', did);
         await change.audit('queries.remove', did);

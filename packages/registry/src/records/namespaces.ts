@@ -24,7 +24,8 @@ export function namespacesOf(context: Context): Namespaces {
       const { owner_user: user, owner_role: role, directly } = options;
       const roles = user === undefined || directly ? [] : rolesOf(definitions, user);
       const isWanted = ({ owner_user, owner_role }: Namespace): boolean =>
-        (user === undefined || owner_user === user || roles.includes(owner_role ?? '')) && (role === undefined || owner_role === role);
+        (user === undefined || owner_user === user || roles.includes(owner_role ?? '')) &&
+        (role === undefined || owner_role === role);
       return pageFrom([...definitions.namespace.values()].filter(isWanted), options, ({ name }) => name);
     },
 
@@ -40,8 +41,15 @@ export function namespacesOf(context: Context): Namespaces {
       context.write(async (change, access) => {
         const { name, description = null, ...owner } = given(schemas.namespace, input, 'namespace');
         if (name === MESH) access.inNamespace(name);
-        if (change.definitions.namespace.has(name)) throw new RegistryError('exists', `The namespace ${name} exists already.`);
-        const namespace = { name, ...access.newOwner(owner), description, creator: access.user, created_timestamp: now() };
+        if (change.definitions.namespace.has(name))
+          throw new RegistryError('exists', `The namespace ${name} exists already.`);
+        const namespace = {
+          name,
+          ...access.newOwner(owner),
+          description,
+          creator: access.user,
+          created_timestamp: now(),
+        };
         change.define('namespace', name, namespace);
         await change.audit('namespaces.create', name, { ...access.newOwner(owner) });
         return namespace;

@@ -27,7 +27,10 @@ function userNamed(definitions: Definitions, name: string): User | undefined {
 function existing<K extends 'user' | 'role'>({ definitions }: Change, kind: K, name: string): Kinds[K] {
   const found = definitions[kind].get(name) as Kinds[K] | undefined;
   if (found) return found;
-  throw new RegistryError('not_found', `There is no ${kind} ${name}.${meaning(String(name), [...definitions[kind].keys()])}`);
+  throw new RegistryError(
+    'not_found',
+    `There is no ${kind} ${name}.${meaning(String(name), [...definitions[kind].keys()])}`,
+  );
 }
 
 /** Whoever took the name next would own what it owned. */
@@ -35,12 +38,15 @@ function refuseIfOwner({ definitions }: Change, kind: 'user' | 'role', name: str
   const owned = (['namespace', 'category'] as const).flatMap((what) =>
     [...definitions[what]].flatMap(([key, record]) => (record[`owner_${kind}`] === name ? `the ${what} ${key}` : [])),
   );
-  if (owned.length) throw new RegistryError('conflict', `The ${kind} ${name} owns ${few(owned)}. Give each another owner first.`);
+  if (owned.length)
+    throw new RegistryError('conflict', `The ${kind} ${name} owns ${few(owned)}. Give each another owner first.`);
 }
 
 async function saveUser(change: Change, action: string, account: Account, fields: object): Promise<User> {
   const { name, auid } = account;
-  const other = [...change.definitions.user.values()].find((one) => auid !== null && one.auid === auid && one.name !== name);
+  const other = [...change.definitions.user.values()].find(
+    (one) => auid !== null && one.auid === auid && one.name !== name,
+  );
   if (other) throw new RegistryError('exists', `The auid ${auid} is ${other.name}'s already.`);
   change.define('user', name, account);
   await change.audit(`users.${action}`, name, { fields: Object.keys(fields), admin: account.admin });
@@ -49,7 +55,11 @@ async function saveUser(change: Change, action: string, account: Account, fields
 
 export function usersOf(context: Context): Users {
   /** Before the transaction, since it takes a while, but only for a caller who may. */
-  async function hashed(name: string, password: string | null | undefined, allow: (access: Access) => void): Promise<{ credentials?: Credentials }> {
+  async function hashed(
+    name: string,
+    password: string | null | undefined,
+    allow: (access: Access) => void,
+  ): Promise<{ credentials?: Credentials }> {
     allow(await context.access());
     if (password === undefined) return {};
     return { credentials: password === null ? {} : await credentialsFor(name, password, context.parts.realm) };
@@ -80,7 +90,8 @@ export function usersOf(context: Context): Users {
       const { password, ...rest } = edit;
       const allow = (access: Access): void => {
         if (access.user !== name) access.admin('change another user');
-        if (Object.keys(edit).some((field) => !OWN_FIELDS.includes(field))) access.admin("change a user's rights or identities");
+        if (Object.keys(edit).some((field) => !OWN_FIELDS.includes(field)))
+          access.admin("change a user's rights or identities");
       };
       const secret = await hashed(name, password, allow);
       return context.write((change, access) => {
@@ -103,16 +114,26 @@ export function usersOf(context: Context): Users {
 }
 
 export function rolesApiOf(context: Context): Roles {
-  async function save(change: Change, action: string, role: Role, add: string[] = [], remove: string[] = []): Promise<Role> {
+  async function save(
+    change: Change,
+    action: string,
+    role: Role,
+    add: string[] = [],
+    remove: string[] = [],
+  ): Promise<Role> {
     for (const name of add) existing(change, 'user', name);
     for (const name of remove) if (!role.members.includes(name)) existing(change, 'user', name);
-    const saved = { ...role, members: [...new Set([...role.members, ...add])].filter((name) => !remove.includes(name)).sort() };
+    const saved = {
+      ...role,
+      members: [...new Set([...role.members, ...add])].filter((name) => !remove.includes(name)).sort(),
+    };
     change.define('role', role.name, saved);
     await change.audit(`roles.${action}`, role.name, { add, remove });
     return saved;
   }
   return {
-    list: async (options = {}) => pageFrom([...(await context.definitions()).role.values()], options, ({ name }) => name),
+    list: async (options = {}) =>
+      pageFrom([...(await context.definitions()).role.values()], options, ({ name }) => name),
 
     get: async (name) => (await context.definitions()).role.get(name),
 
@@ -142,7 +163,8 @@ export function rolesApiOf(context: Context): Roles {
 }
 
 export function identitiesOf(store: Store): Identities {
-  const credentials = async (name: string): Promise<Credentials | undefined> => (await store.definitions()).user.get(name)?.credentials;
+  const credentials = async (name: string): Promise<Credentials | undefined> =>
+    (await store.definitions()).user.get(name)?.credentials;
   return {
     credentials,
     checkPassword: async (name, password) => isPassword(name, password, await credentials(name)),

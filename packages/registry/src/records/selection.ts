@@ -13,7 +13,9 @@ const MOST_PROBLEMS = 1000;
 
 export function specTexts(specs: readonly FileSpec[], namespace?: string): string[] {
   const texts = given(schemas.specs, specs, 'files').map((spec) => specText(spec, namespace));
-  refuseAny(texts.flatMap((text, index) => (text === undefined ? { index, reason: 'invalid', message: NOT_A_SPEC } : [])));
+  refuseAny(
+    texts.flatMap((text, index) => (text === undefined ? { index, reason: 'invalid', message: NOT_A_SPEC } : [])),
+  );
   return texts as string[];
 }
 
@@ -38,13 +40,19 @@ export async function select(context: Context, view: View, selection: Selection)
   if (typeof selection === 'object' && selection !== null && 'query' in selection) {
     const { query, ...options } = given(schemas.querySelection, selection, 'selection');
     const prepared = await context.prepare(query, options);
-    if (prepared.kind !== 'files') throw new RegistryError('invalid', `This query gives ${prepared.kind}. Give one that starts with "files".`);
-    [all, details] = [await prepared.numbers(), { query: [...query].slice(0, 1000).join("") }];
+    if (prepared.kind !== 'files')
+      throw new RegistryError('invalid', `This query gives ${prepared.kind}. Give one that starts with "files".`);
+    [all, details] = [await prepared.numbers(), { query: [...query].slice(0, 1000).join('') }];
   } else {
     const { files, namespace, skipUnknown } = given(schemas.listSelection, selection, 'selection');
     const specs = specTexts(files, namespace);
     const found = await findFiles(view, specs);
-    if (!skipUnknown) refuseAny(specs.flatMap((spec, index) => (found.has(spec) ? [] : { index, reason: 'not_found', message: unknownFile(spec) })));
+    if (!skipUnknown)
+      refuseAny(
+        specs.flatMap((spec, index) =>
+          found.has(spec) ? [] : { index, reason: 'not_found', message: unknownFile(spec) },
+        ),
+      );
     [all, details] = [specs.map((spec) => found.get(spec)?.no), { files: specs.slice(0, 20) }];
   }
   let places: Map<number | undefined, number> | undefined;
@@ -66,6 +74,7 @@ export async function eachPart(
   action: (files: FileRow[], problems: RecordProblem[]) => Promise<void>,
 ): Promise<void> {
   const problems: RecordProblem[] = [];
-  for (const part of inParts(numbers)) if (problems.length < MOST_PROBLEMS) await action(await readFiles(view, part), problems);
+  for (const part of inParts(numbers))
+    if (problems.length < MOST_PROBLEMS) await action(await readFiles(view, part), problems);
   refuseAny(problems);
 }

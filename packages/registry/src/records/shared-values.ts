@@ -22,7 +22,10 @@ async function put(transaction: Transaction, name: string, value: string, lifeti
 const nameOf = (key: string): string => JSON.stringify(key);
 
 export function sharedValuesOf(database: Database): SharedValues {
-  const change = <T>(key: string, action: (transaction: Transaction, name: string, value?: string) => Promise<T>): Promise<T> =>
+  const change = <T>(
+    key: string,
+    action: (transaction: Transaction, name: string, value?: string) => Promise<T>,
+  ): Promise<T> =>
     database.write(async (transaction) => action(transaction, nameOf(key), await valueOf(transaction, nameOf(key))));
   return {
     get: (key) => read(database, (session) => valueOf(session, nameOf(key))),

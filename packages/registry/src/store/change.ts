@@ -62,7 +62,8 @@ export class Change extends View {
 
   /** Stores a definition, or without a record removes it. */
   define<K extends Kind>(kind: K, name: string, record?: Kinds[K]): void {
-    if (!this.edited.has(kind)) this.definitions = { ...this.definitions, [kind]: new Map<string, unknown>(this.definitions[kind]) };
+    if (!this.edited.has(kind))
+      this.definitions = { ...this.definitions, [kind]: new Map<string, unknown>(this.definitions[kind]) };
     this.edited.set(kind, (this.edited.get(kind) ?? new Set<string>()).add(name));
     const records = this.definitions[kind] as Map<string, Kinds[K]>;
     if (record) records.set(name, record);
@@ -85,7 +86,10 @@ export class Change extends View {
     for (const [kind, names] of this.edited) {
       await this.run((s) => `DELETE FROM definitions WHERE kind = ${s.bind(kind)} AND ${s.among('name', [...names])}`);
       const kept = [...names].filter((name) => this.definitions[kind].has(name));
-      await this.transaction.insert('definitions', kept.map((name) => [kind, name, jsonText(this.definitions[kind].get(name))]));
+      await this.transaction.insert(
+        'definitions',
+        kept.map((name) => [kind, name, jsonText(this.definitions[kind].get(name))]),
+      );
     }
     await this.transaction.run('UPDATE state SET version = version + 1');
     this.definitions = { ...this.definitions, version: this.definitions.version + 1 };

@@ -59,7 +59,11 @@ export async function readFiles(view: View, numbers: readonly number[]): Promise
 }
 
 /** By file number, its parents or children in id order. */
-export async function relativesOf(view: View, numbers: readonly number[], side: 'parent' | 'child'): Promise<Map<number, FileName[]>> {
+export async function relativesOf(
+  view: View,
+  numbers: readonly number[],
+  side: 'parent' | 'child',
+): Promise<Map<number, FileName[]>> {
   const own = side === 'parent' ? 'child' : 'parent';
   const rows = await view.rows<[number, string, string, string]>(
     (s) => `SELECT l.${own}, f.fid, f.namespace, f.name FROM links l JOIN files f ON f.no = l.${side}
@@ -75,7 +79,12 @@ export async function datasetsOf(view: View, numbers: readonly number[]): Promis
       WHERE ${s.among('m.file', numbers, 'INTEGER')} ORDER BY d.did`,
   );
   const groups = [...groupBy(rows, ([no]) => no)];
-  return new Map(groups.map(([no, all]) => [no, all.map(([, namespace, did]) => ({ namespace, name: did.slice(namespace.length + 1) }))]));
+  return new Map(
+    groups.map(([no, all]) => [
+      no,
+      all.map(([, namespace, did]) => ({ namespace, name: did.slice(namespace.length + 1) })),
+    ]),
+  );
 }
 
 /** The records' text, with the provenance and datasets that are asked for. */
@@ -83,11 +92,17 @@ export async function detailed(view: View, lines: readonly Line[], detail: FileD
   const numbers = lines.map(([no]) => no);
   const extras: [string, Map<number, unknown>][] = [];
   if (detail.provenance && lines.length) {
-    extras.push(['parents', await relativesOf(view, numbers, 'parent')], ['children', await relativesOf(view, numbers, 'child')]);
+    extras.push(
+      ['parents', await relativesOf(view, numbers, 'parent')],
+      ['children', await relativesOf(view, numbers, 'child')],
+    );
   }
   if (detail.datasets && lines.length) extras.push(['datasets', await datasetsOf(view, numbers)]);
   if (extras.length === 0) return lines.map(([, text]) => text);
-  return lines.map(([no, text]) => `${text.slice(0, -1)}${extras.map(([field, byNo]) => `,"${field}":${jsonText(byNo.get(no) ?? [])}`).join('')}}`);
+  return lines.map(
+    ([no, text]) =>
+      `${text.slice(0, -1)}${extras.map(([field, byNo]) => `,"${field}":${jsonText(byNo.get(no) ?? [])}`).join('')}}`,
+  );
 }
 
 function noteKeys(change: Change, files: readonly { readonly metadata: Metadata }[]): void {
@@ -112,7 +127,11 @@ export async function addFiles(change: Change, files: readonly Omit<FileRow, 'no
 }
 
 /** Stores the files' new state, or without one removes their rows. */
-export async function replaceFiles(change: Change, before: readonly FileRow[], after?: readonly FileRow[]): Promise<void> {
+export async function replaceFiles(
+  change: Change,
+  before: readonly FileRow[],
+  after?: readonly FileRow[],
+): Promise<void> {
   if (before.length === 0) return;
   noteKeys(change, after ?? []);
   await change.dialect.replaceFiles(change, before, after);
@@ -129,7 +148,12 @@ export async function replaceFiles(change: Change, before: readonly FileRow[], a
 /** Removes files with their links and memberships. */
 export async function removeFiles(change: Change, files: readonly FileRow[]): Promise<void> {
   if (files.length === 0) return;
-  const among = (column: string, s: Statement): string => s.among(column, files.map(({ no }) => no), 'INTEGER');
+  const among = (column: string, s: Statement): string =>
+    s.among(
+      column,
+      files.map(({ no }) => no),
+      'INTEGER',
+    );
   await change.run(
     (s) => `UPDATE datasets SET file_count = file_count - gone.n
       FROM (SELECT dataset, count(*) AS n FROM members WHERE ${among('file', s)} GROUP BY dataset) gone WHERE id = gone.dataset`,

@@ -21,7 +21,8 @@ export async function isOwnAncestor(view: View, table: 'links' | 'subsets', no: 
 /** Links without which there would be no cycle. Given as two columns, since there may be millions. */
 export function closingLinks(parents: ArrayLike<number>, children: ArrayLike<number>): Link[] {
   let size = 0;
-  for (let i = 0; i < parents.length; i++) size = Math.max(size, (parents[i] as number) + 1, (children[i] as number) + 1);
+  for (let i = 0; i < parents.length; i++)
+    size = Math.max(size, (parents[i] as number) + 1, (children[i] as number) + 1);
   // Each node's links, as a chain through `next`.
   const head = new Int32Array(size).fill(-1);
   const next = new Int32Array(parents.length);

@@ -3,7 +3,8 @@ import type { Step } from '@cadastre/mql/plan';
 import type { MetadataCondition } from './dialect.ts';
 
 /** One move down into a value: to an item of a list, or to a member of a dictionary. Without a value, to any. */
-export type Move = { readonly into: 'list'; readonly index?: number } | { readonly into: 'dictionary'; readonly member?: string };
+export type Move =
+  { readonly into: 'list'; readonly index?: number } | { readonly into: 'dictionary'; readonly member?: string };
 
 /** What is known of the value reached. A step that treats a value as a list of one leaves it known to be no list. */
 type Known = 'nothing' | 'no list' | 'scalar';

@@ -42,7 +42,14 @@ export const ENTRIES = {
   }),
   role: z.strictObject({ name, description: note, members: z.array(name).default([]) }),
   namespace: z.strictObject({ name: namespace, ...owned, description: note, ...created }),
-  category: z.strictObject({ path: name, ...owned, description: note, restricted: flag, definitions: rules, ...created }),
+  category: z.strictObject({
+    path: name,
+    ...owned,
+    description: note,
+    restricted: flag,
+    definitions: rules,
+    ...created,
+  }),
   query: z.strictObject({
     namespace,
     name,
@@ -69,7 +76,14 @@ export const ENTRIES = {
   subset: z.strictObject({ parent: name, child: name }),
   /** Two files, by id or DID. */
   link: z.strictObject({ parent: name, child: name }),
-  audit: z.strictObject({ id: z.int(), timestamp: time, user: note, action: name, target: schemas.text, details: metadata }),
+  audit: z.strictObject({
+    id: z.int(),
+    timestamp: time,
+    user: note,
+    action: name,
+    target: schemas.text,
+    details: metadata,
+  }),
 };
 
 export type EntryType = keyof typeof ENTRIES;

@@ -19,19 +19,24 @@ export async function* exported(view: View): AsyncGenerator<string[]> {
   }
   yield (await datasetsWhere(view, () => 'true ORDER BY did')).map((row) => lineOf('dataset', publicDataset(row)));
   const subsets = await view.rows<[string, string]>(
-    () => 'SELECT p.did, c.did FROM subsets JOIN datasets p ON p.id = parent JOIN datasets c ON c.id = child ORDER BY 1, 2',
+    () =>
+      'SELECT p.did, c.did FROM subsets JOIN datasets p ON p.id = parent JOIN datasets c ON c.id = child ORDER BY 1, 2',
   );
   yield subsets.map(([parent, child]) => lineOf('subset', { parent, child }));
 
   const [last = 0] = await view.column<number>(() => 'SELECT coalesce(max(no), 0) FROM files');
   for (let first = 0; first <= last; first += FILES_AT_ONCE) {
     const lines = await view.rows<Line>(
-      (s) => `SELECT ${lineColumns(s.dialect, true)} FROM files f WHERE no >= ${first} AND no < ${first + FILES_AT_ONCE} ORDER BY no`,
+      (s) =>
+        `SELECT ${lineColumns(s.dialect, true)} FROM files f WHERE no >= ${first} AND no < ${first + FILES_AT_ONCE} ORDER BY no`,
     );
     const numbers = lines.map(([no]) => no);
     const [parents, datasets] = [await relativesOf(view, numbers, 'parent'), await datasetsOf(view, numbers)];
     yield lines.map(([no, text]) => {
-      const links = { parents: parents.get(no)?.map(({ fid }) => fid) ?? [], datasets: datasets.get(no)?.map(didOf) ?? [] };
+      const links = {
+        parents: parents.get(no)?.map(({ fid }) => fid) ?? [],
+        datasets: datasets.get(no)?.map(didOf) ?? [],
+      };
       return `{"type":"file",${text.slice(1, -1)},${JSON.stringify(links).slice(1)}`;
     });
   }

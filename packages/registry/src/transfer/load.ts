@@ -20,11 +20,15 @@ import { didProblem, type FileEntry, type Records } from './read-batch.ts';
 /** The same text for the same value, whatever the order of its members. */
 function canonical(value: Json): string {
   if (Array.isArray(value)) return `[${value.map(canonical)}]`;
-  if (!isDictionary(value)) return typeof value === 'number' && Number.isInteger(value) ? String(BigInt(value)) : jsonText(value);
-  return `{${Object.keys(value).sort().map((key) => `${jsonText(key)}:${canonical(value[key] as Json)}`)}}`;
+  if (!isDictionary(value))
+    return typeof value === 'number' && Number.isInteger(value) ? String(BigInt(value)) : jsonText(value);
+  return `{${Object.keys(value)
+    .sort()
+    .map((key) => `${jsonText(key)}:${canonical(value[key] as Json)}`)}}`;
 }
 
-const contentOf = ({ size, checksums, metadata }: Omit<FileRow, 'no'>): string => canonical([size, checksums, metadata]);
+const contentOf = ({ size, checksums, metadata }: Omit<FileRow, 'no'>): string =>
+  canonical([size, checksums, metadata]);
 
 /** Adds one batch's records, leaving what is there already as it is. Problems are noted, and the caller refuses them. */
 export class Loader implements ImportOutcome {
@@ -49,7 +53,10 @@ export class Loader implements ImportOutcome {
       for (const parent of parents) links.push([parent, own]);
       for (const child of children) links.push([own, child]);
     }
-    await this.change.transaction.insert('pending_links', links.map((link) => [this.batch.source, ...link]));
+    await this.change.transaction.insert(
+      'pending_links',
+      links.map((link) => [this.batch.source, ...link]),
+    );
     await this.audit(records);
   }
 
@@ -58,7 +65,12 @@ export class Loader implements ImportOutcome {
     this.present += all - added;
   }
 
-  private flag(index: number, key: string, message: string | undefined, reason: RecordProblem['reason'] = 'invalid'): void {
+  private flag(
+    index: number,
+    key: string,
+    message: string | undefined,
+    reason: RecordProblem['reason'] = 'invalid',
+  ): void {
     if (message) this.problems.push({ index, reason, key, message });
   }
 
@@ -69,14 +81,25 @@ export class Loader implements ImportOutcome {
   }
 
   private needNamespace(name: string, index: number): void {
-    if (name === MESH && !this.batch.asIs) this.flag(index, 'namespace', `The namespace ${MESH} mirrors the catalog. Use another one.`, 'locked');
+    if (name === MESH && !this.batch.asIs)
+      this.flag(index, 'namespace', `The namespace ${MESH} mirrors the catalog. Use another one.`, 'locked');
     if (this.change.definitions.namespace.has(name)) return;
     const { user } = this.change;
-    this.define('namespace', name, { name, owner_user: user, owner_role: null, description: null, creator: user, created_timestamp: now() });
+    this.define('namespace', name, {
+      name,
+      owner_user: user,
+      owner_role: null,
+      description: null,
+      creator: user,
+      created_timestamp: now(),
+    });
   }
 
   private async definitions({ user, role, namespace, category, query }: Records): Promise<void> {
-    const dated = <T extends { created_timestamp: number | null }>(entry: T) => ({ ...entry, created_timestamp: entry.created_timestamp ?? now() });
+    const dated = <T extends { created_timestamp: number | null }>(entry: T) => ({
+      ...entry,
+      created_timestamp: entry.created_timestamp ?? now(),
+    });
     for (const { entry } of user) this.define('user', entry.name, entry);
     for (const { entry } of role) this.define('role', entry.name, entry);
     for (const { entry, index } of namespace) {
@@ -100,7 +123,10 @@ export class Loader implements ImportOutcome {
     const { change, batch } = this;
     const wanted = new Map<string, { index: number; dataset: Dataset }>();
     for (const { entry, index } of dataset) {
-      wanted.set(didOf(entry), { index, dataset: { ...entry, file_count: 0, created_timestamp: entry.created_timestamp ?? now() } });
+      wanted.set(didOf(entry), {
+        index,
+        dataset: { ...entry, file_count: 0, created_timestamp: entry.created_timestamp ?? now() },
+      });
     }
     const need = (did: string, index: number): void => {
       if (wanted.has(did)) return;
@@ -116,14 +142,18 @@ export class Loader implements ImportOutcome {
     }
     if (this.problems.length || wanted.size === 0) return;
 
-    for (const row of await datasetsWhere(change, (s) => s.among('did', [...wanted.keys()]))) this.datasets.set(didOf(row), row);
+    for (const row of await datasetsWhere(change, (s) => s.among('did', [...wanted.keys()])))
+      this.datasets.set(didOf(row), row);
     this.present += dataset.filter(({ entry }) => this.datasets.has(didOf(entry))).length;
     const fresh = [...wanted].flatMap(([did, one]) => (this.datasets.has(did) ? [] : one.dataset));
     for (const row of await addDatasets(change, fresh, true)) this.datasets.set(didOf(row), row);
     this.count('dataset', fresh.length);
 
     for (const { entry, index } of subset) {
-      const [parent, child] = [entry.parent, entry.child].map((did) => this.datasets.get(did)) as [DatasetRow, DatasetRow];
+      const [parent, child] = [entry.parent, entry.child].map((did) => this.datasets.get(did)) as [
+        DatasetRow,
+        DatasetRow,
+      ];
       try {
         const isNew = await linkSubset(change, parent, child);
         if (isNew && !parent.isLoading) this.flag(index, 'parent', flagDenial(parent, 'add')?.message, 'locked');
@@ -143,7 +173,17 @@ export class Loader implements ImportOutcome {
     const found = await findFiles(this.change, specs);
     const stored = new Map<number, FileRow>();
     if (found.size === 0) return stored;
-    const rows = new Map((await readFiles(this.change, distinct([...found.values()].map(({ no }) => no), Number))).map((row) => [row.no, row]));
+    const rows = new Map(
+      (
+        await readFiles(
+          this.change,
+          distinct(
+            [...found.values()].map(({ no }) => no),
+            Number,
+          ),
+        )
+      ).map((row) => [row.no, row]),
+    );
     const differing: string[] = [];
     for (const entry of entries) {
       const { file, hasOwnId, index } = entry;
@@ -152,10 +192,18 @@ export class Loader implements ImportOutcome {
       if (!row) continue;
       stored.set(index, row);
       if (hasOwnId && row.fid !== file.fid) {
-        this.problems.push(problemWith(entry, { reason: 'exists', key: 'name', message: `The file ${row.fid} has this name already. Rename one.` }));
-      } else if (row.namespace !== MESH && (didOf(row) !== didOf(file) || contentOf(row) !== contentOf(file))) differing.push(didOf(file));
+        this.problems.push(
+          problemWith(entry, {
+            reason: 'exists',
+            key: 'name',
+            message: `The file ${row.fid} has this name already. Rename one.`,
+          }),
+        );
+      } else if (row.namespace !== MESH && (didOf(row) !== didOf(file) || contentOf(row) !== contentOf(file)))
+        differing.push(didOf(file));
     }
-    if (differing.length) this.warnings.push(`The registry already has ${few(differing, 3)} with other content, which is kept.`);
+    if (differing.length)
+      this.warnings.push(`The registry already has ${few(differing, 3)} with other content, which is kept.`);
     return stored;
   }
 
@@ -163,7 +211,10 @@ export class Loader implements ImportOutcome {
     const { change, batch, problems } = this;
     placesOf(entries, problems);
     const stored = await this.storedFiles(entries);
-    const holders = await holdersOf(change, [...stored.values()].map(({ no }) => no));
+    const holders = await holdersOf(
+      change,
+      [...stored.values()].map(({ no }) => no),
+    );
     const joining = new Map<FileEntry, DatasetRow[]>();
     for (const entry of entries) {
       const { index } = entry;
@@ -172,29 +223,52 @@ export class Loader implements ImportOutcome {
       this.needNamespace(file.namespace, index);
       // The catalog decides what is in its own datasets, once they are there.
       const isWanted = (dataset: DatasetRow): boolean =>
-        (dataset.namespace !== MESH || dataset.isLoading) && !(row && holders.get(row.no)?.some(({ id }) => id === dataset.id));
+        (dataset.namespace !== MESH || dataset.isLoading) &&
+        !(row && holders.get(row.no)?.some(({ id }) => id === dataset.id));
       const datasets = [...new Set(entry.datasets)].flatMap((did) => this.datasets.get(did) ?? []).filter(isWanted);
       joining.set(entry, datasets);
       for (const dataset of datasets) {
         const denial = dataset.isLoading ? undefined : flagDenial(dataset, 'add');
         if (denial) problems.push(problemWith(entry, { ...denial, key: 'datasets' }));
-        if (!batch.asIs || !dataset.isLoading) problems.push(...asProblems(requirementBreaches(dataset, file.metadata), index, file));
+        if (!batch.asIs || !dataset.isLoading)
+          problems.push(...asProblems(requirementBreaches(dataset, file.metadata), index, file));
       }
-      if (!row && !batch.asIs) problems.push(...asProblems(categoryBreaches(change.definitions, file.metadata), index, file));
+      if (!row && !batch.asIs)
+        problems.push(...asProblems(categoryBreaches(change.definitions, file.metadata), index, file));
     }
     if (problems.length) return;
     const fresh = entries.filter(({ index }) => !stored.has(index));
-    const rows = await addFiles(change, fresh.map(({ file }) => file));
+    const rows = await addFiles(
+      change,
+      fresh.map(({ file }) => file),
+    );
     for (const [i, { index }] of fresh.entries()) stored.set(index, rows[i] as FileRow);
     this.count('file', fresh.length, entries.length);
-    await addMembers(change, [...joining].flatMap(([{ index }, datasets]) => datasets.map(({ id }) => [id, stored.get(index) as FileRow] as const)));
+    await addMembers(
+      change,
+      [...joining].flatMap(([{ index }, datasets]) =>
+        datasets.map(({ id }) => [id, stored.get(index) as FileRow] as const),
+      ),
+    );
   }
 
   private async audit({ audit }: Records): Promise<void> {
     if (audit.length === 0) return;
-    const known = new Set(await this.change.column((s) => `SELECT id FROM audit WHERE ${s.among('id', audit.map(({ entry }) => entry.id), 'BIGINT')}`));
+    const known = new Set(
+      await this.change.column(
+        (s) =>
+          `SELECT id FROM audit WHERE ${s.among(
+            'id',
+            audit.map(({ entry }) => entry.id),
+            'BIGINT',
+          )}`,
+      ),
+    );
     const fresh = audit.map(({ entry }) => entry).filter(({ id }) => !known.has(id));
-    await this.change.transaction.insert('audit', fresh.map(({ id, user, action, target, details }) => [id, user, action, target, jsonText(details)]));
+    await this.change.transaction.insert(
+      'audit',
+      fresh.map(({ id, user, action, target, details }) => [id, user, action, target, jsonText(details)]),
+    );
     this.count('audit', fresh.length, audit.length);
   }
 }

@@ -33,9 +33,13 @@ function specsOf(list: unknown): string[] | undefined {
 }
 
 /** A batch's lines as records by type. It needs no store, so it runs before the batch's turn to write. */
-export function readBatch({ lines, asIs }: ImportBatch, user: string | null, problems: RecordProblem[]): Records {
+export function readBatch(
+  { lines, asIs, namespace }: ImportBatch,
+  user: string | null,
+  problems: RecordProblem[],
+): Records {
   const records = Object.fromEntries([...Object.keys(ENTRIES), 'file'].map((type) => [type, []])) as unknown as Records;
-  const reading = { user, isTrusted: true, fields: FILE_ENTRY_FIELDS, asIs };
+  const reading = { user, isTrusted: true, fields: FILE_ENTRY_FIELDS, asIs, namespace };
   for (const [index, line] of lines.entries()) {
     const flag = (message: string, key?: string): number => problems.push({ index, reason: 'invalid', key, message });
     if (line.trim() === '') continue;
@@ -52,7 +56,9 @@ export function readBatch({ lines, asIs }: ImportBatch, user: string | null, pro
       if (!candidate) continue;
       const fields = record as Record<string, unknown>;
       const [datasets, children] = [specsOf(fields.datasets), specsOf(fields.children)];
-      const problem = datasets ? datasets.map((did) => didProblem(did, asIs)).find(Boolean) : 'Give a list of namespace:name.';
+      const problem = datasets
+        ? datasets.map((did) => didProblem(did, asIs)).find(Boolean)
+        : 'Give a list of namespace:name.';
       if (problem) flag(problem, 'datasets');
       if (!children) flag(`Give a list. ${NOT_A_SPEC}`, 'children');
       if (datasets && children && !problem) records.file.push({ ...candidate, datasets, children });

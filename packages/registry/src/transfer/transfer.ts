@@ -20,16 +20,19 @@ const batchSchema = z.strictObject({
   lines: z.array(z.string()).max(LIMITS.batch),
   last: z.boolean(),
   asIs: z.boolean().optional(),
+  namespace: schemas.text.optional(),
 });
 
 async function dropIndexes(change: Change): Promise<void> {
   if ((await change.takeNumbers(0)) > NEARLY_EMPTY) return;
-  for (const name of Object.keys(change.dialect.lateIndexes)) await change.transaction.run(`DROP INDEX IF EXISTS ${name}`);
+  for (const name of Object.keys(change.dialect.lateIndexes))
+    await change.transaction.run(`DROP INDEX IF EXISTS ${name}`);
 }
 
 export function transferOf(context: Context): Transfer {
   const { store } = context.parts;
-  const buildIndexes = (): Promise<number> => store.write(null, (change) => change.transaction.run(indexStatements(change.dialect.lateIndexes)));
+  const buildIndexes = (): Promise<number> =>
+    store.write(null, (change) => change.transaction.run(indexStatements(change.dialect.lateIndexes)));
 
   async function load(batch: ImportBatch, user: string | null): Promise<ImportOutcome> {
     const { source, position, lines, last } = batch;
@@ -55,7 +58,13 @@ export function transferOf(context: Context): Transfer {
     async position(source) {
       (await context.access()).admin('import');
       const name = given(schemas.text, source, 'source');
-      return (await context.read((view) => view.column<number>((s) => `SELECT position FROM imports WHERE source = ${s.bind(name)}`)))[0] ?? 0;
+      return (
+        (
+          await context.read((view) =>
+            view.column<number>((s) => `SELECT position FROM imports WHERE source = ${s.bind(name)}`),
+          )
+        )[0] ?? 0
+      );
     },
 
     async load(input) {
@@ -76,7 +85,8 @@ export function transferOf(context: Context): Transfer {
 
     async *export({ signal } = {}) {
       (await context.access()).admin('export');
-      for await (const lines of store.stream(exported, { signal, snapshot: true, scan: true })) if (lines.length) yield lines;
+      for await (const lines of store.stream(exported, { signal, snapshot: true, scan: true }))
+        if (lines.length) yield lines;
     },
   };
 }

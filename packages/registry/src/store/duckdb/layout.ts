@@ -44,7 +44,10 @@ export class DuckDBLayout implements Layout {
   }
 
   async addFiles(change: Change, files: readonly FileRow[], only?: ReadonlySet<string>): Promise<void> {
-    await change.transaction.insert('files', files.map((file) => [...cellsOf(file), didOf(file)]));
+    await change.transaction.insert(
+      'files',
+      files.map((file) => [...cellsOf(file), didOf(file)]),
+    );
     // Key by key, so that even before it is sorted a large batch is read only where a query's key is.
     const byKey = new Map<string, { id: number; rows: Cell[][] }>();
     for (const file of files) {
@@ -69,24 +72,36 @@ export class DuckDBLayout implements Layout {
     const keys = new Set(before.flatMap((file, i) => changedKeys(file, after?.[i])));
     const ids = [...keys].map((key) => idOf(change, key));
     await change.run((s) => `DELETE FROM files WHERE ${s.among('no', numbers, 'INTEGER')}`);
-    await change.run((s) => `DELETE FROM pairs WHERE ${s.among('key', ids, 'INTEGER')} AND ${s.among('file', numbers, 'INTEGER')}`);
+    await change.run(
+      (s) => `DELETE FROM pairs WHERE ${s.among('key', ids, 'INTEGER')} AND ${s.among('file', numbers, 'INTEGER')}`,
+    );
     if (!after) return;
     await this.addFiles(change, after, keys);
-    const resized = new Map(after.filter((file, i) => sizeOf(file) !== sizeOf(at(before, i))).map((file) => [file.no, file]));
+    const resized = new Map(
+      after.filter((file, i) => sizeOf(file) !== sizeOf(at(before, i))).map((file) => [file.no, file]),
+    );
     if (resized.size === 0) return;
     const members = await change.rows<[number, number]>(
       (s) => `DELETE FROM members WHERE ${s.among('file', [...resized.keys()], 'INTEGER')} RETURNING dataset, file`,
     );
-    await this.addMembers(change, members.map(([dataset, no]) => [dataset, resized.get(no) as Sized]));
+    await this.addMembers(
+      change,
+      members.map(([dataset, no]) => [dataset, resized.get(no) as Sized]),
+    );
   }
 
   addMembers(change: Change, members: readonly (readonly [number, Sized])[]): Promise<void> {
-    return change.transaction.insert('members', members.map(([dataset, file]) => [dataset, file.no, sizeOf(file)]));
+    return change.transaction.insert(
+      'members',
+      members.map(([dataset, file]) => [dataset, file.no, sizeOf(file)]),
+    );
   }
 
   async keysInUse(change: Change, keys: readonly string[]): Promise<string[]> {
     const ids = keys.map((key) => idOf(change, key));
-    const used = new Set(await change.column((s) => `SELECT DISTINCT key FROM pairs WHERE ${s.among('key', ids, 'INTEGER')}`));
+    const used = new Set(
+      await change.column((s) => `SELECT DISTINCT key FROM pairs WHERE ${s.among('key', ids, 'INTEGER')}`),
+    );
     return keys.filter((key) => used.has(idOf(change, key)));
   }
 
@@ -97,13 +112,17 @@ export class DuckDBLayout implements Layout {
   async tidy({ transaction }: Change): Promise<void> {
     // A small import into a large store is not worth sorting all of it again.
     if (this.loose <= this.sorted * LOOSE.share) return;
-    const counts = await transaction.rows<[number, number]>('SELECT key, count(*) FROM pairs GROUP BY key ORDER BY key');
+    const counts = await transaction.rows<[number, number]>(
+      'SELECT key, count(*) FROM pairs GROUP BY key ORDER BY key',
+    );
     await transaction.run(`CREATE TABLE sorted (${PAIR_COLUMNS})`);
     let [first, waiting, total] = [0, 0, 0];
     for (const [i, [key, count]] of counts.entries()) {
       waiting += count;
       if (waiting + (counts[i + 1]?.[1] ?? Infinity) <= SORTED_AT_ONCE) continue;
-      await transaction.run(`INSERT INTO sorted FROM pairs WHERE key BETWEEN ${first} AND ${key} ORDER BY key, kind, num, txt, file`);
+      await transaction.run(
+        `INSERT INTO sorted FROM pairs WHERE key BETWEEN ${first} AND ${key} ORDER BY key, kind, num, txt, file`,
+      );
       [first, waiting, total] = [key + 1, 0, total + waiting];
     }
     await transaction.run(`

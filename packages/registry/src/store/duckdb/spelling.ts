@@ -10,7 +10,8 @@ import { KIND, memberPath, split } from './pairs.ts';
 const MOST_LISTED = 64;
 const DOUBLE = 'DOUBLE PRECISION';
 
-const isLarge = (value: Scalar): boolean => typeof value !== 'string' && Math.abs(Number(value)) > Number.MAX_SAFE_INTEGER;
+const isLarge = (value: Scalar): boolean =>
+  typeof value !== 'string' && Math.abs(Number(value)) > Number.MAX_SAFE_INTEGER;
 
 function comparison(op: Comparison, value: Scalar, s: Statement): string {
   if (typeof value === 'string') return `txt ${op} ${s.bind(value)}`;
@@ -36,13 +37,19 @@ function valueTest(test: ValueTest, s: Statement, numbers: number): string {
     case 'or':
       return (test.kind === 'and' ? allOf : anyOf)(test.parts.map((part) => valueTest(part, s, numbers)));
     case 'compare':
-      return anyOf([allOf([kindOf(test.value), comparison(test.op, test.value, s)]), ...(test.op === '!=' ? orNull : [])]);
+      return anyOf([
+        allOf([kindOf(test.value), comparison(test.op, test.value, s)]),
+        ...(test.op === '!=' ? orNull : []),
+      ]);
     case 'match':
       return `kind = ${KIND.string} AND ${test.negated ? 'NOT ' : ''}${s.dialect.matches('txt', test.pattern, s)}`;
     default: {
       const not = test.kind === 'none' ? 'NOT ' : '';
       const alike = [...groupBy(test.values, typeOf).values()];
-      return anyOf([...alike.map((values) => `${kindOf(values[0])} AND ${not}(${listed(values, s)})`), ...(not ? orNull : [])]);
+      return anyOf([
+        ...alike.map((values) => `${kindOf(values[0])} AND ${not}(${listed(values, s)})`),
+        ...(not ? orNull : []),
+      ]);
     }
   }
 }

@@ -33,17 +33,29 @@ export const layout: Layout = {
   addFiles: (change, files) => change.transaction.insert('files', files.map(cellsOf)),
 
   async replaceFiles(change, before, after = []) {
-    await change.run((s) => `DELETE FROM files WHERE ${s.among('no', before.map(({ no }) => no), 'INTEGER')}`);
+    await change.run(
+      (s) =>
+        `DELETE FROM files WHERE ${s.among(
+          'no',
+          before.map(({ no }) => no),
+          'INTEGER',
+        )}`,
+    );
     await layout.addFiles(change, after);
   },
 
-  addMembers: (change, members) => change.transaction.insert('members', members.map(([dataset, { no }]) => [dataset, no])),
+  addMembers: (change, members) =>
+    change.transaction.insert(
+      'members',
+      members.map(([dataset, { no }]) => [dataset, no]),
+    ),
 
   async keysInUse(change, keys) {
     const used: string[] = [];
     // One at a time, so that each is planned for how common it is.
     for (const key of keys) {
-      if ((await change.rows((s) => `SELECT 1 FROM files WHERE metadata ? ${s.bind(key)} LIMIT 1`)).length) used.push(key);
+      if ((await change.rows((s) => `SELECT 1 FROM files WHERE metadata ? ${s.bind(key)} LIMIT 1`)).length)
+        used.push(key);
     }
     return used;
   },

@@ -14,16 +14,34 @@ function predicate(test: ValueTest, value = '@'): string {
   switch (test.kind) {
     case 'and':
     case 'or':
-      return joined(test.parts.map((part) => predicate(part, value)), test.kind === 'and' ? '&&' : '||', '');
+      return joined(
+        test.parts.map((part) => predicate(part, value)),
+        test.kind === 'and' ? '&&' : '||',
+        '',
+      );
     case 'compare':
       return `${value} ${test.op === '=' ? '==' : test.op} ${jsonText(test.value)}`;
     case 'match':
       return `${test.negated ? '!' : ''}(${value} like_regex ${jsonText(test.pattern.postgres)} flag "s")`;
     case 'one':
-      return joined(test.values.map((one) => `${value} == ${jsonText(one)}`), '||', '');
+      return joined(
+        test.values.map((one) => `${value} == ${jsonText(one)}`),
+        '||',
+        '',
+      );
     case 'none': {
       const alike = [...groupBy(test.values, typeOf).values()];
-      return joined(alike.map((values) => joined(values.map((one) => `${value} != ${jsonText(one)}`), '&&', '')), '||', '');
+      return joined(
+        alike.map((values) =>
+          joined(
+            values.map((one) => `${value} != ${jsonText(one)}`),
+            '&&',
+            '',
+          ),
+        ),
+        '||',
+        '',
+      );
     }
   }
 }
@@ -35,7 +53,8 @@ function laxStep(step: Step): string {
 
 /** A strict path fails as a whole on a value of the wrong form, so each move first leaves those out. */
 function strictMove(move: Move): string {
-  const sign = move.into === 'list' ? `[${move.index ?? '*'}]` : `.${move.member === undefined ? '*' : jsonText(move.member)}`;
+  const sign =
+    move.into === 'list' ? `[${move.index ?? '*'}]` : `.${move.member === undefined ? '*' : jsonText(move.member)}`;
   return ` ? (exists(@${sign}))${sign}`;
 }
 
@@ -52,7 +71,9 @@ function pathsOf(condition: MetadataCondition): string[] {
   const shapes = shapesOf(condition);
   if (condition.kind !== 'value') return shapes.map((shape) => strictPath(condition, shape));
   const lax = `$.${jsonText(condition.key)}${condition.steps.map(laxStep).join('')} ? (${predicate(condition.test)} && ${NO_LIST})`;
-  const others = shapes.filter(({ moves }) => moves.some((move) => move.into === 'dictionary' && move.member === undefined));
+  const others = shapes.filter(({ moves }) =>
+    moves.some((move) => move.into === 'dictionary' && move.member === undefined),
+  );
   return [lax, ...others.map((shape) => strictPath(condition, shape))];
 }
 
@@ -63,7 +84,9 @@ export function indexedNumber(metadata: string, key: string): string {
 
 function boundsOf(test: ValueTest): Extract<ValueTest, { kind: 'compare' }>[] | undefined {
   const parts = test.kind === 'and' ? test.parts : [test];
-  const bounds = parts.filter((part) => part.kind === 'compare').filter(({ op, value }) => op !== '!=' && typeOf(value) === 'number');
+  const bounds = parts
+    .filter((part) => part.kind === 'compare')
+    .filter(({ op, value }) => op !== '!=' && typeOf(value) === 'number');
   return bounds.length === parts.length ? bounds : undefined;
 }
 

@@ -1,0 +1,16 @@
+/** Records in the form that `export` writes, and where each stands in its input. */
+export interface Piece {
+  readonly lines: readonly string[];
+  /** Line numbers, from 1. */
+  readonly places?: readonly number[];
+}
+
+export interface Source {
+  /** For messages. */
+  readonly name: string;
+  /** Changes when the content does, so that only the same input resumes. Left out if that cannot be told. */
+  readonly stamp?: string;
+  /** It comes from a catalog, whose records are taken as they are. */
+  readonly asIs?: boolean;
+  pieces(): AsyncIterable<Piece>;
+}

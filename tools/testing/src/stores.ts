@@ -1,0 +1,15 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Workspace } from '@cadastre/catalog/workspace';
+import type { Registry } from '@cadastre/registry/api';
+import { openRegistry } from '@cadastre/registry/open';
+import { onTestFinished } from 'vitest';
+import { tempFolder } from './index.ts';
+
+/** An empty registry that is closed when the test ends. `config` is its `cadastre.yaml`. */
+export async function newRegistry(config: object = {}, root = tempFolder()): Promise<Registry> {
+  writeFileSync(join(root, 'cadastre.yaml'), JSON.stringify(config));
+  const registry = await openRegistry(new Workspace(root));
+  onTestFinished(() => registry.close());
+  return registry;
+}

@@ -21,6 +21,7 @@ import { refresh } from './commands/refresh.ts';
 import { repartition } from './commands/repartition.ts';
 import { scan } from './commands/scan.ts';
 import { search } from './commands/search.ts';
+import { serve } from './commands/serve.ts';
 import { show } from './commands/show.ts';
 import { sql } from './commands/sql.ts';
 import { validate } from './commands/validate.ts';
@@ -34,7 +35,7 @@ const GROUPS: Record<string, readonly Command[]> = {
   'Ship a data product:': [init, publish, diff, verify],
   'Hold data to its contract:': [entity, validate, check, acceptDrop, contract],
   'Choose a layout:': [measure, calibrate, advise, repartition],
-  'Share it:': [login, logout],
+  'Share it:': [serve, login, logout],
 };
 
 function adopt(parent: Command, child: Command): void {

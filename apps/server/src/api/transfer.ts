@@ -12,6 +12,7 @@ const batch = z.strictObject({
   lines: list(text).describe('Records, as the export writes them'),
   last: z.boolean(),
   asIs: z.boolean().optional().describe('Take any names, and do not check against rules'),
+  namespace: text.optional().describe('For files that name none'),
 });
 const outcome = z.object({ added: z.record(text, z.int()), present: z.int(), warnings: list(text) });
 

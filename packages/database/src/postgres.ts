@@ -140,6 +140,7 @@ class Postgres implements Database {
   constructor(
     address: string,
     private readonly schema: string,
+    private readonly rights = `the ${schema} schema`,
   ) {
     this.name = shownAddress(address);
     this.config = { connectionString: address, connectionTimeoutMillis: CONNECT_MS, application_name: 'cadastre' };
@@ -197,8 +198,7 @@ class Postgres implements Database {
     if (error instanceof CadastreError) return error;
     const code = codeOf(error) ?? '';
     if (error instanceof pg.DatabaseError && !/^(08|25006|28|3D|42501|53|55|57|58)/.test(code)) return error;
-    const fix =
-      code === '42501' ? `Grant the role the ${this.schema} schema` : 'Check the address, the role and the server';
+    const fix = code === '42501' ? `Grant the role ${this.rights}` : 'Check the address, the role and the server';
     return new StorageError(`${this.name}: ${messageOf(error)}. ${fix}.`);
   }
 
@@ -246,4 +246,9 @@ export async function openPostgres(address: string, schema: string): Promise<Dat
     await database.close();
     throw error;
   }
+}
+
+/** Another program's database, to read. Nothing is made there, and no schema is entered. */
+export function foreignPostgres(address: string): Pick<Database, 'name' | 'reader' | 'close'> {
+  return new Postgres(address, 'pg_catalog', 'SELECT on the tables');
 }

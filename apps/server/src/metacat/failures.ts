@@ -25,11 +25,9 @@ const WORDS: Partial<Record<Reason, string>> = { not_found: 'not found', exists:
 
 const MQL_ERRORS = { syntax: 'MQLSyntaxError', meaning: 'MQLCompilationError', filter: 'MQLExecutionError' } as const;
 
-/** Scripts look for MetaCat's words about a checksum. */
-function reasonOf({ key, value, message }: RecordProblem): string {
-  if (!key?.startsWith('checksums.') || typeof value !== 'string') return message;
-  const digit = /[^0-9a-f]/i.exec(value)?.[0];
-  return digit ? `contains invalid digit ${digit}: ${message}` : `value is wrong length ${value.length} (${message})`;
+/** Scripts expect the reason for a checksum to begin `value is wrong length`. */
+function reasonOf({ key, message }: RecordProblem): string {
+  return key?.startsWith('checksums.') ? message.replace(/^The /, '') : message;
 }
 
 /** Status 488. The client prints only the items, so there is always one. */

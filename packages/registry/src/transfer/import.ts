@@ -90,6 +90,7 @@ export async function importFrom(
     report.warnings.push(...warnings);
     onProgress?.(position + lines.length);
   }
+  report.warnings = [...(source.warnings ?? []), ...report.warnings];
   const more = report.warnings.splice(MOST_WARNINGS).length;
   if (more) report.warnings.push(`… and ${count(more, 'more warning')}.`);
   return report;

@@ -32,6 +32,11 @@ async function startOf(path: string): Promise<string> {
 
 /** What an input is, from its content. */
 export async function openSource(inputs: readonly string[], namespace?: string): Promise<Source> {
+  const [first = ''] = inputs;
+  if (/^postgres(ql)?:/i.test(first)) {
+    if (inputs.length > 1) throw new InputError('Import a database by itself.');
+    return (await import('./metacat-database.ts')).metacatSource(first);
+  }
   const paths = inputs.flatMap(filesAt);
   for (const path of paths) {
     const head = await startOf(path);

@@ -12,5 +12,7 @@ export interface Source {
   readonly stamp?: string;
   /** It comes from a catalog, whose records are taken as they are. */
   readonly asIs?: boolean;
+  /** What it had to change or leave out. Complete once the pieces have been read. */
+  readonly warnings?: readonly string[];
   pieces(): AsyncIterable<Piece>;
 }

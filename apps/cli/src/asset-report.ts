@@ -14,13 +14,21 @@ export function standingText({ verifiedAt, status }: Standing): string {
   return `${time}, now ${status === 'unchecked' ? status : `stale (${status})`}`;
 }
 
-export function assetTable(entries: readonly Entry[], standingOf?: (entry: Entry) => Standing): Table {
+/** An entry, or an asset as a server lists it. */
+type Listed = Pick<Entry, 'name' | 'owner' | 'partitionKey' | 'files' | 'rows' | 'columns' | 'bytes'> & {
+  readonly unmeasured: boolean;
+};
+
+export function assetTable<T extends Entry | Listed>(
+  entries: readonly T[],
+  standingOf?: (entry: T) => Standing,
+): Table {
   return {
     head: ['Asset', 'Owner', 'Key', 'Files', 'Rows', 'Columns', 'Size', ...(standingOf ? ['Verified'] : [])],
     rows: entries.map((entry) => [
       entry.name,
       entry.owner ?? '-',
-      `${keyText(entry.partitionKey)}${isUnmeasured(entry) ? ' (unmeasured)' : ''}`,
+      `${keyText(entry.partitionKey)}${('unmeasured' in entry ? entry.unmeasured : isUnmeasured(entry)) ? ' (unmeasured)' : ''}`,
       entry.files,
       entry.rows,
       entry.columns.length,

@@ -1,3 +1,5 @@
+export { type BackupReport, backup } from '@cadastre/backup/backup';
+export { type RestoreOptions, type RestoreReport, restore } from '@cadastre/backup/restore';
 export { Catalog } from '@cadastre/catalog/catalog';
 export type { Degree } from '@cadastre/catalog/degree';
 export { type DriftReport, drift } from '@cadastre/catalog/drift';

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { acceptDrop } from './commands/accept-drop.ts';
 import { advise } from './commands/advise.ts';
+import { backup } from './commands/backup.ts';
 import { build } from './commands/build.ts';
 import { calibrate } from './commands/calibrate.ts';
 import { check } from './commands/check.ts';
@@ -19,6 +20,7 @@ import { measure } from './commands/measure.ts';
 import { publish } from './commands/publish.ts';
 import { refresh } from './commands/refresh.ts';
 import { repartition } from './commands/repartition.ts';
+import { restore } from './commands/restore.ts';
 import { scan } from './commands/scan.ts';
 import { search } from './commands/search.ts';
 import { serve } from './commands/serve.ts';
@@ -35,7 +37,7 @@ const GROUPS: Record<string, readonly Command[]> = {
   'Ship a data product:': [init, publish, diff, verify],
   'Hold data to its contract:': [entity, validate, check, acceptDrop, contract],
   'Choose a layout:': [measure, calibrate, advise, repartition],
-  'Share it:': [serve, login, logout],
+  'Share it:': [serve, login, logout, backup, restore],
 };
 
 function adopt(parent: Command, child: Command): void {

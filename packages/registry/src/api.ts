@@ -173,6 +173,8 @@ export interface ImportBatch {
   readonly last: boolean;
   /** Take the records as another catalog held them: with any names, and unchecked against rules. */
   readonly asIs?: boolean;
+  /** Empty the registry first, in the same transaction. Only for whoever opened the store. */
+  readonly replace?: boolean;
   /** For files that name none. */
   readonly namespace?: string;
 }

@@ -5,8 +5,10 @@ import type { Block } from '@cadastre/output/document';
 import { titled } from '../change-report.ts';
 import { commaList, command } from '../command.ts';
 import { type Common, openCatalog, report, setExit, warn } from '../io.ts';
+import { askServer } from '../remote-catalog.ts';
+import { type ServerOption, withServerOption } from '../server-access.ts';
 
-interface Options extends Common {
+interface Options extends Common, ServerOption {
   readonly columns?: string[];
   readonly subject?: string;
   readonly all?: boolean;
@@ -44,6 +46,20 @@ function blocksOf(result: FindReport, constant: Constant, all: boolean): Block[]
   ];
 }
 
+async function findHere(texts: readonly string[], options: Options): Promise<FindReport & Constant> {
+  const [catalog, { find }, { parseFilters }, { constantOf }] = await Promise.all([
+    openCatalog(),
+    import('@cadastre/catalog/find'),
+    import('@cadastre/cost/parse-filter'),
+    import('@cadastre/catalog/constant'),
+  ]);
+  const { columns, subject, all = false } = options;
+  const constant = constantOf(catalog.workspace);
+  const { fileConstant } = constant;
+  const result = await find(catalog, { filters: parseFilters(texts), columns, subject }, { all, fileConstant });
+  return { ...result, ...constant };
+}
+
 export const find = command('find', 'Find the asset that answers a question, and price it', [
   'find country=DE day=2024-01-01..2024-01-31 --columns customer,total',
   'find state=open,paid --all',
@@ -53,21 +69,17 @@ export const find = command('find', 'Find the asset that answers a question, and
   .option('--subject <subject>', 'look only at the assets of this subject')
   .option('--all', 'rank every asset that answers by cost')
   .action(async (texts: string[], options: Options) => {
-    const [catalog, { find }, { parseFilters }, { constantOf }] = await Promise.all([
-      openCatalog(),
-      import('@cadastre/catalog/find'),
-      import('@cadastre/cost/parse-filter'),
-      import('@cadastre/catalog/constant'),
-    ]);
-    const { columns, subject, all = false } = options;
-    const constant = constantOf(catalog.workspace);
-    const { fileConstant } = constant;
-    const result = await find(catalog, { filters: parseFilters(texts), columns, subject }, { all, fileConstant });
+    const { server, columns, subject, all = false } = options;
+    const result: FindReport & Constant = await (server
+      ? askServer(server, 'find', { where: texts, column: columns, subject, all })
+      : findHere(texts, options));
     for (const { asset, degree } of result.stale)
       warn(`The entry of ${asset} is stale (${degree}). Run "cadastre refresh".`);
     for (const { asset, reason } of result.unchecked) warn(`${asset} could not be verified: ${reason}.`);
-    report(options, { ...result, ...constant }, () => blocksOf(result, constant, all));
+    report(options, result, () => blocksOf(result, result, all));
     const relied =
       result.asset === null ? result.unchecked : result.unchecked.filter(({ asset }) => asset === result.asset);
     setExit({ findings: result.asset === null, unreachable: relied.length > 0 });
   });
+
+withServerOption(find);

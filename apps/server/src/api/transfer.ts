@@ -5,6 +5,9 @@ import { documented, typed } from './common.ts';
 import { documentedLines, sendLines } from './lines.ts';
 import { list, text } from './records.ts';
 
+/** Room for the batches that `cadastre import` makes, whatever the limit on other bodies is. */
+const BATCH_BYTES = 128 * 2 ** 20;
+
 const source = text.describe('Names the input and its content, so that an import can resume');
 const batch = z.strictObject({
   source,
@@ -12,6 +15,7 @@ const batch = z.strictObject({
   lines: list(text).describe('Records, as the export writes them'),
   last: z.boolean(),
   asIs: z.boolean().optional().describe('Take any names, and do not check against rules'),
+  replace: z.boolean().optional().describe('Empty the registry first. Only "cadastre restore" may'),
   namespace: text.optional().describe('For files that name none'),
 });
 const outcome = z.object({ added: z.record(text, z.int()), present: z.int(), warnings: list(text) });
@@ -40,7 +44,12 @@ export async function transferRoutes(app: FastifyInstance, { registryFor, signal
   );
   typed(app).post(
     '/api/import',
-    { schema: { ...documented('transfer', 'Load a batch of records (admins)', outcome), body: batch } },
+    {
+      schema: { ...documented('transfer', 'Load a batch of records (admins)', outcome), body: batch },
+      bodyLimit: BATCH_BYTES,
+      // Only admins may ask this, so nobody else's body is read.
+      onRequest: async (request) => void (await registryFor(request).transfer.position('')),
+    },
     async (request) => {
       const loaded = await registryFor(request).transfer.load(request.body);
       tokens.recheck();

@@ -65,6 +65,8 @@ export interface Layout {
   isUntidy?(): boolean;
   /** Makes reading fast again after many writes. */
   tidy(change: Change): Promise<void>;
+  /** Empties the tables that only this store has. */
+  clear?(change: Change): Promise<void>;
   /** Called once, when the store is opened. */
   start?(session: Session): Promise<void>;
 }

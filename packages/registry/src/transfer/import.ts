@@ -69,8 +69,15 @@ export async function importFrom(
   input: string | readonly string[],
   options: ImportOptions = {},
 ): Promise<ImportReport> {
+  return importSource(registry, await openSource([input].flat(), options.namespace), options);
+}
+
+export async function importSource(
+  registry: RegistryApi,
+  source: Source,
+  options: ImportOptions = {},
+): Promise<ImportReport> {
   const { namespace, onProgress } = options;
-  const source = await openSource([input].flat(), namespace);
   const asIs = options.asIs || source.asIs;
   const id = createHash('sha256')
     .update(JSON.stringify([source.stamp ?? randomUUID(), namespace, asIs]))
@@ -81,7 +88,7 @@ export async function importFrom(
   for await (const batch of batchesOf(source, resumedAt)) {
     const { position, lines, last } = batch;
     const { added, present, warnings } = await registry.transfer
-      .load({ source: id, position, lines, last, asIs, namespace })
+      .load({ source: id, position, lines, last, asIs, namespace, replace: source.replaces && position === 0 })
       .catch((error) => {
         throw located(error, source, batch);
       });

@@ -6,6 +6,7 @@ import type { Context } from '../context.ts';
 import { type RecordProblem, refuseAny } from '../errors.ts';
 import type { Change } from '../store/change.ts';
 import { indexStatements } from '../store/tables.ts';
+import { clear } from './clear.ts';
 import { exported } from './export.ts';
 import { Loader } from './load.ts';
 import { loadLinks } from './load-links.ts';
@@ -20,6 +21,7 @@ const batchSchema = z.strictObject({
   lines: z.array(z.string()).max(LIMITS.batch),
   last: z.boolean(),
   asIs: z.boolean().optional(),
+  replace: z.boolean().optional(),
   namespace: schemas.text.optional(),
 });
 
@@ -40,6 +42,7 @@ export function transferOf(context: Context): Transfer {
     const records = readBatch(batch, user, problems);
     return context.write(async (change, access) => {
       access.admin('import');
+      if (batch.replace) await clear(change, source);
       const loader = new Loader(change, batch, problems);
       await loader.load(records);
       refuseAny(problems);

@@ -105,6 +105,11 @@ export class DuckDBLayout implements Layout {
     return keys.filter((key) => used.has(idOf(change, key)));
   }
 
+  async clear({ transaction }: Change): Promise<void> {
+    await transaction.run('DELETE FROM pairs; UPDATE state SET sorted_pairs = 0');
+    [this.sorted, this.loose] = [0, 0];
+  }
+
   isUntidy(): boolean {
     return this.loose > Math.max(LOOSE.pairs, this.sorted * LOOSE.share);
   }

@@ -1,0 +1,101 @@
+import { clipped } from '@cadastre/core/text';
+import type { Graph } from '@cadastre/views/schemas/graph';
+import { Graph as Layout, layout } from '@dagrejs/dagre';
+import { type ReactNode, useId, useMemo } from 'react';
+import { Scroller } from './table.tsx';
+
+const NODE = { height: 50, perLetter: 7.8, padding: 28, mostLetters: 34 };
+const ENDS: Record<string, string> = { 'many-to-one': 'n:1', 'one-to-one': '1:1', 'one-to-many': '1:n', 'many-to-many': 'n:m' };
+
+interface Point {
+  readonly x: number;
+  readonly y: number;
+}
+
+/** Level at both ends, and through the points that keep it clear of the boxes. */
+function curve(points: readonly Point[]): string {
+  return points
+    .map(({ x, y }, i) => {
+      const before = points[i - 1];
+      return before ? `C${(before.x + x) / 2},${before.y} ${(before.x + x) / 2},${y} ${x},${y}` : `M${x},${y}`;
+    })
+    .join('');
+}
+
+function placed({ nodes, edges }: Graph) {
+  const graph = new Layout({ multigraph: true }).setGraph({ rankdir: 'LR', nodesep: 16, ranksep: 80, marginx: 24, marginy: 24 });
+  // Numbers, because the layout keeps its nodes in a plain object, where a name such as `constructor` would go wrong.
+  const ids = new Map(nodes.map(({ name }, i) => [name, String(i)]));
+  const idOf = (name: string): string => ids.get(name) ?? '';
+  const boxes = nodes.map((node) => {
+    const title = clipped(node.name, NODE.mostLetters);
+    const about = node.kind === 'asset' ? (node.owner ?? 'no owner') : node.kind === 'external' ? 'outside the catalog' : 'reference table';
+    const below = clipped(node.troubled ? `needs attention · ${about}` : about, NODE.mostLetters);
+    const width = Math.max(title.length * NODE.perLetter, below.length * 6.4) + NODE.padding;
+    graph.setNode(idOf(node.name), { width, height: NODE.height });
+    return { ...node, title, below, width };
+  });
+  const lines = edges.map((edge, i) => {
+    const text = edge.fromColumn ? `${clipped(edge.fromColumn, 24)}  ${ENDS[edge.type ?? ''] ?? ''}` : '';
+    const ends = { v: idOf(edge.from), w: idOf(edge.to), name: String(i) };
+    graph.setEdge(ends, { width: text.length * 7, height: text ? 22 : 0, labelpos: 'c' });
+    return { text, ends };
+  });
+  layout(graph);
+  return {
+    size: graph.graph(),
+    boxes: boxes.map((box) => ({ ...box, at: graph.node(idOf(box.name)) as Point })),
+    lines: lines.map(({ text, ends }) => {
+      const { points, x, y } = graph.edge(ends) as Point & { points: Point[] };
+      const [from, to] = [graph.node(ends.v), graph.node(ends.w)];
+      const between = text ? [{ x: x - text.length * 3.5, y }, { x: x + text.length * 3.5, y }] : [];
+      const inner = points.length > 3 ? points.slice(1, -1) : between;
+      const forward = [{ x: from.x + from.width / 2, y: from.y }, ...inner, { x: to.x - to.width / 2 - 2, y: to.y }];
+      return { id: ends.name, text, x, y, path: curve(from.x < to.x ? forward : points) };
+    }),
+  };
+}
+
+interface DiagramProps {
+  readonly label: string;
+  readonly graph: Graph;
+  readonly focus?: string;
+  readonly hrefOf: (name: string) => string;
+}
+
+export function Diagram({ label, graph, focus, hrefOf }: DiagramProps): ReactNode {
+  const { size, boxes, lines } = useMemo(() => placed(graph), [graph]);
+  const arrow = useId();
+  return (
+    <div className="card diagram">
+      <Scroller label={`${label}, diagram`}>
+        {/* biome-ignore lint/a11y/noSvgWithoutTitle: the region around it has the name, and its links have theirs */}
+        <svg width={size.width} height={size.height}>
+          <marker id={arrow} viewBox="0 0 10 10" refX="9" refY="5" markerWidth="6" markerHeight="6" orient="auto">
+            <path d="M0,0L10,5L0,10z" />
+          </marker>
+          {lines.map(({ id, path, text, x, y }) => (
+            <g key={id} className="edge">
+              <path d={path} markerEnd={`url(#${arrow})`} />
+              {text && (
+                <text x={x} y={y - 6}>
+                  {text}
+                </text>
+              )}
+            </g>
+          ))}
+          {boxes.map(({ name, kind, troubled, title, below, width, at }) => (
+            <a key={name} href={hrefOf(name)} className={`node ${kind}${troubled ? ' troubled' : ''}`} aria-current={name === focus || undefined}>
+              <title>{name}</title>
+              <g transform={`translate(${at.x - width / 2},${at.y - NODE.height / 2})`}>
+                <rect width={width} height={NODE.height} rx="8" />
+                <text x="14" y="21">{title}</text>
+                <text x="14" y="38" className="below">{below}</text>
+              </g>
+            </a>
+          ))}
+        </svg>
+      </Scroller>
+    </div>
+  );
+}

@@ -1,0 +1,47 @@
+import type { Span } from '@cadastre/mql/error';
+import { jsonText, parseJson } from '@cadastre/mql/json';
+import { type Params, queryText } from '../router.ts';
+
+export class Refused extends Error {
+  constructor(
+    readonly reason: string,
+    message: string,
+    /** Of an MQL query: the place, and the message without the quoted query. */
+    readonly span?: Span,
+    readonly problem?: string,
+  ) {
+    super(message);
+  }
+}
+
+export function reasonOf(error: unknown): string | undefined {
+  return error instanceof Refused ? error.reason : undefined;
+}
+
+export async function respond(url: string, init: RequestInit = {}): Promise<Response> {
+  const response = await fetch(url, init).catch((error) => {
+    if (init.signal?.aborted) throw error;
+    throw new Refused('unavailable', 'The server does not answer. Check that it is running, and try again.');
+  });
+  if (response.ok) return response;
+  const { error } = await response.json().catch(() => ({}));
+  if (error?.message) throw new Refused(error.reason, error.message, error.span, error.problem);
+  throw new Refused('unavailable', `${url.split('?')[0]} gave the status ${response.status}. Reload the page.`);
+}
+
+export function posting(body: object, signal?: AbortSignal): RequestInit {
+  return { method: 'POST', headers: { 'content-type': 'application/json' }, body: jsonText(body), signal };
+}
+
+/** Read so that 64-bit integers stay exact. */
+async function json<T>(response: Response): Promise<T> {
+  return parseJson(await response.text()) as T;
+}
+
+export async function get<T>(path: string, params: object = {}, signal?: AbortSignal): Promise<T> {
+  return json(await respond(`api/${path}${queryText(params as Params)}`, { signal }));
+}
+
+export async function post<T>(path: string, body: object, signal?: AbortSignal): Promise<T> {
+  return json(await respond(`api/${path}`, posting(body, signal)));
+}

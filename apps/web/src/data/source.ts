@@ -1,0 +1,62 @@
+import type { GraphQuery } from '@cadastre/views/neighbourhood';
+import type { AssetDetail, DriftPage, GlossaryColumn, Overview } from '@cadastre/views/schemas/assets';
+import type { Check, CheckHistory, Freshness } from '@cadastre/views/schemas/checks';
+import type { Found } from '@cadastre/views/schemas/find';
+import type { Graph } from '@cadastre/views/schemas/graph';
+import type { Layouts } from '@cadastre/views/schemas/measure';
+import type { Page } from '@cadastre/views/schemas/parts';
+import type { AssetQuery, CheckQuery, ColumnQuery, Listed } from '@cadastre/views/select';
+import { keepPreviousData, type UseQueryResult, useQuery } from '@tanstack/react-query';
+import { get } from './http.ts';
+
+export const PAGE_SIZE = 50;
+
+export interface Paging {
+  readonly cursor?: string;
+  readonly limit?: number;
+}
+
+/** The catalog's routes under `/api`. A static site answers the same calls from its files. */
+export interface Routes {
+  overview(query: object): Overview;
+  assets(query: AssetQuery & Paging): Page<Listed>;
+  asset(query: { name: string }): AssetDetail;
+  columns(query: ColumnQuery & Paging): Page<GlossaryColumn>;
+  checks(query: CheckQuery & Paging): Page<Check>;
+  'checks/history'(query: { name: string }): CheckHistory;
+  freshness(query: Paging): Page<Freshness>;
+  lineage(query: GraphQuery): Graph;
+  relationships(query: GraphQuery): Graph;
+  drift(query: { asset: string }): DriftPage;
+  find(query: { where: readonly string[]; column: readonly string[]; subject?: string; all: true }): Found;
+  'measure/layouts'(query: object): Layouts;
+}
+
+export type Asked<R extends keyof Routes> = Parameters<Routes[R]>[0];
+export type Given<R extends keyof Routes> = ReturnType<Routes[R]>;
+
+export function setting(name: string): string | undefined {
+  return document.querySelector<HTMLMetaElement>(`meta[name="cadastre-${name}"]`)?.content;
+}
+
+/** When the static site was written. It is not set where a server answers. */
+export const SITE_WRITTEN = setting('site');
+
+async function ask<R extends keyof Routes>(route: R, query: Asked<R>, signal: AbortSignal): Promise<Given<R>> {
+  if (!SITE_WRITTEN) return get(route, query, signal);
+  return (await import('./site.ts')).SITE[route](query);
+}
+
+/** With `keep`, the last answer stays on the screen until the next one is there. */
+export function useCatalog<R extends keyof Routes>(
+  route: R,
+  query: Asked<R>,
+  { keep = false, enabled = true } = {},
+): UseQueryResult<Given<R>> {
+  return useQuery({
+    queryKey: [route, query],
+    queryFn: ({ signal }) => ask(route, query, signal),
+    placeholderData: keep ? keepPreviousData : undefined,
+    enabled,
+  });
+}

@@ -1,0 +1,91 @@
+import { byteSize, count, few, grouped } from '@cadastre/core/text';
+import type { AssetDetail } from '@cadastre/views/schemas/assets';
+import type { ReactNode } from 'react';
+import { ChecksBadge, DriftBadge, FreshnessBadge, None, TableNames } from '../../components/badges.tsx';
+import { Facts, Page, Section } from '../../components/page.tsx';
+import { Loaded, Notices } from '../../components/states.tsx';
+import { useCatalog } from '../../data/source.ts';
+import { href, useParam } from '../../router.ts';
+import { Columns } from './columns.tsx';
+import { CoverageMap } from './coverage.tsx';
+import { Stale } from './drift.tsx';
+import { History } from './history.tsx';
+import { Partitions } from './partitions.tsx';
+import { Usage } from './usage.tsx';
+
+const MOST_LINKS = 30;
+
+function Neighbours({ name, upstream, downstream, contract }: AssetDetail): ReactNode {
+  const side = (tables: AssetDetail['upstream']): ReactNode =>
+    tables.length === 0 ? (
+      <None>nothing declared</None>
+    ) : (
+      <>
+        <TableNames tables={tables.slice(0, MOST_LINKS)} />
+        {tables.length > MOST_LINKS && <None>and {grouped(tables.length - MOST_LINKS)} more</None>}
+      </>
+    );
+  const related = (contract?.relationships ?? []).map((one) => `${one.source_column} → ${one.target_table}.${one.target_column}`);
+  const links = (
+    <>
+      <a href={href('lineage', { focus: name })}>Lineage</a>
+      <a href={href('relationships', { focus: name })}>Relationships</a>
+    </>
+  );
+  return (
+    <Section title="Upstream and downstream" actions={links}>
+      <Facts facts={{ 'Made from': side(upstream), Feeds: side(downstream), 'Refers to': few(related, MOST_LINKS) }} />
+    </Section>
+  );
+}
+
+function Body({ asset }: { readonly asset: AssetDetail }): ReactNode {
+  const { name, package: from, partitionKey, contract, findings, failed, error } = asset;
+  const drift = useCatalog('drift', { asset: name });
+  const now = drift.data?.entries ? (drift.data.stale[0]?.degree ?? (drift.data.unchecked.length ? 'unchecked' : 'fresh')) : undefined;
+  const facts = {
+    Owner: asset.owner ?? <None>none</None>,
+    Version: from && `${from.name}@${from.version}`,
+    Classification: contract?.classification,
+    Subject: asset.subject !== name && asset.subject,
+    Key: partitionKey.length ? <code>{partitionKey.join(', ')}</code> : <None>none</None>,
+    Size: `${count(asset.rows, 'row')}, ${byteSize(asset.bytes)}`,
+    Files: `${grouped(asset.files)} ${asset.format}`,
+    Freshness: <FreshnessBadge freshness={asset.freshness} />,
+    Checks: <ChecksBadge checks={asset.checks} />,
+    Drift: <DriftBadge status={now ?? asset.status} />,
+    Location: <code>{asset.path}</code>,
+  };
+  const warnings = [
+    ...(error ? [`The last refresh kept this entry as it was: ${error}`] : []),
+    ...findings.map(({ message }) => `${message}.`),
+    ...(failed.length ? [`Left out: ${few(failed.map(({ path, reason }) => `${path} (${reason})`), 3, '; ')}.`] : []),
+  ];
+  return (
+    <>
+      <div className="card">
+        <Facts facts={facts} />
+      </div>
+      <Stale drift={drift} />
+      <Notices texts={warnings} />
+      <Columns {...asset} />
+      <div className="pair">
+        <CoverageMap {...asset} />
+        <Partitions {...asset} />
+      </div>
+      <History {...asset} />
+      <Neighbours {...asset} />
+      <Usage {...asset} />
+    </>
+  );
+}
+
+export function AssetPage(): ReactNode {
+  const name = useParam('name') ?? '';
+  const query = useCatalog('asset', { name });
+  return (
+    <Page title={query.data?.name ?? (name || 'Asset')} above={<a href={href('')}>Assets</a>} lead={query.data?.description}>
+      <Loaded query={query}>{(asset) => <Body asset={asset} />}</Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,44 @@
+import { priceOf, repeated, totalWork, type Work } from '@cadastre/cost/price';
+import type { Decider, Layout, Layouts } from '@cadastre/views/schemas/measure';
+
+export interface Terms {
+  readonly constant: number;
+  /** How often each question is asked. */
+  readonly times: readonly number[];
+}
+
+export function workOf({ work }: Layout, { times }: Terms): Work {
+  return totalWork(work.map((one, i) => repeated(one, times[i] ?? 0)));
+}
+
+export function costOf(layout: Layout, terms: Terms): number {
+  return priceOf(workOf(layout, terms), terms.constant).cost;
+}
+
+/** On a tie the present layout stays, and otherwise the one with fewer files wins. */
+export function advised({ present, others }: Decider, terms: Terms): Layout {
+  const [best] = others.toSorted((a, b) => costOf(a, terms) - costOf(b, terms) || a.files - b.files);
+  return best && costOf(best, terms) < costOf(present, terms) ? best : present;
+}
+
+/** Names a choice of key in the URL. */
+export function choiceText(arrangement: string, decider: Decider, { key }: Layout): string {
+  return JSON.stringify([arrangement, decider.name, ...key]);
+}
+
+export type Tried = ReturnType<typeof tried>[number];
+
+/** Each arrangement with some of its keys changed. */
+export function tried({ arrangements }: Layouts, choices: readonly string[], terms: Terms) {
+  const wanted = new Set(choices);
+  return arrangements.map((arrangement, place) => {
+    const deciders = arrangement.deciders.map((decider) => ({
+      ...decider,
+      chosen: decider.others.find((other) => wanted.has(choiceText(arrangement.name, decider, other))) ?? decider.present,
+      advised: advised(decider, terms),
+    }));
+    const priced = (which: 'chosen' | 'present' | 'advised') =>
+      priceOf(totalWork(deciders.map((decider) => workOf(decider[which], terms))), terms.constant);
+    return { ...arrangement, place, deciders, price: priced('chosen'), present: priced('present'), advised: priced('advised') };
+  });
+}

@@ -44,7 +44,7 @@ function layoutOf(stores: readonly StoreFigures[], questions: readonly string[])
  */
 export async function layoutsOf(snapshot: Snapshot): Promise<Layouts> {
   const { workspace } = snapshot.catalog;
-  const document = openScenario(undefined, workspace);
+  const document = await openScenario(undefined, workspace);
   const pricing = pricingOf(document);
   return withEngine(async (engine) => {
     const model = await modelOf(document, engine);

@@ -17,7 +17,7 @@ export function shownWarnings({ tables }: Snapshot, warnings: readonly string[])
 /** What `cadastre measure --json` gives for the workspace's scenario. */
 export async function measurementIn(snapshot: Snapshot, file: string) {
   const { workspace } = snapshot.catalog;
-  for (const { splitBy = null } of Object.values(openScenario(file, workspace).scenario.arrangements)) {
+  for (const { splitBy = null } of Object.values((await openScenario(file, workspace)).scenario.arrangements)) {
     if (!snapshot.tables.some(({ privacy }) => privacy.has(splitBy))) continue;
     throw new InputError(
       `The scenario names its stores by ${splitBy}, which is personal data. Run "cadastre measure" in the workspace.`,

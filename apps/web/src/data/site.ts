@@ -12,7 +12,7 @@ const loaded = new Map<string, Promise<unknown>>();
 
 function file<Name extends keyof SiteFiles>(name: Name): Promise<SiteFiles[Name]> {
   // The time keeps a cache from mixing the files of two builds.
-  const url = `data/${name}.json?${encodeURIComponent(SITE_WRITTEN ?? '')}`;
+  const url = `static/data/${name}.json?${encodeURIComponent(SITE_WRITTEN ?? '')}`;
   const content = loaded.get(name) ?? respond(url).then((response) => response.json());
   loaded.set(name, content);
   content.catch(() => loaded.delete(name));

@@ -9,7 +9,7 @@ import { href } from '../../router.ts';
 export function Usage({ name, package: from }: AssetDetail): ReactNode {
   const table = `"${name.replaceAll('"', '""')}"`;
   const files = !SITE_WRITTEN && <a href={href('dataset', { did: `mesh:${name}` })}>Its files in the registry</a>;
-  const program = `import { assets } from ${JSON.stringify(from?.name)};\n\nconst rows = await assets[${JSON.stringify(name)}].read();`;
+  const program = `import { assets } from ${JSON.stringify(from?.name)};\n\nfor await (const row of assets[${JSON.stringify(name)}].read()) console.log(row);`;
   return (
     <Section title="Use it" actions={files}>
       <div className="inset stack tight">

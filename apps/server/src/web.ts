@@ -1,0 +1,22 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { APP_FOLDER, appPage, POLICY } from '@cadastre/views/built-app';
+import files from '@fastify/static';
+import type { FastifyInstance } from 'fastify';
+import type { ServerContext } from './context.ts';
+
+/** The web app: one page, and its scripts and styles. They hold no data, so they need no sign-in. */
+export async function webRoutes(app: FastifyInstance, _context: ServerContext): Promise<void> {
+  // The names of these files change with their content.
+  await app.register(files, { root: join(APP_FOLDER, 'static'), prefix: '/static/', index: false, immutable: true, maxAge: '365d' });
+  app.get('/', { schema: { hide: true } }, (_request, reply) => {
+    // The MQL editor writes its own style element.
+    const nonce = randomBytes(16).toString('base64');
+    const page = appPage(`<meta name="cadastre-nonce" content="${nonce}" />`);
+    return reply
+      .header('content-security-policy', `${POLICY} 'nonce-${nonce}'; frame-ancestors 'none'`)
+      .header('cache-control', 'no-store')
+      .type('text/html; charset=utf-8')
+      .send(page);
+  });
+}

@@ -1,0 +1,57 @@
+import { jsonText, parseJson } from '@cadastre/mql/json';
+import { csvLine } from '@cadastre/output/csv';
+import type { QueryKind } from '@cadastre/registry/api';
+import { posting, Refused, respond } from '../../data/http.ts';
+
+export type Format = 'csv' | 'jsonl';
+
+const FIELDS: Record<QueryKind, readonly string[]> = {
+  files: ['fid', 'namespace', 'name', 'size', 'checksums', 'creator', 'created_timestamp', 'retired'],
+  datasets: ['namespace', 'name', 'description', 'file_count', 'frozen', 'monotonic', 'creator', 'created_timestamp'],
+  queries: ['namespace', 'name', 'description', 'source', 'creator', 'created_timestamp'],
+};
+
+/** The stream's first line describes it, and each other line is a record. */
+function converted(format: Format, metadata: boolean, onRecords: (total: number) => void): TransformStream<string, string> {
+  let [rest, total] = ['', 0];
+  let fields: readonly string[] | undefined;
+  const cellOf = (value: unknown): unknown => (typeof value === 'object' && value !== null ? jsonText(value) : value);
+  const convert = (line: string): string => {
+    if (!fields) {
+      fields = [...FIELDS[(JSON.parse(line) as { kind: QueryKind }).kind], ...(metadata ? ['metadata'] : [])];
+      return format === 'csv' ? csvLine(fields) : '';
+    }
+    total++;
+    if (format === 'jsonl') return `${line}\n`;
+    const record = parseJson(line) as Record<string, unknown>;
+    return csvLine(fields.map((field) => cellOf(record[field])));
+  };
+  return new TransformStream({
+    transform(piece, controller) {
+      const lines = (rest + piece).split('\n');
+      rest = lines.pop() ?? '';
+      controller.enqueue(lines.filter(Boolean).map(convert).join(''));
+      onRecords(total);
+    },
+  });
+}
+
+/** Saves a whole result. No file appears unless all of it arrived. */
+export async function download(
+  body: { readonly metadata: boolean },
+  format: Format,
+  signal: AbortSignal,
+  onRecords: (total: number) => void,
+): Promise<void> {
+  const { body: stream } = await respond('api/query/stream', posting(body, signal));
+  const pieces = stream
+    ?.pipeThrough(new TextDecoderStream())
+    .pipeThrough(converted(format, body.metadata, onRecords))
+    .pipeThrough(new TextEncoderStream());
+  const blob = await new Response(pieces).blob().catch(() => {
+    throw new Refused('unavailable', 'The download broke off, so nothing was saved. Try again, or use "cadastre query --jsonl".');
+  });
+  const link = Object.assign(document.createElement('a'), { href: URL.createObjectURL(blob), download: `result.${format}` });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}

@@ -1,0 +1,31 @@
+import type { Entry } from '@cadastre/catalog/entry';
+import type { Survey } from '@cadastre/contract/survey';
+import type { Constant } from '@cadastre/cost/price';
+import type { Asset, AssetDetail, DriftPage, GlossaryColumn, Overview } from './schemas/assets.ts';
+import type { Check, CheckHistory, Freshness } from './schemas/checks.ts';
+import type { Graph } from './schemas/graph.ts';
+import type { Layouts } from './schemas/measure.ts';
+
+/** How many assets share a file. No file is named after an asset, whose name need not be a safe path. */
+export const SHARD = 20;
+
+export interface SiteAsset {
+  readonly detail: AssetDetail;
+  readonly history: CheckHistory;
+  readonly drift: DriftPage;
+}
+
+/** The JSON files of a static site, by name. Lists of assets are all in the order of `assets`. */
+export interface SiteFiles {
+  readonly overview: Overview;
+  readonly assets: readonly Asset[];
+  readonly columns: readonly GlossaryColumn[];
+  readonly checks: readonly Check[];
+  readonly freshness: readonly Freshness[];
+  readonly lineage: Graph;
+  readonly relationships: Graph;
+  readonly layouts: Layouts | null;
+  readonly find: { readonly constant: Constant; readonly listed: readonly Entry['listed'][] };
+  readonly [details: `details-${number}`]: readonly SiteAsset[];
+  readonly [surveys: `surveys-${number}`]: readonly Survey[];
+}

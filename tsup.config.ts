@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { defineConfig } from 'tsup';
 
@@ -10,6 +11,14 @@ function licenceOf(library: string): string {
   return `${library}\n\n${readFileSync(`${folder}/${file}`, 'utf8')}`;
 }
 
+/** Writes dist/web. It runs here because tsup empties dist/, so that every way of building gives the app too. */
+function buildWebApp(): void {
+  execFileSync(process.execPath, ['node_modules/vite/bin/vite.js', 'build', 'apps/web'], {
+    env: { ...process.env, NODE_ENV: 'production' },
+    stdio: ['ignore', 2, 2],
+  });
+}
+
 export default defineConfig({
   entry: { cli: 'apps/cli/src/main.ts', index: 'apps/cli/src/index.ts' },
   format: 'esm',
@@ -17,7 +26,10 @@ export default defineConfig({
   clean: true,
   silent: true,
   noExternal: [/^@cadastre\//, ...BUNDLED],
-  onSuccess: async () => writeFileSync('dist/THIRD-PARTY-LICENSES.txt', BUNDLED.map(licenceOf).join('\n\n')),
+  async onSuccess() {
+    writeFileSync('dist/THIRD-PARTY-LICENSES.txt', BUNDLED.map(licenceOf).join('\n\n'));
+    buildWebApp();
+  },
   dts: {
     entry: { index: 'apps/cli/src/index.ts' },
     // Without these paths the declarations would import workspace packages, which are not published.

@@ -25,6 +25,7 @@ import { scan } from './commands/scan.ts';
 import { search } from './commands/search.ts';
 import { serve } from './commands/serve.ts';
 import { show } from './commands/show.ts';
+import { site } from './commands/site.ts';
 import { sql } from './commands/sql.ts';
 import { validate } from './commands/validate.ts';
 import { verify } from './commands/verify.ts';
@@ -37,7 +38,7 @@ const GROUPS: Record<string, readonly Command[]> = {
   'Ship a data product:': [init, publish, diff, verify],
   'Hold data to its contract:': [entity, validate, check, acceptDrop, contract],
   'Choose a layout:': [measure, calibrate, advise, repartition],
-  'Share it:': [serve, login, logout, backup, restore],
+  'Share it:': [serve, site, login, logout, backup, restore],
 };
 
 function adopt(parent: Command, child: Command): void {

@@ -10,6 +10,7 @@ import { transferRoutes } from './api/transfer.ts';
 import { metacatSignInRoutes } from './auth/metacat-routes.ts';
 import { signInRoutes } from './auth/routes.ts';
 import { singleSignOnRoutes } from './auth/single-sign-on.ts';
+import { catalogRoutes } from './catalog/routes.ts';
 import { HttpError } from './errors.ts';
 import { addGate } from './gate.ts';
 import { sendError, useExactJson } from './json.ts';
@@ -17,6 +18,7 @@ import { metacatRoutes } from './metacat/routes.ts';
 import { describeRoutes } from './openapi.ts';
 import { operationRoutes } from './operations.ts';
 import type { Services } from './services.ts';
+import { webRoutes } from './web.ts';
 
 /** Each group has its own scope, and so may have its own body parsers and error handler. */
 const ROUTES: readonly ((app: FastifyInstance, services: Services) => Promise<void>)[] = [
@@ -31,6 +33,8 @@ const ROUTES: readonly ((app: FastifyInstance, services: Services) => Promise<vo
   peopleRoutes,
   transferRoutes,
   metacatRoutes,
+  catalogRoutes,
+  webRoutes,
 ];
 
 /** MetaCat's client puts every metadata key in one URL. */

@@ -8,7 +8,13 @@ import type { ServerContext } from './context.ts';
 /** The web app: one page, and its scripts and styles. They hold no data, so they need no sign-in. */
 export async function webRoutes(app: FastifyInstance, _context: ServerContext): Promise<void> {
   // The names of these files change with their content.
-  await app.register(files, { root: join(APP_FOLDER, 'static'), prefix: '/static/', index: false, immutable: true, maxAge: '365d' });
+  await app.register(files, {
+    root: join(APP_FOLDER, 'static'),
+    prefix: '/static/',
+    index: false,
+    immutable: true,
+    maxAge: '365d',
+  });
   app.get('/', { schema: { hide: true } }, (_request, reply) => {
     // The MQL editor writes its own style element.
     const nonce = randomBytes(16).toString('base64');

@@ -12,22 +12,22 @@ import { SignInPage } from './pages/sign-in.tsx';
 import { href, usePlace } from './router.ts';
 import { Sidebar } from './sidebar.tsx';
 
-type Pages = typeof import('./pages/registry.ts');
+type Pages = typeof import('./registry.ts');
 
 const ofRegistry = (name: keyof Pages): ComponentType =>
-  lazy(async () => ({ default: (await import('./pages/registry.ts'))[name] }));
+  lazy(async () => ({ default: (await import('./registry.ts'))[name] }));
 
 const PAGES = new Map<string, ComponentType>(
   Object.entries({
     '': OverviewPage,
-    asset: lazy(async () => ({ default: (await import('./pages/asset/asset.tsx')).AssetPage })),
+    asset: lazy(async () => ({ default: (await import('./asset/asset.tsx')).AssetPage })),
     columns: GlossaryPage,
     lineage: lazy(async () => ({ default: (await import('./pages/graph.tsx')).LineagePage })),
     relationships: lazy(async () => ({ default: (await import('./pages/graph.tsx')).RelationshipsPage })),
     freshness: FreshnessPage,
     checks: ChecksPage,
     find: FindPage,
-    measure: lazy(async () => ({ default: (await import('./pages/measure/measure.tsx')).MeasurePage })),
+    measure: lazy(async () => ({ default: (await import('./measure/measure.tsx')).MeasurePage })),
     ...(!SITE_WRITTEN && {
       'sign-in': SignInPage,
       query: ofRegistry('QueryPage'),

@@ -8,7 +8,8 @@ export function queryText(params: Params, start = ''): string {
   const query = new URLSearchParams(start);
   for (const [name, value] of Object.entries(params)) {
     query.delete(name);
-    for (const one of [value].flat()) if (one !== undefined && one !== null && one !== '') query.append(name, String(one));
+    for (const one of [value].flat())
+      if (one !== undefined && one !== null && one !== '') query.append(name, String(one));
   }
   return query.size ? `?${query}` : '';
 }

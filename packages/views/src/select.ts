@@ -1,5 +1,5 @@
 import { plain, type Searchable, search } from '@cadastre/catalog/search';
-import { SEVERITIES } from '@cadastre/contract/contract';
+import type { Severity } from '@cadastre/contract/contract';
 import { sameName } from '@cadastre/core/text';
 import type { Asset, Concern, GlossaryColumn } from './schemas/assets.ts';
 import type { Check, CheckStatus, Freshness } from './schemas/checks.ts';
@@ -78,14 +78,12 @@ export interface CheckQuery {
   readonly status?: CheckStatus;
 }
 
+const RANKS: Record<Severity, number> = { critical: 0, warning: 1, info: 2 };
 const STATUSES = ['failed', 'not_evaluated', null, 'passed'];
 
 /** Failures first, and the gravest of them first. */
 export function worstFirst(a: Check | Freshness, b: Check | Freshness): number {
-  return (
-    STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status) ||
-    SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity)
-  );
+  return STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status) || RANKS[a.severity] - RANKS[b.severity];
 }
 
 export function selectChecks(all: readonly Check[], { entity, status }: CheckQuery): Check[] {

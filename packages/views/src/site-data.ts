@@ -19,7 +19,15 @@ export interface SiteData {
 
 /** As much of a survey as pruning needs. */
 function sketchOf(survey: Survey): Survey {
-  const files = survey.files.map(({ rows, schema, partition, stats, coverage }) => ({ path: '', bytes: 0, rows, schema, partition, stats, coverage }));
+  const files = survey.files.map(({ rows, schema, partition, stats, coverage }) => ({
+    path: '',
+    bytes: 0,
+    rows,
+    schema,
+    partition,
+    stats,
+    coverage,
+  }));
   return { ...survey, files, rejected: [], findings: [] };
 }
 
@@ -36,7 +44,9 @@ export async function siteData(
   const report = await driftIn(before, drift ? before.catalog.entries : []);
   const snapshot = await current();
   const { entries } = snapshot.catalog;
-  const warnings = report.unchecked.map(({ asset, reason }) => `${asset} could not be compared with storage: ${reason}.`);
+  const warnings = report.unchecked.map(
+    ({ asset, reason }) => `${asset} could not be compared with storage: ${reason}.`,
+  );
   const layouts =
     readConfig(workspace).scenario === undefined
       ? null
@@ -53,9 +63,15 @@ export async function siteData(
   write('lineage', snapshot.graph('lineage'));
   write('relationships', snapshot.graph('relationships'));
   write('layouts', layouts);
-  write('find', { constant: constantOf(workspace), listed: entries.map((entry) => snapshot.privacyOf(entry).without(entry.listed ?? {})) });
+  write('find', {
+    constant: constantOf(workspace),
+    listed: entries.map((entry) => snapshot.privacyOf(entry).without(entry.listed ?? {})),
+  });
 
-  const [stale, unchecked] = [groupBy(report.stale, ({ asset }) => asset), groupBy(report.unchecked, ({ asset }) => asset)];
+  const [stale, unchecked] = [
+    groupBy(report.stale, ({ asset }) => asset),
+    groupBy(report.unchecked, ({ asset }) => asset),
+  ];
   for (let start = 0; start < entries.length; start += SHARD) {
     const shard = entries.slice(start, start + SHARD);
     const details: SiteAsset[] = [];
@@ -65,11 +81,19 @@ export async function siteData(
         // A published site should not say where the workspace lies.
         detail: { ...detail, location: detail.path },
         history: await snapshot.history(snapshot.tableOf(entry)),
-        drift: { entries: Number(drift), stale: stale.get(entry.name) ?? [], unchecked: unchecked.get(entry.name) ?? [], next: null },
+        drift: {
+          entries: Number(drift),
+          stale: stale.get(entry.name) ?? [],
+          unchecked: unchecked.get(entry.name) ?? [],
+          next: null,
+        },
       });
     }
     write(`details-${start / SHARD}`, details);
-    write(`surveys-${start / SHARD}`, shard.map((entry) => sketchOf(snapshot.surveyOf(entry))));
+    write(
+      `surveys-${start / SHARD}`,
+      shard.map((entry) => sketchOf(snapshot.surveyOf(entry))),
+    );
   }
   return { assets: entries.length, stale: snapshot.overview().concerns.stale, warnings };
 }

@@ -18,14 +18,22 @@ function refuseOthersFiles(folder: string): void {
   const page = join(folder, PAGE);
   if (statSync(page, { throwIfNoEntry: false })?.isFile() && readText(page).includes(MARK)) return;
   const taken = [PAGE, FILES].find((name) => existsSync(join(folder, name)));
-  if (taken) throw new InputError(`${shortPath(join(folder, taken))} is not from an earlier site, and would be replaced. Choose another folder.`);
+  if (taken)
+    throw new InputError(
+      `${shortPath(join(folder, taken))} is not from an earlier site, and would be replaced. Choose another folder.`,
+    );
 }
 
 async function writeInto(folder: string, workspace: Workspace, drift: boolean): Promise<SiteData> {
-  const page = appPage(`<meta http-equiv="Content-Security-Policy" content="${POLICY}" />${MARK} content="${new Date().toISOString()}" />`);
+  const page = appPage(
+    `<meta http-equiv="Content-Security-Policy" content="${POLICY}" />${MARK} content="${new Date().toISOString()}" />`,
+  );
   const draft = mkdtempSync(join(folder, '.cadastre-site-'));
   try {
-    cpSync(join(APP_FOLDER, FILES), join(draft, FILES), { recursive: true, filter: (file) => !basename(file).startsWith('registry-') });
+    cpSync(join(APP_FOLDER, FILES), join(draft, FILES), {
+      recursive: true,
+      filter: (file) => !basename(file).startsWith('registry-'),
+    });
     mkdirSync(join(draft, FILES, 'data'));
     const data = await siteData(workspace, drift, (name, content) =>
       writeFileSync(join(draft, FILES, 'data', `${name}.json`), JSON.stringify(content)),
@@ -43,7 +51,8 @@ async function writeInto(folder: string, workspace: Workspace, drift: boolean): 
 
 /** Writes the catalog's pages to a folder. An earlier site there is replaced only once the new one is whole. */
 export async function writeSite(workspace: Workspace, target: string, { drift = true } = {}): Promise<SiteReport> {
-  if (/^[a-z][a-z0-9+]+:\/\//i.test(target)) throw new InputError(`${target} is not a folder. Write the site to one, and upload that.`);
+  if (/^[a-z][a-z0-9+]+:\/\//i.test(target))
+    throw new InputError(`${target} is not a folder. Write the site to one, and upload that.`);
   const folder = resolve(target);
   let made: string | undefined;
   try {

@@ -2,11 +2,17 @@ import { count } from '@cadastre/core/text';
 import { command } from '../command.ts';
 import { type Common, report, warn } from '../io.ts';
 
-export const site = command('site', "Write the catalog's pages as a static site", ['site public', 'site public --no-drift'])
+export const site = command('site', "Write the catalog's pages as a static site", [
+  'site public',
+  'site public --no-drift',
+])
   .argument('<folder>', 'an earlier site there is replaced')
   .option('--no-drift', 'do not compare the entries with storage first')
   .action(async (folder: string, options: Common & { drift: boolean }) => {
-    const [{ Workspace }, { writeSite }] = await Promise.all([import('@cadastre/catalog/workspace'), import('@cadastre/views/site')]);
+    const [{ Workspace }, { writeSite }] = await Promise.all([
+      import('@cadastre/catalog/workspace'),
+      import('@cadastre/views/site'),
+    ]);
     const written = await writeSite(Workspace.require(), folder, options);
     written.warnings.forEach(warn);
     report(options, written, () => [

@@ -35,5 +35,12 @@ export function thinned<T>(labels: readonly T[], room: number): T[] {
 
 /** The pixels that the longest of some labels takes, once it is clipped. */
 export function labelWidth(labels: readonly string[], most: number): number {
-  return 7 * Math.min(most, labels.reduce((longest, { length }) => Math.max(longest, length), 0)) + 14;
+  return (
+    7 *
+      Math.min(
+        most,
+        labels.reduce((longest, { length }) => Math.max(longest, length), 0),
+      ) +
+    14
+  );
 }

@@ -17,17 +17,27 @@ function Runs({ history = [] }: Row): ReactNode {
 }
 
 /** The checks of one table with their history, or those of several tables. */
-export function CheckTable({ checks, ofOne = false }: { readonly checks: readonly Row[]; readonly ofOne?: boolean }): ReactNode {
+export function CheckTable({
+  checks,
+  ofOne = false,
+}: {
+  readonly checks: readonly Row[];
+  readonly ofOne?: boolean;
+}): ReactNode {
   return (
     <Table<Row>
       label="Checks"
       rows={checks}
       columns={[
-        !ofOne && { head: 'Table', cell: ({ entity, asset }) => <TableName name={asset ?? entity} asset={asset !== null} /> },
+        !ofOne && {
+          head: 'Table',
+          cell: ({ entity, asset }) => <TableName name={asset ?? entity} asset={asset !== null} />,
+        },
         { head: 'Check', kind: 'short', cell: ({ kind }) => kind.replaceAll('_', ' ') },
         {
           head: 'Column',
-          cell: ({ column, target }) => (column ? <code>{target ? `${column} → ${target}` : column}</code> : <None>whole table</None>),
+          cell: ({ column, target }) =>
+            column ? <code>{target ? `${column} → ${target}` : column}</code> : <None>whole table</None>,
         },
         { head: 'Status', kind: 'short', cell: ({ status }) => <StatusBadge status={status} /> },
         { head: 'Severity', kind: 'short', cell: ({ severity }) => severity },

@@ -5,7 +5,12 @@ import { type ReactNode, useId, useMemo } from 'react';
 import { Scroller } from './table.tsx';
 
 const NODE = { height: 50, perLetter: 7.8, padding: 28, mostLetters: 34 };
-const ENDS: Record<string, string> = { 'many-to-one': 'n:1', 'one-to-one': '1:1', 'one-to-many': '1:n', 'many-to-many': 'n:m' };
+const ENDS: Record<string, string> = {
+  'many-to-one': 'n:1',
+  'one-to-one': '1:1',
+  'one-to-many': '1:n',
+  'many-to-many': 'n:m',
+};
 
 interface Point {
   readonly x: number;
@@ -23,13 +28,24 @@ function curve(points: readonly Point[]): string {
 }
 
 function placed({ nodes, edges }: Graph) {
-  const graph = new Layout({ multigraph: true }).setGraph({ rankdir: 'LR', nodesep: 16, ranksep: 80, marginx: 24, marginy: 24 });
+  const graph = new Layout({ multigraph: true }).setGraph({
+    rankdir: 'LR',
+    nodesep: 16,
+    ranksep: 80,
+    marginx: 24,
+    marginy: 24,
+  });
   // Numbers, because the layout keeps its nodes in a plain object, where a name such as `constructor` would go wrong.
   const ids = new Map(nodes.map(({ name }, i) => [name, String(i)]));
   const idOf = (name: string): string => ids.get(name) ?? '';
   const boxes = nodes.map((node) => {
     const title = clipped(node.name, NODE.mostLetters);
-    const about = node.kind === 'asset' ? (node.owner ?? 'no owner') : node.kind === 'external' ? 'outside the catalog' : 'reference table';
+    const about =
+      node.kind === 'asset'
+        ? (node.owner ?? 'no owner')
+        : node.kind === 'external'
+          ? 'outside the catalog'
+          : 'reference table';
     const below = clipped(node.troubled ? `needs attention · ${about}` : about, NODE.mostLetters);
     const width = Math.max(title.length * NODE.perLetter, below.length * 6.4) + NODE.padding;
     graph.setNode(idOf(node.name), { width, height: NODE.height });
@@ -48,7 +64,12 @@ function placed({ nodes, edges }: Graph) {
     lines: lines.map(({ text, ends }) => {
       const { points, x, y } = graph.edge(ends) as Point & { points: Point[] };
       const [from, to] = [graph.node(ends.v), graph.node(ends.w)];
-      const between = text ? [{ x: x - text.length * 3.5, y }, { x: x + text.length * 3.5, y }] : [];
+      const between = text
+        ? [
+            { x: x - text.length * 3.5, y },
+            { x: x + text.length * 3.5, y },
+          ]
+        : [];
       const inner = points.length > 3 ? points.slice(1, -1) : between;
       const forward = [{ x: from.x + from.width / 2, y: from.y }, ...inner, { x: to.x - to.width / 2 - 2, y: to.y }];
       return { id: ends.name, text, x, y, path: curve(from.x < to.x ? forward : points) };
@@ -85,12 +106,21 @@ export function Diagram({ label, graph, focus, hrefOf }: DiagramProps): ReactNod
             </g>
           ))}
           {boxes.map(({ name, kind, troubled, title, below, width, at }) => (
-            <a key={name} href={hrefOf(name)} className={`node ${kind}${troubled ? ' troubled' : ''}`} aria-current={name === focus || undefined}>
+            <a
+              key={name}
+              href={hrefOf(name)}
+              className={`node ${kind}${troubled ? ' troubled' : ''}`}
+              aria-current={name === focus || undefined}
+            >
               <title>{name}</title>
               <g transform={`translate(${at.x - width / 2},${at.y - NODE.height / 2})`}>
                 <rect width={width} height={NODE.height} rx="8" />
-                <text x="14" y="21">{title}</text>
-                <text x="14" y="38" className="below">{below}</text>
+                <text x="14" y="21">
+                  {title}
+                </text>
+                <text x="14" y="38" className="below">
+                  {below}
+                </text>
               </g>
             </a>
           ))}

@@ -18,7 +18,9 @@ export function ChecksPage(): ReactNode {
     <Page
       title="Checks"
       lead={`The last run on ${entity ?? 'each table'}, failures first.`}
-      actions={<Choice label="Status" value={status ?? ''} options={options} onChange={(status) => refine({ status })} />}
+      actions={
+        <Choice label="Status" value={status ?? ''} options={options} onChange={(status) => refine({ status })} />
+      }
     >
       <Loaded query={checks}>
         {(page) =>

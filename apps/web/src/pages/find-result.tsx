@@ -20,8 +20,14 @@ export function FindResult(found: Found): ReactNode {
   const { answers, together, others, otherCount, stale, unchecked } = found;
   const basis = `${constantText(found)} ${SITE_WRITTEN ? 'From the entries alone.' : 'Verified against storage.'}`;
   const warnings = [
-    stale.length > 0 && `Stale, and so judged by storage: ${few(stale.map(({ asset }) => asset))}. Run "cadastre refresh".`,
-    unchecked.length > 0 && `Not verified: ${few(unchecked.map(({ asset, reason }) => `${asset} (${reason})`), 3, '; ')}.`,
+    stale.length > 0 &&
+      `Stale, and so judged by storage: ${few(stale.map(({ asset }) => asset))}. Run "cadastre refresh".`,
+    unchecked.length > 0 &&
+      `Not verified: ${few(
+        unchecked.map(({ asset, reason }) => `${asset} (${reason})`),
+        3,
+        '; ',
+      )}.`,
     found.otherSubjects.length > 0 && 'These assets are about different subjects, so they may not hold the same rows.',
   ];
   return (
@@ -41,7 +47,8 @@ export function FindResult(found: Found): ReactNode {
                 kind: 'wide',
                 cell: ({ asset, cost }) => (
                   <>
-                    <TableName name={asset} /> {answers.length > 1 && cost === answers[0]?.cost && <Badge tone="good">cheapest</Badge>}
+                    <TableName name={asset} />{' '}
+                    {answers.length > 1 && cost === answers[0]?.cost && <Badge tone="good">cheapest</Badge>}
                   </>
                 ),
               },
@@ -78,7 +85,9 @@ export function FindResult(found: Found): ReactNode {
       {others.length > 0 && (
         <Section
           title={answers.length ? 'Why the others do not' : 'What each asset lacks'}
-          note={otherCount > others.length ? `The nearest ${others.length} of ${grouped(otherCount)}.` : 'Nearest first.'}
+          note={
+            otherCount > others.length ? `The nearest ${others.length} of ${grouped(otherCount)}.` : 'Nearest first.'
+          }
         >
           <Table
             label="Other assets"

@@ -19,7 +19,11 @@ interface Question {
 }
 
 const BLANK: Condition = { column: '', op: '=', value: '' };
-const OPS = [['=', 'is'], ['>=', 'at least'], ['<=', 'at most']] as const;
+const OPS = [
+  ['=', 'is'],
+  ['>=', 'at least'],
+  ['<=', 'at most'],
+] as const;
 
 function conditionOf(text: string): Condition {
   const [, column = text, op = '=', value = ''] = /^(.*?)(>=|<=|=)(.*)$/s.exec(text) ?? [];
@@ -47,8 +51,11 @@ interface RowProps {
 function ConditionRow({ condition, number, columns, onChange }: RowProps): ReactNode {
   const { column, op, value } = condition;
   const id = useId();
-  const holders = useCatalog('assets', { q: column, limit: 30 }, { enabled: columns.includes(column) }).data?.items ?? [];
-  const values = holders.flatMap(({ coverage }) => coverage.find(({ dimension }) => dimension === column)?.values ?? []);
+  const holders =
+    useCatalog('assets', { q: column, limit: 30 }, { enabled: columns.includes(column) }).data?.items ?? [];
+  const values = holders.flatMap(
+    ({ coverage }) => coverage.find(({ dimension }) => dimension === column)?.values ?? [],
+  );
   const typed = values.map((one) => (one === null ? 'null' : one.replace(/^null$|[\\,]|\.(?=\.)/g, '\\$&')));
   return (
     <div className="condition">
@@ -60,7 +67,13 @@ function ConditionRow({ condition, number, columns, onChange }: RowProps): React
         value={column}
         onChange={({ target }) => onChange({ ...condition, column: target.value })}
       />
-      <Choice bare label={`Comparison ${number}`} value={op} options={OPS} onChange={(op) => onChange({ ...condition, op })} />
+      <Choice
+        bare
+        label={`Comparison ${number}`}
+        value={op}
+        options={OPS}
+        onChange={(op) => onChange({ ...condition, op })}
+      />
       <input
         aria-label={`Value ${number}`}
         placeholder={op === '=' ? 'value, or a,b or a..b' : 'value'}
@@ -109,10 +122,20 @@ function Form({ asked }: { readonly asked: Question }): ReactNode {
       <div className="row bottom">
         <label className="field grow">
           Columns needed
-          <input placeholder="all of them, or a, b" list="find-columns" value={needed} onChange={({ target }) => setNeeded(target.value)} />
+          <input
+            placeholder="all of them, or a, b"
+            list="find-columns"
+            value={needed}
+            onChange={({ target }) => setNeeded(target.value)}
+          />
         </label>
         {(subjects.length > 0 || subject) && (
-          <Choice label="Subject" value={subject} options={[['', 'any'], ...new Set([...subjects, asked.subject ?? []].flat())]} onChange={setSubject} />
+          <Choice
+            label="Subject"
+            value={subject}
+            options={[['', 'any'], ...new Set([...subjects, asked.subject ?? []].flat())]}
+            onChange={setSubject}
+          />
         )}
         <button type="submit" className="primary">
           Find
@@ -124,7 +147,11 @@ function Form({ asked }: { readonly asked: Question }): ReactNode {
 
 export function FindPage(): ReactNode {
   const { params } = usePlace();
-  const asked = { where: params.getAll('where'), column: params.getAll('column'), subject: params.get('subject') ?? undefined };
+  const asked = {
+    where: params.getAll('where'),
+    column: params.getAll('column'),
+    subject: params.get('subject') ?? undefined,
+  };
   const isAsked = asked.where.length + asked.column.length > 0 || asked.subject !== undefined;
   const found = useCatalog('find', { ...asked, all: true }, { enabled: isAsked });
   return (

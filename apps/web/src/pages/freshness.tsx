@@ -45,7 +45,10 @@ const COLUMNS: Column<Freshness>[] = [
 export function FreshnessPage(): ReactNode {
   const freshness = useCatalog('freshness', { cursor: useParam('cursor'), limit: 100 }, { keep: true });
   return (
-    <Page title="Freshness" lead="How old each table's newest value was at its last check, against what its owner promised.">
+    <Page
+      title="Freshness"
+      lead="How old each table's newest value was at its last check, against what its owner promised."
+    >
       <Loaded query={freshness}>
         {(page) =>
           page.total === 0 ? (

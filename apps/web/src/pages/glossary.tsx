@@ -61,7 +61,8 @@ export function GlossaryPage(): ReactNode {
           {(page) =>
             page.total === 0 ? (
               <Empty title="No column matches.">
-                Meanings and personal-data flags come from contracts. <code>cadastre entity draft &lt;asset&gt;</code> writes a first one.
+                Meanings and personal-data flags come from contracts. <code>cadastre entity draft &lt;asset&gt;</code>{' '}
+                writes a first one.
               </Empty>
             ) : (
               <>

@@ -11,7 +11,11 @@ import { useCatalog } from '../data/source.ts';
 import { changed, go, href, useChoice, useParam } from '../router.ts';
 
 const WORDS = {
-  lineage: { title: 'Lineage', lead: 'What each table is made from. Data flows from left to right.', key: 'lineage.upstream' },
+  lineage: {
+    title: 'Lineage',
+    lead: 'What each table is made from. Data flows from left to right.',
+    key: 'lineage.upstream',
+  },
   relationships: { title: 'Relationships', lead: 'Which columns refer to which.', key: 'relationships' },
 };
 
@@ -44,13 +48,28 @@ function GraphPage({ kind }: { readonly kind: GraphKind }): ReactNode {
   const isAsset = query.data?.nodes.some((node) => node.name === focus && node.kind === 'asset');
   const actions = focus && (
     <>
-      <Choice label="Steps" value={depth ?? ''} options={[['', 'all'], '1', '2', '3']} onChange={(depth) => go(changed({ depth }))} />
-      {isAsset && <a className="button" href={href('asset', { name: focus })}>Open the asset</a>}
-      <a className="button" href={href(kind)}>Show all</a>
+      <Choice
+        label="Steps"
+        value={depth ?? ''}
+        options={[['', 'all'], '1', '2', '3']}
+        onChange={(depth) => go(changed({ depth }))}
+      />
+      {isAsset && (
+        <a className="button" href={href('asset', { name: focus })}>
+          Open the asset
+        </a>
+      )}
+      <a className="button" href={href(kind)}>
+        Show all
+      </a>
     </>
   );
   return (
-    <Page title={focus ? `${title} of ${focus}` : title} lead={`${lead} Choose a table to follow its links.`} actions={actions}>
+    <Page
+      title={focus ? `${title} of ${focus}` : title}
+      lead={`${lead} Choose a table to follow its links.`}
+      actions={actions}
+    >
       <Loaded query={query}>
         {(graph) =>
           graph.edges.length === 0 ? (
@@ -61,10 +80,16 @@ function GraphPage({ kind }: { readonly kind: GraphKind }): ReactNode {
             <>
               {graph.omitted > 0 && (
                 <Notice>
-                  This leaves out {count(graph.omitted, 'more table')}. Choose one here, or open the diagram from an asset's page.
+                  This leaves out {count(graph.omitted, 'more table')}. Choose one here, or open the diagram from an
+                  asset's page.
                 </Notice>
               )}
-              <Diagram label={title} graph={graph} focus={focus} hrefOf={(name) => href(kind, { focus: name, depth })} />
+              <Diagram
+                label={title}
+                graph={graph}
+                focus={focus}
+                hrefOf={(name) => href(kind, { focus: name, depth })}
+              />
               <Links kind={kind} graph={graph} />
             </>
           )

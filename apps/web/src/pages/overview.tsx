@@ -37,7 +37,10 @@ const COLUMNS: Column<Listed>[] = [
     ),
   },
   { head: 'Owner', cell: ({ owner }) => owner ?? <None /> },
-  { head: 'Key', cell: ({ partitionKey }) => (partitionKey.length ? <code>{partitionKey.join(', ')}</code> : <None>none</None>) },
+  {
+    head: 'Key',
+    cell: ({ partitionKey }) => (partitionKey.length ? <code>{partitionKey.join(', ')}</code> : <None>none</None>),
+  },
   {
     head: 'Size',
     kind: 'number',
@@ -57,7 +60,10 @@ const COLUMNS: Column<Listed>[] = [
 
 function Tiles({ assets, concerns }: Overview): ReactNode {
   const chosen = useChoice('concern', KINDS);
-  const tiles = [[undefined, 'Assets', assets] as const, ...KINDS.map((one) => [one, CONCERNS[one], concerns[one]] as const)];
+  const tiles = [
+    [undefined, 'Assets', assets] as const,
+    ...KINDS.map((one) => [one, CONCERNS[one], concerns[one]] as const),
+  ];
   return (
     <div className="tiles">
       {tiles.map(([concern, label, total]) => (
@@ -133,7 +139,11 @@ export function OverviewPage(): ReactNode {
   return (
     <Page
       title="Overview"
-      lead={assets ? `${count(rows, 'row')} in ${count(files, 'file')}, ${byteSize(bytes)} in all.` : 'Every asset, and its health.'}
+      lead={
+        assets
+          ? `${count(rows, 'row')} in ${count(files, 'file')}, ${byteSize(bytes)} in all.`
+          : 'Every asset, and its health.'
+      }
       actions={!SITE_WRITTEN && assets > 0 && button}
     >
       {compare.isError && <Failure error={compare.error} />}
@@ -149,7 +159,8 @@ export function OverviewPage(): ReactNode {
         <Failure error={overview.error} retry={overview.refetch} />
       ) : overview.data?.assets === 0 ? (
         <Empty title="The catalog is empty.">
-          Run <code>cadastre scan &lt;path&gt;</code> on a lake, or <code>cadastre build</code> to gather published products.
+          Run <code>cadastre scan &lt;path&gt;</code> on a lake, or <code>cadastre build</code> to gather published
+          products.
         </Empty>
       ) : (
         <>

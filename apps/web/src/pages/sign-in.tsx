@@ -24,7 +24,10 @@ export function SignInPage(): ReactNode {
   };
   return (
     <div className="slim">
-      <Page title="Sign in" lead={session.data?.requireSignIn ? 'This server is for its users only.' : 'To save queries and datasets.'}>
+      <Page
+        title="Sign in"
+        lead={session.data?.requireSignIn ? 'This server is for its users only.' : 'To save queries and datasets.'}
+      >
         <Loaded query={session}>
           {({ methods: { password, oidc } }) => (
             <div className="card padded stack">
@@ -57,7 +60,9 @@ export function SignInPage(): ReactNode {
                 </form>
               )}
               {!password && !oidc && (
-                <Empty title="This server takes neither passwords nor single sign-on.">Ask its admin for a certificate.</Empty>
+                <Empty title="This server takes neither passwords nor single sign-on.">
+                  Ask its admin for a certificate.
+                </Empty>
               )}
             </div>
           )}

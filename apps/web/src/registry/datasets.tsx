@@ -2,13 +2,13 @@ import { grouped } from '@cadastre/core/text';
 import type { QueryPage } from '@cadastre/registry/api';
 import type { Dataset, RegistryFile } from '@cadastre/registry/model';
 import type { ReactNode } from 'react';
-import { Facts, Page, Section } from '../../components/page.tsx';
-import { Empty, Loaded } from '../../components/states.tsx';
-import { Pager, Table } from '../../components/table.tsx';
-import { namedBy, useAnswer, useGet } from '../../data/registry.ts';
-import { PAGE_SIZE } from '../../data/source.ts';
-import { mqlName } from '../../format.ts';
-import { href, useParam } from '../../router.ts';
+import { Facts, Page, Section } from '../components/page.tsx';
+import { Empty, Loaded } from '../components/states.tsx';
+import { Pager, Table } from '../components/table.tsx';
+import { namedBy, useAnswer, useGet } from '../data/registry.ts';
+import { PAGE_SIZE } from '../data/source.ts';
+import { mqlName } from '../format.ts';
+import { href, useParam } from '../router.ts';
 import { createdText, DATASET_COLUMNS, FILE_COLUMNS, Flags, List, MetadataTable, RuleTable } from './parts.tsx';
 
 export function DatasetsPage(): ReactNode {
@@ -37,7 +37,12 @@ export function DatasetLinks({ dids }: { readonly dids: readonly string[] }): Re
 
 function Members({ dataset }: { readonly dataset: Dataset }): ReactNode {
   const query = `files from ${mqlName(dataset.namespace, dataset.name)}`;
-  const files = useAnswer<QueryPage>('query', { query, includeRetired: true, cursor: useParam('cursor'), limit: PAGE_SIZE });
+  const files = useAnswer<QueryPage>('query', {
+    query,
+    includeRetired: true,
+    cursor: useParam('cursor'),
+    limit: PAGE_SIZE,
+  });
   return (
     <div className="stacking">
       <Section title="Files" actions={<a href={href('query', { q: query })}>Open as a query</a>}>

@@ -3,14 +3,14 @@ import { jsonText, type Metadata, member, merged } from '@cadastre/mql/json';
 import type { Created, Dataset, NamedQuery, Owned, RegistryFile, Rule, Rules } from '@cadastre/registry/model';
 import type { Page } from '@cadastre/registry/pages';
 import type { ReactNode } from 'react';
-import { Badge, None } from '../../components/badges.tsx';
-import { Section } from '../../components/page.tsx';
-import { Empty, Loaded } from '../../components/states.tsx';
-import { type Column, Pager, Table } from '../../components/table.tsx';
-import { datasetHref, did, useGet } from '../../data/registry.ts';
-import { PAGE_SIZE } from '../../data/source.ts';
-import { moment, mqlName } from '../../format.ts';
-import { href, useParam } from '../../router.ts';
+import { Badge, None } from '../components/badges.tsx';
+import { Section } from '../components/page.tsx';
+import { Empty, Loaded } from '../components/states.tsx';
+import { type Column, Pager, Table } from '../components/table.tsx';
+import { datasetHref, did, useGet } from '../data/registry.ts';
+import { PAGE_SIZE } from '../data/source.ts';
+import { moment, mqlName } from '../format.ts';
+import { href, useParam } from '../router.ts';
 
 export function ownerOf({ owner_user, owner_role }: Owned): ReactNode {
   return owner_role ? `role ${owner_role}` : (owner_user ?? <None>admins</None>);
@@ -24,7 +24,11 @@ export function sizeText(bytes: number | bigint): string {
   return bytes < 1000 ? byteSize(Number(bytes)) : `${byteSize(Number(bytes))} (${grouped(bytes)} bytes)`;
 }
 
-export const describing = { head: 'Description', kind: 'wide', cell: (row: { description: string | null }) => row.description || <None /> } as const;
+export const describing = {
+  head: 'Description',
+  kind: 'wide',
+  cell: (row: { description: string | null }) => row.description || <None />,
+} as const;
 
 const created: Column<Created> = { head: 'Created', kind: 'short', cell: (row) => moment(row.created_timestamp) };
 
@@ -109,7 +113,11 @@ export function List<T>({ path, params, label, columns, children }: ListProps<T>
 export function valueIn(metadata: Metadata, key: string): string {
   const value = member(metadata, key);
   if (typeof value !== 'number') return value === undefined ? '' : jsonText(value);
-  const alone = merged(metadata, {}, Object.keys(metadata).filter((other) => other !== key));
+  const alone = merged(
+    metadata,
+    {},
+    Object.keys(metadata).filter((other) => other !== key),
+  );
   return jsonText(alone).slice(JSON.stringify(key).length + 2, -1);
 }
 

@@ -1,7 +1,7 @@
 import { jsonText, parseJson } from '@cadastre/mql/json';
 import { csvLine } from '@cadastre/output/csv';
 import type { QueryKind } from '@cadastre/registry/api';
-import { posting, Refused, respond } from '../../data/http.ts';
+import { posting, Refused, respond } from '../data/http.ts';
 
 export type Format = 'csv' | 'jsonl';
 
@@ -12,7 +12,11 @@ const FIELDS: Record<QueryKind, readonly string[]> = {
 };
 
 /** The stream's first line describes it, and each other line is a record. */
-function converted(format: Format, metadata: boolean, onRecords: (total: number) => void): TransformStream<string, string> {
+function converted(
+  format: Format,
+  metadata: boolean,
+  onRecords: (total: number) => void,
+): TransformStream<string, string> {
   let [rest, total] = ['', 0];
   let fields: readonly string[] | undefined;
   const cellOf = (value: unknown): unknown => (typeof value === 'object' && value !== null ? jsonText(value) : value);
@@ -49,9 +53,15 @@ export async function download(
     .pipeThrough(converted(format, body.metadata, onRecords))
     .pipeThrough(new TextEncoderStream());
   const blob = await new Response(pieces).blob().catch(() => {
-    throw new Refused('unavailable', 'The download broke off, so nothing was saved. Try again, or use "cadastre query --jsonl".');
+    throw new Refused(
+      'unavailable',
+      'The download broke off, so nothing was saved. Try again, or use "cadastre query --jsonl".',
+    );
   });
-  const link = Object.assign(document.createElement('a'), { href: URL.createObjectURL(blob), download: `result.${format}` });
+  const link = Object.assign(document.createElement('a'), {
+    href: URL.createObjectURL(blob),
+    download: `result.${format}`,
+  });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }

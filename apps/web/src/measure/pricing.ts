@@ -34,11 +34,19 @@ export function tried({ arrangements }: Layouts, choices: readonly string[], ter
   return arrangements.map((arrangement, place) => {
     const deciders = arrangement.deciders.map((decider) => ({
       ...decider,
-      chosen: decider.others.find((other) => wanted.has(choiceText(arrangement.name, decider, other))) ?? decider.present,
+      chosen:
+        decider.others.find((other) => wanted.has(choiceText(arrangement.name, decider, other))) ?? decider.present,
       advised: advised(decider, terms),
     }));
     const priced = (which: 'chosen' | 'present' | 'advised') =>
       priceOf(totalWork(deciders.map((decider) => workOf(decider[which], terms))), terms.constant);
-    return { ...arrangement, place, deciders, price: priced('chosen'), present: priced('present'), advised: priced('advised') };
+    return {
+      ...arrangement,
+      place,
+      deciders,
+      price: priced('chosen'),
+      present: priced('present'),
+      advised: priced('advised'),
+    };
   });
 }

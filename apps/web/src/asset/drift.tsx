@@ -2,15 +2,18 @@ import { few } from '@cadastre/core/text';
 import type { DriftPage } from '@cadastre/views/schemas/assets';
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { Facts, Section } from '../../components/page.tsx';
-import { Failure, Notices } from '../../components/states.tsx';
-import { Table } from '../../components/table.tsx';
+import { Facts, Section } from '../components/page.tsx';
+import { Failure, Notices } from '../components/states.tsx';
+import { Table } from '../components/table.tsx';
 
 /** The entry beside storage, if they differ. */
 export function Stale({ drift }: { readonly drift: UseQueryResult<DriftPage> }): ReactNode {
   if (drift.isError) return <Failure error={drift.error} retry={drift.refetch} />;
   const [stale] = drift.data?.stale ?? [];
-  if (!stale) return <Notices texts={drift.data?.unchecked.map(({ reason }) => `Storage could not be checked: ${reason}.`) ?? []} />;
+  if (!stale)
+    return (
+      <Notices texts={drift.data?.unchecked.map(({ reason }) => `Storage could not be checked: ${reason}.`) ?? []} />
+    );
   const { added, removed, changed } = stale.files;
   const paths = (list: readonly string[]): ReactNode => list.length > 0 && <code>{few(list, 3)}</code>;
   const note = (
@@ -31,7 +34,9 @@ export function Stale({ drift }: { readonly drift: UseQueryResult<DriftPage> }):
             { head: 'Degree', kind: 'short', cell: ({ degree }) => degree },
           ]}
         />
-        <Facts facts={{ 'Files added': paths(added), 'Files removed': paths(removed), 'Files changed': paths(changed) }} />
+        <Facts
+          facts={{ 'Files added': paths(added), 'Files removed': paths(removed), 'Files changed': paths(changed) }}
+        />
       </Section>
     </div>
   );

@@ -2,10 +2,10 @@ import { byteSize, clipped, count, grouped } from '@cadastre/core/text';
 import type { QueryItem, QueryPage, QuerySummary } from '@cadastre/registry/api';
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
-import { Section } from '../../components/page.tsx';
-import { Empty, Failure, Notices } from '../../components/states.tsx';
-import { type Column, Pager, Table } from '../../components/table.tsx';
-import { useAnswer } from '../../data/registry.ts';
+import { Section } from '../components/page.tsx';
+import { Empty, Failure, Notices } from '../components/states.tsx';
+import { type Column, Pager, Table } from '../components/table.tsx';
+import { useAnswer } from '../data/registry.ts';
 import { DATASET_COLUMNS, FILE_COLUMNS, QUERY_COLUMNS, valueIn } from '../registry/parts.tsx';
 import { download, type Format } from './download.ts';
 import { SaveDialog, type Saved } from './save.tsx';
@@ -62,7 +62,11 @@ export function Results(props: ResultsProps): ReactNode {
   const { columns, one, many } = KINDS[page.kind];
   const keys = metadata ? [...new Set(page.items.flatMap((item) => Object.keys(item.metadata ?? {})))].sort() : [];
   const extra = keys.slice(0, MOST_KEYS).map(
-    (key): Column<QueryItem> => ({ head: key, kind: 'short', cell: (item) => <code>{clipped(valueIn(item.metadata ?? {}, key), 60)}</code> }),
+    (key): Column<QueryItem> => ({
+      head: key,
+      kind: 'short',
+      cell: (item) => <code>{clipped(valueIn(item.metadata ?? {}, key), 60)}</code>,
+    }),
   );
   const isFiles = page.kind === 'files';
   const note = [
@@ -86,7 +90,11 @@ export function Results(props: ResultsProps): ReactNode {
     <>
       <Notices texts={page.warnings} />
       <div className={keys.length ? 'sprawling' : 'stacking'}>
-        <Section title={summary ? count(summary.count, one, many) : 'Result'} note={note.filter(Boolean).join(' ')} actions={actions}>
+        <Section
+          title={summary ? count(summary.count, one, many) : 'Result'}
+          note={note.filter(Boolean).join(' ')}
+          actions={actions}
+        >
           {page.items.length === 0 ? (
             <Empty title="Nothing matches.">Loosen a condition, or check the names of the datasets and keys.</Empty>
           ) : (

@@ -4,15 +4,15 @@ import { breakEvens } from '@cadastre/cost/compare';
 import { priceOf, totalWork } from '@cadastre/cost/price';
 import type { Layouts } from '@cadastre/views/schemas/measure';
 import { type ReactNode, useEffect, useState } from 'react';
-import { Badge } from '../../components/badges.tsx';
-import { Choice } from '../../components/controls.tsx';
-import { Facts, Page, Section } from '../../components/page.tsx';
-import { Empty, Loaded, Notices } from '../../components/states.tsx';
-import { Table } from '../../components/table.tsx';
-import { reasonOf } from '../../data/http.ts';
-import { useCatalog } from '../../data/source.ts';
-import { whole } from '../../format.ts';
-import { changed, go, usePlace } from '../../router.ts';
+import { Badge } from '../components/badges.tsx';
+import { Choice } from '../components/controls.tsx';
+import { Facts, Page, Section } from '../components/page.tsx';
+import { Empty, Loaded, Notices } from '../components/states.tsx';
+import { Table } from '../components/table.tsx';
+import { reasonOf } from '../data/http.ts';
+import { useCatalog } from '../data/source.ts';
+import { whole } from '../format.ts';
+import { changed, go, usePlace } from '../router.ts';
 import { CostChart, Swatch } from './cost-chart.tsx';
 import { Keys } from './keys.tsx';
 import { type Tried, tried } from './pricing.ts';
@@ -31,7 +31,11 @@ function Card({ one, isCheapest }: { readonly one: Tried; readonly isCheapest: b
       </h2>
       <p>
         <output className="figure">{whole(price.cost)}</output>{' '}
-        {change !== 0 && <Badge tone={change < 0 ? 'good' : 'bad'}>{`${change < 0 ? '−' : '+'}${whole(Math.abs(change))} from now`}</Badge>}
+        {change !== 0 && (
+          <Badge
+            tone={change < 0 ? 'good' : 'bad'}
+          >{`${change < 0 ? '−' : '+'}${whole(Math.abs(change))} from now`}</Badge>
+        )}
         <small>
           {count(price.cells, 'cell')} in {count(price.files, 'file')}
         </small>
@@ -97,7 +101,14 @@ function Board({ layouts }: { readonly layouts: Layouts }): ReactNode {
       >
         <CostChart {...{ arrangements, crossings, constant, most }} />
         <div className="slider">
-          <input type="range" aria-label="File constant" min={0} max={most} value={constant} onChange={({ target }) => set(target.valueAsNumber)} />
+          <input
+            type="range"
+            aria-label="File constant"
+            min={0}
+            max={most}
+            value={constant}
+            onChange={({ target }) => set(target.valueAsNumber)}
+          />
         </div>
         <ul className="inset crossings" aria-label="Break-even points">
           {crossings.map(({ between, cheaperBelow, constant: at }) => (
@@ -106,7 +117,9 @@ function Board({ layouts }: { readonly layouts: Layouts }): ReactNode {
               {between.find((name) => name !== cheaperBelow)} above.
             </li>
           ))}
-          {crossings.length === 0 && <li className="muted">No lines cross: the order is the same at every constant.</li>}
+          {crossings.length === 0 && (
+            <li className="muted">No lines cross: the order is the same at every constant.</li>
+          )}
         </ul>
       </Section>
       <Keys arrangements={arrangements} terms={terms} />
@@ -120,7 +133,8 @@ function Board({ layouts }: { readonly layouts: Layouts }): ReactNode {
             ...arrangements.map(({ name, deciders }) => ({
               head: name,
               kind: 'number' as const,
-              cell: ({ i }: { i: number }) => whole(priceOf(totalWork(deciders.flatMap(({ chosen }) => chosen.work[i] ?? [])), constant).cost),
+              cell: ({ i }: { i: number }) =>
+                whole(priceOf(totalWork(deciders.flatMap(({ chosen }) => chosen.work[i] ?? [])), constant).cost),
             })),
           ]}
         />
@@ -133,10 +147,14 @@ export function MeasurePage(): ReactNode {
   const query = useCatalog('measure/layouts', {});
   const rows = query.data ? count(query.data.rows, 'row') : 'rows';
   return (
-    <Page title="Measure" lead={`The same ${rows}, stored in different ways. Cost is cells read, plus a constant for each file opened.`}>
+    <Page
+      title="Measure"
+      lead={`The same ${rows}, stored in different ways. Cost is cells read, plus a constant for each file opened.`}
+    >
       {reasonOf(query.error) === 'not_found' ? (
         <Empty title="There is no scenario to measure.">
-          Write one with rows, arrangements and questions, and name it as <code>scenario</code> in <code>cadastre.yaml</code>.
+          Write one with rows, arrangements and questions, and name it as <code>scenario</code> in{' '}
+          <code>cadastre.yaml</code>.
         </Empty>
       ) : (
         <Loaded query={query} what="Counting the rows under each key">

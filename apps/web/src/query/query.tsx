@@ -2,12 +2,12 @@ import { syntaxProblem } from '@cadastre/mql/parse';
 import type { QueryPage as Answer } from '@cadastre/registry/api';
 import { useQuery, useQueryClient } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useMemo, useState } from 'react';
-import { refine, Toggle } from '../../components/controls.tsx';
-import { Page } from '../../components/page.tsx';
-import { Empty, Loaded } from '../../components/states.tsx';
-import { post, Refused } from '../../data/http.ts';
-import { PAGE_SIZE } from '../../data/source.ts';
-import { href, useParam } from '../../router.ts';
+import { refine, Toggle } from '../components/controls.tsx';
+import { Page } from '../components/page.tsx';
+import { Empty, Loaded } from '../components/states.tsx';
+import { post, Refused } from '../data/http.ts';
+import { PAGE_SIZE } from '../data/source.ts';
+import { href, useParam } from '../router.ts';
 import { Editor, type Problem } from './editor.tsx';
 import { Results } from './results.tsx';
 
@@ -29,10 +29,15 @@ export function QueryPage(): ReactNode {
 
   const asked = { query: ran, includeRetired };
   const body = { ...asked, metadata, cursor, limit: PAGE_SIZE };
-  const answer = useQuery({ queryKey: ['query', body], queryFn: ({ signal }) => post<Answer>('query', body, signal), enabled: ran !== '' });
+  const answer = useQuery({
+    queryKey: ['query', body],
+    queryFn: ({ signal }) => post<Answer>('query', body, signal),
+    enabled: ran !== '',
+  });
   const { error } = answer;
   const problem = useMemo((): Problem | undefined => {
-    if (text === ran && error instanceof Refused && error.span) return { message: error.problem ?? error.message, span: error.span };
+    if (text === ran && error instanceof Refused && error.span)
+      return { message: error.problem ?? error.message, span: error.span };
     return text === rested && text.trim() ? syntaxProblem(text) : undefined;
   }, [text, ran, rested, error]);
 
@@ -45,7 +50,12 @@ export function QueryPage(): ReactNode {
   return (
     <Page title="Query" lead="Ask the registry for files, datasets or named queries, in MQL.">
       <div className="card padded stack tight">
-        <Editor text={text} problem={problem} onChange={(text) => setDraft(({ from }) => ({ from, text }))} onRun={run} />
+        <Editor
+          text={text}
+          problem={problem}
+          onChange={(text) => setDraft(({ from }) => ({ from, text }))}
+          onRun={run}
+        />
         <p className="problem" role="status">
           {problem?.message}
         </p>
@@ -54,7 +64,11 @@ export function QueryPage(): ReactNode {
             Run
           </button>
           <Toggle label="Show metadata" checked={metadata} onChange={(on) => refine({ metadata: on || null })} />
-          <Toggle label="Include retired files" checked={includeRetired} onChange={(on) => refine({ retired: on || null })} />
+          <Toggle
+            label="Include retired files"
+            checked={includeRetired}
+            onChange={(on) => refine({ retired: on || null })}
+          />
           <span className="muted hint">
             <kbd>Ctrl</kbd> <kbd>Enter</kbd> runs, <kbd>Ctrl</kbd> <kbd>Space</kbd> completes
           </span>

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { Page } from '../../components/page.tsx';
-import { href, useParam } from '../../router.ts';
+import { Page } from '../components/page.tsx';
+import { href, useParam } from '../router.ts';
 import { List, QUERY_COLUMNS } from './parts.tsx';
 
 export function NamedQueriesPage(): ReactNode {

@@ -2,11 +2,11 @@ import type { Namespace } from '@cadastre/registry/model';
 import type { Page } from '@cadastre/registry/pages';
 import { useMutation } from '@tanstack/react-query';
 import { type FormEvent, type ReactNode, useEffect, useId, useRef } from 'react';
-import { Failure } from '../../components/states.tsx';
-import { post } from '../../data/http.ts';
-import { datasetHref, did, useGet } from '../../data/registry.ts';
-import { signInHref, useSession } from '../../data/session.ts';
-import { href } from '../../router.ts';
+import { Failure } from '../components/states.tsx';
+import { post } from '../data/http.ts';
+import { datasetHref, did, useGet } from '../data/registry.ts';
+import { signInHref, useSession } from '../data/session.ts';
+import { href } from '../router.ts';
 
 export type Saved = 'named query' | 'dataset';
 
@@ -19,10 +19,13 @@ interface SaveProps {
 export function SaveDialog({ as, asked, onClose }: SaveProps): ReactNode {
   const [dialog, id, user] = [useRef<HTMLDialogElement>(null), useId(), useSession().data?.user];
   useEffect(() => dialog.current?.showModal(), []);
-  const own = useGet<Page<Namespace>>('namespaces', { owner_user: user?.admin ? undefined : user?.name, limit: 1000 }).data?.items;
+  const own = useGet<Page<Namespace>>('namespaces', { owner_user: user?.admin ? undefined : user?.name, limit: 1000 })
+    .data?.items;
   const save = useMutation({
     async mutationFn(form: FormData) {
-      const [namespace = '', name = '', description] = ['namespace', 'name', 'description'].map((field) => String(form.get(field)).trim());
+      const [namespace = '', name = '', description] = ['namespace', 'name', 'description'].map((field) =>
+        String(form.get(field)).trim(),
+      );
       const named = { namespace, name, description: description || undefined };
       if (as === 'dataset') await post('datasets', { dataset: named, selection: asked });
       else await post('named-queries', { ...named, source: asked.query });
@@ -68,7 +71,14 @@ export function SaveDialog({ as, asked, onClose }: SaveProps): ReactNode {
         {save.data && (
           <p role="status">
             Saved as{' '}
-            <a href={as === 'dataset' ? datasetHref(save.data) : href('named-queries', { namespace: save.data.namespace })}>{did(save.data)}</a>.
+            <a
+              href={
+                as === 'dataset' ? datasetHref(save.data) : href('named-queries', { namespace: save.data.namespace })
+              }
+            >
+              {did(save.data)}
+            </a>
+            .
           </p>
         )}
         <div className="row end">

@@ -5,18 +5,22 @@ import { clipped, count, grouped } from '@cadastre/core/text';
 import type { AssetDetail } from '@cadastre/views/schemas/assets';
 import { cell } from '@observablehq/plot';
 import type { ReactNode } from 'react';
-import { Chart, labelWidth, thinned } from '../../components/chart.tsx';
-import { Choice } from '../../components/controls.tsx';
-import { Section } from '../../components/page.tsx';
-import { Empty } from '../../components/states.tsx';
-import { changed, go, useChoice } from '../../router.ts';
+import { Chart, labelWidth, thinned } from '../components/chart.tsx';
+import { Choice } from '../components/controls.tsx';
+import { Section } from '../components/page.tsx';
+import { Empty } from '../components/states.tsx';
+import { changed, go, useChoice } from '../router.ts';
 
 /** More would be narrower than a pixel or two. The last values are kept, which of times are the newest. */
 const MOST = { across: 200, down: 40, letters: 16 };
 
 export function CoverageMap({ combinations: { dimensions, values, total } }: AssetDetail): ReactNode {
   const axes = dimensions
-    .map((dimension, place) => ({ ...dimension, place, labels: valuesOf({ dimensions, combinations: values }, dimension).map(valueText) }))
+    .map((dimension, place) => ({
+      ...dimension,
+      place,
+      labels: valuesOf({ dimensions, combinations: values }, dimension).map(valueText),
+    }))
     .sort((a, b) => b.labels.length - a.labels.length);
   const names = axes.map(({ name }) => name);
   const [wantedAcross, wantedDown] = [useChoice('across', names), useChoice('down', names)];
@@ -24,14 +28,19 @@ export function CoverageMap({ combinations: { dimensions, values, total } }: Ass
   if (!across || values.length === 0) {
     return (
       <Section title="Coverage">
-        <Empty title="It has no dimensions to show.">They come from partition folders, or from a product's definition.</Empty>
+        <Empty title="It has no dimensions to show.">
+          They come from partition folders, or from a product's definition.
+        </Empty>
       </Section>
     );
   }
   const rest = axes.filter((axis) => axis !== across);
   const down = rest.find(({ name }) => name === wantedDown) ?? rest[0];
   const [xs, ys] = [across.labels.slice(-MOST.across), down?.labels.slice(-MOST.down) ?? ['']];
-  const placeOf = (row: (typeof values)[number]) => [valueText(row[across.place] ?? null), down ? valueText(row[down.place] ?? null) : ''];
+  const placeOf = (row: (typeof values)[number]) => [
+    valueText(row[across.place] ?? null),
+    down ? valueText(row[down.place] ?? null) : '',
+  ];
   const held = groupBy(values, (row) => JSON.stringify(placeOf(row)));
   const cells = xs.flatMap((x) => ys.map((y) => ({ x, y, held: held.get(JSON.stringify([x, y]))?.length ?? 0 })));
   const fullest = cells.reduce((most, one) => Math.max(most, one.held), 1);
@@ -44,9 +53,19 @@ export function CoverageMap({ combinations: { dimensions, values, total } }: Ass
     (isCut ? ' Only a part is shown.' : '');
   const choices = axes.length > 1 && (
     <>
-      <Choice label="Across" value={across.name} options={names} onChange={(across) => go(changed({ across }), { replace: true })} />
+      <Choice
+        label="Across"
+        value={across.name}
+        options={names}
+        onChange={(across) => go(changed({ across }), { replace: true })}
+      />
       {rest.length > 1 && (
-        <Choice label="Down" value={down?.name ?? ''} options={rest.map(({ name }) => name)} onChange={(down) => go(changed({ down }), { replace: true })} />
+        <Choice
+          label="Down"
+          value={down?.name ?? ''}
+          options={rest.map(({ name }) => name)}
+          onChange={(down) => go(changed({ down }), { replace: true })}
+        />
       )}
     </>
   );
@@ -61,7 +80,15 @@ export function CoverageMap({ combinations: { dimensions, values, total } }: Ass
           marginTop: 4,
           marginLeft: left,
           marginRight: 24,
-          x: { type: 'band', domain: xs, round: false, label: null, tickSize: 0, tickFormat: short, ticks: thinned(xs, (width - left - 24) / labelWidth(xs, MOST.letters)) },
+          x: {
+            type: 'band',
+            domain: xs,
+            round: false,
+            label: null,
+            tickSize: 0,
+            tickFormat: short,
+            ticks: thinned(xs, (width - left - 24) / labelWidth(xs, MOST.letters)),
+          },
           y: { type: 'band', domain: ys, label: null, tickSize: 0, tickFormat: short },
           opacity: { type: 'identity' },
           color: { type: 'identity' },
@@ -72,7 +99,8 @@ export function CoverageMap({ combinations: { dimensions, values, total } }: Ass
               rx: xs.length < 60 ? 3 : 0,
               fill: (one) => (one.held ? 'var(--series-0)' : 'var(--line)'),
               fillOpacity: (one) => (one.held ? 0.4 + (0.6 * one.held) / fullest : 1),
-              title: (one) => `${across.name}=${one.x}${down ? `, ${down.name}=${one.y}` : ''}: ${one.held ? 'held' : 'no rows'}`,
+              title: (one) =>
+                `${across.name}=${one.x}${down ? `, ${down.name}=${one.y}` : ''}: ${one.held ? 'held' : 'no rows'}`,
             }),
           ],
         })}

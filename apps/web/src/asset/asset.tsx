@@ -1,11 +1,11 @@
 import { byteSize, count, few, grouped } from '@cadastre/core/text';
 import type { AssetDetail } from '@cadastre/views/schemas/assets';
 import type { ReactNode } from 'react';
-import { ChecksBadge, DriftBadge, FreshnessBadge, None, TableNames } from '../../components/badges.tsx';
-import { Facts, Page, Section } from '../../components/page.tsx';
-import { Loaded, Notices } from '../../components/states.tsx';
-import { useCatalog } from '../../data/source.ts';
-import { href, useParam } from '../../router.ts';
+import { ChecksBadge, DriftBadge, FreshnessBadge, None, TableNames } from '../components/badges.tsx';
+import { Facts, Page, Section } from '../components/page.tsx';
+import { Loaded, Notices } from '../components/states.tsx';
+import { useCatalog } from '../data/source.ts';
+import { href, useParam } from '../router.ts';
 import { Columns } from './columns.tsx';
 import { CoverageMap } from './coverage.tsx';
 import { Stale } from './drift.tsx';
@@ -25,7 +25,9 @@ function Neighbours({ name, upstream, downstream, contract }: AssetDetail): Reac
         {tables.length > MOST_LINKS && <None>and {grouped(tables.length - MOST_LINKS)} more</None>}
       </>
     );
-  const related = (contract?.relationships ?? []).map((one) => `${one.source_column} → ${one.target_table}.${one.target_column}`);
+  const related = (contract?.relationships ?? []).map(
+    (one) => `${one.source_column} → ${one.target_table}.${one.target_column}`,
+  );
   const links = (
     <>
       <a href={href('lineage', { focus: name })}>Lineage</a>
@@ -42,7 +44,9 @@ function Neighbours({ name, upstream, downstream, contract }: AssetDetail): Reac
 function Body({ asset }: { readonly asset: AssetDetail }): ReactNode {
   const { name, package: from, partitionKey, contract, findings, failed, error } = asset;
   const drift = useCatalog('drift', { asset: name });
-  const now = drift.data?.entries ? (drift.data.stale[0]?.degree ?? (drift.data.unchecked.length ? 'unchecked' : 'fresh')) : undefined;
+  const now = drift.data?.entries
+    ? (drift.data.stale[0]?.degree ?? (drift.data.unchecked.length ? 'unchecked' : 'fresh'))
+    : undefined;
   const facts = {
     Owner: asset.owner ?? <None>none</None>,
     Version: from && `${from.name}@${from.version}`,
@@ -59,7 +63,15 @@ function Body({ asset }: { readonly asset: AssetDetail }): ReactNode {
   const warnings = [
     ...(error ? [`The last refresh kept this entry as it was: ${error}`] : []),
     ...findings.map(({ message }) => `${message}.`),
-    ...(failed.length ? [`Left out: ${few(failed.map(({ path, reason }) => `${path} (${reason})`), 3, '; ')}.`] : []),
+    ...(failed.length
+      ? [
+          `Left out: ${few(
+            failed.map(({ path, reason }) => `${path} (${reason})`),
+            3,
+            '; ',
+          )}.`,
+        ]
+      : []),
   ];
   return (
     <>
@@ -84,7 +96,11 @@ export function AssetPage(): ReactNode {
   const name = useParam('name') ?? '';
   const query = useCatalog('asset', { name });
   return (
-    <Page title={query.data?.name ?? (name || 'Asset')} above={<a href={href('')}>Assets</a>} lead={query.data?.description}>
+    <Page
+      title={query.data?.name ?? (name || 'Asset')}
+      above={<a href={href('')}>Assets</a>}
+      lead={query.data?.description}
+    >
       <Loaded query={query}>{(asset) => <Body asset={asset} />}</Loaded>
     </Page>
   );

@@ -2,19 +2,29 @@ import { grouped } from '@cadastre/core/text';
 import { keyText } from '@cadastre/cost/key';
 import type { Layout } from '@cadastre/views/schemas/measure';
 import type { ReactNode } from 'react';
-import { Badge, TableName } from '../../components/badges.tsx';
-import { Choice } from '../../components/controls.tsx';
-import { Section } from '../../components/page.tsx';
-import { Table } from '../../components/table.tsx';
-import { whole } from '../../format.ts';
-import { changed, go } from '../../router.ts';
+import { Badge, TableName } from '../components/badges.tsx';
+import { Choice } from '../components/controls.tsx';
+import { Section } from '../components/page.tsx';
+import { Table } from '../components/table.tsx';
+import { whole } from '../format.ts';
+import { changed, go } from '../router.ts';
 import { choiceText, costOf, type Terms, type Tried } from './pricing.ts';
 
-export function Keys({ arrangements, terms }: { readonly arrangements: readonly Tried[]; readonly terms: Terms }): ReactNode {
-  const rows = arrangements.flatMap(({ name, deciders }) => deciders.map((decider) => ({ ...decider, arrangement: name })));
+export function Keys({
+  arrangements,
+  terms,
+}: {
+  readonly arrangements: readonly Tried[];
+  readonly terms: Terms;
+}): ReactNode {
+  const rows = arrangements.flatMap(({ name, deciders }) =>
+    deciders.map((decider) => ({ ...decider, arrangement: name })),
+  );
   type Row = (typeof rows)[number];
   const choose = (layoutOf: (row: Row) => Layout): void => {
-    const key = rows.flatMap((row) => (layoutOf(row) === row.present ? [] : choiceText(row.arrangement, row, layoutOf(row))));
+    const key = rows.flatMap((row) =>
+      layoutOf(row) === row.present ? [] : choiceText(row.arrangement, row, layoutOf(row)),
+    );
     go(changed({ key }));
   };
   const nameOf = ({ name, label }: Row): string => label ?? (name === 'all' ? 'every store' : name);
@@ -35,7 +45,11 @@ export function Keys({ arrangements, terms }: { readonly arrangements: readonly 
       <button type="button" onClick={() => choose(({ advised }) => advised)}>
         Try the advised keys
       </button>
-      <button type="button" disabled={rows.every(({ chosen, present }) => chosen === present)} onClick={() => choose(({ present }) => present)}>
+      <button
+        type="button"
+        disabled={rows.every(({ chosen, present }) => chosen === present)}
+        onClick={() => choose(({ present }) => present)}
+      >
         Reset
       </button>
     </>
@@ -52,7 +66,12 @@ export function Keys({ arrangements, terms }: { readonly arrangements: readonly 
               head: 'Store',
               cell: (row) => (
                 <>
-                  {nameOf(row)} {row.asset && <small><TableName name={row.asset} /></small>}
+                  {nameOf(row)}{' '}
+                  {row.asset && (
+                    <small>
+                      <TableName name={row.asset} />
+                    </small>
+                  )}
                 </>
               ),
             },

@@ -1,11 +1,11 @@
-import type { Completion, CompletionContext, CompletionResult } from '@codemirror/autocomplete';
-import { HighlightStyle, StreamLanguage, syntaxHighlighting, syntaxTree } from '@codemirror/language';
 import { ATTRIBUTES } from '@cadastre/mql/attributes';
 import type { Dataset, NamedQuery } from '@cadastre/registry/model';
 import type { Page } from '@cadastre/registry/pages';
+import type { Completion, CompletionContext, CompletionResult } from '@codemirror/autocomplete';
+import { HighlightStyle, StreamLanguage, syntaxHighlighting, syntaxTree } from '@codemirror/language';
 import { tags } from '@lezer/highlight';
-import { get } from '../../data/http.ts';
-import { mqlName } from '../../format.ts';
+import { get } from '../data/http.ts';
+import { mqlName } from '../format.ts';
 
 const KEYWORDS = (
   'all ancestors and any asc by children datasets date datetime desc descendants fid fids file files filter from having ' +
@@ -30,7 +30,10 @@ const language = StreamLanguage.define({
 });
 
 const colours = HighlightStyle.define(
-  (['comment', 'string', 'number', 'keyword', 'namespace'] as const).map((name) => ({ tag: tags[name], class: `mql-${name}` })),
+  (['comment', 'string', 'number', 'keyword', 'namespace'] as const).map((name) => ({
+    tag: tags[name],
+    class: `mql-${name}`,
+  })),
 );
 
 export const highlighting = [language, syntaxHighlighting(colours)];
@@ -53,7 +56,8 @@ async function names(path: string, typed: string): Promise<Completion[]> {
 
 async function keys(prefix: string): Promise<Completion[]> {
   const stored = await listed<string>('keys', { prefix });
-  const spelled = (key: string): string => (/^[A-Za-z_]\w*(\.\w+)*$/.test(key) ? key : `\`${key.replaceAll('`', '``')}\``);
+  const spelled = (key: string): string =>
+    /^[A-Za-z_]\w*(\.\w+)*$/.test(key) ? key : `\`${key.replaceAll('`', '``')}\``;
   return [
     ...stored.map((label) => ({ label, apply: spelled(label), detail: 'key' })),
     ...Object.keys(ATTRIBUTES.files).map((label) => ({ label, detail: 'attribute' })),
@@ -66,7 +70,8 @@ export async function complete(context: CompletionContext): Promise<CompletionRe
   if (/string|comment/.test(syntaxTree(state).resolveInner(pos, -1).name)) return null;
   const { from = pos, text = '' } = context.matchBefore(/[\w./:-]+/) ?? {};
   const before = state.sliceDoc(Math.max(0, from - 2000), from);
-  if (/\b(from|datasets|matching)\s+(\S+\s*,\s*)*$/.test(before)) return { from, options: await names('datasets', text) };
+  if (/\b(from|datasets|matching)\s+(\S+\s*,\s*)*$/.test(before))
+    return { from, options: await names('datasets', text) };
   if (/\b(query|selected by)\s+$/.test(before)) return { from, options: await names('named-queries', text) };
   if (/\b(where|having|and|or|not|by|len)[\s(!]+$/.test(before)) return { from, options: await keys(text) };
   if ((!text && !explicit) || /[=<>~]\s*$/.test(before)) return null;

@@ -2,14 +2,17 @@ import type { BreakEven } from '@cadastre/cost/compare';
 import { priceOf } from '@cadastre/cost/price';
 import { dot, line, ruleX, text } from '@observablehq/plot';
 import type { ReactNode } from 'react';
-import { Chart } from '../../components/chart.tsx';
-import { compact, whole } from '../../format.ts';
+import { Chart } from '../components/chart.tsx';
+import { compact, whole } from '../format.ts';
 import type { Tried } from './pricing.ts';
 
 const DASHES = ['', '7 4', '2 4', '10 3 2 3'];
 const SERIES = 6;
 
-const strokeOf = (place: number) => ({ stroke: `var(--series-${place % SERIES})`, strokeDasharray: DASHES[place % DASHES.length] || undefined });
+const strokeOf = (place: number) => ({
+  stroke: `var(--series-${place % SERIES})`,
+  strokeDasharray: DASHES[place % DASHES.length] || undefined,
+});
 
 /** A piece of an arrangement's line, to stand beside its name. */
 export function Swatch({ place }: { readonly place: number }): ReactNode {
@@ -31,7 +34,9 @@ export function CostChart({ arrangements, crossings, constant, most }: CostChart
   const pointOf = ({ price }: Tried, x: number): [number, number] => [x, priceOf(price, x).cost];
   const marked = crossings
     .filter((one) => one.constant <= most)
-    .flatMap((one) => arrangements.filter(({ name }) => name === one.between[0]).map((first) => pointOf(first, one.constant)));
+    .flatMap((one) =>
+      arrangements.filter(({ name }) => name === one.between[0]).map((first) => pointOf(first, one.constant)),
+    );
   return (
     <Chart
       label="The cost of each arrangement against the file constant"
@@ -41,15 +46,36 @@ export function CostChart({ arrangements, crossings, constant, most }: CostChart
         marginRight: 24,
         marginTop: 26,
         x: { domain: [0, most], label: null, ticks: 5, tickSize: 0, tickFormat: compact },
-        y: { zero: true, nice: true, grid: true, label: 'Cost', labelArrow: false, ticks: 5, tickSize: 0, tickFormat: compact },
+        y: {
+          zero: true,
+          nice: true,
+          grid: true,
+          label: 'Cost',
+          labelArrow: false,
+          ticks: 5,
+          tickSize: 0,
+          tickFormat: compact,
+        },
         marks: [
           ruleX([constant], { strokeOpacity: 0.5 }),
           ...arrangements.flatMap((one) => [
             line([pointOf(one, 0), pointOf(one, most)], { strokeWidth: 2.5, ...strokeOf(one.place) }),
             dot([pointOf(one, constant)], { r: 4.5, fill: strokeOf(one.place).stroke }),
           ]),
-          dot(marked, { r: 5, symbol: 'diamond', stroke: 'var(--text)', fill: 'var(--surface)', ariaDescription: 'break-even' }),
-          text(marked, { text: ([x]) => whole(x), dy: -16, fill: 'var(--text)', stroke: 'var(--surface)', strokeWidth: 4 }),
+          dot(marked, {
+            r: 5,
+            symbol: 'diamond',
+            stroke: 'var(--text)',
+            fill: 'var(--surface)',
+            ariaDescription: 'break-even',
+          }),
+          text(marked, {
+            text: ([x]) => whole(x),
+            dy: -16,
+            fill: 'var(--text)',
+            stroke: 'var(--surface)',
+            strokeWidth: 4,
+          }),
         ],
       })}
     />

@@ -1,10 +1,10 @@
 import type { AssetDetail } from '@cadastre/views/schemas/assets';
 import type { ReactNode } from 'react';
-import { Snippet } from '../../components/controls.tsx';
-import { Section } from '../../components/page.tsx';
-import { SITE_WRITTEN } from '../../data/source.ts';
-import { shellWord } from '../../format.ts';
-import { href } from '../../router.ts';
+import { Snippet } from '../components/controls.tsx';
+import { Section } from '../components/page.tsx';
+import { SITE_WRITTEN } from '../data/source.ts';
+import { shellWord } from '../format.ts';
+import { href } from '../router.ts';
 
 export function Usage({ name, package: from }: AssetDetail): ReactNode {
   const table = `"${name.replaceAll('"', '""')}"`;

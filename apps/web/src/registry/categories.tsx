@@ -1,12 +1,12 @@
 import { grouped } from '@cadastre/core/text';
 import type { Category } from '@cadastre/registry/model';
 import type { ReactNode } from 'react';
-import { Badge } from '../../components/badges.tsx';
-import { Facts, Page } from '../../components/page.tsx';
-import { Loaded } from '../../components/states.tsx';
-import type { Column } from '../../components/table.tsx';
-import { useGet } from '../../data/registry.ts';
-import { href, useParam } from '../../router.ts';
+import { Badge } from '../components/badges.tsx';
+import { Facts, Page } from '../components/page.tsx';
+import { Loaded } from '../components/states.tsx';
+import type { Column } from '../components/table.tsx';
+import { useGet } from '../data/registry.ts';
+import { href, useParam } from '../router.ts';
 import { createdText, describing, List, ownerOf, RuleTable } from './parts.tsx';
 
 const titleOf = (path: string): string => (path === '.' ? 'The root' : path);
@@ -46,7 +46,13 @@ export function CategoryPage(): ReactNode {
         {(category) => (
           <>
             <div className="card">
-              <Facts facts={{ Owner: ownerOf(category), 'Other keys': category.restricted ? 'refused' : 'allowed', Created: createdText(category) }} />
+              <Facts
+                facts={{
+                  Owner: ownerOf(category),
+                  'Other keys': category.restricted ? 'refused' : 'allowed',
+                  Created: createdText(category),
+                }}
+              />
             </div>
             <RuleTable title="Definitions" rules={category.definitions} />
           </>

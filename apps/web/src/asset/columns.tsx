@@ -2,10 +2,10 @@ import type { Field } from '@cadastre/contract/contract';
 import { few, fold, sameName } from '@cadastre/core/text';
 import type { AssetDetail } from '@cadastre/views/schemas/assets';
 import type { ReactNode } from 'react';
-import { Badge, None } from '../../components/badges.tsx';
-import { Section } from '../../components/page.tsx';
-import { Table } from '../../components/table.tsx';
-import { shellWord } from '../../format.ts';
+import { Badge, None } from '../components/badges.tsx';
+import { Section } from '../components/page.tsx';
+import { Table } from '../components/table.tsx';
+import { shellWord } from '../format.ts';
 
 function promises({ is_nullable, null_expectation = 'common', unique, constraints = {} }: Field): string {
   const { min, max, exclusive_min, exclusive_max, min_length, max_length, pattern, format } = constraints;
@@ -49,9 +49,17 @@ export function Columns({ name, columns, contract, personal, partitionKey }: Ass
               ),
             },
             { head: 'Type', cell: ({ type }) => <code>{type}</code> },
-            !!contract && { head: 'Semantic type', kind: 'short', cell: ({ field }) => field?.semantic_type ?? <None /> },
+            !!contract && {
+              head: 'Semantic type',
+              kind: 'short',
+              cell: ({ field }) => field?.semantic_type ?? <None />,
+            },
             !!contract && { head: 'Meaning', kind: 'wide', cell: ({ description }) => description ?? <None /> },
-            !!contract && { head: 'Promised', kind: 'wide', cell: ({ field }) => (field ? promises(field) : <None>not in the contract</None>) },
+            !!contract && {
+              head: 'Promised',
+              kind: 'wide',
+              cell: ({ field }) => (field ? promises(field) : <None>not in the contract</None>),
+            },
           ]}
         />
       </Section>

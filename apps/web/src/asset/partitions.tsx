@@ -3,9 +3,9 @@ import { byteSize, clipped, count, grouped } from '@cadastre/core/text';
 import type { AssetDetail } from '@cadastre/views/schemas/assets';
 import { barY, ruleY } from '@observablehq/plot';
 import type { ReactNode } from 'react';
-import { Chart, labelWidth, thinned } from '../../components/chart.tsx';
-import { Facts, Section } from '../../components/page.tsx';
-import { Empty } from '../../components/states.tsx';
+import { Chart, labelWidth, thinned } from '../components/chart.tsx';
+import { Facts, Section } from '../components/page.tsx';
+import { Empty } from '../components/states.tsx';
 
 const TITLE = 'File sizes by partition';
 const MOST_LETTERS = 22;
@@ -18,8 +18,15 @@ export function Partitions({ partitions: { largest, total }, fileBytes, files }:
       </Section>
     );
   }
-  const bars = largest.map((one, place) => ({ ...one, place, label: one.values.map(valueText).join(' / ') || 'all rows' }));
-  const room = labelWidth(bars.map(({ label }) => label), MOST_LETTERS);
+  const bars = largest.map((one, place) => ({
+    ...one,
+    place,
+    label: one.values.map(valueText).join(' / ') || 'all rows',
+  }));
+  const room = labelWidth(
+    bars.map(({ label }) => label),
+    MOST_LETTERS,
+  );
   const cut = total > bars.length ? ` These are the ${grouped(bars.length)} largest.` : '';
   return (
     <Section title={TITLE} note={`${count(files, 'file')} in ${count(total, 'partition')}.${cut}`}>
@@ -46,14 +53,21 @@ export function Partitions({ partitions: { largest, total }, fileBytes, files }:
                 x: 'place',
                 y: 'bytes',
                 fill: 'var(--series-0)',
-                title: (bar) => `${bar.label}: ${byteSize(bar.bytes)}, ${count(bar.rows, 'row')} in ${count(bar.files, 'file')}`,
+                title: (bar) =>
+                  `${bar.label}: ${byteSize(bar.bytes)}, ${count(bar.rows, 'row')} in ${count(bar.files, 'file')}`,
               }),
               ruleY([0], { strokeOpacity: 0.4 }),
             ],
           })}
         />
       )}
-      <Facts facts={{ 'Smallest file': byteSize(fileBytes.smallest), Median: byteSize(fileBytes.median), Largest: byteSize(fileBytes.largest) }} />
+      <Facts
+        facts={{
+          'Smallest file': byteSize(fileBytes.smallest),
+          Median: byteSize(fileBytes.median),
+          Largest: byteSize(fileBytes.largest),
+        }}
+      />
     </Section>
   );
 }

@@ -1,11 +1,11 @@
 import { grouped } from '@cadastre/core/text';
 import type { Namespace } from '@cadastre/registry/model';
 import type { ReactNode } from 'react';
-import { Facts, Page, Section } from '../../components/page.tsx';
-import { Loaded } from '../../components/states.tsx';
-import type { Column } from '../../components/table.tsx';
-import { useGet } from '../../data/registry.ts';
-import { href, useParam } from '../../router.ts';
+import { Facts, Page, Section } from '../components/page.tsx';
+import { Loaded } from '../components/states.tsx';
+import type { Column } from '../components/table.tsx';
+import { useGet } from '../data/registry.ts';
+import { href, useParam } from '../router.ts';
 import { createdText, DATASET_COLUMNS, describing, List, ownerOf } from './parts.tsx';
 
 const COLUMNS: Column<Namespace>[] = [
@@ -32,7 +32,11 @@ export function NamespacePage(): ReactNode {
   const query = useGet<Namespace>('namespace', { name });
   const counts = useGet<{ files: number; queries: number }>('namespace/counts', { name }).data;
   return (
-    <Page title={name || 'Namespace'} above={<a href={href('namespaces')}>Namespaces</a>} lead={query.data?.description}>
+    <Page
+      title={name || 'Namespace'}
+      above={<a href={href('namespaces')}>Namespaces</a>}
+      lead={query.data?.description}
+    >
       <Loaded query={query}>
         {(namespace) => (
           <>
@@ -41,8 +45,12 @@ export function NamespacePage(): ReactNode {
                 facts={{
                   Owner: ownerOf(namespace),
                   Created: createdText(namespace),
-                  Files: counts && <a href={href('query', { q: `files where namespace = "${name}"` })}>{grouped(counts.files)}</a>,
-                  'Named queries': counts && <a href={href('named-queries', { namespace: name })}>{grouped(counts.queries)}</a>,
+                  Files: counts && (
+                    <a href={href('query', { q: `files where namespace = "${name}"` })}>{grouped(counts.files)}</a>
+                  ),
+                  'Named queries': counts && (
+                    <a href={href('named-queries', { namespace: name })}>{grouped(counts.queries)}</a>
+                  ),
                 }}
               />
             </div>

@@ -1,12 +1,12 @@
+import type { Span } from '@cadastre/mql/error';
 import { autocompletion } from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { bracketMatching } from '@codemirror/language';
 import { type Diagnostic, setDiagnostics } from '@codemirror/lint';
 import { Prec } from '@codemirror/state';
 import { EditorView, keymap, placeholder } from '@codemirror/view';
-import type { Span } from '@cadastre/mql/error';
 import { type ReactNode, useEffect, useRef } from 'react';
-import { setting } from '../../data/source.ts';
+import { setting } from '../data/source.ts';
 import { complete, highlighting } from './language.ts';
 
 export interface Problem {

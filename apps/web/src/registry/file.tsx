@@ -1,12 +1,12 @@
 import { grouped } from '@cadastre/core/text';
 import type { FileName, RegistryFile } from '@cadastre/registry/model';
 import type { ReactNode } from 'react';
-import { Badge, None } from '../../components/badges.tsx';
-import { Facts, Page, Section } from '../../components/page.tsx';
-import { Loaded } from '../../components/states.tsx';
-import { did, useGet } from '../../data/registry.ts';
-import { mqlName } from '../../format.ts';
-import { href, useParam } from '../../router.ts';
+import { Badge, None } from '../components/badges.tsx';
+import { Facts, Page, Section } from '../components/page.tsx';
+import { Loaded } from '../components/states.tsx';
+import { did, useGet } from '../data/registry.ts';
+import { mqlName } from '../format.ts';
+import { href, useParam } from '../router.ts';
 import { DatasetLinks } from './datasets.tsx';
 import { createdText, MetadataTable, sizeText } from './parts.tsx';
 
@@ -32,7 +32,13 @@ function Relatives({ title, files, all, query }: RelativesProps): ReactNode {
           </li>
         ))}
       </ul>
-      {files.length > 0 ? <a className="more" href={href('query', { q: `${all}(${query})` })}>All {all}</a> : <None>none</None>}
+      {files.length > 0 ? (
+        <a className="more" href={href('query', { q: `${all}(${query})` })}>
+          All {all}
+        </a>
+      ) : (
+        <None>none</None>
+      )}
     </div>
   );
 }
@@ -42,7 +48,10 @@ function Body({ file }: { readonly file: RegistryFile }): ReactNode {
   const query = `files ${mqlName(namespace, file.name)}`;
   const when = (creator: string | null, created_timestamp: number | null) =>
     created_timestamp !== null && createdText({ creator, created_timestamp });
-  const checksums = Object.entries(file.checksums).map(([type, sum]) => [`Checksum ${type}`, <code key={type}>{sum}</code>]);
+  const checksums = Object.entries(file.checksums).map(([type, sum]) => [
+    `Checksum ${type}`,
+    <code key={type}>{sum}</code>,
+  ]);
   const facts = {
     Id: <code>{file.fid}</code>,
     Namespace: <a href={href('namespace', { name: namespace })}>{namespace}</a>,
@@ -76,7 +85,11 @@ export function FilePage(): ReactNode {
   const asked = { fid: useParam('fid'), did: useParam('did') };
   const query = useGet<RegistryFile>('file', { ...asked, metadata: true, provenance: true, datasets: true });
   return (
-    <Page title={query.data?.name ?? 'File'} above="File" actions={query.data?.retired && <Badge tone="warn">retired</Badge>}>
+    <Page
+      title={query.data?.name ?? 'File'}
+      above="File"
+      actions={query.data?.retired && <Badge tone="warn">retired</Badge>}
+    >
       <Loaded query={query}>{(file) => <Body file={file} />}</Loaded>
     </Page>
   );

@@ -9,9 +9,17 @@ export const RUNS = 120;
 export async function fillLab(registry: RegistryApi): Promise<void> {
   for (const name of ['ada', 'bob']) await registry.users.create({ name, password: PASSWORD });
   await registry.namespaces.create({ name: 'lab', owner_user: 'ada', description: 'What the detector recorded' });
-  const definitions = { run: { type: 'int', min: 0, description: 'The number of the run' }, tier: { values: ['raw', 'reco'] } } as const;
+  const definitions = {
+    run: { type: 'int', min: 0, description: 'The number of the run' },
+    tier: { values: ['raw', 'reco'] },
+  } as const;
   await registry.categories.create({ path: 'core', description: 'Keys that every file has', definitions });
-  await registry.datasets.create({ namespace: 'lab', name: 'runs', description: 'Raw runs', metadata: { 'core.tier': 'raw' } });
+  await registry.datasets.create({
+    namespace: 'lab',
+    name: 'runs',
+    description: 'Raw runs',
+    metadata: { 'core.tier': 'raw' },
+  });
   const runs = Array.from({ length: RUNS }, (_, run) => ({
     namespace: 'lab',
     name: `run-${String(run).padStart(3, '0')}.raw`,
@@ -19,7 +27,9 @@ export async function fillLab(registry: RegistryApi): Promise<void> {
     metadata: { 'core.run': run, 'core.tier': 'raw' },
   }));
   await registry.files.declare(runs, { dataset: 'lab:runs' });
-  const metadata = parseJson(`{"core.tier":"reco","beam.events":9007199254740993,"beam.energy":120.0,"beam.note":${JSON.stringify(MARKUP)}}`);
+  const metadata = parseJson(
+    `{"core.tier":"reco","beam.events":9007199254740993,"beam.energy":120.0,"beam.note":${JSON.stringify(MARKUP)}}`,
+  );
   await registry.files.declare([
     {
       did: 'lab:merged.root',
@@ -29,7 +39,12 @@ export async function fillLab(registry: RegistryApi): Promise<void> {
       metadata: metadata as Record<string, never>,
       parents: ['lab:run-000.raw', 'lab:run-001.raw'],
     },
-    { did: `lab:${MARKUP}`, fid: 'marked', size: 1, parents: ['merged'] },
+    { did: 'lab:summary.csv', size: 1, parents: ['merged'] },
   ]);
-  await registry.queries.save({ namespace: 'lab', name: 'early', source: 'files from lab:runs where core.run < 3', description: 'The first runs' });
+  await registry.queries.save({
+    namespace: 'lab',
+    name: 'early',
+    source: 'files from lab:runs where core.run < 3',
+    description: 'The first runs',
+  });
 }

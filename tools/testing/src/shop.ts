@@ -38,7 +38,7 @@ function tables(): Record<string, Content> {
     ),
     'stock/part-0.parquet': parquet(`SELECT range AS sku, 3 AS units FROM range(900)`),
     'raw/notes/part-0.parquet': parquet(`SELECT 1 AS "${MARKUP}"`),
-    'clean/notes/part-0.parquet': parquet('SELECT 1 AS note'),
+    [`clean/notes/good ${MARKUP}.parquet`]: parquet('SELECT 1 AS note'),
     [`clean/notes/${MARKUP}.parquet`]: 'not Parquet',
   };
 }

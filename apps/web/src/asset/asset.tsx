@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { ChecksBadge, DriftBadge, FreshnessBadge, None, TableNames } from '../components/badges.tsx';
 import { Facts, Page, Section } from '../components/page.tsx';
 import { Loaded, Notices } from '../components/states.tsx';
-import { useCatalog } from '../data/source.ts';
+import { useCatalog } from '../data/catalog.ts';
 import { href, useParam } from '../router.ts';
 import { Columns } from './columns.tsx';
 import { CoverageMap } from './coverage.tsx';

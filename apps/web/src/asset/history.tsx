@@ -6,7 +6,7 @@ import { CheckTable } from '../components/check-table.tsx';
 import { Toggle } from '../components/controls.tsx';
 import { Section } from '../components/page.tsx';
 import { Empty, Loaded } from '../components/states.tsx';
-import { useCatalog } from '../data/source.ts';
+import { useCatalog } from '../data/catalog.ts';
 import { moment, shellWord } from '../format.ts';
 import { changed, go, useParam } from '../router.ts';
 

@@ -6,8 +6,6 @@ import type { Graph } from '@cadastre/views/schemas/graph';
 import type { Layouts } from '@cadastre/views/schemas/measure';
 import type { Page } from '@cadastre/views/schemas/parts';
 import type { AssetQuery, CheckQuery, ColumnQuery, Listed } from '@cadastre/views/select';
-import { keepPreviousData, type UseQueryResult, useQuery } from '@tanstack/react-query';
-import { get } from './http.ts';
 
 export const PAGE_SIZE = 50;
 
@@ -41,22 +39,3 @@ export function setting(name: string): string | undefined {
 
 /** When the static site was written. It is not set where a server answers. */
 export const SITE_WRITTEN = setting('site');
-
-async function ask<R extends keyof Routes>(route: R, query: Asked<R>, signal: AbortSignal): Promise<Given<R>> {
-  if (!SITE_WRITTEN) return get(route, query, signal);
-  return (await import('./site.ts')).SITE[route](query);
-}
-
-/** With `keep`, the last answer stays on the screen until the next one is there. */
-export function useCatalog<R extends keyof Routes>(
-  route: R,
-  query: Asked<R>,
-  { keep = false, enabled = true } = {},
-): UseQueryResult<Given<R>> {
-  return useQuery({
-    queryKey: [route, query],
-    queryFn: ({ signal }) => ask(route, query, signal),
-    placeholderData: keep ? keepPreviousData : undefined,
-    enabled,
-  });
-}

@@ -5,7 +5,8 @@ import { Choice, refine } from '../components/controls.tsx';
 import { Page } from '../components/page.tsx';
 import { Empty, Loaded } from '../components/states.tsx';
 import { Pager } from '../components/table.tsx';
-import { PAGE_SIZE, useCatalog } from '../data/source.ts';
+import { useCatalog } from '../data/catalog.ts';
+import { PAGE_SIZE } from '../data/source.ts';
 import { href, useChoice, useParam } from '../router.ts';
 
 const STATUSES = ['failed', 'not_evaluated', 'passed'] as const;

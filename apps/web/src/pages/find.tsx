@@ -2,7 +2,7 @@ import { type FormEvent, type ReactNode, useId, useState } from 'react';
 import { Choice } from '../components/controls.tsx';
 import { Page } from '../components/page.tsx';
 import { Empty, Loaded } from '../components/states.tsx';
-import { useCatalog } from '../data/source.ts';
+import { useCatalog } from '../data/catalog.ts';
 import { go, href, usePlace } from '../router.ts';
 import { FindResult } from './find-result.tsx';
 

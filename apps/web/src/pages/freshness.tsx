@@ -5,7 +5,7 @@ import { FreshnessBadge, None, TableName } from '../components/badges.tsx';
 import { Page, Section } from '../components/page.tsx';
 import { Empty, Loaded } from '../components/states.tsx';
 import { type Column, Pager, Table } from '../components/table.tsx';
-import { useCatalog } from '../data/source.ts';
+import { useCatalog } from '../data/catalog.ts';
 import { duration, moment } from '../format.ts';
 import { useParam } from '../router.ts';
 

@@ -6,7 +6,8 @@ import { Choice, refine, SearchBox, Toggle } from '../components/controls.tsx';
 import { Page } from '../components/page.tsx';
 import { Empty, Loaded } from '../components/states.tsx';
 import { type Column, Pager, Table } from '../components/table.tsx';
-import { PAGE_SIZE, useCatalog } from '../data/source.ts';
+import { useCatalog } from '../data/catalog.ts';
+import { PAGE_SIZE } from '../data/source.ts';
 import { href, useParam } from '../router.ts';
 
 const SHOWN_TABLES = 3;

@@ -7,7 +7,7 @@ import { Diagram } from '../components/diagram.tsx';
 import { Page, Section } from '../components/page.tsx';
 import { Empty, Loaded, Notice } from '../components/states.tsx';
 import { Table } from '../components/table.tsx';
-import { useCatalog } from '../data/source.ts';
+import { useCatalog } from '../data/catalog.ts';
 import { changed, go, href, useChoice, useParam } from '../router.ts';
 
 const WORDS = {

@@ -8,8 +8,9 @@ import { Choice, refine, SearchBox } from '../components/controls.tsx';
 import { Page } from '../components/page.tsx';
 import { Empty, Failure, Loaded, Notice } from '../components/states.tsx';
 import { type Column, Pager, Table } from '../components/table.tsx';
+import { useCatalog } from '../data/catalog.ts';
 import { get } from '../data/http.ts';
-import { PAGE_SIZE, SITE_WRITTEN, useCatalog } from '../data/source.ts';
+import { PAGE_SIZE, SITE_WRITTEN } from '../data/source.ts';
 import { compact } from '../format.ts';
 import { href, useChoice, useParam } from '../router.ts';
 

@@ -1,0 +1,22 @@
+import { keepPreviousData, type UseQueryResult, useQuery } from '@tanstack/react-query';
+import { get } from './http.ts';
+import { type Asked, type Given, type Routes, SITE_WRITTEN } from './source.ts';
+
+async function ask<R extends keyof Routes>(route: R, query: Asked<R>, signal: AbortSignal): Promise<Given<R>> {
+  if (!SITE_WRITTEN) return get(route, query, signal);
+  return (await import('./site.ts')).SITE[route](query);
+}
+
+/** With `keep`, the last answer stays on the screen until the next one is there. */
+export function useCatalog<R extends keyof Routes>(
+  route: R,
+  query: Asked<R>,
+  { keep = false, enabled = true } = {},
+): UseQueryResult<Given<R>> {
+  return useQuery({
+    queryKey: [route, query],
+    queryFn: ({ signal }) => ask(route, query, signal),
+    placeholderData: keep ? keepPreviousData : undefined,
+    enabled,
+  });
+}

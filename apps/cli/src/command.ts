@@ -1,11 +1,25 @@
 import { Command, InvalidArgumentError } from 'commander';
 
+const firstExamples = new WeakMap<Command, string | undefined>();
+
 /** A command with what all of them have: `--json`, and examples in its help. */
 export function command(name: string, summary: string, examples: readonly string[]): Command {
-  return new Command(name)
+  const made = new Command(name);
+  firstExamples.set(made, examples[0]);
+  return made
     .description(summary)
     .option('--json', 'print one JSON value')
     .addHelpText('after', `\nExamples:\n${examples.map((example) => `  cadastre ${example}`).join('\n')}`);
+}
+
+/** A command that only holds others. */
+export function group(name: string, summary: string, commands: readonly Command[]): Command {
+  const parent = new Command(name).description(summary);
+  for (const child of commands) parent.addCommand(child);
+  return parent.addHelpText(
+    'after',
+    `\nExamples:\n${commands.map((child) => `  cadastre ${firstExamples.get(child)}`).join('\n')}`,
+  );
 }
 
 /** For an option that may be given several times. */

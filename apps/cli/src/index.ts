@@ -17,6 +17,9 @@ export { connectRegistry } from '@cadastre/client/remote-registry';
 export type { Contract } from '@cadastre/contract/contract';
 export type { Manifest } from '@cadastre/contract/manifest';
 export { CadastreError, InputError, StorageError } from '@cadastre/core/errors';
+export { MqlError } from '@cadastre/mql/error';
+export { type Json, jsonText, type Metadata, parseJson } from '@cadastre/mql/json';
+export { evaluate as evaluateMql, type MemoryCatalog } from '@cadastre/mql/memory';
 export { defineProduct, type Product, type Rows } from '@cadastre/product/define';
 export { type Published, publish } from '@cadastre/product/publish';
 export { acceptDrop, type CheckOptions, type CheckReport, check } from '@cadastre/quality/check';
@@ -25,6 +28,24 @@ export { draftEntity } from '@cadastre/quality/draft';
 export { buildMetadata } from '@cadastre/quality/metadata';
 export { exportContract, importContract } from '@cadastre/quality/standards';
 export { type Validation, validate } from '@cadastre/quality/validate';
+export type { QueryResult, Registry, RegistryApi } from '@cadastre/registry/api';
+export { type RecordProblem, RegistryError } from '@cadastre/registry/errors';
+export type { FileChange, FileSpec, NewDataset, NewFile, QueryOptions, Selection } from '@cadastre/registry/inputs';
+export type {
+  AuditEntry,
+  Category,
+  Dataset,
+  NamedQuery,
+  Namespace,
+  RegistryFile,
+  Role,
+  Rule,
+  User,
+} from '@cadastre/registry/model';
+export { openRegistry } from '@cadastre/registry/open';
+export { everyItem, type Page } from '@cadastre/registry/pages';
+export type { Filter, FilterContext, FilterFile } from '@cadastre/registry/query/site-filters';
+export { type ImportReport, importFrom } from '@cadastre/registry/transfer/import';
 export { type Diff, diff } from '@cadastre/release/diff';
 export { type Verified, verify } from '@cadastre/release/verify';
 export { type Advice, type AdviceOptions, advise } from '@cadastre/scenario/advise';

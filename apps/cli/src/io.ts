@@ -40,14 +40,17 @@ export function setExit({ findings = false, unreachable = false }): void {
 }
 
 /** Shows a running count on standard error: in place on a terminal, and now and then in a log. */
-export async function withProgress<T>(action: (onProgress: (opened: number) => void) => Promise<T>): Promise<T> {
+export async function withProgress<T>(
+  action: (onProgress: (opened: number) => void) => Promise<T>,
+  label = 'Reading files',
+): Promise<T> {
   const { isTTY } = process.stderr;
   let next = Date.now() + (isTTY ? 200 : 2000);
   try {
     return await action((opened) => {
       if (Date.now() < next) return;
       next = Date.now() + (isTTY ? 100 : 5000);
-      process.stderr.write(`${isTTY ? '\r' : ''}Reading files: ${grouped(opened)}${isTTY ? '' : '\n'}`);
+      process.stderr.write(`${isTTY ? '\r' : ''}${label}: ${grouped(opened)}${isTTY ? '' : '\n'}`);
     });
   } finally {
     if (isTTY) process.stderr.write('\r\x1b[K');

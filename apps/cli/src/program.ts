@@ -2,31 +2,42 @@ import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { acceptDrop } from './commands/accept-drop.ts';
 import { advise } from './commands/advise.ts';
+import { audit } from './commands/audit.ts';
 import { backup } from './commands/backup.ts';
 import { build } from './commands/build.ts';
 import { calibrate } from './commands/calibrate.ts';
+import { category } from './commands/category.ts';
 import { check } from './commands/check.ts';
 import { contract } from './commands/contract.ts';
+import { dataset } from './commands/dataset.ts';
 import { diff } from './commands/diff.ts';
 import { drift } from './commands/drift.ts';
 import { entity } from './commands/entity.ts';
+import { exportCommand } from './commands/export.ts';
+import { file } from './commands/file.ts';
 import { find } from './commands/find.ts';
 import { forget } from './commands/forget.ts';
+import { importCommand } from './commands/import.ts';
 import { init } from './commands/init.ts';
 import { list } from './commands/list.ts';
 import { login } from './commands/login.ts';
 import { logout } from './commands/logout.ts';
 import { measure } from './commands/measure.ts';
+import { namedQuery } from './commands/named-query.ts';
+import { namespace } from './commands/namespace.ts';
 import { publish } from './commands/publish.ts';
+import { query } from './commands/query.ts';
 import { refresh } from './commands/refresh.ts';
 import { repartition } from './commands/repartition.ts';
 import { restore } from './commands/restore.ts';
+import { role } from './commands/role.ts';
 import { scan } from './commands/scan.ts';
 import { search } from './commands/search.ts';
 import { serve } from './commands/serve.ts';
 import { show } from './commands/show.ts';
 import { site } from './commands/site.ts';
 import { sql } from './commands/sql.ts';
+import { user } from './commands/user.ts';
 import { validate } from './commands/validate.ts';
 import { verify } from './commands/verify.ts';
 
@@ -38,6 +49,9 @@ const GROUPS: Record<string, readonly Command[]> = {
   'Ship a data product:': [init, publish, diff, verify],
   'Hold data to its contract:': [entity, validate, check, acceptDrop, contract],
   'Choose a layout:': [measure, calibrate, advise, repartition],
+  'Track files with MQL:': [query, file, dataset, namespace, category, namedQuery],
+  'Move them in and out:': [importCommand, exportCommand],
+  'Say who may write:': [user, role, audit],
   'Share it:': [serve, site, login, logout, backup, restore],
 };
 

@@ -40,13 +40,13 @@ export function tableFilter(name: string, { database, table, on, columns, prefix
 
   function added(rows: readonly Metadata[]): Metadata {
     const names = columns ?? Object.keys(at(rows, 0));
-    const valueOf = (column: string): Json => {
+    const cellOf = (column: string): Json => {
       const values = rows.map((row) => member(row, column));
       if (values[0] === undefined)
         throw new Error(`${table} has no column ${column}. Correct filters.${name}.columns.`);
       return (values.length === 1 ? values[0] : values) as Json;
     };
-    return Object.fromEntries(names.map((column) => [`${prefix}.${column}`, valueOf(column)]));
+    return Object.fromEntries(names.map((column) => [`${prefix}.${column}`, cellOf(column)]));
   }
 
   return async function* ({ inputs, args, named }) {

@@ -3,7 +3,7 @@ import type { SharedValues } from '../api.ts';
 
 const seconds = (): number => Date.now() / 1000;
 
-async function valueOf(session: Session, name: string): Promise<string | undefined> {
+async function storedValue(session: Session, name: string): Promise<string | undefined> {
   const rows = await session.rows<[string, number | null]>('SELECT value, expires FROM shared WHERE name = $1', [name]);
   return rows.find(([, expires]) => expires === null || expires > seconds())?.[0];
 }
@@ -26,9 +26,11 @@ export function sharedValuesOf(database: Database): SharedValues {
     key: string,
     action: (transaction: Transaction, name: string, value?: string) => Promise<T>,
   ): Promise<T> =>
-    database.write(async (transaction) => action(transaction, nameOf(key), await valueOf(transaction, nameOf(key))));
+    database.write(async (transaction) =>
+      action(transaction, nameOf(key), await storedValue(transaction, nameOf(key))),
+    );
   return {
-    get: (key) => read(database, (session) => valueOf(session, nameOf(key))),
+    get: (key) => read(database, (session) => storedValue(session, nameOf(key))),
 
     put: (key, value, lifetime) => database.write((transaction) => put(transaction, nameOf(key), value, lifetime)),
 

@@ -75,5 +75,5 @@ export function jsonSource(path: string, name: string, head: string): Source {
     if (!first && isCatalog.test(head)) return wholeCatalog(path, name);
     return /^\{\s*[\r\n]/.test(head) ? objects(path, name, 0) : jsonLines(path, name);
   }
-  return { name, stamp: stampOf(path), asIs: first?.type === 'cadastre-registry', pieces };
+  return { name, stamp: stampOf(path), asIs: /^\[?\s*\{\s*"type"\s*:\s*"cadastre-registry"/.test(head), pieces };
 }

@@ -1,0 +1,199 @@
+import { InputError } from '@cadastre/core/errors';
+import { count } from '@cadastre/core/text';
+import { parseNumber } from '@cadastre/mql/constants';
+import { jsonText } from '@cadastre/mql/json';
+import type { NewFile } from '@cadastre/registry/inputs';
+import { didOf } from '@cadastre/registry/model';
+import type { Command } from 'commander';
+import { group, repeatable } from '../command.ts';
+import {
+  jsonIn,
+  type MetadataOptions,
+  metadataChangeOf,
+  namedOf,
+  pairsOf,
+  type RegistryOptions,
+  registryCommand,
+  type SelectionOptions,
+  selectionOf,
+  textAt,
+  withMetadataOptions,
+  withSelection,
+} from '../registry/options.ts';
+import { done, reportExact, showList, showRecord } from '../registry/print.ts';
+import { withRegistry } from '../registry-access.ts';
+
+interface Options extends RegistryOptions, MetadataOptions, SelectionOptions {
+  readonly size?: string;
+  readonly checksum?: string[];
+  readonly parent?: string[];
+  readonly child?: string[];
+  readonly fid?: string;
+  readonly dataset?: string;
+  readonly namespace?: string;
+  readonly dryRun?: boolean;
+  readonly undo?: boolean;
+}
+
+const withFields = (target: Command): Command =>
+  target
+    .option('--size <bytes>', 'its size')
+    .option('--checksum <type=hex>', 'a checksum; may be repeated', repeatable)
+    .option('--parent <file>', 'a file that it was made from; may be repeated', repeatable);
+
+/** A size that is no number is passed on, for the registry to name. */
+function fieldsOf({
+  size,
+  checksum,
+  parent,
+}: Options): Pick<Partial<NewFile>, 'size'> & { checksums?: Record<string, string>; parents?: string[] } {
+  return {
+    size: size === undefined ? size : ((parseNumber(size) ?? size) as number),
+    checksums: checksum && Object.fromEntries(pairsOf(checksum, '--checksum')),
+    parents: parent,
+  };
+}
+
+async function recordsAt(path: string): Promise<NewFile[]> {
+  const text = (await textAt(path)).trim();
+  const isLines = /^\{.*\}[ \t]*[\r\n]/.test(text);
+  const records = isLines
+    ? text.split(/\r\n?|\n/).flatMap((line, i) => (line.trim() ? [jsonIn(line, `${path}:${i + 1}`)] : []))
+    : [jsonIn(text, path)].flat();
+  return records as unknown as NewFile[];
+}
+
+const declare = withMetadataOptions(
+  withFields(
+    registryCommand('declare', 'Declare a file, or a batch of them, all or none', [
+      'file declare lab:run7.root --size 1024 --set core.run=7 --dataset lab:raw',
+      'file declare batch.json --dataset lab:raw',
+    ]),
+  ),
+)
+  .argument('<file>', 'namespace:name with --size; or a JSON file of records, or -')
+  .option('--fid <id>', 'its id, which is otherwise generated')
+  .option('--dataset <dataset>', 'add the files to this dataset')
+  .option('--namespace <namespace>', 'for names that have none')
+  .option('--dry-run', 'check everything and store nothing')
+  .action(async (target: string, options: Options) => {
+    const { dataset, namespace, dryRun, fid, size } = options;
+    const { metadata } = await metadataChangeOf(options);
+    const isOne =
+      size !== undefined ||
+      Boolean(fid ?? metadata ?? options.parent ?? options.checksum) ||
+      /^[\w.-]{2,}:/.test(target);
+    const records = isOne ? [{ did: target, fid, metadata, ...fieldsOf(options) } as NewFile] : await recordsAt(target);
+    const files = await withRegistry(options, (registry) =>
+      registry.files.declare(records, { dataset, namespace, dryRun }),
+    );
+    const [only] = files;
+    const what =
+      only && files.length === 1
+        ? `${didOf(only)}${dryRun ? '' : ` with the id ${only.fid}`}`
+        : count(files.length, 'file');
+    done(options, files, `${dryRun ? 'Could declare' : 'Declared'} ${what}.`);
+  });
+
+const show = registryCommand('show', 'Show a file with its metadata, provenance and datasets', [
+  'file show lab:run7.root',
+])
+  .argument('<file>', 'an id, or namespace:name')
+  .action(async (spec: string, options: Options) => {
+    const found = await withRegistry(options, ({ files }) =>
+      files.get(spec, { metadata: true, provenance: true, datasets: true }),
+    );
+    showRecord(options, found, `file ${spec}`, `query 'files limit 20'`);
+  });
+
+const update = withMetadataOptions(
+  withFields(
+    withSelection(
+      registryCommand('update', 'Change the metadata, size, checksums, links or namespace of files', [
+        'file update lab:run7.root --set core.quality=good --unset core.draft',
+        `file update --query 'files from lab:raw' --set core.tier=raw`,
+      ]),
+    ),
+  ),
+  true,
+)
+  .option('--child <file>', 'a file that was made from it; may be repeated', repeatable)
+  .option('--namespace <namespace>', 'move them to this namespace')
+  .action(async (specs: string[], options: Options) => {
+    const [selection, { parents, ...fields }] = [selectionOf(specs, options), fieldsOf(options)];
+    const change = { ...(await metadataChangeOf(options)), ...fields, namespace: options.namespace };
+    const links = { parents, children: options.child };
+    if (!Object.entries({ ...change, ...links }).some(([field, value]) => field !== 'replace' && value !== undefined)) {
+      throw new InputError('Nothing is to change. Give an option such as --set key=value.');
+    }
+    if (specs.length !== 1 && (links.parents || links.children))
+      throw new InputError('Links are set on one file at a time. Name one.');
+    const updated = await withRegistry(options, ({ files }) =>
+      specs.length === 1
+        ? files.update(String(specs[0]), { ...change, ...links }).then(() => 1)
+        : files.updateMany(selection, change),
+    );
+    done(options, { updated }, `Updated ${count(updated, 'file')}.`);
+  });
+
+const rename = registryCommand('rename', 'Give a file another name; its id stays', [
+  'file rename lab:run7.root run007.root',
+])
+  .argument('<file>', 'an id, or namespace:name')
+  .argument('<name>', 'name, or namespace:name')
+  .action(async (spec: string, name: string, options: Options) => {
+    const renamed = await withRegistry(options, ({ files }) =>
+      files.update(spec, name.includes(':') ? namedOf(name) : { name }),
+    );
+    done(options, renamed, `The file is now ${didOf(renamed)}.`);
+  });
+
+const retire = withSelection(
+  registryCommand('retire', 'Leave files out of queries, keeping their records', ['file retire lab:run7.root']),
+)
+  .option('--undo', 'bring retired files back')
+  .action(async (specs: string[], options: Options) => {
+    const selection = selectionOf(specs, { ...options, includeRetired: options.includeRetired ?? options.undo });
+    const updated = await withRegistry(options, ({ files }) => files.updateMany(selection, { retired: !options.undo }));
+    done(options, { updated }, `${options.undo ? 'Brought back' : 'Retired'} ${count(updated, 'file')}.`);
+  });
+
+const remove = withSelection(
+  registryCommand('remove', "Remove files' records, links and memberships", ['file remove lab:run7.root']),
+).action(async (specs: string[], options: Options) => {
+  const selection = selectionOf(specs, options);
+  const removed = await withRegistry(options, ({ files }) => files.remove(selection));
+  done(options, { removed }, `Removed ${count(removed, 'file')}.`);
+});
+
+const keys = registryCommand('keys', 'List the metadata keys, or the range or values of one', [
+  'file keys',
+  'file keys core.tier --values',
+])
+  .argument('[key]')
+  .option('--values', "list the key's distinct values")
+  .action((key: string | undefined, options: Options & { values?: boolean }) =>
+    withRegistry(options, async ({ keys }) => {
+      if (key === undefined)
+        return showList(options, (page) => keys.list(page), { Key: String }, 'No file has metadata.');
+      if (options.values)
+        return showList(options, (page) => keys.values(key, page), { Value: jsonText }, `No file has ${key}.`);
+      const range = await keys.range(key);
+      reportExact(options, range, () => [
+        {
+          head: ['Key', 'Files', 'Least', 'Greatest'],
+          rows: [[key, range.count, jsonText(range.min), jsonText(range.max)]],
+        },
+      ]);
+    }),
+  );
+
+export const file = group('file', 'Declare, show, change and remove files', [
+  declare,
+  show,
+  update,
+  rename,
+  retire,
+  remove,
+  keys,
+]);

@@ -1,0 +1,80 @@
+import { clipped } from '@cadastre/core/text';
+import { didOf } from '@cadastre/registry/model';
+import { group, repeatable } from '../command.ts';
+import {
+  type MetadataOptions,
+  metadataChangeOf,
+  namedOf,
+  type RegistryOptions,
+  registryCommand,
+  scalarOf,
+  textAt,
+  withMetadataOptions,
+} from '../registry/options.ts';
+import { done, showList, showRecord } from '../registry/print.ts';
+import { withRegistry } from '../registry-access.ts';
+
+interface Options extends RegistryOptions, MetadataOptions {
+  readonly description?: string;
+  readonly param?: string[];
+}
+
+const list = registryCommand('list', 'List the named queries', ['named-query list lab'])
+  .argument('[namespace]')
+  .action((namespace: string | undefined, options: Options) =>
+    withRegistry(options, ({ queries }) =>
+      showList(
+        options,
+        (page) => queries.list({ ...page, namespace }),
+        { Query: didOf, Source: ({ source }) => clipped(source.replace(/\s+/g, ' ')) },
+        'There is no named query. Make one with: cadastre named-query save namespace:name MQL',
+      ),
+    ),
+  );
+
+const show = registryCommand('show', 'Show a named query', ['named-query show lab:run'])
+  .argument('<query>', 'namespace:name')
+  .action(async (did: string, options: Options) =>
+    showRecord(
+      options,
+      await withRegistry(options, ({ queries }) => queries.get(did)),
+      `named query ${did}`,
+      'named-query list',
+    ),
+  );
+
+const save = withMetadataOptions(
+  registryCommand('save', 'Give a query a name', [
+    `named-query save lab:run 'files where core.run = $run' --param run`,
+    `query 'files selected by lab:run(run = 7)'`,
+  ]),
+)
+  .argument('<query>', 'namespace:name')
+  .argument('<mql>', 'a query for files, or - to read it from standard input')
+  .option('--param <name[=default]>', 'a $name in the query; may be repeated', repeatable)
+  .option('--description <text>', 'what it finds')
+  .option('--replace', 'replace a query of this name')
+  .action(async (did: string, mql: string, options: Options) => {
+    const { metadata, replace } = await metadataChangeOf(options);
+    const defaults = (options.param ?? []).map((item) => item.split(/=(.*)/s));
+    const parameters = Object.fromEntries(
+      defaults.map(([name, value]) => [name, value === undefined ? null : scalarOf(value)]),
+    );
+    const query = {
+      ...namedOf(did),
+      source: mql === '-' ? await textAt(mql) : mql,
+      description: options.description,
+      metadata,
+      parameters,
+    };
+    done(options, await withRegistry(options, ({ queries }) => queries.save(query, { replace })), `Saved ${did}.`);
+  });
+
+const remove = registryCommand('remove', 'Remove a named query', ['named-query remove lab:run'])
+  .argument('<query>', 'namespace:name')
+  .action(async (did: string, options: Options) => {
+    await withRegistry(options, ({ queries }) => queries.remove(did));
+    done(options, { removed: did }, `Removed ${did}.`);
+  });
+
+export const namedQuery = group('named-query', 'Keep queries for use inside others', [list, show, save, remove]);

@@ -1,0 +1,82 @@
+import type { UserChange } from '@cadastre/registry/inputs';
+import type { Command } from 'commander';
+import { group, repeatable } from '../command.ts';
+import { type RegistryOptions, registryCommand } from '../registry/options.ts';
+import { done, showList, showRecord } from '../registry/print.ts';
+import { withRegistry } from '../registry-access.ts';
+
+interface Options extends RegistryOptions {
+  readonly admin?: boolean;
+  readonly fullName?: string;
+  readonly email?: string;
+  readonly auid?: string;
+  readonly dn?: string[];
+  readonly passwordStdin?: boolean;
+  readonly password?: boolean;
+}
+
+const withFields = (target: Command): Command =>
+  target
+    .argument('<name>')
+    .option('--admin', 'may write anywhere, and manage users')
+    .option('--password-stdin', 'read a password from standard input')
+    .option('--full-name <text>')
+    .option('--email <address>')
+    .option('--auid <subject>', 'the subject by which a token issuer knows this user')
+    .option('--dn <subject>', "a certificate's subject; may be repeated", repeatable);
+
+async function changeOf({ admin, fullName, email, auid, dn, passwordStdin, password }: Options): Promise<UserChange> {
+  const secret = passwordStdin ? await (await import('../secrets.ts')).secretFromStdin('password') : undefined;
+  return { admin, full_name: fullName, email, auid, dns: dn, password: password === false ? null : secret };
+}
+
+const list = registryCommand('list', 'List the users', ['user list']).action((options: Options) =>
+  withRegistry(options, ({ users }) =>
+    showList(
+      options,
+      (page) => users.list(page),
+      {
+        User: ({ name }) => name,
+        Name: ({ full_name }) => full_name,
+        Admin: ({ admin }) => (admin ? 'yes' : ''),
+        Roles: ({ roles }) => roles.join(', '),
+      },
+      'There is no user. Add one with: cadastre user add NAME --admin --password-stdin',
+    ),
+  ),
+);
+
+const show = registryCommand('show', 'Show a user', ['user show operator'])
+  .argument('<name>')
+  .action(async (name: string, options: Options) =>
+    showRecord(options, await withRegistry(options, ({ users }) => users.get(name)), `user ${name}`, 'user list'),
+  );
+
+const add = withFields(
+  registryCommand('add', 'Add a user', ['user add operator --admin --password-stdin < password.txt']),
+).action(async (name: string, options: Options) => {
+  const fields = await changeOf(options);
+  const added = await withRegistry(options, ({ users }) => users.create({ name, ...fields }), { create: true });
+  done(options, added, `Added ${name}${options.passwordStdin ? '' : ', with no password'}.`);
+});
+
+const update = withFields(
+  registryCommand('update', "Change a user's password, rights or identities", [
+    'user update operator --password-stdin < password.txt',
+  ]),
+)
+  .option('--no-admin', 'take those rights away')
+  .option('--no-password', 'remove the password')
+  .action(async (name: string, options: Options) => {
+    const change = await changeOf(options);
+    done(options, await withRegistry(options, ({ users }) => users.update(name, change)), `Updated ${name}.`);
+  });
+
+const remove = registryCommand('remove', 'Remove a user who owns nothing', ['user remove guest'])
+  .argument('<name>')
+  .action(async (name: string, options: Options) => {
+    await withRegistry(options, ({ users }) => users.remove(name));
+    done(options, { removed: name }, `Removed ${name}.`);
+  });
+
+export const user = group('user', 'Manage who can sign in', [list, show, add, update, remove]);

@@ -1,0 +1,122 @@
+import { InputError, messageOf } from '@cadastre/core/errors';
+import { decodeText } from '@cadastre/core/text';
+import { readText } from '@cadastre/lake/local-files';
+import { bareValue } from '@cadastre/mql/constants';
+import { isDictionary, type Json, type Metadata, merged, parseJson, type Scalar } from '@cadastre/mql/json';
+import type { MetadataChange, Selection } from '@cadastre/registry/inputs';
+import type { Named, Owned, Rules } from '@cadastre/registry/model';
+import type { Command } from 'commander';
+import { command, repeatable } from '../command.ts';
+import type { Common } from '../io.ts';
+import { type ServerOption, withServerOption } from '../registry-access.ts';
+
+export type RegistryOptions = Common & ServerOption;
+
+export function registryCommand(name: string, summary: string, examples: readonly string[]): Command {
+  return withServerOption(command(name, summary, examples));
+}
+
+/** A file's text, or standard input's for `-`. */
+export async function textAt(path: string): Promise<string> {
+  return path === '-' ? decodeText(Buffer.concat(await process.stdin.toArray())) : readText(path);
+}
+
+export function jsonIn(text: string, where: string): Json {
+  try {
+    return parseJson(text);
+  } catch (error) {
+    throw new InputError(`${where} is not JSON: ${messageOf(error)}. Check its quotes and commas.`);
+  }
+}
+
+/** An option that is JSON itself, or the path of a JSON file. */
+export async function dictionaryOption(value: string | undefined, flag: string): Promise<Metadata | undefined> {
+  if (value === undefined) return undefined;
+  const isInline = value.trimStart().startsWith('{');
+  const found = isInline ? jsonIn(value, flag) : jsonIn(await textAt(value), value);
+  if (isDictionary(found)) return found;
+  throw new InputError(`${isInline ? flag : value} must hold keys with values, in braces.`);
+}
+
+export const rulesOption = (value: string | undefined, flag: string): Promise<Rules | undefined> =>
+  dictionaryOption(value, flag) as Promise<Rules | undefined>;
+
+export function pairsOf(items: readonly string[] = [], flag: string): [string, string][] {
+  return items.map((item) => {
+    const sign = item.indexOf('=');
+    if (sign < 1) throw new InputError(`${flag} ${item} has no value. Write ${flag} name=value.`);
+    return [item.slice(0, sign), item.slice(sign + 1)];
+  });
+}
+
+/** As MQL reads a constant, so that `5` is a number and `"5"` is text. */
+export function scalarOf(text: string): Scalar {
+  return /^".*"$/s.test(text) ? text.slice(1, -1) : bareValue(text);
+}
+
+export function namedOf(did: string): Named {
+  const colon = did.indexOf(':');
+  if (colon < 0) throw new InputError(`"${did}" has no namespace. Write namespace:${did}.`);
+  return { namespace: did.slice(0, colon), name: did.slice(colon + 1) };
+}
+
+export interface MetadataOptions {
+  readonly metadata?: string;
+  readonly set?: string[];
+  readonly unset?: string[];
+  readonly replace?: boolean;
+}
+
+export function withMetadataOptions(target: Command, canChange = false): Command {
+  target
+    .option('--metadata <json>', 'metadata as JSON, or a JSON file')
+    .option('--set <key=value>', 'one key, whose value is JSON or else text; may be repeated', repeatable);
+  if (!canChange) return target;
+  return target
+    .option('--unset <key>', 'remove a key; may be repeated', repeatable)
+    .option('--replace', 'what is given replaces what is there, and is not added to it');
+}
+
+export async function metadataChangeOf({ metadata, set, unset, replace }: MetadataOptions): Promise<MetadataChange> {
+  const members = pairsOf(set, '--set').map(([key, value]) => {
+    const isJson = /^["[{]|^(true|false|null|-?(0|[1-9]\d*)(\.\d+)?)$/.test(value);
+    return jsonIn(`{${JSON.stringify(key)}:${isJson ? value : JSON.stringify(value)}}`, `--set ${key}`) as Metadata;
+  });
+  const given = [(await dictionaryOption(metadata, '--metadata')) ?? [], members].flat();
+  return { metadata: given.length ? given.reduce((all, one) => merged(all, one)) : undefined, unset, replace };
+}
+
+export interface SelectionOptions {
+  readonly query?: string;
+  readonly includeRetired?: boolean;
+}
+
+export function withSelection(target: Command): Command {
+  return target
+    .argument('[files...]', 'ids, or names as namespace:name')
+    .option('--query <mql>', 'take the files of a query')
+    .option('--include-retired', 'let the query find retired files');
+}
+
+export function selectionOf(files: readonly string[], { query, includeRetired }: SelectionOptions): Selection {
+  if ((query === undefined) === (files.length === 0))
+    throw new InputError('Name the files, or give --query, but not both.');
+  return query === undefined ? { files } : { query, includeRetired };
+}
+
+export interface OwnerOptions {
+  readonly owner?: string;
+  readonly ownerRole?: string;
+  readonly description?: string;
+}
+
+export function withOwnerOptions(target: Command): Command {
+  return target
+    .option('--owner <user>', 'the user who owns it')
+    .option('--owner-role <role>', 'the role whose members own it')
+    .option('--description <text>', 'what it is for');
+}
+
+export function ownerOf({ owner, ownerRole, description }: OwnerOptions): Partial<Owned> & { description?: string } {
+  return { owner_user: owner, owner_role: ownerRole, description };
+}

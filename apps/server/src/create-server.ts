@@ -14,6 +14,7 @@ import { catalogRoutes } from './catalog/routes.ts';
 import { HttpError } from './errors.ts';
 import { addGate } from './gate.ts';
 import { sendError, useExactJson } from './json.ts';
+import { type LogStream, standardError } from './log.ts';
 import { metacatRoutes } from './metacat/routes.ts';
 import { describeRoutes } from './openapi.ts';
 import { operationRoutes } from './operations.ts';
@@ -40,10 +41,6 @@ const ROUTES: readonly ((app: FastifyInstance, services: Services) => Promise<vo
 /** MetaCat's client puts every metadata key in one URL. */
 const HTTP = { maxHeaderSize: 256 * 1024 };
 
-export interface LogStream {
-  write(line: string): void;
-}
-
 /** The app, with every route. It does not listen yet. */
 export async function createServer(services: Services, log?: LogStream): Promise<FastifyInstance> {
   const { limits, trustProxy, log: level } = services.settings;
@@ -59,7 +56,7 @@ export async function createServer(services: Services, log?: LogStream): Promise
     logController: new LogController({ disableRequestLogging: true }),
     logger: {
       level,
-      stream: log ?? process.stderr,
+      stream: log ?? standardError(),
       timestamp: () => `,"time":"${new Date().toISOString()}"`,
       formatters: { level: (label: string) => ({ level: label }) },
       // A library's error may carry the request that caused it, secrets and all.

@@ -9,7 +9,8 @@ import { announce } from '@cadastre/client/local-server';
 import { codeOf, InputError, messageOf } from '@cadastre/core/errors';
 import type { Registry } from '@cadastre/registry/api';
 import type { FastifyInstance } from 'fastify';
-import { createServer, type LogStream } from './create-server.ts';
+import { createServer } from './create-server.ts';
+import type { LogStream } from './log.ts';
 import { openServices, type Services } from './services.ts';
 
 export interface ServeOptions {

@@ -53,5 +53,7 @@ export const serve = command('serve', "Serve the web app, the API and MetaCat's 
       await close();
     } finally {
       await registry.close();
+      // A site's filter, or a log that nobody reads, must not keep the process alive.
+      setTimeout(() => process.exit(), 1000).unref();
     }
   });

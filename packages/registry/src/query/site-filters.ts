@@ -64,6 +64,8 @@ export class SiteFilters {
         }
         yield file as FilterFile & Passing;
       }
+      // A filter may answer the signal by ending early, and that is no whole result.
+      signal?.throwIfAborted();
     } catch (error) {
       signal?.throwIfAborted();
       throw error instanceof CadastreError

@@ -5,7 +5,8 @@ const project = (name: string, suffix: string, exclude: string[] = []) => ({
     name,
     include: [`{packages,apps,tools}/*/src/**/*${suffix}`],
     exclude,
-    testTimeout: name === 'services' ? 900_000 : 120_000,
+    globalSetup: name === 'cluster' ? ['tools/testing/src/trino-setup.ts'] : [],
+    testTimeout: ['services', 'cluster'].includes(name) ? 900_000 : 120_000,
     hookTimeout: 900_000,
   },
 });
@@ -13,9 +14,10 @@ const project = (name: string, suffix: string, exclude: string[] = []) => ({
 export default defineConfig({
   test: {
     projects: [
-      project('unit', '.test.ts', ['**/*.corpus.test.ts', '**/*.service.test.ts']),
+      project('unit', '.test.ts', ['**/*.corpus.test.ts', '**/*.service.test.ts', '**/*.cluster.test.ts']),
       project('corpus', '.corpus.test.ts'),
       project('services', '.service.test.ts'),
+      project('cluster', '.cluster.test.ts'),
     ],
   },
 });

@@ -52,4 +52,6 @@ export { type Advice, type AdviceOptions, advise } from '@cadastre/scenario/advi
 export { type Calibration, calibrate } from '@cadastre/scenario/calibrate';
 export { type Measurement, measure } from '@cadastre/scenario/measure';
 export { SqlSession } from '@cadastre/sql/session';
+export { queryTrino, type TrinoResult } from '@cadastre/trino/session';
+export { type SyncReport, syncEngine } from '@cadastre/trino/sync';
 export { z } from 'zod';

@@ -1,4 +1,5 @@
 import { CadastreError, codeOf, messageOf } from '@cadastre/core/errors';
+import { beforeLeaving, leave } from '@cadastre/core/leaving';
 import { CommanderError } from 'commander';
 import { EXIT, isOutputUntouched, note, print } from './io.ts';
 import { createProgram } from './program.ts';
@@ -12,10 +13,14 @@ function exitCodeOf(error: unknown): number {
   return error instanceof Error && 'syscall' in error ? EXIT.unreachable : INTERNAL_ERROR;
 }
 
+let outputEnded: Promise<never> | undefined;
+
 // A reader such as `head` may leave early.
 process.stdout.on('error', (error) => {
   if (codeOf(error) !== 'EPIPE') note(`Error: the output cannot be written: ${messageOf(error)}`);
-  process.exit(codeOf(error) === 'EPIPE' ? EXIT.done : EXIT.unreachable);
+  const exit = (): never => process.exit(codeOf(error) === 'EPIPE' ? EXIT.done : EXIT.unreachable);
+  if (beforeLeaving.size === 0) exit();
+  outputEnded = leave().then(exit);
 });
 
 // `--json` may also come before the command.
@@ -25,6 +30,7 @@ if (args[0] === '--json' && args.length > 1) args.splice(0, 2, String(args[1]), 
 try {
   await createProgram().parseAsync(args, { from: 'user' });
 } catch (error) {
+  await outputEnded;
   const code = exitCodeOf(error);
   process.exitCode = code;
   if (!(error instanceof CommanderError)) note(`Error: ${messageOf(error)}`);

@@ -12,6 +12,7 @@ import { contract } from './commands/contract.ts';
 import { dataset } from './commands/dataset.ts';
 import { diff } from './commands/diff.ts';
 import { drift } from './commands/drift.ts';
+import { engine } from './commands/engine.ts';
 import { entity } from './commands/entity.ts';
 import { exportCommand } from './commands/export.ts';
 import { file } from './commands/file.ts';
@@ -45,7 +46,7 @@ import { verify } from './commands/verify.ts';
 const GROUPS: Record<string, readonly Command[]> = {
   'Fill the catalog:': [scan, build, forget],
   'Ask it:': [list, show, search, find, sql],
-  'Keep it true:': [drift, refresh],
+  'Keep it true:': [drift, refresh, engine],
   'Ship a data product:': [init, publish, diff, verify],
   'Hold data to its contract:': [entity, validate, check, acceptDrop, contract],
   'Choose a layout:': [measure, calibrate, advise, repartition],

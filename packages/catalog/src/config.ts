@@ -4,6 +4,7 @@ import { readText, replaceFile, shortPath } from '@cadastre/lake/local-files';
 import { Document, isMap, isSeq } from 'yaml';
 import { z } from 'zod';
 import type { Lake } from './entry.ts';
+import { engineSettings } from './settings/engine.ts';
 import { layoutSettings } from './settings/layout.ts';
 import { qualitySettings } from './settings/quality.ts';
 import { registrySettings } from './settings/registry.ts';
@@ -26,6 +27,7 @@ export const configSchema = z.strictObject({
   locations: z.array(text).default([]),
   lakes: z.array(z.union([text.transform((path): Lake => ({ path })), lakeSchema])).default([]),
   unions: z.record(text, z.array(text).min(1)).default({}),
+  ...engineSettings,
   ...layoutSettings,
   ...qualitySettings,
   ...registrySettings,

@@ -35,7 +35,7 @@ export function keySql({ name, derived }: KeyColumn): string {
 }
 
 /** A `SELECT` with the derived columns of a key added. */
-export function withKey(relation: string, key: readonly KeyColumn[]): string {
-  const added = key.flatMap((column) => (column.derived ? `${keySql(column)} AS ${identifier(column.name)}` : []));
+export function withKey(relation: string, key: readonly KeyColumn[], sqlOf = keySql): string {
+  const added = key.flatMap((column) => (column.derived ? `${sqlOf(column)} AS ${identifier(column.name)}` : []));
   return added.length ? `SELECT *, ${added.join(', ')} FROM (${relation})` : relation;
 }

@@ -4,11 +4,14 @@ import type { Catalog } from '@cadastre/catalog/catalog';
 import { readConfig } from '@cadastre/catalog/config';
 import type { Diagnostic } from '@cadastre/catalog/entity-files';
 import { metadataFile } from '@cadastre/catalog/metadata-file';
+import { CONFIG_FILE } from '@cadastre/catalog/workspace';
 import { type Severity, tableTypeOf } from '@cadastre/contract/contract';
 import { InputError } from '@cadastre/core/errors';
 import { fold } from '@cadastre/core/text';
 import { type Engine, withEngine } from '@cadastre/lake/engine';
 import { releaseCopies } from '@cadastre/lake/remote-cache';
+import type { EngineName } from '@cadastre/lake/row-source';
+import { chosenEngine, localRouter, type Router, trinoRouter } from '@cadastre/trino/choose';
 import { type Context, evaluate } from './checks/evaluate.ts';
 import { type CheckResult, type CheckStatus, isAtLeast } from './checks/model.ts';
 import { type Opened, openTarget } from './checks/open.ts';
@@ -28,6 +31,8 @@ export interface CheckOptions {
   readonly failOn?: Severity;
   /** Count a check that was not evaluated as a failure. */
   readonly strict?: boolean;
+  /** Where the scans run. By default, as the workspace says. */
+  readonly engine?: EngineName;
 }
 
 export interface CheckReport {
@@ -48,7 +53,7 @@ export interface CheckReport {
 /** Work that needs more spills to disk. */
 const MEMORY_LIMIT = `${Math.max(600, 125 * availableParallelism())}MB`;
 
-async function resultsOf(contracts: Contracts, engine: Engine, entities: readonly Entity[], now: Date) {
+async function resultsOf(contracts: Contracts, engine: Engine, route: Router, entities: readonly Entity[], now: Date) {
   const { catalog } = contracts;
   const needsBaselines = entities.some(({ contract }) => tableTypeOf(contract) === 'event');
   const baselines = needsBaselines
@@ -58,6 +63,7 @@ async function resultsOf(contracts: Contracts, engine: Engine, entities: readonl
   const context: Context = {
     contracts,
     engine,
+    route,
     now,
     baseline: (entity) => baselines?.get(fold(entity)),
     open: (target) => {
@@ -88,7 +94,12 @@ export async function check(catalog: Catalog, options: CheckOptions = {}): Promi
   const tables = new Map(entities.map((entity) => [entity.contract.entity, tableNameOf(entity)]));
 
   const run = async (engine: Engine): Promise<CheckReport> => {
-    const checks = await resultsOf(contracts, engine, entities, now);
+    const elsewhere = new Set<string>();
+    const route =
+      (await chosenEngine(workspace, options.engine)) === 'trino'
+        ? await trinoRouter(catalog, engine, (message) => elsewhere.add(message))
+        : localRouter(engine);
+    const checks = await resultsOf(contracts, engine, route, entities, now);
     const recorded = await writeHistory(workspace, engine, async (stored) => {
       const history = new History(stored);
       const changes = await history.changesIn(checks);
@@ -111,7 +122,10 @@ export async function check(catalog: Catalog, options: CheckOptions = {}): Promi
       checks,
       ...recorded,
       notCarried: contracts.notCarried,
-      warnings: contracts.warnings,
+      warnings: [
+        ...contracts.warnings,
+        ...[...elsewhere].map((message) => ({ file: CONFIG_FILE, line: null, path: 'trino', message })),
+      ],
     };
   };
   return withEngine(run, { memoryLimit: MEMORY_LIMIT });

@@ -11,6 +11,7 @@ import type { Store } from '@cadastre/cost/arrangement';
 import { keyOf } from '@cadastre/cost/prune';
 import type { Group } from '@cadastre/lake/groups';
 import type { Surveyed } from '@cadastre/lake/survey-path';
+import type { Part } from '@cadastre/trino/choose';
 import type { ScenarioDocument } from './document.ts';
 import { assetNow, MAX_GROUPS, Rows } from './rows.ts';
 import type { ArrangementSpec } from './schema.ts';
@@ -103,12 +104,12 @@ async function chosenStores(context: Context, splitBy: Column, keys: Record<stri
 }
 
 /** The values of a column in an asset: from its coverage if that has them, and otherwise by reading. */
-async function valuesIn({ engine }: Rows, asset: Surveyed, name: string): Promise<readonly Value[]> {
+async function valuesIn({ engine, route }: Rows, asset: Part, name: string): Promise<readonly Value[]> {
   const coverage = coverageOf(asset.survey);
   const dimension = findColumn(coverage.dimensions, name);
   if (dimension) return valuesOf(coverage, dimension);
   const column = findColumn(asset.survey.columns, name);
-  const groups = column && (await new Rows(engine, [asset]).groups([column]));
+  const groups = column && (await new Rows(engine, [asset], route).groups([column]));
   return groups?.flatMap(({ values }) => values) ?? [];
 }
 

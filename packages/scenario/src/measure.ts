@@ -7,6 +7,8 @@ import { CONFIG_FILE, Workspace } from '@cadastre/catalog/workspace';
 import { namesOf } from '@cadastre/contract/columns';
 import { InputError } from '@cadastre/core/errors';
 import { withEngine } from '@cadastre/lake/engine';
+import type { EngineName } from '@cadastre/lake/row-source';
+import { chosenEngine, trinoRouter } from '@cadastre/trino/choose';
 import { ScenarioDocument } from './document.ts';
 import { evaluate, type Figures, type Pricing } from './evaluate.ts';
 import { modelOf } from './model.ts';
@@ -62,12 +64,17 @@ async function stalenessOf(document: ScenarioDocument): Promise<Staleness> {
 export async function measure(
   file?: string,
   workspace: Workspace | undefined = Workspace.find(),
+  options: { readonly engine?: EngineName } = {},
 ): Promise<Measurement> {
   const document = await openScenario(file, workspace);
   const { search } = document.scenario;
   return withEngine(
     async (engine) => {
-      const figures = evaluate(await modelOf(document, engine), pricingOf(document));
+      const isRemote = (await chosenEngine(document.workspace, options.engine)) === 'trino';
+      const route = isRemote
+        ? await trinoRouter(document.catalog([]), engine, (text) => document.warnings.add(text))
+        : undefined;
+      const figures = evaluate(await modelOf(document, engine, undefined, route), pricingOf(document));
       for (const [arrangement, { questions }] of Object.entries(figures.arrangements)) {
         for (const [name] of Object.entries(questions).filter(([, { files }]) => files === 0)) {
           document.warnings.add(

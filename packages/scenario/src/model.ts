@@ -3,6 +3,7 @@ import type { PricedQuestion } from '@cadastre/cost/arrangement';
 import { predicateOf } from '@cadastre/cost/predicate';
 import { keyTest } from '@cadastre/cost/prune';
 import type { Engine } from '@cadastre/lake/engine';
+import type { Router } from '@cadastre/trino/choose';
 import { type Arrangement, arrangementOf, groupsOrReport } from './arrangements.ts';
 import type { ScenarioDocument } from './document.ts';
 import { type Rows, rowsOf } from './rows.ts';
@@ -30,9 +31,14 @@ function mixesOf(document: ScenarioDocument): Map<string, Mix> {
 }
 
 /** With `only`, other arrangements are not counted. */
-export async function modelOf(document: ScenarioDocument, engine: Engine, only?: readonly string[]): Promise<Model> {
+export async function modelOf(
+  document: ScenarioDocument,
+  engine: Engine,
+  only?: readonly string[],
+  route?: Router,
+): Promise<Model> {
   const mixes = mixesOf(document);
-  const rows = await rowsOf(document, engine);
+  const rows = await rowsOf(document, engine, route);
   const { columns } = rows;
   const asked = Object.entries(document.scenario.questions).map(([name, { select, where = {}, forEach }]) => {
     const path = ['questions', name];

@@ -8,8 +8,10 @@ import type { KeyColumn } from '@cadastre/cost/key';
 import { type Engine, engineFailure } from '@cadastre/lake/engine';
 import { type Group, groupsOf } from '@cadastre/lake/groups';
 import { withKey } from '@cadastre/lake/key-sql';
-import { type Surveyed, surveyPath } from '@cadastre/lake/survey-path';
+import type { RowSource } from '@cadastre/lake/row-source';
+import { surveyPath } from '@cadastre/lake/survey-path';
 import { unionColumns, unionRelation } from '@cadastre/lake/union';
+import { localRouter, type Part, type Router } from '@cadastre/trino/choose';
 import type { ScenarioDocument } from './document.ts';
 
 /** Each group is held in memory, and no real layout has more files. */
@@ -21,10 +23,12 @@ export class Rows {
   readonly count: number;
   private readonly counted: { columns: readonly Column[]; groups: readonly Group[] }[] = [];
   private select?: Promise<string>;
+  private routed?: Promise<[RowSource, string]>;
 
   constructor(
     readonly engine: Engine,
-    private readonly parts: readonly Surveyed[],
+    private readonly parts: readonly Part[],
+    readonly route: Router = localRouter(engine),
   ) {
     this.columns = unionColumns(parts.map(({ survey }) => survey));
     this.count = sum(parts, ({ survey }) => survey.rows);
@@ -49,11 +53,16 @@ export class Rows {
       const merged = groupBy(projected, ({ values }) => JSON.stringify(values)).values();
       return [...merged].map((same) => ({ values: same[0].values, rows: sum(same, ({ rows }) => rows) }));
     }
-    const groups = await groupsOf(this.engine, withKey(await this.relation(), columns), columns, MAX_GROUPS + 1).catch(
-      (error) => {
-        throw engineFailure(error, 'The rows cannot be read');
-      },
-    );
+    this.routed ??= this.route(this.parts).then(async (source) => [source, await source.relation()]);
+    const [source, relation] = await this.routed;
+    const groups = await groupsOf(
+      source,
+      withKey(relation, columns, source.dialect.key),
+      columns,
+      MAX_GROUPS + 1,
+    ).catch((error) => {
+      throw engineFailure(error, 'The rows cannot be read');
+    });
     if (groups.length > MAX_GROUPS) return undefined;
     this.counted.push({ columns, groups });
     return groups;
@@ -61,19 +70,19 @@ export class Rows {
 }
 
 /** An asset as it is published now, which is what a report has to be about even if the catalog lags behind. */
-export async function assetNow(document: ScenarioDocument, entry: Entry, engine: Engine): Promise<Current> {
+export async function assetNow(document: ScenarioDocument, entry: Entry, engine: Engine): Promise<Current & Part> {
   const current = await currentAsset(document.catalog([]), entry, engine);
   if (current.drift) {
     document.warnings.add(
       `The entry of ${entry.name} is stale (${current.drift.degree}), so it is measured from its files.`,
     );
   }
-  return current;
+  return { ...current, entry };
 }
 
-export async function rowsOf(document: ScenarioDocument, engine: Engine): Promise<Rows> {
+export async function rowsOf(document: ScenarioDocument, engine: Engine, route?: Router): Promise<Rows> {
   const { rows } = document.scenario;
-  const parts: Surveyed[] = [];
+  const parts: Part[] = [];
   if (typeof rows === 'string') {
     try {
       parts.push(await surveyPath(engine, absoluteLocation(rows, document.folder)));
@@ -90,5 +99,5 @@ export async function rowsOf(document: ScenarioDocument, engine: Engine): Promis
   }
   document.stopOnProblems();
   for (const { message } of parts.flatMap(({ survey }) => survey.findings)) document.warnings.add(`${message}.`);
-  return new Rows(engine, parts);
+  return new Rows(engine, parts, route);
 }

@@ -7,10 +7,11 @@ import { labelOf } from '@cadastre/quality/checks/labels';
 import type { CheckResult } from '@cadastre/quality/checks/model';
 import { Option } from 'commander';
 import { command } from '../command.ts';
+import { type EngineChoice, engineOption } from '../engine-option.ts';
 import { type Common, openCatalog, report, setExit, warn } from '../io.ts';
 import { send } from '../send.ts';
 
-interface Options extends Common, Pick<CheckOptions, 'failOn' | 'strict'> {
+interface Options extends Common, EngineChoice, Pick<CheckOptions, 'failOn' | 'strict'> {
   readonly now?: string;
   readonly format?: 'table' | 'json' | 'junit';
   readonly output?: string;
@@ -80,6 +81,7 @@ export const check = command('check', 'Run the checks that follow from the contr
     ]),
   )
   .option('--output <file>', 'write the report to a file too')
+  .addOption(engineOption())
   .action(async (entities: string[], options: Options) => {
     const { json, output, failOn, strict } = options;
     const implied = /\.xml$/i.test(output ?? '') ? 'junit' : json || /\.json$/i.test(output ?? '') ? 'json' : 'table';
@@ -87,7 +89,7 @@ export const check = command('check', 'Run the checks that follow from the contr
     if (json && output === undefined && format !== 'json') throw new InputError('Give --json or --format, not both.');
     const now = options.now === undefined ? undefined : await clockAt(options.now);
     const [catalog, { check }] = await Promise.all([openCatalog(), import('@cadastre/quality/check')]);
-    const result = await check(catalog, { entities, now, failOn, strict });
+    const result = await check(catalog, { entities, now, failOn, strict, engine: options.engine });
     const { ok, checks, notCarried, warnings, webhookError } = result;
     for (const { file, message } of warnings) warn(`${file}: ${message}`);
     if (notCarried.length > 0)

@@ -5,6 +5,7 @@ import { titled } from '../change-report.ts';
 import { command } from '../command.ts';
 import { type Common, openCatalog, report, setExit } from '../io.ts';
 import { driftFromServer } from '../remote-catalog.ts';
+import { renewMetadata } from '../renew-metadata.ts';
 import { type ServerOption, withServerOption } from '../server-access.ts';
 
 function blocksOf({ entries, stale, unchecked }: DriftReport): Block[] {
@@ -30,7 +31,9 @@ function blocksOf({ entries, stale, unchecked }: DriftReport): Block[] {
 async function driftHere(names: readonly string[]): Promise<DriftReport> {
   const [catalog, { drift }] = await Promise.all([openCatalog(), import('@cadastre/catalog/drift')]);
   const entries = names.length ? [...new Set(names.map((name) => catalog.require(name)))] : undefined;
-  return drift(catalog, { entries });
+  const result = await drift(catalog, { entries });
+  await renewMetadata(catalog);
+  return result;
 }
 
 export const drift = command('drift', 'Compare the entries with storage', ['drift', 'drift orders --json'])

@@ -1,9 +1,10 @@
 import { Option } from 'commander';
 import { command } from '../command.ts';
+import { type EngineChoice, engineOption } from '../engine-option.ts';
 import { type Common, note, warn } from '../io.ts';
 import { send } from '../send.ts';
 
-interface Options extends Common {
+interface Options extends Common, EngineChoice {
   readonly format: 'table' | 'markdown' | 'csv' | 'json' | 'html';
   readonly html?: string | true;
   readonly output?: string;
@@ -18,6 +19,7 @@ export const measure = command('measure', 'Compare what each arrangement of the 
   .addOption(new Option('--format <format>').choices(['table', 'markdown', 'csv', 'json', 'html']).default('table'))
   .option('--output <file>', 'write the report to a file')
   .option('--html [file]', 'write one self-contained page with charts (default: measure.html)')
+  .addOption(engineOption())
   .action(async (given: string | undefined, options: Options) => {
     // In `measure --html scenario.yaml` the file is the scenario, and must not be written over.
     const isScenario = typeof options.html === 'string' && /\.(ya?ml|json)$/i.test(options.html);
@@ -28,7 +30,7 @@ export const measure = command('measure', 'Compare what each arrangement of the 
       import('@cadastre/scenario/measure'),
       import('@cadastre/measure/render'),
     ]);
-    const measurement = await measure(file);
+    const measurement = await measure(file, undefined, options);
     measurement.warnings.forEach(warn);
     if (page) {
       await send([render(measurement, 'html')], page);

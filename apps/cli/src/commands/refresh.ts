@@ -5,7 +5,9 @@ import { count } from '@cadastre/core/text';
 import type { Block } from '@cadastre/output/document';
 import { accountBlocks, changeLines, exitFor, troubleBlocks } from '../change-report.ts';
 import { command, positiveNumber } from '../command.ts';
+import { keepEngineInStep } from '../engine-option.ts';
 import { type Common, note, print, report, withProgress } from '../io.ts';
+import { renewMetadata } from '../renew-metadata.ts';
 
 interface Options extends Common {
   readonly watch?: boolean;
@@ -48,13 +50,21 @@ export const refresh = command('refresh', 'Bring the catalog in line with storag
   .option('--watch', 'keep refreshing until stopped; with --json, print one line for each change')
   .option('--interval <seconds>', 'the pause between passes of --watch', positiveNumber, 2)
   .action(async (options: Options) => {
-    const [{ refresh }, { Workspace }] = await Promise.all([
+    const [{ refresh }, { Workspace }, { openCatalog }] = await Promise.all([
       import('@cadastre/catalog/update'),
       import('@cadastre/catalog/workspace'),
+      import('@cadastre/catalog/open'),
     ]);
     const workspace = Workspace.require();
-    const run = (): Promise<UpdateReport> => withProgress((onProgress) => refresh(workspace, { onProgress }));
+    let isInStep = false;
+    const run = async (): Promise<UpdateReport> => {
+      const result = await withProgress((onProgress) => refresh(workspace, { onProgress }));
+      if (isInStep && changeLines(result).length === 0) return result;
+      await renewMetadata(await openCatalog(workspace));
+      isInStep = await keepEngineInStep(workspace);
+      return result;
+    };
     const result = await (options.watch ? watch(run, options) : run());
     report(options, result, () => blocksOf(result));
-    exitFor(result);
+    if (isInStep) exitFor(result);
   });

@@ -3,6 +3,7 @@ import { byteSize, count, few } from '@cadastre/core/text';
 import type { Block } from '@cadastre/output/document';
 import { keyText } from '../asset-report.ts';
 import { command } from '../command.ts';
+import { keepEngineInStep } from '../engine-option.ts';
 import { type Common, note, report, warn } from '../io.ts';
 import { keyList } from '../key-options.ts';
 
@@ -64,4 +65,5 @@ export const repartition = command('repartition', 'Rewrite an asset under anothe
       },
       ...outcomeOf(result, shown),
     ]);
+    if (result.applied) await keepEngineInStep(Workspace.require());
   });

@@ -4,17 +4,18 @@ import { InputError } from '@cadastre/core/errors';
 import { count, grouped } from '@cadastre/core/text';
 import { constantText } from '@cadastre/cost/price';
 import type { QueryPlan } from '@cadastre/sql/plan';
-import type { SqlSession } from '@cadastre/sql/session';
+import type { QueryResult } from '@cadastre/sql/session';
 import { Option } from 'commander';
 import { keyText } from '../asset-report.ts';
 import { command } from '../command.ts';
+import { type EngineChoice, engineOption } from '../engine-option.ts';
 import { type Common, note, openCatalog, report, warn } from '../io.ts';
 import { send } from '../send.ts';
 
 const FORMATS = ['table', 'csv', 'json', 'parquet'] as const;
 type Format = (typeof FORMATS)[number];
 
-interface Options extends Common {
+interface Options extends Common, EngineChoice {
   readonly format?: Format;
   readonly output?: string;
   readonly raw?: boolean;
@@ -57,13 +58,18 @@ async function printPlan(plan: QueryPlan, { workspace }: Catalog, options: Optio
   ]);
 }
 
-async function answer(session: SqlSession, plan: QueryPlan, format: Format, options: Options): Promise<void> {
+interface Answer {
+  stream(): Promise<QueryResult>;
+  saveParquet(path: string): Promise<number>;
+}
+
+async function answer(query: Answer, format: Format, options: Options): Promise<void> {
   const { output } = options;
   let rows = 0;
-  if (format === 'parquet') rows = await session.saveParquet(plan, resolve(output ?? ''));
+  if (format === 'parquet') rows = await query.saveParquet(resolve(output ?? ''));
   else {
     const [{ columns, batches }, { resultText }] = await Promise.all([
-      session.stream(plan),
+      query.stream(),
       import('@cadastre/output/result'),
     ]);
     async function* counted(): AsyncGenerator<unknown[][]> {
@@ -80,31 +86,50 @@ async function answer(session: SqlSession, plan: QueryPlan, format: Format, opti
   else note(`Wrote ${count(rows, 'row')} to ${output}.`);
 }
 
+async function answerOnTrino(catalog: Catalog, text: string, format: Format, options: Options): Promise<void> {
+  const [{ queryTrino }, { saveParquet }, { logQuery }] = await Promise.all([
+    import('@cadastre/trino/session'),
+    import('@cadastre/trino/parquet-file'),
+    import('@cadastre/sql/query-log'),
+  ]);
+  const result = await queryTrino(catalog, text, options);
+  await answer({ stream: async () => result, saveParquet: (path) => saveParquet(result, path) }, format, options);
+  if (options.log && result.assets.length > 0) await logQuery(catalog.workspace, text);
+}
+
 export const sql = command('sql', 'Run read-only SQL over assets by name', [
   `sql "SELECT country, sum(total) FROM orders WHERE day = '2024-01-31' GROUP BY ALL"`,
   'sql "FROM orders WHERE total > 100" --output large.parquet',
 ])
-  .argument('<sql>', "one query in DuckDB's dialect")
+  .argument('<sql>', "one query in the engine's dialect")
   .addOption(new Option('--format <format>', "by default a table, or what --output's extension says").choices(FORMATS))
   .option('--output <file>', 'write the result to a file')
   .option('--raw', "in CSV, do not put ' before text that a spreadsheet would run as a formula")
   .option('--explain', 'give the files touched, layouts touched and cost, and do not run it')
   .option('--trust-catalog', 'do not list storage again first')
   .option('--no-log', 'leave this statement out of the query log that "cadastre advise" reads')
+  .addOption(engineOption())
   .action(async (text: string, options: Options) => {
     const format = formatOf(options);
-    const [catalog, { SqlSession }, { warningsOf }, { logQuery }] = await Promise.all([
+    const [catalog, { SqlSession }, { warningsOf }, { logQuery }, { chosenEngine }] = await Promise.all([
       openCatalog(),
       import('@cadastre/sql/session'),
       import('@cadastre/sql/explain'),
       import('@cadastre/sql/query-log'),
+      import('@cadastre/trino/choose'),
     ]);
+    if (!options.explain && (await chosenEngine(catalog.workspace, options.engine)) === 'trino')
+      return answerOnTrino(catalog, text, format, options);
     const session = new SqlSession(catalog);
     try {
       const plan = await session.plan(text, options);
       warningsOf(plan).forEach(warn);
       if (options.explain) await session.check(plan);
-      await (options.explain ? printPlan(plan, catalog, options) : answer(session, plan, format, options));
+      const query: Answer = {
+        stream: () => session.stream(plan),
+        saveParquet: (path) => session.saveParquet(plan, path),
+      };
+      await (options.explain ? printPlan(plan, catalog, options) : answer(query, format, options));
       if (options.log && !options.explain && plan.tables.length > 0) await logQuery(catalog.workspace, text);
     } finally {
       await session.close();

@@ -13,8 +13,9 @@ import { canonical, comparerOf, type Value } from '@cadastre/contract/values';
 import { zoneNamed } from '@cadastre/contract/zones';
 import { sum } from '@cadastre/core/collections';
 import { sameName } from '@cadastre/core/text';
+import type { Dialect } from '@cadastre/lake/dialect';
 import { mergeTypes } from '@cadastre/lake/merge-types';
-import { cast, identifier, literal, typeName } from '@cadastre/lake/quote';
+import { identifier, typeName } from '@cadastre/lake/quote';
 import { UNTYPED } from '@cadastre/lake/reading';
 import { fitsType, KEPT_AS_TEXT, strictCast } from './fits.ts';
 
@@ -45,15 +46,16 @@ export class StoredColumn {
   readonly isText: boolean;
   readonly zone: string;
 
-  static of(survey: Survey, field: Field): StoredColumn | undefined {
+  static of(survey: Survey, field: Field, dialect: Dialect): StoredColumn | undefined {
     const column = findColumn(survey.columns, field.name);
-    return column && new StoredColumn(survey, field, column);
+    return column && new StoredColumn(survey, field, column, dialect);
   }
 
   private constructor(
     survey: Survey,
     readonly field: Field,
     column: Column,
+    readonly dialect: Dialect,
   ) {
     const declared = typeName(field.data_type);
     const position = survey.partitionKey.findIndex((name) => sameName(name, column.name));
@@ -95,12 +97,12 @@ export class StoredColumn {
       survey.schemas.some(({ csv }) => csv?.decimalComma.some((one) => sameName(one, column.name)));
     const text = hasComma ? `replace(${this.text}, ',', '.')` : this.text;
     this.type = isUsable ? stored : isTime ? TIMESTAMPTZ : declared;
-    this.value = isUsable ? this.raw : isTime ? this.instantOf(text) : strictCast(text, declared);
+    this.value = isUsable ? this.raw : isTime ? this.instantOf(text) : strictCast(dialect, text, declared);
   }
 
   /** SQL for a value as text. */
   get text(): string {
-    return this.read.type === 'VARCHAR' ? this.raw : cast(this.raw, 'VARCHAR');
+    return this.read.type === 'VARCHAR' ? this.raw : this.dialect.text(this.raw, this.read.type);
   }
 
   /** Rows in the files that have the column. */
@@ -127,8 +129,9 @@ export class StoredColumn {
 
   /** Text as an instant. A time that names no zone is in the column's. */
   private instantOf(text: string): string {
-    const local = `timezone(${literal(this.zone)}, TRY_CAST(${text} AS TIMESTAMP))`;
-    return `CASE WHEN regexp_matches(${text}, ${literal(HAS_ZONE)}) THEN TRY_CAST(${text} AS TIMESTAMPTZ) ELSE ${local} END`;
+    const { inZone, tryCast, matches } = this.dialect;
+    const local = inZone(this.zone, tryCast(text, 'TIMESTAMP'), false);
+    return `CASE WHEN ${matches(text, HAS_ZONE)} THEN ${tryCast(text, TIMESTAMPTZ)} ELSE ${local} END`;
   }
 
   private inPath(file: FileRecord, text: Value, type: string): Holder {

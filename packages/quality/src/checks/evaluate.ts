@@ -5,6 +5,8 @@ import { at } from '@cadastre/core/collections';
 import { StorageError } from '@cadastre/core/errors';
 import { count, grouped, sameName } from '@cadastre/core/text';
 import { type Engine, engineFailure } from '@cadastre/lake/engine';
+import type { Surveyed } from '@cadastre/lake/survey-path';
+import type { Router } from '@cadastre/trino/choose';
 import type { Contracts, Entity, Target } from '../contracts.ts';
 import { type Derived, deriveChecks } from './derive.ts';
 import { freshnessProbe } from './freshness.ts';
@@ -20,6 +22,8 @@ export interface Context {
   readonly engine: Engine;
   readonly now: Date;
   open(target: Target): Promise<Opened>;
+  /** Chooses the engine that scans a table. */
+  readonly route: Router;
   /** The rows that an entity had at its last good run. */
   baseline(entity: string): number | undefined;
 }
@@ -44,6 +48,15 @@ function failure(error: unknown, { contract }: Entity): Verdict {
 function withMarks(field: Field, { entry }: Target): Field {
   const marked = entry?.origin.kind === 'package' ? entry.personal : [];
   return marked?.some((name) => sameName(name, field.name)) ? { ...field, is_pii: true } : field;
+}
+
+async function readerOf(
+  context: Context,
+  table: Surveyed,
+  { entry }: Target,
+  fields: readonly Field[],
+): Promise<TableReader> {
+  return new TableReader(context.engine, table, await context.route([{ ...table, entry }]), fields);
 }
 
 function rowCount(entity: string, rows: number, baseline: number | undefined): Verdict {
@@ -72,7 +85,7 @@ async function relationshipVerdict(context: Context, entity: Entity, reader: Tab
     data_type: (!isText && findColumn(survey.columns, target_column)?.type) || column.field.data_type,
     is_nullable: true,
   };
-  const other = new TableReader(context.engine, opened, [withMarks(field, target)]);
+  const other = await readerOf(context, opened, target, [withMarks(field, target)]);
   const theirs = other.column(target_column);
   if (!theirs) return notEvaluated('no_column', `no file of ${target_table} has the column ${target_column}`);
   return orphans(
@@ -142,7 +155,7 @@ export async function evaluate(context: Context, entity: Entity): Promise<CheckR
   const table = await context.open({ declaration: entity, entry: entity.entry });
   const verdicts =
     table.state === 'open'
-      ? await verdictsOn(context, entity, new TableReader(context.engine, table, fields), checks)
+      ? await verdictsOn(context, entity, await readerOf(context, table, entity, fields), checks)
       : checks.map((derived) => verdictWithout(context, table, derived));
   return checks.map(({ check }, i) => ({ ...check, ...at(verdicts, i), samples: at(verdicts, i).samples ?? [] }));
 }

@@ -1,4 +1,5 @@
 import { decimalOf, isNested, isNumeric, kindOf } from '@cadastre/contract/columns';
+import type { Dialect } from '@cadastre/lake/dialect';
 import { mergeTypes } from '@cadastre/lake/merge-types';
 import { UNTYPED } from '@cadastre/lake/reading';
 
@@ -20,10 +21,10 @@ export function fitsType(stored: string, declared: string): boolean {
 }
 
 /** Text as a type, or null if it is not exactly a value of it. DuckDB's own cast would round 1.6 to 2. */
-export function strictCast(text: string, type: string): string {
-  const value = `TRY_CAST(${text} AS ${type})`;
+export function strictCast(dialect: Dialect, text: string, type: string): string {
+  const value = dialect.tryCast(text, type);
   const scale = decimalOf(type)?.scale ?? (kindOf(type) === 'integer' ? 0 : undefined);
   if (scale !== undefined)
-    return `CASE WHEN regexp_full_match(${text}, '\\s*[+-]?\\d*(\\.\\d{0,${scale}}0*)?\\s*') THEN ${value} END`;
-  return type === 'DATE' ? `CASE WHEN ${value} = TRY_CAST(${text} AS TIMESTAMP) THEN ${value} END` : value;
+    return `CASE WHEN ${dialect.matches(text, `^\\s*[+-]?\\d*(\\.\\d{0,${scale}}0*)?\\s*$`)} THEN ${value} END`;
+  return type === 'DATE' ? `CASE WHEN ${value} = ${dialect.tryCast(text, 'TIMESTAMP')} THEN ${value} END` : value;
 }

@@ -12,16 +12,16 @@ const MINUTE_MS = 60_000;
 const minutesText = (minutes: number): string => `${grouped(Number(minutes.toFixed(1)))} min`;
 
 /** A column's times, split into those that carry a zone and those that are in the column's. */
-function timesOf({ raw, text, read }: StoredColumn): { zoned: string; local: string } {
-  const finite = (time: string): string => `CASE WHEN isfinite(${time}) THEN ${time} END`;
+function timesOf({ raw, text, read, dialect }: StoredColumn): { zoned: string; local: string } {
+  const finite = (time: string): string => `CASE WHEN ${dialect.isFiniteTime(time)} THEN ${time} END`;
   if (read.type === TIMESTAMPTZ) return { zoned: finite(raw), local: 'NULL' };
   if (read.type === 'DATE' || kindOf(read.type) === 'timestamp') return { zoned: 'NULL', local: finite(raw) };
-  const hasZone = `regexp_matches(${text}, ${literal(HAS_ZONE)})`;
+  const hasZone = dialect.matches(text, HAS_ZONE);
   // A cast would drop a zone that it does not know, and shift the time without a word.
-  const isPlain = `regexp_full_match(${text}, '\\d{4}-\\d\\d-\\d\\d([ T][\\d:.]+)?')`;
+  const isPlain = dialect.matches(text, '^\\d{4}-\\d\\d-\\d\\d([ T][\\d:.]+)?$');
   return {
-    zoned: `CASE WHEN ${hasZone} THEN TRY_CAST(${text} AS TIMESTAMPTZ) END`,
-    local: `CASE WHEN ${isPlain} THEN TRY_CAST(${text} AS TIMESTAMP) END`,
+    zoned: `CASE WHEN ${hasZone} THEN ${dialect.tryCast(text, TIMESTAMPTZ)} END`,
+    local: `CASE WHEN ${isPlain} THEN ${dialect.tryCast(text, 'TIMESTAMP')} END`,
   };
 }
 

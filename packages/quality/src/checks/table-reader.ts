@@ -3,7 +3,7 @@ import type { Value } from '@cadastre/contract/values';
 import { at } from '@cadastre/core/collections';
 import { clipped, fold } from '@cadastre/core/text';
 import type { Engine } from '@cadastre/lake/engine';
-import { relationOf } from '@cadastre/lake/relation';
+import type { RowSource } from '@cadastre/lake/row-source';
 import type { Surveyed } from '@cadastre/lake/survey-path';
 import { StoredColumn } from './column.ts';
 
@@ -16,13 +16,15 @@ export class TableReader {
   private readonly columns = new Map<string, StoredColumn>();
   private from?: Promise<string>;
 
+  /** `engine` is the one on this machine, for work that reads no rows. */
   constructor(
     readonly engine: Engine,
     readonly table: Surveyed,
+    readonly source: RowSource,
     fields: readonly Field[],
   ) {
     for (const field of fields) {
-      const column = StoredColumn.of(table.survey, field);
+      const column = StoredColumn.of(table.survey, field, source.dialect);
       if (column) this.columns.set(fold(field.name), column);
     }
   }
@@ -34,7 +36,7 @@ export class TableReader {
   /** The rows, to follow `FROM`. */
   relation(): Promise<string> {
     const columns = [...this.columns.values()].map(({ read }) => read);
-    this.from ??= relationOf(this.engine, this.table, undefined, columns).then((select) => `(${select})`);
+    this.from ??= this.source.relation(columns).then((select) => `(${select})`);
     return this.from;
   }
 
@@ -42,8 +44,8 @@ export class TableReader {
   async scan(aggregates: readonly string[]): Promise<Map<string, Value>> {
     const wanted = [...new Set(aggregates)];
     if (wanted.length === 0) return new Map();
-    const select = wanted.map((aggregate) => `CAST(${aggregate} AS VARCHAR)`).join(', ');
-    const row = at(await this.engine.texts(`SELECT ${select} FROM ${await this.relation()}`), 0);
+    const select = wanted.map(this.source.dialect.shown).join(', ');
+    const row = at(await this.source.texts(`SELECT ${select} FROM ${await this.relation()}`), 0);
     return new Map(wanted.map((aggregate, i) => [aggregate, at(row, i)]));
   }
 
@@ -51,7 +53,7 @@ export class TableReader {
   async samplesOf(select: string, isPersonal: boolean | undefined): Promise<string[]> {
     if (isPersonal) return [];
     const first = `SELECT DISTINCT v FROM (${select} LIMIT ${SAMPLED_ROWS}) t(v) ORDER BY v LIMIT ${MOST_SAMPLES}`;
-    const rows = await this.engine.texts(`SELECT CAST(v AS VARCHAR) FROM (${first})`);
+    const rows = await this.source.texts(`SELECT ${this.source.dialect.shown('v')} FROM (${first}) ORDER BY v`);
     return rows.map(([value]) => clipped(String(value), 200));
   }
 

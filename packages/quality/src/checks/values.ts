@@ -3,7 +3,8 @@ import { compiled, FORMAT_PATTERNS } from '@cadastre/contract/patterns';
 import { compareScalars, parserOf } from '@cadastre/contract/values';
 import { sum } from '@cadastre/core/collections';
 import { clipped, count, few, grouped } from '@cadastre/core/text';
-import { cast, literal } from '@cadastre/lake/quote';
+import { type Dialect, DUCKDB } from '@cadastre/lake/dialect';
+import { literal } from '@cadastre/lake/quote';
 import { HAS_ZONE, type StoredColumn } from './column.ts';
 import { nullLimit } from './derive.ts';
 import { notEvaluated, type Probe, passedIf, settled, type Verdict } from './model.ts';
@@ -41,12 +42,10 @@ export function nullProbe(column: StoredColumn): Probe {
   return { aggregates: [`count(${column.raw})`], conclude: ([present]) => verdict(column.rows - Number(present)) };
 }
 
-/** Close integers are counted in a bitmap, in a fraction of a hash table's time and memory. */
-function distinctCount({ value, type, bounds, rows }: StoredColumn): string {
+function distinctCount({ value, type, bounds, rows, dialect }: StoredColumn): string {
   const span = bounds && kindOf(type) === 'integer' ? BigInt(bounds[1]) - BigInt(bounds[0]) : MOST_BITS;
   if (!bounds || span >= MOST_BITS || span > 64 * rows) return `count(DISTINCT ${value})`;
-  const [least, greatest] = bounds.map((bound) => cast(literal(bound), 'HUGEINT'));
-  return `coalesce(bit_count(bitstring_agg(CAST(${value} - ${cast(least ?? '', type)} AS BIGINT), 0::BIGINT, CAST(${greatest} - ${least} AS BIGINT))), 0)`;
+  return dialect.countDense(value, type, ...bounds);
 }
 
 export function uniqueProbe(column: StoredColumn, reader: TableReader): Probe {
@@ -62,12 +61,13 @@ export function uniqueProbe(column: StoredColumn, reader: TableReader): Probe {
 }
 
 /** A contract's value as SQL that compares rightly with the column. */
-function constant({ type, zone }: StoredColumn, written: string | number | boolean): string {
+function constant({ type, zone, dialect }: StoredColumn, written: string | number | boolean): string {
+  const { cast, number, inZone } = dialect;
   const text = String(written);
   if (kindOf(type) === 'float') return cast(literal(text), type);
   // A bare number keeps its fraction beside an integer column, where a cast would round it.
   if (isNumeric(type))
-    return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text) ? `(${text})` : cast(literal(text), type);
+    return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text) ? number(text) : cast(literal(text), type);
   if (kindOf(type) !== 'timestamp' && type !== 'DATE') return cast(literal(text), type);
   const isZoned = new RegExp(HAS_ZONE).test(text);
   // DuckDB reads a zone only after seconds.
@@ -75,7 +75,7 @@ function constant({ type, zone }: StoredColumn, written: string | number | boole
     literal(text.replace(/^(.{10}[ T]\d\d:\d\d)(?=[Z+-])/, '$1:00')),
     isZoned ? TIMESTAMPTZ : 'TIMESTAMP',
   );
-  return isZoned === (type === TIMESTAMPTZ) ? time : `timezone(${literal(zone)}, ${time})`;
+  return isZoned === (type === TIMESTAMPTZ) ? time : inZone(zone, time, isZoned);
 }
 
 /** Whether the footers show every value to be within `min` and `max`. */
@@ -94,7 +94,7 @@ function isWithinBounds({ bounds, type, zone, field }: StoredColumn): boolean {
 }
 
 export function rangeProbe(column: StoredColumn, reader: TableReader): Probe {
-  const { value, text, type, field } = column;
+  const { value, text, type, field, dialect } = column;
   const { min, max, exclusive_min, exclusive_max, min_length, max_length } = field.constraints ?? {};
   const faults: [condition: string, words: string][] = [];
   if (min !== undefined)
@@ -107,21 +107,21 @@ export function rangeProbe(column: StoredColumn, reader: TableReader): Probe {
       `${value} ${exclusive_max ? '>=' : '>'} ${constant(column, max)}`,
       `${exclusive_max ? 'not below' : 'above'} ${max}`,
     ]);
-  // NaN sorts above every number, so a max catches it already.
-  if (min !== undefined && max === undefined && kindOf(type) === 'float') faults.push([`isnan(${value})`, 'NaN']);
-  const length = `length(${type.endsWith('[]') ? value : text})`;
+  // NaN counts as above every number, so beside a max it needs no words of its own.
+  if ((min ?? max) !== undefined && kindOf(type) === 'float')
+    faults.push([dialect.isNan(value), max === undefined ? 'NaN' : '']);
+  const length = type.endsWith('[]') ? dialect.listLength(value) : `length(${text})`;
   if (min_length !== undefined) faults.push([`${length} < ${min_length}`, `shorter than ${min_length}`]);
   if (max_length !== undefined) faults.push([`${length} > ${max_length}`, `longer than ${max_length}`]);
-  const what = faults.map(([, words]) => words).join(' or ');
+  const what = faults.flatMap(([, words]) => words || []).join(' or ');
   if ((min_length ?? max_length) === undefined && isWithinBounds(column)) return settled(offenders(0, what));
   return offenderProbe(column, reader, faults.map(([condition]) => condition).join(' OR '), what);
 }
 
 export function enumProbe(column: StoredColumn, reader: TableReader): Probe {
   const values = column.field.constraints?.enum ?? [];
-  const allowed = values.map((one) => constant(column, one)).join(', ');
-  // Unlike IN, this is run once for each value of a Parquet dictionary.
-  const condition = `NOT list_contains([${allowed}], ${column.value})`;
+  const allowed = values.map((one) => constant(column, one));
+  const condition = `NOT ${column.dialect.isAmong(column.value, allowed)}`;
   return offenderProbe(column, reader, condition, `not among ${few(values.map(String), 8)}`);
 }
 
@@ -132,7 +132,7 @@ function scriptedProbe(column: StoredColumn, reader: TableReader, patterns: read
     const select = `SELECT ${column.text}, count(*) FROM ${await reader.relation()} WHERE ${column.raw} IS NOT NULL`;
     const samples: string[] = [];
     let found = 0;
-    for await (const rows of (await reader.engine.stream(`${select} GROUP BY 1 ORDER BY 1`)).batches) {
+    for await (const rows of reader.source.batches(`${select} GROUP BY 1 ORDER BY 1`)) {
       for (const [text, times] of rows) {
         if (tests.every((test) => test.test(String(text)))) continue;
         found += Number(times);
@@ -148,14 +148,12 @@ export async function patternProbe(column: StoredColumn, reader: TableReader): P
   const { pattern, format } = column.field.constraints ?? {};
   const patterns = [pattern ?? [], format ? FORMAT_PATTERNS[format] : []].flat();
   const what = `not matching ${[pattern ?? [], format ? `the format ${format}` : []].flat().join(' and ')}`;
-  // regexp_full_match is run once for each value of a Parquet dictionary, and regexp_matches once for each row.
-  const tests = (text: string): string[] =>
-    patterns.map((one) => `regexp_full_match(${text}, ${literal(`(?s:.*)(?:${one})(?s:.*)`)})`);
-  const isNative = await reader.engine.texts(`SELECT ${tests("''").join(', ')}`).then(
+  const tests = (text: string, { matches }: Dialect): string[] => patterns.map((one) => matches(text, one));
+  const isNative = await reader.engine.texts(`SELECT ${tests("''", DUCKDB).join(', ')}`).then(
     () => true,
     () => false,
   );
   return isNative
-    ? offenderProbe(column, reader, `NOT (${tests(column.text).join(' AND ')})`, what)
+    ? offenderProbe(column, reader, `NOT (${tests(column.text, column.dialect).join(' AND ')})`, what)
     : scriptedProbe(column, reader, patterns, what);
 }

@@ -1,0 +1,26 @@
+import { shortPath } from '@cadastre/lake/local-files';
+import type { RowSource } from '@cadastre/lake/row-source';
+import { joinPath } from '@cadastre/lake/storage';
+import { unionColumns } from '@cadastre/lake/union';
+import type { Part } from './choose.ts';
+import type { Cluster, Placed } from './cluster.ts';
+import { TRINO } from './dialect.ts';
+
+/** The rows of some tables on Trino, or a sentence on why they are read elsewhere. */
+export async function clusterRows(cluster: Cluster, parts: readonly Part[]): Promise<RowSource | string> {
+  const tables: Placed[] = [];
+  for (const { entry, storage, survey } of parts) {
+    const placed = entry ? await cluster.place(entry.name) : { reason: 'it is no asset of the catalog' };
+    const name =
+      entry?.name ?? shortPath(joinPath(storage.location, (survey.files.length === 1 && survey.files[0]?.path) || ''));
+    if ('reason' in placed) return `${name} is read by DuckDB, not Trino: ${placed.reason}.`;
+    tables.push(placed);
+  }
+  const { client } = cluster;
+  return {
+    dialect: TRINO,
+    relation: async (columns = unionColumns(parts.map(({ survey }) => survey))) => cluster.select(tables, columns),
+    texts: (sql) => client.texts(sql),
+    batches: (sql) => client.batches(sql),
+  };
+}

@@ -17,13 +17,18 @@ import { StatementError } from './failures.ts';
 import { Inexpressible } from './hive-keys.ts';
 import { hiveTable, refuseFormat } from './hive-table.ts';
 import { Metastore } from './metastore.ts';
-import { type Action, FILES_SUFFIX, registerAsset, registerView } from './register.ts';
+import { type Action, FILES_SUFFIX, registerAsset, registerView, viewSelect } from './register.ts';
 import { trinoSettings } from './settings.ts';
 
 export interface Placed {
   readonly table: string;
   readonly columns: readonly Column[];
   readonly action: Action;
+  /**
+   * Its rows without its view, if they have times. Trino reads a view with the catalog's precision, by default
+   * milliseconds, and not with the session's.
+   */
+  readonly exact?: string;
 }
 
 /** An asset or a union on the cluster, or why it cannot be there. */
@@ -38,6 +43,9 @@ export function tableName(name: string): string {
     .replace(/[^a-z0-9_]/g, '_')
     .slice(0, 120);
 }
+
+export const hasTimes = ({ columns }: Pick<Entry, 'columns'>): boolean =>
+  columns.some(({ type }) => type.includes('TIMESTAMP'));
 
 /** A workspace's assets on Trino. Each is brought in step with storage the first time that it is asked for. */
 export class Cluster {
@@ -92,13 +100,13 @@ export class Cluster {
   });
 
   /** A `SELECT` of the rows of some tables, with these columns. */
-  select(tables: readonly Placed[], columns: readonly Column[]): string {
+  select(tables: readonly Placed[], columns: readonly Column[], { inView = false } = {}): string {
     const selects = tables.map((table) => {
       const values = columns.map(({ name, type }) => {
         const own = findColumn(table.columns, name);
         return `${own ? widened(identifier(own.name), own.type, type) : TRINO.cast('NULL', type)} AS ${identifier(name)}`;
       });
-      return `SELECT ${values.join(', ') || '1'} FROM ${this.metastore.qualified(table.table)}`;
+      return `SELECT ${values.join(', ') || '1'} FROM ${table.exact && !inView ? `(${table.exact})` : this.metastore.qualified(table.table)}`;
     });
     return selects.join(' UNION ALL ');
   }
@@ -116,7 +124,8 @@ export class Cluster {
       rows: survey.rows,
       dryRun: this.dryRun,
     });
-    return { table, columns: survey.columns, action };
+    const exact = hasTimes(survey) ? viewSelect(this.metastore, table, plan) : undefined;
+    return { table, columns: survey.columns, action, exact };
   }
 
   private async placeUnion(name: string, table: string): Promise<Placed> {
@@ -127,7 +136,18 @@ export class Cluster {
       members.push(member);
     }
     const columns = unionColumns(members);
-    const action = await registerView(this.metastore, table, this.select(members, columns), columns, this.dryRun);
-    return { table, columns, action };
+    const action = await registerView(
+      this.metastore,
+      table,
+      this.select(members, columns, { inView: true }),
+      columns,
+      this.dryRun,
+    );
+    return {
+      table,
+      columns,
+      action,
+      exact: members.some(({ exact }) => exact) ? this.select(members, columns) : undefined,
+    };
   }
 }

@@ -22,6 +22,7 @@ function tryCast(text: string, type: string): string {
   if (kind === 'text' || type === 'JSON')
     return type === 'JSON' ? `IF(TRY(json_parse(${text})) IS NOT NULL, ${text})` : text;
   if (isNested(type)) return `TRY(CAST(json_parse(${text}) AS ${name}))`;
+  if (type === TIMESTAMPTZ) return `at_timezone(TRY_CAST(${timeText(text)} AS ${name}), 'UTC')`;
   if (kind === 'timestamp') return `TRY_CAST(${timeText(text)} AS ${name})`;
   if (kind === 'date') return `CAST(${tryCast(text, 'TIMESTAMP')} AS date)`;
   if (kind === 'boolean')

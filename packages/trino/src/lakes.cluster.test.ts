@@ -88,10 +88,13 @@ test('every type keeps its value, in an answer and in a Parquet file', async () 
     TIMESTAMPTZ '2024-01-31 08:00:00+09' AS zoned, '\\x00a\\xFF'::BLOB AS bytes, 'ç"' AS text, '{"a": 1}'::JSON AS doc,
     'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'::UUID AS key, [9007199254740993, NULL] AS list, {a: 1, b: ['x'], t: TIMESTAMP '2024-01-31 08:00:00.5'} AS record, MAP {'k': 1.5} AS pairs`;
   const { lake, same } = await lakeOf({
-    't/a.parquet': parquet(select),
-    't/b.parquet': parquet('SELECT 2::BIGINT AS "ID"'),
+    't/k=1/a.parquet': parquet(select),
+    't/k=2/b.parquet': parquet('SELECT 2::BIGINT AS "ID"'),
   });
   expect(await same('SELECT * FROM t ORDER BY id')).toBe(2);
+  appendFileSync(lake.workspace.configFile, 'unions: { u: [t] }\n');
+  expect(await same('-- note\nWITH x AS (SELECT id, micros FROM u) SELECT * FROM x ORDER BY id; -- end')).toBe(2);
+  await expect(queryTrino(lake.catalog, 'SELECT\n  nope FROM t')).rejects.toThrow('line 2:3');
   const saved = await cadastre(
     lake.workspace.root,
     'sql',
@@ -123,12 +126,12 @@ test('files that are no part of an asset stay out, and what Hive cannot express 
     'clock/a.parquet': parquet("SELECT TIME '08:00' AS t"),
     'blank/k=/a.parquet': ids(1),
     'blank/k=a/a.parquet': ids(1),
-    'nested/k=1/batch/a.parquet': ids(1),
-    'nested/k=1/a.parquet': ids(1),
     'a-b/a.parquet': ids(1),
     'a_b/a.parquet': ids(1),
   });
   appendFileSync(lake.workspace.configFile, 'unions: { both: [one, two, messy], bad: [one, sheet] }\n');
+  await lake.write({ 'nested/k=1/batch/a.parquet': ids(1) });
+  await lake.scan({ name: 'nested' }, 'nested');
   const { refused, unchecked } = await sync();
   expect(unchecked).toEqual([]);
   const reasons = {

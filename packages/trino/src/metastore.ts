@@ -17,7 +17,7 @@ export const digestOf = (value: unknown): string =>
 /** The workspace's schema on the cluster. It knows its own tables by a comment that holds their very name. */
 export class Metastore {
   readonly objects = new Map<string, Registered>();
-  private hasSchema = false;
+  private schemaMade?: Promise<void>;
 
   constructor(private readonly client: TrinoClient) {}
 
@@ -38,7 +38,7 @@ export class Metastore {
        LEFT JOIN (SELECT * FROM system.metadata.table_comments WHERE catalog_name = ${literal(catalog)} AND schema_name = ${literal(schema)}) c
        ON c.table_name = t.table_name WHERE t.table_schema = ${literal(schema)}`,
     );
-    this.hasSchema = rows.length > 0;
+    if (rows.length > 0) this.schemaMade = Promise.resolve();
     for (const [name, type, comment] of rows) {
       const [, marked, definition = '', content = ''] =
         /^Made by cadastre engine sync as (\S+): (\w+) (\w+)$/.exec(comment ?? '') ?? [];
@@ -48,7 +48,8 @@ export class Metastore {
   }
 
   async createTable(name: string, columns: string, properties: string, definition: string): Promise<void> {
-    await this.createSchema();
+    this.schemaMade ??= this.createSchema();
+    await this.schemaMade;
     const comment = this.comment(name, definition, PENDING);
     await this.client.texts(
       `CREATE TABLE ${this.qualified(name)} (${columns}) COMMENT ${comment} WITH (${properties})`,
@@ -97,11 +98,9 @@ export class Metastore {
 
   /** Only if it is missing, since even IF NOT EXISTS needs the right to create schemas. */
   private async createSchema(): Promise<void> {
-    if (this.hasSchema) return;
     const { catalog, schema } = this.client.settings;
     const schemas = await this.client.texts(`SHOW SCHEMAS FROM ${identifier(catalog)}`);
     if (!schemas.flat().includes(schema))
       await this.client.texts(`CREATE SCHEMA IF NOT EXISTS ${identifier(catalog)}.${identifier(schema)}`);
-    this.hasSchema = true;
   }
 }

@@ -11,9 +11,9 @@ function workspaceWith(settings = {}) {
   const workspace = new Workspace(tempFolder());
   useTrino(workspace, settings);
   const sql = async (text, ...more) => {
-const { code, stdout, stderr } = await cadastre(workspace.root, 'sql', text, '--engine', 'trino', ...more);
-return { code, stdout, stderr };
-};
+    const { code, stdout, stderr } = await cadastre(workspace.root, 'sql', text, '--engine', 'trino', ...more);
+    return { code, stdout, stderr };
+  };
   return { workspace, sql, client: new TrinoClient(trinoSettings(workspace)) };
 }
 

@@ -10,7 +10,11 @@ export type Action = 'created' | 'updated' | 'unchanged';
 /** Ends the name of a table that has a view in front of it. */
 export const FILES_SUFFIX = '__files';
 
-export function refuseForeign(metastore: Metastore, name: string): void {
+export function viewSelect(metastore: Metastore, name: string, { view }: HiveTable): string | undefined {
+  return view && `SELECT ${view.select} FROM ${metastore.qualified(name + FILES_SUFFIX)} WHERE ${view.where}`;
+}
+
+function refuseForeign(metastore: Metastore, name: string): void {
   const found = metastore.objects.get(name);
   if (found && !found.stamp)
     throw new Inexpressible(
@@ -44,15 +48,16 @@ export async function registerAsset(
   client: TrinoClient,
   metastore: Metastore,
   name: string,
-  { location, columns, key, folders, view }: HiveTable,
+  plan: HiveTable,
   { rows, dryRun }: { rows: number; dryRun: boolean },
 ): Promise<Action> {
+  const { location, columns, key, folders, view } = plan;
   const table = view ? name + FILES_SUFFIX : name;
   for (const one of [name, table]) refuseForeign(metastore, one);
   const [definition, content] = [digestOf([location, columns, key]), digestOf([folders, view ?? null])];
   const [wasThere, known] = [metastore.objects.has(name), metastore.objects.get(table)];
   const isDefined = known?.isView === false && known.stamp?.definition === definition;
-  const front = view && `SELECT ${view.select} FROM ${metastore.qualified(table)} WHERE ${view.where}`;
+  const front = viewSelect(metastore, name, plan);
   const registerFront = async (): Promise<Action> =>
     front ? registerView(metastore, name, front, definition, dryRun) : 'unchanged';
   if (isDefined && known.stamp?.content === content) return registerFront();

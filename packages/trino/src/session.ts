@@ -1,12 +1,14 @@
 import type { Catalog } from '@cadastre/catalog/catalog';
 import { unknownAsset } from '@cadastre/catalog/names';
+import { unionNamed } from '@cadastre/catalog/unions';
 import type { Column } from '@cadastre/contract/columns';
 import { at } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { withEngine } from '@cadastre/lake/engine';
 import type { Page, TrinoClient } from './client.ts';
-import { Cluster, tableName } from './cluster.ts';
+import { Cluster, hasTimes, tableName } from './cluster.ts';
 import { StatementError } from './failures.ts';
+import { Statement } from './statement.ts';
 import { localType, plainValues } from './values.ts';
 
 export interface TrinoResult {
@@ -18,27 +20,13 @@ export interface TrinoResult {
   readonly assets: readonly string[];
 }
 
-const TOKEN = /--[^\r\n]*|\/\*.*?\*\/|'[^']*'|"(?:[^"]|"")*"|\w+|\S/gs;
-const QUERY = /^(select|with|values|table|show|describe|desc)$/;
-
-/** The words of a statement, in lower case. Trino runs one statement at a time, so the first says what it does. */
-function wordsOf(sql: string): string[] {
-  const tokens = [...sql.matchAll(TOKEN)]
-    .map(([token]) => token.toLowerCase())
-    .filter((token) => !/^(--|\/\*|\($)/.test(token));
-  if (!QUERY.test(tokens[0] ?? ''))
-    throw new InputError(
-      'SQL here is read-only: give a SELECT, WITH, VALUES, TABLE, SHOW or DESCRIBE. Use --output to save a result.',
-    );
-  return tokens.map((token) => token.replace(/^"|"$/g, ''));
-}
-
 function explained(
-  error: unknown,
+  error: StatementError,
   { catalog, names, metastore }: Cluster,
   refusals: ReadonlyMap<string, string>,
-): unknown {
-  if (!(error instanceof StatementError)) return error;
+): Error {
+  if (error.errorName === 'DUPLICATE_NAMED_QUERY')
+    return new InputError(`${error.message}. Give it a name that no asset has.`);
   const [, missing] = /(?:Table|Schema) '(.*)' does not exist/.exec(error.detail) ?? [];
   if (missing === undefined)
     return error.errorName === 'SYNTAX_ERROR'
@@ -91,22 +79,31 @@ async function resultOf(client: TrinoClient, sql: string): Promise<Omit<TrinoRes
  * with `trustCatalog`, those that are registered are taken as they are.
  */
 export async function queryTrino(catalog: Catalog, sql: string, { trustCatalog = false } = {}): Promise<TrinoResult> {
-  const words = new Set(wordsOf(sql));
+  const statement = new Statement(sql);
+  const words = new Set(statement.words);
   return withEngine(async (engine) => {
     const cluster = await Cluster.open(catalog, engine);
     const assets = [...cluster.names].filter(([table]) => words.has(table));
     // A word may be a column's name as well, so a refusal counts only once Trino misses the table or has another.
     const refusals = new Map<string, string>();
+    const exact = new Map<string, string>();
     for (const [table, [name]] of assets) {
-      if (trustCatalog && cluster.metastore.objects.get(table)?.stamp) continue;
+      const entries = unionNamed(catalog, cluster.unions, name) ?? catalog.named(name);
+      if (trustCatalog && !entries.some(hasTimes) && cluster.metastore.objects.get(table)?.stamp) continue;
       const placed = await cluster.place(name);
-      if (!('reason' in placed)) continue;
+      if (!('reason' in placed)) {
+        if (placed.exact) exact.set(table, placed.exact);
+        continue;
+      }
       const refusal = `${name} is not on Trino: ${placed.reason}. --engine duckdb reads it as it is.`;
       if (cluster.metastore.objects.has(table)) throw new InputError(refusal);
       refusals.set(table, refusal);
     }
-    const result = await resultOf(cluster.client, sql.replace(/;\s*$/, '')).catch((error) => {
-      throw explained(error, cluster, refusals);
+    const sent = statement.withTables(exact);
+    const result = await resultOf(cluster.client, sent.sql).catch((error) => {
+      if (!(error instanceof StatementError)) throw error;
+      const detail = error.detail.replace(/^line (\d+)/, (_, line) => `line ${line - sent.linesAdded}`);
+      throw explained(new StatementError(error.errorName, detail), cluster, refusals);
     });
     return { ...result, assets: assets.map(([, [name]]) => name) };
   });

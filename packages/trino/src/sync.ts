@@ -40,12 +40,7 @@ export function syncEngine(catalog: Catalog, { dryRun = false }: SyncOptions = {
         return { asset, failure: error.message };
       }
     };
-    const all = [...names.values()].flat();
-    // The first goes alone, since it may have to create the schema.
-    const outcomes = [
-      ...(await pMap(all.slice(0, 1), outcomeOf)),
-      ...(await pMap(all.slice(1), outcomeOf, { concurrency: AT_ONCE })),
-    ];
+    const outcomes = await pMap([...names.values()].flat(), outcomeOf, { concurrency: AT_ONCE });
     const dropped: string[] = [];
     for (const [name, { stamp }] of [...metastore.objects]) {
       const asset = name.endsWith(FILES_SUFFIX) ? name.slice(0, -FILES_SUFFIX.length) : name;

@@ -72,11 +72,16 @@ function floatText(value: number | string): string {
   return Number.isInteger(value) ? `${Object.is(value, -0) ? '-0' : value}.0` : String(value);
 }
 
-/** Spells Trino's values of a type as DuckDB casts them to text. Nested values are JSON. */
+/** Spells Trino's values of a type as DuckDB casts them to text. Maps and structs are JSON. */
 export function textValues(type: Signature): (value: unknown) => Value {
+  if (type.rawType === 'array') {
+    const item = textValues(innerOf(type, 0));
+    return (value) =>
+      value === null ? null : `[${(value as unknown[]).map((one) => item(one) ?? 'NULL').join(', ')}]`;
+  }
   const plain = plainValues(type);
   const isFloat = ['double', 'real'].includes(type.rawType);
-  const isNested = ['array', 'map', 'row'].includes(type.rawType);
+  const isNested = ['map', 'row'].includes(type.rawType);
   return (value) => {
     if (value === null) return null;
     if (isFloat) return floatText(value as number);

@@ -21,6 +21,7 @@ test('a reader that never rests does not keep a check out, and sees its run', as
     [1, 1],
   ]);
   const latest = await latestResults(workspace, { entity: 't' });
+  expect(await latestResults(workspace, { entity: 't' })).toBe(latest);
   expect(latest.map(({ run, kind, status }) => [run, kind, status])).toEqual(
     json.checks.map(({ kind, status }) => [2, kind, status]),
   );

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { sharedAddress } from '@cadastre/catalog/shared/address';
 import type { Workspace } from '@cadastre/catalog/workspace';
 import type { Severity } from '@cadastre/contract/contract';
@@ -7,7 +8,7 @@ import { stampOf } from '@cadastre/lake/local-files';
 import type { CheckKind, CheckStatus, Reason } from '../checks/model.ts';
 import { historyFile } from './file.ts';
 import { readHistory } from './open.ts';
-import { isoOf, millisOf } from './tables.ts';
+import { isoOf, millisOf, type Tables } from './tables.ts';
 
 export interface PastResult {
   readonly run: number;
@@ -48,44 +49,57 @@ const REST_MS = 150;
 
 interface Kept {
   stamp: string;
-  readonly answers: Map<string, Promise<Value[][]>>;
+  readonly answers: Map<string, Promise<unknown[]>>;
   /** Ends when the file may be opened again. */
   turn: Promise<unknown>;
   restedAt: number;
 }
 
-const kept = new Map<string, Kept>();
+const kept = new WeakMap<Workspace, Kept>();
 
-/** `select` is given the results of the entity, or all, and the runs. A file's answers are kept until it changes. */
-async function ask(workspace: Workspace, entity: string | undefined, select: string): Promise<Value[][]> {
-  const run = async (): Promise<Value[][]> =>
-    (await withEngine((engine) =>
-      readHistory(workspace, engine, ({ prefix, texts }) => {
-        const own = `SELECT *${prefix && ', rowid'} FROM ${prefix}results ${entity === undefined ? '' : 'WHERE entity = $1'}`;
-        const times = `SELECT run_id, ${millisOf('ran_at')} AS ran_at FROM ${prefix}runs`;
-        return texts(
-          `WITH own AS NOT MATERIALIZED (${own}), times AS (${times}) ${select}`,
-          entity === undefined ? undefined : [entity],
-        );
-      }),
-    )) ?? [];
-  if (await sharedAddress(workspace)) return run();
-
-  const file = historyFile(workspace);
-  const state = kept.get(file) ?? { stamp: '', answers: new Map(), turn: Promise.resolve(), restedAt: Date.now() };
-  kept.set(file, state);
-  const [stamp, key] = [stampOf(file), JSON.stringify([entity, select])];
+/** `select` is given the results of the entity, or all, and the runs. An answer is kept until the history changes. */
+async function ask<T>(
+  workspace: Workspace,
+  entity: string | undefined,
+  select: string,
+  itemOf: (row: Value[]) => T,
+): Promise<T[]> {
+  const read = async (action: (tables: Tables) => Promise<Value[][]>): Promise<Value[][]> =>
+    (await withEngine((engine) => readHistory(workspace, engine, action))) ?? [];
+  const run = async (): Promise<T[]> => {
+    const rows = await read(({ prefix, texts }) => {
+      const own = `SELECT *${prefix && ', rowid'} FROM ${prefix}results ${entity === undefined ? '' : 'WHERE entity = $1'}`;
+      const times = `SELECT run_id, ${millisOf('ran_at')} AS ran_at FROM ${prefix}runs`;
+      return texts(
+        `WITH own AS NOT MATERIALIZED (${own}), times AS (${times}) ${select}`,
+        entity === undefined ? undefined : [entity],
+      );
+    });
+    return rows.map(itemOf);
+  };
+  const isShared = Boolean(await sharedAddress(workspace));
+  const stamp = isShared
+    ? String(await read(({ texts }) => texts('SELECT count(*), max(rowid), max(ran_at) FROM runs')))
+    : stampOf(historyFile(workspace));
+  const state: Kept = kept.get(workspace) ?? {
+    stamp,
+    answers: new Map(),
+    turn: Promise.resolve(),
+    restedAt: Date.now(),
+  };
+  kept.set(workspace, state);
   if (stamp !== state.stamp || state.answers.size >= MOST_ANSWERS_KEPT) state.answers.clear();
   state.stamp = stamp;
+  const key = JSON.stringify([entity, select]);
   const known = state.answers.get(key);
-  if (known) return known;
-  const answer = state.turn.then(run);
+  if (known) return known as Promise<T[]>;
+  const answer = isShared ? run() : state.turn.then(run);
   state.answers.set(key, answer);
   state.turn = answer
     .catch(() => state.answers.delete(key))
     .then(async () => {
-      if (Date.now() - state.restedAt < 1000) return;
-      await new Promise((done) => setTimeout(done, REST_MS));
+      if (isShared || Date.now() - state.restedAt < 1000) return;
+      await sleep(REST_MS);
       state.restedAt = Date.now();
     });
   return answer;
@@ -103,7 +117,10 @@ async function resultsWhere(
 ): Promise<PastResult[]> {
   const select = `SELECT run_id, ran_at, check_id, entity, table_name, column_name, kind, target, severity, status, reason,
     observed, threshold, message FROM own JOIN times USING (run_id) WHERE ${condition} ORDER BY run_id DESC, own.rowid`;
-  return (await ask(workspace, entity, select)).map(
+  return ask(
+    workspace,
+    entity,
+    select,
     ([
       run,
       ranAt,
@@ -146,7 +163,7 @@ export async function pastRuns(workspace: Workspace, question: HistoryQuestion =
   const counts = ['passed', 'failed', 'not_evaluated'].map((status) => `count(*) FILTER (WHERE status = '${status}')`);
   const select = `SELECT run_id, ran_at, ${counts.join(', ')} FROM own JOIN times USING (run_id)
     WHERE ${lastRuns(question)} GROUP BY 1, 2 ORDER BY 1 DESC`;
-  return (await ask(workspace, question.entity, select)).map(([run, ranAt, passed, failed, notEvaluated]) => ({
+  return ask(workspace, question.entity, select, ([run, ranAt, passed, failed, notEvaluated]) => ({
     run: Number(run),
     ranAt: isoOf(ranAt),
     passed: Number(passed),

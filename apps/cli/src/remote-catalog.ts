@@ -1,7 +1,9 @@
 import type { DriftReport } from '@cadastre/catalog/drift';
 import type { Connection } from '@cadastre/client/connection';
 import { sum } from '@cadastre/core/collections';
+import { InputError } from '@cadastre/core/errors';
 import { PAGE } from '@cadastre/registry/pages';
+import type { Measurement } from '@cadastre/scenario/measure';
 import { withConnection } from './server-access.ts';
 
 async function pagesOf<T>(connection: Connection, path: string, query: object): Promise<T[]> {
@@ -35,4 +37,9 @@ export async function driftFromServer(url: string, asset: readonly string[]): Pr
     stale: pages.flatMap(({ stale }) => stale),
     unchecked: pages.flatMap(({ unchecked }) => unchecked),
   };
+}
+
+export function measurementFromServer(url: string, file: string | undefined): Promise<Measurement> {
+  if (file === undefined) return askServer(url, 'measure');
+  throw new InputError('A server measures only its own scenario. Leave out the file, or --server and CADASTRE_SERVER.');
 }

@@ -16,6 +16,7 @@ interface Options extends Common, EngineChoice, Pick<CheckOptions, 'failOn' | 's
   readonly format?: 'table' | 'json' | 'junit';
   readonly output?: string;
   readonly all?: boolean;
+  readonly server?: string;
 }
 
 /** A time without a zone is in UTC, whatever the machine's zone is. */
@@ -72,6 +73,15 @@ export const check = command('check', 'Run the checks that follow from the contr
       .choices(['critical', 'warning', 'info'])
       .default('warning'),
   )
+  // Not from CADASTRE_SERVER, lest a job that means to run its checks only read old ones.
+  .addOption(
+    new Option('--server <url>', "report this server's last results, and run nothing").conflicts([
+      'now',
+      'format',
+      'output',
+      'engine',
+    ]),
+  )
   .option('--strict', 'count a check that was not evaluated as a failure')
   .addOption(
     new Option('--format <format>', "by default a table, or what --output's extension says").choices([
@@ -84,6 +94,8 @@ export const check = command('check', 'Run the checks that follow from the contr
   .addOption(engineOption())
   .action(async (entities: string[], options: Options) => {
     const { json, output, failOn, strict } = options;
+    if (options.server)
+      return (await import('../recorded-checks.ts')).reportRecordedChecks(options.server, entities, options);
     const implied = /\.xml$/i.test(output ?? '') ? 'junit' : json || /\.json$/i.test(output ?? '') ? 'json' : 'table';
     const format = options.format ?? implied;
     if (json && output === undefined && format !== 'json') throw new InputError('Give --json or --format, not both.');

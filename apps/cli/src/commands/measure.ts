@@ -2,12 +2,15 @@ import { Option } from 'commander';
 import { command } from '../command.ts';
 import { type EngineChoice, engineOption } from '../engine-option.ts';
 import { type Common, note, warn } from '../io.ts';
+import { measurementFromServer } from '../remote-catalog.ts';
 import { send } from '../send.ts';
+import { withServerOption } from '../server-access.ts';
 
 interface Options extends Common, EngineChoice {
   readonly format: 'table' | 'markdown' | 'csv' | 'json' | 'html';
   readonly html?: string | true;
   readonly output?: string;
+  readonly server?: string;
 }
 
 export const measure = command('measure', 'Compare what each arrangement of the same rows costs', [
@@ -30,7 +33,9 @@ export const measure = command('measure', 'Compare what each arrangement of the 
       import('@cadastre/scenario/measure'),
       import('@cadastre/measure/render'),
     ]);
-    const measurement = await measure(file, undefined, options);
+    const measurement = await (options.server
+      ? measurementFromServer(options.server, file)
+      : measure(file, undefined, options));
     measurement.warnings.forEach(warn);
     if (page) {
       await send([render(measurement, 'html')], page);
@@ -43,3 +48,5 @@ export const measure = command('measure', 'Compare what each arrangement of the 
     if (options.json) await send([render(measurement, 'json')]);
     else if (!page && output === undefined) await send([render(measurement, format)]);
   });
+
+withServerOption(measure);

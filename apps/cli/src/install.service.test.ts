@@ -1,4 +1,4 @@
-import { appendFileSync, readdirSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { folderWith, mustRun, tempFolder } from '@cadastre/testing';
 import { copyCheckout, plainEnv, typeCheck } from '@cadastre/testing/checkout';
@@ -27,6 +27,9 @@ async function expectUsable(spec) {
   await cadastre('init', 'product', 'orders');
   expect(await npm(join(project, 'orders'), 'test')).toContain('intact');
   expect((await cadastre('build')).added).toEqual(['orders']);
+  expect((await cadastre('site', 'public')).assets).toBe(1);
+  const [, script] = /src="(.+?\.js)"/.exec(readFileSync(join(project, 'public/index.html'), 'utf8'));
+  expect(readFileSync(join(project, 'public', script), 'utf8')).toContain('Compare with storage');
 }
 
 test('a fresh clone starts, rebuilds only what changed, and packs into something that works elsewhere', async () => {

@@ -89,7 +89,7 @@ export function Sidebar({ page }: { readonly page: string }): ReactNode {
       <nav aria-label="Main">
         {Object.entries(GROUPS).map(([group, links]) => (
           <div key={group}>
-            <p>{group}</p>
+            <p className="group">{group}</p>
             {links.map(([text, own, below]) => (
               <a key={own} href={href(own)} aria-current={page === own ? 'page' : page === below || undefined}>
                 {text}

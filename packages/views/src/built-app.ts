@@ -9,6 +9,7 @@ export const POLICY = [
   "script-src 'self'",
   "connect-src 'self'",
   "img-src 'self'",
+  "font-src 'self'",
   "base-uri 'none'",
   "form-action 'self'",
   "style-src 'self'",

@@ -33,7 +33,7 @@ export async function findIn(snapshot: Snapshot, question: Question, all: boolea
   );
   const isExposed = (asset: string): boolean => exposed.has(snapshot.assetsByName.get(asset)?.subject ?? '');
   const nearest = report.nearest.map((one) =>
-    isExposed(one.asset) ? { ...one, lacks: [`what is ${WITHHELD}`] } : one,
+    isExposed(one.asset) ? { ...one, lacks: [`some values ${WITHHELD}`] } : one,
   );
 
   const answering = new Set(report.answers.map(({ asset }) => asset));

@@ -10,7 +10,7 @@ export function shownWarnings({ tables }: Snapshot, warnings: readonly string[])
   const mayQuote = (text: string): boolean =>
     (isExposed && text.includes('/')) || personal.some((name) => text.includes(name));
   return warnings.map((text) =>
-    mayQuote(text) ? `A warning is ${WITHHELD}. Run "cadastre measure" to see it.` : text,
+    mayQuote(text) ? `There is a warning ${WITHHELD}. Run "cadastre measure" to see it.` : text,
   );
 }
 

@@ -7,7 +7,7 @@ import { fold } from '@cadastre/core/text';
 import { keyColumnNamed, sourceOf } from '@cadastre/cost/key';
 import type { Bound } from '@cadastre/quality/contracts';
 
-export const WITHHELD = 'withheld, because it may show personal data';
+export const WITHHELD = '(withheld: personal data)';
 
 /**
  * Takes the values of personal columns out of what is shown of one table. The stored catalog can still have some: in

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
-import { expect, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { launchChromium } from './chromium.ts';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
@@ -49,4 +50,55 @@ export async function flawsOf(page: Page): Promise<string[]> {
     ...violations.map(({ id, impact, nodes }) => impact + ' ' + id + ': ' + nodes[0].html.slice(0, 200) + ' ' + nodes[0].failureSummary),
     ...(document.documentElement.scrollWidth > innerWidth ? ['The page is wider than the window'] : []),
   ])`);
+}
+
+/** One Chromium for a file of tests. Gives a function that opens a watched page in it. */
+export function sharedBrowser(): (base: string, options?: BrowserContextOptions) => Promise<Page> {
+  let browser: Browser;
+  beforeAll(async () => {
+    browser = await launchChromium();
+  });
+  afterAll(() => browser?.close());
+  return (base, options) => watchedPage(browser, base, options);
+}
+
+/** The text of each cell of a table's body. */
+export function rowsOf(page: Page, table: string): Promise<string[][]> {
+  return page
+    .getByRole('table', { name: table, exact: true })
+    .locator('tbody tr')
+    .allInnerTexts()
+    .then((rows) => rows.map((row) => row.split('\t').map((cell) => cell.replace(/\s+/g, ' ').trim())));
+}
+
+/** An expectation that is tried until it holds. */
+export function soon<T>(read: () => T | Promise<T>) {
+  return expect.poll(read, { timeout: 30_000 });
+}
+
+/**
+ * Visits places of the app, each until it shows a text, and gives the flaws of all. With `CADASTRE_SCREENSHOTS` set to
+ * a folder, it leaves a picture of each there.
+ */
+export async function tour(
+  page: Page,
+  base: string,
+  name: string,
+  places: Readonly<Record<string, string>>,
+): Promise<string[]> {
+  const flaws: string[] = [];
+  for (const [place, text] of Object.entries(places)) {
+    await page.goto(`${base}#/${place}`);
+    await page.getByRole('main').getByText(text).first().waitFor();
+    await page.locator('.loading').first().waitFor({ state: 'detached' });
+    if ((await page.locator('main img').count()) > 0) flaws.push(`${place}: text was taken for markup`);
+    flaws.push(...(await flawsOf(page)).map((flaw) => `${place}: ${flaw}`));
+    const folder = process.env.CADASTRE_SCREENSHOTS;
+    if (folder)
+      await page.screenshot({
+        path: `${folder}/${name}-${place.replace(/\W+/g, '-').slice(0, 40)}.png`,
+        fullPage: true,
+      });
+  }
+  return flaws;
 }

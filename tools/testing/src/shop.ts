@@ -1,7 +1,9 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { afterAll, beforeAll } from 'vitest';
 import { entity, field } from './entities.ts';
-import { BIN, type Content, mustRun, parquet, start, writeFiles } from './index.ts';
+import { BIN, type Content, mustRun, parquet, start, tempFolder, writeFiles } from './index.ts';
 
 export const MARKUP = '<img src=x onerror=alert(1)><b>bold';
 /** In every value of a personal column. */
@@ -142,3 +144,33 @@ export async function writeShop(root: string): Promise<string> {
   });
   return root;
 }
+
+/** Writes the shop once for a file of tests, and gives each test a copy of its own. */
+export function shopCopies(): () => string {
+  const original = mkdtempSync(join(tmpdir(), 'cadastre-shop-'));
+  beforeAll(() => writeShop(original).then(() => {}));
+  afterAll(() => rmSync(original, { recursive: true, force: true }));
+  return () => {
+    const root = tempFolder();
+    cpSync(original, root, { recursive: true });
+    return root;
+  };
+}
+
+/** Each of the catalog's pages, with a text that it shows of the shop. */
+export const SHOP_PAGES = {
+  '': MARKUP,
+  'asset?name=orders': '456 values below 0 or above 130',
+  'asset?name=stock': 'The entry no longer matches storage',
+  'asset?name=clean%2Fnotes': `${MARKUP}.parquet`,
+  'asset?name=visits': MARKUP,
+  columns: MARKUP,
+  'lineage?focus=orders': 'outside the catalog',
+  relationships: 'many-to-one',
+  freshness: '133%',
+  checks: '456 values below 0 or above 130',
+  'find?where=country%3DJP&column=total': '202,640',
+  'measure?mix=support': 'Break-even at 216',
+  'asset?name=nothing': '"nothing"',
+  nowhere: 'There is nothing at this address.',
+};

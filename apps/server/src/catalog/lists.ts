@@ -20,9 +20,9 @@ import type { Snapshot, Table } from '@cadastre/views/snapshot';
 import { z } from 'zod';
 import { flag } from '../api/common.ts';
 import { pageIn, paging } from './paging.ts';
-import { type Api, described, entryNamed, word } from './shared.ts';
+import { type Api, described, entryNamed, nothingAsked, word } from './shared.ts';
 
-const named = z.object({ name: word });
+const named = z.strictObject({ name: word });
 
 function tableNamed({ tables, contracts }: Snapshot, name: string): Table {
   const table =
@@ -33,8 +33,10 @@ function tableNamed({ tables, contracts }: Snapshot, name: string): Table {
 
 /** Routes that answer from the catalog alone, without a look at storage. */
 export function listRoutes(api: Api, current: () => Promise<Snapshot>): void {
-  api.get('/api/overview', { schema: described("The catalog's totals", overviewSchema) }, async () =>
-    (await current()).overview(),
+  api.get(
+    '/api/overview',
+    { schema: { ...described("The catalog's totals", overviewSchema), querystring: nothingAsked } },
+    async () => (await current()).overview(),
   );
 
   const assetQuery = paging.extend({
@@ -144,7 +146,7 @@ export function listRoutes(api: Api, current: () => Promise<Snapshot>): void {
     async ({ query }) => pageIn((await current()).freshness(), query, ({ entity }) => entity),
   );
 
-  const graphQuery = z.object({
+  const graphQuery = z.strictObject({
     focus: word.optional().describe('Only this table, what leads to it and what it leads to'),
     depth: z.coerce.number().int().min(1).optional().describe('How many steps from the focus'),
     limit: z.coerce

@@ -3,7 +3,7 @@ import type { Page } from '@cadastre/views/schemas/parts';
 import { z } from 'zod';
 import { pageQuery } from '../api/common.ts';
 
-export const paging = z.object(pageQuery);
+export const paging = z.strictObject(pageQuery);
 
 /**
  * A page of a list that is in memory. The cursor names the last item given, so that items that come or go before it

@@ -17,7 +17,7 @@ import { flag, typed } from '../api/common.ts';
 import type { ServerContext } from '../context.ts';
 import { listRoutes } from './lists.ts';
 import { pageIn, paging } from './paging.ts';
-import { described, entryNamed, repeated, word } from './shared.ts';
+import { described, entryNamed, nothingAsked, repeated, word } from './shared.ts';
 
 /** Each of these requests may start an engine of its own and list a lake. */
 const AT_ONCE = 2;
@@ -35,7 +35,7 @@ export async function catalogRoutes(app: FastifyInstance, context: ServerContext
   const inTurn = <T>(request: FastifyRequest, work: () => Promise<T>): Promise<T> =>
     turns.during(work, context.signalOf(request));
 
-  const findQuery = z.object({
+  const findQuery = z.strictObject({
     where: repeated.describe('Filters: column=value, column=a,b, column=a..b, column>=a, column<=b or column=null'),
     column: repeated.describe('Columns that the answer needs'),
     subject: word.optional(),
@@ -80,8 +80,10 @@ export async function catalogRoutes(app: FastifyInstance, context: ServerContext
     if (scenario !== undefined) return workspace.absolute(scenario);
     throw new RegistryError('not_found', 'This workspace has no scenario. Name one as "scenario" in cadastre.yaml.');
   };
-  api.get('/api/measure', { schema: described("Evaluate the workspace's scenario", measurementSchema) }, (request) =>
-    inTurn(request, async () => measurementIn(await current(), scenarioFile())),
+  api.get(
+    '/api/measure',
+    { schema: { ...described("Evaluate the workspace's scenario", measurementSchema), querystring: nothingAsked } },
+    (request) => inTurn(request, async () => measurementIn(await current(), scenarioFile())),
   );
 
   const layoutsFrom = latest<Layouts>();
@@ -90,6 +92,7 @@ export async function catalogRoutes(app: FastifyInstance, context: ServerContext
     {
       schema: {
         ...described("What the scenario's questions read under other keys", layoutsSchema),
+        querystring: nothingAsked,
       },
     },
     async () => {

@@ -19,3 +19,5 @@ export function entryNamed({ catalog }: Snapshot, name: string): Entry {
   if (found.length === 1 && found[0]) return found[0];
   throw new RegistryError(found.length ? 'invalid' : 'not_found', unknownAsset(name, found, catalog.names));
 }
+
+export const nothingAsked = z.strictObject({});

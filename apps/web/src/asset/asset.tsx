@@ -58,15 +58,14 @@ function Body({ asset }: { readonly asset: AssetDetail }): ReactNode {
     Freshness: <FreshnessBadge freshness={asset.freshness} />,
     Checks: <ChecksBadge checks={asset.checks} />,
     Drift: <DriftBadge status={now ?? asset.status} />,
-    Location: <code>{asset.path}</code>,
   };
   const warnings = [
     ...(error ? [`The last refresh kept this entry as it was: ${error}`] : []),
     ...findings.map(({ message }) => `${message}.`),
     ...(failed.length
       ? [
-          `Left out: ${few(
-            failed.map(({ path, reason }) => `${path} (${reason})`),
+          `${count(failed.length, 'file')} cannot be read: ${few(
+            failed.map(({ path, reason }) => (path === reason ? path : `${path} (${reason})`)),
             3,
             '; ',
           )}.`,

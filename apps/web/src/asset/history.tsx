@@ -41,6 +41,7 @@ export function History({ name, contract, checks: last }: AssetDetail): ReactNod
             );
             return (
               <>
+                <p className="run-label">Failures in each run</p>
                 <ol className="run-list">
                   {runs.toReversed().map(({ run, ranAt, passed, failed, notEvaluated }) => {
                     const text = `${moment(ranAt)}: ${grouped(passed)} passed, ${grouped(failed)} failed, ${grouped(notEvaluated)} not evaluated`;
@@ -51,7 +52,7 @@ export function History({ name, contract, checks: last }: AssetDetail): ReactNod
                         title={text}
                         aria-label={text}
                       >
-                        {failed || (notEvaluated ? '?' : '✓')}
+                        {failed || (notEvaluated ? '?' : 0)}
                       </li>
                     );
                   })}

@@ -11,8 +11,8 @@ export function Badge({ tone = 'plain', children }: { readonly tone?: Tone; read
   return <span className={`badge ${tone}`}>{children}</span>;
 }
 
-export function None({ children = '–' }: { readonly children?: ReactNode }): ReactNode {
-  return <span className="muted">{children}</span>;
+export function None({ children }: { readonly children?: ReactNode }): ReactNode {
+  return <span className={children ? 'muted' : 'muted blank'}>{children ?? '–'}</span>;
 }
 
 export const STATUS_TEXT = { passed: 'passed', failed: 'failed', not_evaluated: 'not evaluated' } as const;

@@ -1,7 +1,7 @@
 import { clipped } from '@cadastre/core/text';
 import type { Graph } from '@cadastre/views/schemas/graph';
 import { Graph as Layout, layout } from '@dagrejs/dagre';
-import { type ReactNode, useId, useMemo } from 'react';
+import { type ReactNode, useEffect, useId, useMemo, useRef } from 'react';
 import { Scroller } from './table.tsx';
 
 const NODE = { height: 50, perLetter: 7.8, padding: 28, mostLetters: 34 };
@@ -86,9 +86,13 @@ interface DiagramProps {
 
 export function Diagram({ label, graph, focus, hrefOf }: DiagramProps): ReactNode {
   const { size, boxes, lines } = useMemo(() => placed(graph), [graph]);
-  const arrow = useId();
+  const [arrow, holder] = [useId(), useRef<HTMLDivElement>(null)];
+  useEffect(() => {
+    const [at, view] = [boxes.find(({ name }) => name === focus)?.at, holder.current?.firstElementChild];
+    if (at) view?.scrollTo(at.x - view.clientWidth / 2, at.y - view.clientHeight / 2);
+  }, [boxes, focus]);
   return (
-    <div className="card diagram">
+    <div className="card diagram" ref={holder}>
       <Scroller label={`${label}, diagram`}>
         {/* biome-ignore lint/a11y/noSvgWithoutTitle: the region around it has the name, and its links have theirs */}
         <svg width={size.width} height={size.height}>

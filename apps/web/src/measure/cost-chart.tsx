@@ -3,11 +3,21 @@ import { priceOf } from '@cadastre/cost/price';
 import { dot, line, ruleX, text } from '@observablehq/plot';
 import type { ReactNode } from 'react';
 import { Chart } from '../components/chart.tsx';
-import { compact, whole } from '../format.ts';
+import { whole } from '../format.ts';
 import type { Tried } from './pricing.ts';
 
 const DASHES = ['', '7 4', '2 4', '10 3 2 3'];
 const SERIES = 6;
+const LABEL_PIXELS = 48;
+
+const tickFormat = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 }).format;
+
+/** The points that have room for a label. They come from left to right. */
+function apart(points: readonly [number, number][], gap: number): [number, number][] {
+  const kept: [number, number][] = [];
+  for (const point of points) if (point[0] - (kept.at(-1)?.[0] ?? -Infinity) > gap) kept.push(point);
+  return kept;
+}
 
 const strokeOf = (place: number) => ({
   stroke: `var(--series-${place % SERIES})`,
@@ -40,12 +50,12 @@ export function CostChart({ arrangements, crossings, constant, most }: CostChart
   return (
     <Chart
       label="The cost of each arrangement against the file constant"
-      options={() => ({
+      options={(width) => ({
         height: 280,
         marginLeft: 56,
         marginRight: 24,
         marginTop: 26,
-        x: { domain: [0, most], label: null, ticks: 5, tickSize: 0, tickFormat: compact },
+        x: { domain: [0, most], label: null, ticks: 5, tickSize: 0, tickFormat },
         y: {
           zero: true,
           nice: true,
@@ -54,7 +64,7 @@ export function CostChart({ arrangements, crossings, constant, most }: CostChart
           labelArrow: false,
           ticks: 5,
           tickSize: 0,
-          tickFormat: compact,
+          tickFormat,
         },
         marks: [
           ruleX([constant], { strokeOpacity: 0.5 }),
@@ -69,7 +79,7 @@ export function CostChart({ arrangements, crossings, constant, most }: CostChart
             fill: 'var(--surface)',
             ariaDescription: 'break-even',
           }),
-          text(marked, {
+          text(apart(marked, (most * LABEL_PIXELS) / width), {
             text: ([x]) => whole(x),
             dy: -16,
             fill: 'var(--text)',

@@ -70,7 +70,9 @@ function Board({ layouts }: { readonly layouts: Layouts }): ReactNode {
   const mix = layouts.mixes.find(({ name }) => name === params.get('mix')) ?? layouts.mixes[0];
   const terms = { constant, times: mix?.times ?? [] };
   const arrangements = tried(layouts, params.getAll('key'), terms);
-  const crossings = breakEvens(mix?.name ?? '', new Map(arrangements.map(({ name, price }) => [name, price])));
+  const crossings = breakEvens(mix?.name ?? '', new Map(arrangements.map(({ name, price }) => [name, price]))).sort(
+    (a, b) => a.constant - b.constant,
+  );
   const usual = Math.max(10, layouts.fileConstant, ...layouts.sweep);
   const reach = crossings.map((one) => Math.ceil(one.constant * 1.15)).filter((end) => end < 4 * usual);
   const most = Math.max(usual, constant, ...reach);

@@ -31,7 +31,7 @@ export function FindResult(found: Found): ReactNode {
     found.otherSubjects.length > 0 && 'These assets are about different subjects, so they may not hold the same rows.',
   ];
   return (
-    <>
+    <div className="stack stacking">
       <Notices texts={warnings.filter((text) => text !== false)} />
       {answers.length > 0 && (
         <Section
@@ -99,6 +99,6 @@ export function FindResult(found: Found): ReactNode {
           />
         </Section>
       )}
-    </>
+    </div>
   );
 }

@@ -54,9 +54,7 @@ export function SignInPage(): ReactNode {
                   <button type="submit" className="primary" disabled={signIn.isPending}>
                     Sign in
                   </button>
-                  <p className="muted">
-                    An admin makes an account with <code>cadastre user add</code>.
-                  </p>
+                  <p className="muted">No account? Ask this server's admin.</p>
                 </form>
               )}
               {!password && !oidc && (

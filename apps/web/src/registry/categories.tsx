@@ -54,7 +54,9 @@ export function CategoryPage(): ReactNode {
                 }}
               />
             </div>
-            <RuleTable title="Definitions" rules={category.definitions} />
+            <div className="stacking">
+              <RuleTable title="Definitions" rules={category.definitions} />
+            </div>
           </>
         )}
       </Loaded>

@@ -18,7 +18,7 @@ export interface Transaction extends Session {
   /** Gives the number of rows changed. */
   run(sql: string, parameters?: readonly Cell[]): Promise<number>;
   /** Adds rows in bulk. Each has every column of the table, in its order. */
-  insert(table: string, rows: readonly (readonly Cell[])[]): Promise<void>;
+  insert(table: string, rows: Iterable<readonly Cell[]>): Promise<void>;
 }
 
 export interface ReadOptions {

@@ -4,7 +4,6 @@ import { CadastreError, messageOf, StorageError } from '@cadastre/core/errors';
 import { duckdb } from '@cadastre/lake/engine';
 import { shortPath } from '@cadastre/lake/local-files';
 import type {
-  DuckDBAppender,
   DuckDBConnection,
   DuckDBDataChunk,
   DuckDBInstance,
@@ -20,6 +19,7 @@ import {
   type Row,
   type Transaction,
 } from './database.ts';
+import { appendRows } from './duckdb-append.ts';
 import { Turns } from './turns.ts';
 
 /** Node has four threads for native calls. Scans get two, so that a write and a look-up never wait for one. */
@@ -51,14 +51,6 @@ function bind(statement: DuckDBPreparedStatement, parameters: readonly Cell[]): 
   }
 }
 
-function append(appender: DuckDBAppender, cell: Cell): void {
-  if (cell === null) appender.appendNull();
-  else if (typeof cell === 'string') appender.appendVarchar(cell);
-  else if (typeof cell === 'boolean') appender.appendBoolean(cell);
-  else if (typeof cell === 'bigint') appender.appendHugeInt(cell);
-  else appender.appendDouble(cell);
-}
-
 /** A caller's statements: all on one connection in a transaction, or else each on a free one. */
 class Statements implements Reader, Transaction {
   constructor(
@@ -85,16 +77,13 @@ class Statements implements Reader, Transaction {
     return result.rowsChanged;
   }
 
-  async insert(table: string, rows: readonly (readonly Cell[])[]): Promise<void> {
-    if (!rows.length) return;
+  async insert(table: string, rows: Iterable<readonly Cell[]>): Promise<void> {
+    if (Array.isArray(rows) && !rows.length) return;
     const connection = this.held as DuckDBConnection;
     await this.step(connection, async () => {
       const appender = await connection.createAppender(table);
       try {
-        for (const row of rows) {
-          for (const cell of row) append(appender, cell);
-          appender.endRow();
-        }
+        appendRows(appender, rows);
       } finally {
         appender.closeSync();
       }

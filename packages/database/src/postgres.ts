@@ -92,7 +92,8 @@ class Lease implements Reader, Transaction {
     }
   }
 
-  async insert(table: string, rows: readonly (readonly Cell[])[]): Promise<void> {
+  async insert(table: string, given: Iterable<readonly Cell[]>): Promise<void> {
+    const rows = [...given];
     if (!rows.length) return;
     await this.guarded(async () => {
       const copy = this.client.query(copyFrom(`COPY ${table} FROM STDIN`));

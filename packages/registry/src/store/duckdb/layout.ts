@@ -48,23 +48,25 @@ export class DuckDBLayout implements Layout {
       'files',
       files.map((file) => [...cellsOf(file), didOf(file)]),
     );
-    // Key by key, so that even before it is sorted a large batch is read only where a query's key is.
-    const byKey = new Map<string, { id: number; rows: Cell[][] }>();
+    const byKey = new Map<string, FileRow[]>();
     for (const file of files) {
-      const size = sizeOf(file);
-      for (const key in file.metadata) {
-        if (only && !only.has(key)) continue;
-        let pairs = byKey.get(key);
-        if (!pairs) {
-          pairs = { id: idOf(change, key), rows: [] };
-          byKey.set(key, pairs);
+      for (const key in file.metadata) if (!byKey.get(key)?.push(file)) byKey.set(key, [file]);
+    }
+    let count = 0;
+    // Key by key, so that even before it is sorted a large batch is read only where a query's key is.
+    function* pairs(): Generator<Cell[]> {
+      for (const [key, holders] of byKey) {
+        const id = idOf(change, key);
+        for (const file of !only || only.has(key) ? holders : []) {
+          const rows: Cell[][] = [];
+          addPairs(rows, id, file.metadata[key] as Json, file.no, sizeOf(file));
+          count += rows.length;
+          for (const row of rows) yield row;
         }
-        addPairs(pairs.rows, pairs.id, file.metadata[key] as Json, file.no, size);
       }
     }
-    const rows = [...byKey.values()].flatMap((pairs) => pairs.rows);
-    await change.transaction.insert('pairs', rows);
-    this.loose += rows.length;
+    await change.transaction.insert('pairs', files.length > 1 ? pairs() : [...pairs()]);
+    this.loose += count;
   }
 
   async replaceFiles(change: Change, before: readonly FileRow[], after?: readonly FileRow[]): Promise<void> {

@@ -6,6 +6,8 @@ import { spelling } from './spelling.ts';
 export async function openStore(path: string): Promise<Store> {
   const database = await openDuckDB(path, {
     storage_compatibility_version: 'v1.5.0',
+    // A checkpoint writes a table's last rows again, so a large import should not meet one after each batch.
+    checkpoint_threshold: '128MB',
     memory_limit: process.env.CADASTRE_REGISTRY_MEMORY || '2GB',
   });
   return Store.open(database, Object.assign(new DuckDBLayout(), spelling));

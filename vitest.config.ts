@@ -3,7 +3,11 @@ import { defineConfig } from 'vitest/config';
 const project = (name: string, suffix: string, exclude: string[] = []) => ({
   test: {
     name,
-    include: [`{packages,apps,tools}/*/src/**/*${suffix}`],
+    // The registry's tests run twice: on DuckDB as unit tests, and on PostgreSQL as service tests.
+    include: [suffix, ...(name === 'services' ? ['.store.test.ts'] : [])].map(
+      (end) => `{packages,apps,tools}/*/src/**/*${end}`,
+    ),
+    env: { CADASTRE_TEST_STORE: name === 'services' ? 'postgres' : 'duckdb' },
     exclude,
     globalSetup: name === 'cluster' ? ['tools/testing/src/trino-setup.ts'] : [],
     testTimeout: ['services', 'cluster'].includes(name) ? 900_000 : 120_000,

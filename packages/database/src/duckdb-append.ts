@@ -88,7 +88,8 @@ export function appendRows(appender: DuckDBAppender, rows: Rows): void {
   let count = 0;
   const flush = (): void => {
     chunk.rowCount = count;
-    for (const [i, column] of columns.entries()) column.moveTo(native, native.data_chunk_get_vector(chunk.chunk, i), count);
+    for (const [i, column] of columns.entries())
+      column.moveTo(native, native.data_chunk_get_vector(chunk.chunk, i), count);
     appender.appendDataChunk(chunk);
     chunk.reset();
     count = 0;

@@ -9,10 +9,13 @@ import { onTestFinished } from 'vitest';
 export const REPOSITORY = resolve(import.meta.dirname, '../../..');
 export const BIN = join(REPOSITORY, 'bin/cadastre.js');
 
+/** Takes what is to be done at the end, last first. */
+export type OnEnd = (ending: () => Promise<void> | void) => void;
+
 /** A folder that is removed when the test ends. */
-export function tempFolder(): string {
+export function tempFolder(onEnd: OnEnd = onTestFinished): string {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'cadastre-test-')));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  onEnd(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
   return folder;
 }
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { chmodSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { mustRun, tempFolder } from './index.ts';
+import { mustRun, type OnEnd, tempFolder } from './index.ts';
 import { eventually, freePorts } from './services.ts';
 
 const DEBIAN = '/usr/lib/postgresql';
@@ -41,8 +41,8 @@ export interface PostgresServer {
 }
 
 /** Starts a PostgreSQL on loopback that ends with the test. */
-export async function postgresServer(): Promise<PostgresServer> {
-  const scratch = tempFolder();
+export async function postgresServer(onEnd: OnEnd = onTestFinished): Promise<PostgresServer> {
+  const scratch = tempFolder(onEnd);
   chmodSync(scratch, 0o755);
   const own = join(scratch, 'server');
   mkdirSync(own);
@@ -69,7 +69,7 @@ export async function postgresServer(): Promise<PostgresServer> {
       if (ready.status !== 0) throw new Error(`PostgreSQL did not start: ${ready.stdout}`);
     }, 60);
   };
-  onTestFinished(() => stop('SIGINT'));
+  onEnd(() => stop('SIGINT'));
   await start();
   return { address: `postgres://postgres@127.0.0.1:${port}/postgres`, crash: () => stop('SIGQUIT'), start };
 }

@@ -5,6 +5,7 @@ import type { Registry } from '@cadastre/registry/api';
 import { openRegistry } from '@cadastre/registry/open';
 import { onTestFinished } from 'vitest';
 import { tempFolder } from './index.ts';
+import { startPostgres } from './postgres.ts';
 
 /** An empty registry that is closed when the test ends. `config` is its `cadastre.yaml`. */
 export async function newRegistry(config: object = {}, root = tempFolder()): Promise<Registry> {
@@ -12,4 +13,10 @@ export async function newRegistry(config: object = {}, root = tempFolder()): Pro
   const registry = await openRegistry(new Workspace(root));
   onTestFinished(() => registry.close());
   return registry;
+}
+
+/** The same for a `.store.test.ts`, which runs on DuckDB among the unit tests and on PostgreSQL among the services. */
+export async function storeRegistry(config: object = {}, root?: string): Promise<Registry> {
+  const database = process.env.CADASTRE_TEST_STORE === 'postgres' ? await startPostgres() : undefined;
+  return newRegistry({ ...config, database }, root);
 }

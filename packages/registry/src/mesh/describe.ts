@@ -44,10 +44,14 @@ export function datasetMetadata(catalog: Catalog, entry: Entry): Metadata {
 export function meshFiles(catalog: Catalog, entry: Entry): MeshFile[] {
   const { files, schemas, columns, partitionKey } = catalog.surveyOf(entry);
   const location = catalog.workspace.relative(catalog.locationOf(entry));
-  const isPersonal = (column: string): boolean => entry.personal?.some((name) => sameName(name, column)) ?? false;
+  const isPersonal = (column: string): boolean =>
+    entry.personal?.some((name) => [column, ...column.split(/[(,)]\s*/)].some((part) => sameName(name, part))) ?? false;
   const keys = partitionKey.map((name) => ({ name, type: columns.find((column) => column.name === name)?.type }));
+  // A path spells out the key's values.
+  const hidesPaths = partitionKey.some(isPersonal);
   return files.map((file) => {
-    const name = entry.origin.kind === 'lake' && entry.origin.loose ? location : joinPath(location, file.path);
+    const path = hidesPaths ? hashOf(JSON.stringify([file.path, file.stamp, file.sha256])).slice(0, 24) : file.path;
+    const name = entry.origin.kind === 'lake' && entry.origin.loose ? location : joinPath(location, path);
     const metadata: Record<string, Json> = { 'file.asset': entry.name, 'file.rows': file.rows };
     const put = (key: string, value: Json): void => {
       if (isStorable(key) && (typeof value !== 'string' || isStorable(value))) metadata[key] = value;

@@ -1,4 +1,5 @@
-import { type DatasetSelector, type FilePlan, orderOf } from '@cadastre/mql/plan';
+import { groupBy } from '@cadastre/core/collections';
+import { type Condition, type DatasetSelector, type FilePlan, leavesOf, orderOf } from '@cadastre/mql/plan';
 import type { FileSet, Term } from '../store/dialect.ts';
 import { reachable } from '../store/links.ts';
 import { allOf, type Statement } from '../store/statement.ts';
@@ -12,8 +13,13 @@ export interface Resolved {
 
 const RETIRED: FileSet = { set: 'SELECT no FROM files WHERE retired', negated: true };
 
+/** More sets than this are merged, and not each joined. */
+const MOST_APART = 12;
+
 const isSet = (term: Term): term is FileSet => typeof term === 'object' && 'set' in term;
 const isPositive = (term: Term): term is FileSet => isSet(term) && !term.negated;
+const conjuncts = (condition: Condition): Condition[] =>
+  condition.kind === 'and' ? condition.parts.flatMap(conjuncts) : [condition];
 const needsRow = (term: Term): boolean => typeof term === 'object' && 'sql' in term;
 
 /** Turns a plan without filters into one statement. A plan is a list of terms, and most of them are sets of numbers. */
@@ -25,7 +31,6 @@ export class Compiler {
 
   /** `columns` of the row `f`, for each file of the plan, in its order. */
   select(columns: string, plan: FilePlan, isSorted = true): string {
-    if (plan.kind === 'slice' && !orderOf(plan)) return `${this.select(columns, plan.input)} ${this.bounds(plan)}`;
     const { joins, order } = this.order(isSorted ? plan : undefined);
     return `SELECT ${columns} FROM files f ${joins} WHERE ${this.where(this.terms(plan))} ${order}`;
   }
@@ -39,13 +44,12 @@ export class Compiler {
 
   /** The number of files, and their bytes. */
   summary(plan: FilePlan): string {
-    const terms = plan.kind === 'slice' ? undefined : this.terms(plan);
+    const terms = this.terms(plan);
     const sized =
-      terms?.includes('live') && !terms.some(needsRow) ? terms.filter(isPositive).filter((set) => set.sized) : [];
+      terms.includes('live') && !terms.some(needsRow) ? terms.filter(isPositive).filter((set) => set.sized) : [];
     const first = sized.find((set) => set.sized === 'once') ?? sized[0];
     let sizes: string;
-    if (!terms) sizes = this.select('f.size', plan, false);
-    else if (!first) sizes = `SELECT f.size FROM files f WHERE ${this.where(terms)}`;
+    if (!first) sizes = `SELECT f.size FROM files f WHERE ${this.where(terms)}`;
     else {
       const others = terms.filter((term) => term !== first && term !== 'live');
       sizes = `SELECT ${first.sized === 'once' ? '' : 'DISTINCT f.no, '}f.size FROM (${first.set}) f WHERE ${this.where(others)}`;
@@ -61,6 +65,7 @@ export class Compiler {
     const sort = plan && orderOf(plan);
     if (sort?.kind !== 'sort') return { joins: '', order: '' };
     const parts = sort.keys.map(({ name, isAttribute, descending }) => {
+      if (!isAttribute) this.s.countJoin();
       const { join, values } = isAttribute
         ? { join: '', values: [`f.${name}`] }
         : this.s.dialect.sortValues(name, this.s);
@@ -74,11 +79,19 @@ export class Compiler {
 
   /** The sets meet each other first, so that the large table is probed once. */
   private where(terms: readonly Term[]): string {
-    const [first, ...others] = terms.filter(isPositive);
-    const tests = (some: readonly Term[]): string => allOf([...new Set(some)].map((term) => testOf(term, this.s)));
-    if (!first || others.length === 0) return tests(terms);
-    const all = { set: `SELECT f.no FROM (${first.set}) f WHERE ${tests(others)}` };
-    return tests([all, ...terms.filter((term) => !isPositive(term))]);
+    const tests = (some: readonly Term[]): string => allOf(some.map((term) => testOf(term, this.s)));
+    const once = [...new Set(terms)];
+    const rows = (set: FileSet, i: number): string => `SELECT no, ${i} AS part FROM (${set.set}) ${this.s.alias()}`;
+    const [sets, excluded] = [once.filter(isPositive), once.filter(isSet).filter(({ negated }) => negated)];
+    const [first, ...others] = sets;
+    let within: Term[] = sets;
+    if (sets.length > MOST_APART) {
+      const all = sets.map(rows).join(' UNION ALL ');
+      within = [{ set: `SELECT no FROM (${all}) parts GROUP BY no HAVING count(DISTINCT part) = ${sets.length}` }];
+    } else if (first && others.length) within = [{ set: `SELECT f.no FROM (${first.set}) f WHERE ${tests(others)}` }];
+    const outside =
+      excluded.length > MOST_APART ? [{ set: excluded.map(rows).join(' UNION ALL '), negated: true }] : excluded;
+    return tests([...within, ...outside, ...once.filter((term) => !isSet(term))]);
   }
 
   /** The files table is left out where the terms do not need it. */
@@ -120,8 +133,13 @@ export class Compiler {
       case 'ids':
       case 'names':
         return [{ sql: s.among(plan.kind === 'ids' ? 'f.fid' : s.dialect.did, plan.values) }];
-      case 'where':
-        return [...this.terms(plan.input), ...conditionTerms(plan.condition, s)];
+      case 'where': {
+        let [input, parts]: [FilePlan, Condition[]] = [plan, []];
+        for (; input.kind === 'where'; input = input.input) parts = [...conjuncts(input.condition), ...parts];
+        // Tests of metadata are taken together, since a dialect may have one term for several.
+        const kinds = groupBy(parts, (part) => leavesOf(part).every((leaf) => 'key' in leaf)).values();
+        return [...this.terms(input), ...[...kinds].flatMap((same) => conditionTerms({ kind: 'and', parts: same }, s))];
+      }
       case 'join':
         return plan.inputs.flatMap((input) => this.terms(input));
       case 'union':

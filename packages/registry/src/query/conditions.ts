@@ -44,6 +44,7 @@ function attributeTest(name: string, test: ValueTest, s: Statement): string {
 export function testOf(term: Term, s: Statement): string {
   if (term === 'live') return s.dialect.live;
   if ('sql' in term) return term.sql;
+  s.countJoin();
   return term.negated ? s.dialect.outside('f.no', term.set) : `f.no IN (SELECT no FROM (${term.set}) ${s.alias()})`;
 }
 
@@ -52,13 +53,15 @@ export function conditionTerms(condition: Condition, s: Statement): Term[] {
   const whole = (terms: readonly Term[]): string => allOf(terms.map((term) => testOf(term, s)));
   switch (condition.kind) {
     case 'and':
-      return condition.parts.flatMap((part) => conditionTerms(part, s));
+      return (
+        s.dialect.together?.('and', condition.parts, s) ?? condition.parts.flatMap((part) => conditionTerms(part, s))
+      );
     case 'or':
-      return [
-        s.dialect.either?.(condition.parts, s) ?? {
-          sql: anyOf(condition.parts.map((part) => whole(conditionTerms(part, s)))),
-        },
-      ];
+      return (
+        s.dialect.together?.('or', condition.parts, s) ?? [
+          { sql: anyOf(condition.parts.map((part) => whole(conditionTerms(part, s)))) },
+        ]
+      );
     case 'not': {
       const terms = conditionTerms(condition.part, s);
       const [only] = terms;

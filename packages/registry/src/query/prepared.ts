@@ -16,6 +16,7 @@ import { type DatasetRow, publicDataset, withRelatives } from '../store/dataset-
 import { detailed, type Line, lineColumns, recordOf } from '../store/file-rows.ts';
 import type { Store } from '../store/store.ts';
 import { Compiler, type Resolved } from './compile.ts';
+import { withFixedLimit, withFixedOrder } from './fixed-order.ts';
 import { keyWarnings, resolveDatasets } from './resolve.ts';
 import type { Passing, SiteFilters } from './site-filters.ts';
 
@@ -46,7 +47,8 @@ export class Prepared {
   static async of(store: Store, filters: SiteFilters, mql: string, options: QueryOptions): Promise<Prepared> {
     const { namespace, parameters } = options;
     const queries = async () => (await store.definitions()).query;
-    const plan = await planQuery(mql, { namespace, parameters, queries, filters: filters.names });
+    const asked = await planQuery(mql, { namespace, parameters, queries, filters: filters.names });
+    const plan = asked.kind === 'files' ? { ...asked, files: withFixedLimit(asked.files) } : asked;
     const { datasets, warnings } = await resolveDatasets(store, plan);
     if (plan.kind === 'files') warnings.push(...(await keyWarnings(store, plan.files, (name) => filters.has(name))));
     return new Prepared(store, filters, plan, options, datasets, warnings);
@@ -196,23 +198,4 @@ export class Prepared {
     const rows = this.datasets.get(plan.kind === 'datasets' && plan.selectors) ?? [];
     return this.options.provenance ? this.store.read((view) => withRelatives(view, rows)) : rows.map(publicDataset);
   }
-}
-
-const byId = (input: FilePlan): FilePlan => ({
-  kind: 'sort',
-  input,
-  keys: [{ name: 'fid', isAttribute: true, descending: false }],
-});
-
-/** Each page runs the query again, so a limit or a filter must see the same files in the same order each time. */
-function withFixedOrder(plan: FilePlan): FilePlan {
-  if (!hasFilter(plan)) return plan.kind === 'slice' && !orderOf(plan) ? { ...plan, input: byId(plan.input) } : plan;
-  const fixed = (part: FilePlan): FilePlan => {
-    if (!hasFilter(part)) return orderOf(part) ? part : byId(part);
-    if ('inputs' in part) return { ...part, inputs: part.inputs.map(fixed) };
-    if (part.kind === 'minus') return { ...part, input: fixed(part.input), right: fixed(part.right) };
-    return 'input' in part ? { ...part, input: fixed(part.input) } : part;
-  };
-  const whole = fixed(plan);
-  return orderOf(whole) ? whole : byId(whole);
 }

@@ -11,6 +11,8 @@ export interface KeyRecord {
   readonly isUsed: boolean;
   /** It has held a list or a dictionary. */
   readonly isNested: boolean;
+  /** When it was last measured, its files shared few texts. */
+  readonly hasFewTexts?: boolean;
 }
 
 export interface Kinds {

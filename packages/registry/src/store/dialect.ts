@@ -38,8 +38,8 @@ export interface Spelling {
   /** A value as JSON text, or null. */
   json(value: string): string;
   metadataTerm(condition: MetadataCondition, statement: Statement): Term;
-  /** One set in place of several that are joined by `or`, where that is faster. */
-  either?(conditions: readonly Condition[], statement: Statement): Term | undefined;
+  /** Fewer terms than there are tests, for metadata tests that are joined by `and` or by `or`, where that is faster. */
+  together?(kind: 'and' | 'or', conditions: readonly Condition[], statement: Statement): Term[] | undefined;
   /** What to sort `f` by for a metadata key: the number's parts, then the text. */
   sortValues(key: string, statement: Statement): { readonly join: string; readonly values: readonly string[] };
   members(datasets: string): FileSet;

@@ -1,4 +1,6 @@
 import type { Cell } from '@cadastre/database/database';
+import { MqlError } from '@cadastre/mql/error';
+import { QUERY_LIMITS } from '@cadastre/mql/limits';
 import type { Definitions } from './definitions.ts';
 import type { ListType, Spelling } from './dialect.ts';
 
@@ -6,6 +8,7 @@ import type { ListType, Spelling } from './dialect.ts';
 export class Statement {
   readonly parameters: Cell[] = [];
   private names = 0;
+  private joins = 0;
 
   constructor(
     readonly dialect: Spelling,
@@ -20,6 +23,15 @@ export class Statement {
     if (values.length === 0) return 'false';
     if (values.length === 1) return `${value} = ${this.bind(values[0] as Cell, type)}`;
     return this.dialect.among(value, values, type, this);
+  }
+
+  /** The time to plan a statement grows steeply with its joins, and planning cannot be interrupted. */
+  countJoin(): void {
+    if (++this.joins <= QUERY_LIMITS.joins) return;
+    throw new MqlError(
+      'meaning',
+      `A query may combine ${QUERY_LIMITS.joins} sets of files. Save a part of it as a dataset.`,
+    );
   }
 
   alias(): string {

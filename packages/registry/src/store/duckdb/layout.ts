@@ -116,12 +116,16 @@ export class DuckDBLayout implements Layout {
     return this.loose > Math.max(LOOSE.pairs, this.sorted * LOOSE.share);
   }
 
-  async tidy({ transaction }: Change): Promise<void> {
+  async tidy(change: Change): Promise<void> {
+    const { transaction } = change;
     // A small import into a large store is not worth sorting all of it again.
     if (this.loose <= this.sorted * LOOSE.share) return;
-    const counts = await transaction.rows<[number, number]>(
-      'SELECT key, count(*) FROM pairs GROUP BY key ORDER BY key',
+    const counts = await transaction.rows<[number, number, boolean]>(
+      'SELECT key, count(*), 20 * approx_count_distinct(txt) < count(txt) FROM pairs GROUP BY key ORDER BY key',
     );
+    const repetitive = new Set(counts.flatMap(([key, , hasFewTexts]) => (hasFewTexts ? key : [])));
+    for (const [name, key] of change.definitions.key)
+      change.define('key', name, { ...key, hasFewTexts: repetitive.has(key.id) });
     await transaction.run(`CREATE TABLE sorted (${PAIR_COLUMNS})`);
     let [first, waiting, total] = [0, 0, 0];
     for (const [i, [key, count]] of counts.entries()) {

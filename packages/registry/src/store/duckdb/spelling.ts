@@ -1,6 +1,7 @@
 import { groupBy } from '@cadastre/core/collections';
+import { holds } from '@cadastre/mql/evaluate';
 import { jsonText, type Scalar, typeOf } from '@cadastre/mql/json';
-import type { Comparison, ValueTest } from '@cadastre/mql/plan';
+import { type Comparison, type Condition, leavesOf, type ValueTest } from '@cadastre/mql/plan';
 import type { FileSet, MetadataCondition, Spelling } from '../dialect.ts';
 import { type Move, shapesOf } from '../shapes.ts';
 import { allOf, anyOf, type Statement } from '../statement.ts';
@@ -8,6 +9,8 @@ import { KIND, memberPath, split } from './pairs.ts';
 
 /** A short list is looked up in an index, and a long one joined. */
 const MOST_LISTED = 64;
+/** Past this many tests, a join for each takes longer to plan than grouping takes to run. */
+const MOST_JOINED = 12;
 const DOUBLE = 'DOUBLE PRECISION';
 
 const isLarge = (value: Scalar): boolean =>
@@ -59,24 +62,46 @@ function movePattern(move: Move): string {
   return move.member === undefined ? 'm[0-9a-f]*;' : memberPath(move.member);
 }
 
-function rowTest(condition: MetadataCondition, s: Statement): string {
-  const byKnown = groupBy(shapesOf(condition), ({ known }) => known);
-  const places = [...byKnown].map(([known, shapes]) => {
+const keyId = (key: string, s: Statement): string => s.bind(s.definitions.key.get(key)?.id ?? -1, 'INTEGER');
+const isNested = (key: string, s: Statement): boolean => s.definitions.key.get(key)?.isNested ?? false;
+
+function rowTest(condition: MetadataCondition, s: Statement, isAlone = false): string {
+  const { key } = condition;
+  const possible = shapesOf(condition).filter(({ moves }) => moves.length === 0 || isNested(key, s));
+  const places = [...groupBy(possible, ({ known }) => known)].map(([known, shapes]) => {
     const paths = shapes.map(({ moves }) => moves.map(movePattern).join('')).join('|');
     const path = paths ? `regexp_full_match(path, ${s.bind(paths)})` : "path = ''";
     return known === 'nothing' ? path : `${path} AND kind ${known === 'scalar' ? '<' : '!='} ${KIND.list}`;
   });
   if (condition.kind === 'present') return anyOf(places);
-  return allOf([valueTest(condition.test, s, condition.kind === 'length' ? KIND.list : KIND.number), anyOf(places)]);
+  const test = valueTest(condition.test, s, condition.kind === 'length' ? KIND.list : KIND.number);
+  if (!isAlone || condition.test.kind !== 'match' || !s.definitions.key.get(key)?.hasFewTexts)
+    return allOf([test, anyOf(places)]);
+  // The pattern runs once for each text. OFFSET keeps DuckDB from moving it back to each row.
+  const texts = `SELECT DISTINCT kind, txt FROM pairs WHERE key = ${keyId(key, s)} OFFSET 0`;
+  return allOf([`txt IN (SELECT txt FROM (${texts}) ${s.alias()} WHERE ${test})`, anyOf(places)]);
 }
 
-const keyId = (key: string, s: Statement): string => s.bind(s.definitions.key.get(key)?.id ?? -1, 'INTEGER');
-
-/** The files that pass any of some conditions on one key. */
-function pairsWhere(key: string, conditions: readonly MetadataCondition[], s: Statement): FileSet {
-  const test = anyOf(conditions.map((condition) => rowTest(condition, s)));
+/** The files with a row that passes any, or all, of some conditions on one key. */
+function pairsWhere(key: string, conditions: readonly MetadataCondition[], s: Statement, join = anyOf): FileSet {
+  const test = join(conditions.map((condition) => rowTest(condition, s, conditions.length === 1)));
   const set = `SELECT file AS no, size FROM pairs WHERE key = ${keyId(key, s)} AND ${test}`;
-  return { set, sized: s.definitions.key.get(key)?.isNested ? 'repeated' : 'once' };
+  return { set, sized: isNested(key, s) ? 'repeated' : 'once' };
+}
+
+/** Any number of tests in one pass over their keys. */
+function grouped(whole: Condition, leaves: readonly MetadataCondition[], s: Statement): FileSet {
+  const sqlOf = (condition: Condition): string => {
+    if ('parts' in condition) return (condition.kind === 'and' ? allOf : anyOf)(condition.parts.map(sqlOf));
+    if (condition.kind === 'not') return `NOT ${sqlOf(condition.part)}`;
+    const test = condition as MetadataCondition;
+    return `bool_or((key = ${keyId(test.key, s)} AND ${rowTest(test, s)}) IS TRUE)`;
+  };
+  const ids = [...new Set(leaves.map(({ key }) => s.definitions.key.get(key)?.id ?? -1))];
+  // A file with none of the keys has no group, so if it passes, the set must be of those that fail.
+  const negated = holds(whole, {});
+  const rows = `SELECT file AS no FROM pairs WHERE ${s.among('key', ids, 'INTEGER')}`;
+  return { set: `${rows} GROUP BY file HAVING ${negated ? 'NOT ' : ''}${sqlOf(whole)}`, negated };
 }
 
 export const spelling: Spelling = {
@@ -94,11 +119,22 @@ export const spelling: Spelling = {
 
   metadataTerm: (condition, s) => pairsWhere(condition.key, [condition], s),
 
-  either(conditions, s) {
+  together(kind, conditions, s) {
+    const whole: Condition = { kind, parts: conditions };
+    const leaves = leavesOf(whole);
+    if (!leaves.every((leaf) => 'key' in leaf)) return undefined;
     const tests = conditions.filter((condition) => 'key' in condition);
+    const byKey = [...groupBy(tests, ({ key }) => key)];
+    if (tests.length === conditions.length && kind === 'or') {
+      const sets = byKey.map(([key, same]) => pairsWhere(key, same, s));
+      return sets.length === 1 ? sets : [{ set: sets.map(({ set }) => set).join(' UNION ALL '), sized: 'repeated' }];
+    }
+    if (leaves.length > MOST_JOINED) return [grouped(whole, leaves, s)];
     if (tests.length < conditions.length) return undefined;
-    const sets = [...groupBy(tests, ({ key }) => key)].map(([key, same]) => pairsWhere(key, same, s));
-    return sets.length === 1 ? sets[0] : { set: sets.map(({ set }) => set).join(' UNION ALL '), sized: 'repeated' };
+    // Where a file has one row for a key, that row passes all of the key's tests, as for the two ends of a range.
+    return byKey.flatMap(([key, same]) =>
+      isNested(key, s) ? same.map((test) => pairsWhere(key, [test], s)) : pairsWhere(key, same, s, allOf),
+    );
   },
 
   sortValues(key, s) {

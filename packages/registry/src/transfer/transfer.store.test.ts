@@ -1,0 +1,127 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { parseJson } from '@cadastre/mql/json';
+import { folderWith, tempFolder } from '@cadastre/testing';
+import { FIXTURE, listed } from '@cadastre/testing/mql-cases';
+import { newRegistry, storeRegistry } from '@cadastre/testing/stores';
+import { expect, test } from 'vitest';
+import { importFrom } from './import.ts';
+
+const exported = async (registry) => (await listed(registry.transfer.export())).flat();
+const withoutAudit = (lines) => lines.map(parseJson).filter(({ type }) => type !== 'audit');
+const record = (i, more) => JSON.stringify({ namespace: 'lab', name: `f${i}`, size: i, metadata: { n: i }, ...more });
+
+function saved(content, name = 'input.jsonl') {
+  const path = join(tempFolder(), name);
+  writeFileSync(path, content);
+  return path;
+}
+
+test('export and import lose nothing, from DuckDB to this store and back', async () => {
+  const [first, second, third] = [await newRegistry(), await storeRegistry(), await newRegistry()];
+  await importFrom(first, FIXTURE);
+  await first.users.create({ name: 'keeper', password: 'a long password', admin: true });
+  await first.roles.create({ name: 'prod', members: ['keeper'] });
+  await first.categories.create({ path: 'x', definitions: { v: { type: 'int', indexed: true } } });
+  await first.as('keeper').files.update('f400', { retired: true, metadata: { huge: 1e300, 'tab\t': '\\N' } });
+  const original = await exported(first);
+  await importFrom(second, saved(original.join('\n')));
+  await importFrom(third, saved(gzipSync((await exported(second)).join('\n')), 'again.jsonl.gz'));
+  const last = await exported(third);
+  expect(withoutAudit(last)).toEqual(withoutAudit(original));
+  expect((await third.audit({ user: 'keeper' })).items).toEqual((await first.audit({ user: 'keeper' })).items);
+  expect(await third.identities.checkPassword('keeper', 'a long password')).toBe(true);
+  expect(await importFrom(third, saved(original.join('\n')))).toMatchObject({ added: {}, warnings: [] });
+});
+
+test('an import that is cut off goes on, and repeating it adds nothing', async () => {
+  const registry = await storeRegistry();
+  const total = 45_000;
+  const lines = Array.from({ length: total }, (_, i) =>
+    record(i, { datasets: ['lab:all'], parents: i === 0 ? [`lab:f${total - 1}`] : [] }),
+  );
+  const path = saved(
+    [JSON.stringify({ type: 'dataset', namespace: 'lab', name: 'all', frozen: true }), ...lines].join('\n'),
+  );
+  const onProgress = () => {
+    throw new Error('cut off');
+  };
+  await expect(importFrom(registry, path, { onProgress })).rejects.toThrow('cut off');
+  const { count: before } = await registry.count('files where n >= 0');
+  expect(before).toBeGreaterThan(0);
+  expect(await importFrom(registry, path)).toMatchObject({
+    resumedAt: before + 1,
+    present: 0,
+    added: { file: total - before, link: 1 },
+  });
+  expect((await importFrom(registry, path)).added).toEqual({});
+  expect(await registry.count('files from lab:all where n >= 0')).toMatchObject({
+    count: total,
+    total_size: (total * (total - 1)) / 2,
+  });
+  expect((await listed(registry.query('parents(files)'))).map(({ name }) => name)).toEqual([`f${total - 1}`]);
+});
+
+test('bad input is named by file and line, and nothing is stored', async () => {
+  const registry = await storeRegistry();
+  const fixture = readFileSync(FIXTURE, 'utf8');
+  for (const [content, message] of [
+    [
+      [record(1), '', '{"name": oops}', record(2, { size: 'big' })].join('\n'),
+      /input.jsonl:3: This is not JSON.*\n.*input.jsonl:4 \(lab:f2\): size: Expected a whole number/,
+    ],
+    [record(1, { parents: ['lab:gone'] }), /neither the input nor the registry has: lab:gone/],
+    [[record(1, { parents: ['lab:f2'] }), record(2, { parents: ['lab:f1'] })].join('\n'), /1 cycle/],
+    [record(1, { namespace: 'mesh' }), /mirrors the catalog/],
+    [fixture.slice(0, fixture.length / 2), /ends before its JSON does/],
+    ['{"files": [], "dataset": [{"name": "x"}]}', /Unknown list "dataset". Did you mean "datasets"/],
+    ['[1, 2]', /not a record/],
+    ['{"type":"cadastre-registry","formatVersion":99}', /Upgrade Cadastre/],
+    ['', /is empty/],
+  ]) {
+    await expect(importFrom(registry, saved(content))).rejects.toThrow(message);
+  }
+  expect(await exported(registry)).toHaveLength(1);
+});
+
+test('JSON reads alike however it is laid out', async () => {
+  const records = [0, 1].map((i) => JSON.parse(record(i, { metadata: { text: `é "}]\\ ${'\\'.repeat(40_000)}` } })));
+  const pretty = (value) => JSON.stringify(value, null, 2);
+  for (const content of [
+    `\ufeff${records.map((one) => JSON.stringify(one)).join('\r\n')}\r\n\r\n`,
+    Buffer.from(`\ufeff${pretty(records)}`, 'utf16le'),
+    records.map(pretty).join('\n'),
+    JSON.stringify({ files: records, about: 'a [note]', namespaces: [{ name: 'lab' }] }),
+  ]) {
+    const registry = await newRegistry();
+    await importFrom(registry, saved(content));
+    expect(await listed(registry.query('files ordered', { metadata: true }))).toMatchObject(records);
+  }
+});
+
+test("SAM's tables give typed metadata and lineage", async () => {
+  const registry = await storeRegistry();
+  const folder = await folderWith({
+    'a.csv':
+      '\ufeffExported files\r\nFILE_ID;File Name;file_size;checksum;create_date;tier\r\n1;raw.root;9007199254740993;adler32:ABC;2019-05-01 10:00:00;raw\r\n2;reco.root;5;;;reco\r\n',
+    'b.csv':
+      'file,name,value\n1,run,7\n1,run,8\nreco.root,run,9\n1,code,007\n2,code,12\n1,seed,9223372036854775807\n2,ok,TRUE\n2,note,"a, ""b"""\n',
+    'c.csv': 'parent,child\nraw.root,2\n',
+  });
+  await expect(importFrom(registry, folder)).rejects.toThrow('give --namespace');
+  await importFrom(registry, folder, { namespace: 'sam' });
+  const files = await listed(registry.query('fids 1, 2 ordered', { metadata: true, provenance: true }));
+  expect(files[0]).toMatchObject({
+    size: 9007199254740993n,
+    checksums: { adler32: '00000abc' },
+    created_timestamp: 1556704800,
+  });
+  expect(files.map(({ metadata }) => metadata)).toEqual([
+    { tier: 'raw', run: [7, 8], code: '007', seed: 9223372036854775807n },
+    { tier: 'reco', run: [9], code: '12', ok: true, note: 'a, "b"' },
+  ]);
+  expect(files[1].parents).toEqual([{ fid: '1', namespace: 'sam', name: 'raw.root' }]);
+  writeFileSync(join(folder, 'b.csv'), 'file,name,value\n1,run,7\n3,run,8\n');
+  await expect(importFrom(registry, folder, { namespace: 'sam' })).rejects.toThrow(/b.csv:3: "3" is not in .*a.csv/);
+});

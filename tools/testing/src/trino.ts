@@ -53,7 +53,7 @@ async function secured(keytool: string, folder: string, port: number, { user, pa
 }
 
 /** Starts conda-forge's Trino on loopback: a coordinator that scans nothing, one worker, and Hive on a file metastore. */
-export async function startTrino(): Promise<TrinoCluster> {
+export async function startTrino({ forSpeed = false } = {}): Promise<TrinoCluster> {
   const prefix = resolve(await condaProgram('trino-server', 'trino-server=434'), '../..');
   const home = join(prefix, 'opt/trino-server');
   const folder = mkdtempSync(join(tmpdir(), 'cadastre-trino-'));
@@ -94,7 +94,8 @@ export async function startTrino(): Promise<TrinoCluster> {
     const java = [
       '-Xmx1G',
       '-XX:+UseG1GC',
-      '-XX:TieredStopAtLevel=1',
+      // Java's quick compiler alone starts sooner, and scans more slowly.
+      ...(forSpeed ? [] : ['-XX:TieredStopAtLevel=1']),
       '-Djdk.attach.allowAttachSelf=true',
       '-Duser.timezone=UTC',
       '-Dfile.encoding=UTF-8',

@@ -77,7 +77,7 @@ test('killing a server and crashing the database loses no acknowledged write and
   const { token } = (await login(a)).json;
   const post = ({ url }, path, body) => call(`${url}/api/${path}`, { token, body });
   expect((await post(a, 'namespaces', { name: 'lab' })).status).toBeLessThan(300);
-  expect((await post(b, 'datasets', { did: 'lab:all' })).status).toBeLessThan(300);
+  expect((await post(b, 'datasets', { namespace: 'lab', name: 'all' })).json).toMatchObject({ name: 'all' });
 
   const BATCH = 3;
   const acknowledged = new Map();

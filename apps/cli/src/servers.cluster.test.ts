@@ -77,7 +77,7 @@ test('killing a server and crashing the database loses no acknowledged write and
   const { token } = (await login(a)).json;
   const post = ({ url }, path, body) => call(`${url}/api/${path}`, { token, body });
   expect((await post(a, 'namespaces', { name: 'lab' })).status).toBeLessThan(300);
-  expect((await post(b, 'datasets', { namespace: 'lab', name: 'all' })).json).toMatchObject({ name: 'all' });
+  expect((await post(b, 'datasets', { dataset: { namespace: 'lab', name: 'all' } })).status).toBe(200);
 
   const BATCH = 3;
   const acknowledged = new Map();
@@ -132,6 +132,7 @@ test('killing a server and crashing the database loses no acknowledged write and
       (await post(server, 'query/stream', { query, metadata: true })).text
         .trim()
         .split('\n')
+        .slice(1, -1)
         .map((line) => JSON.parse(line));
     const files = await stored('files where namespace = lab');
     const fids = new Map(files.map(({ name, fid }) => [name, fid]));

@@ -29,3 +29,13 @@ export async function referenceTable(
   const safe = withoutLossyTypes(declared, table.survey);
   return safe === declared ? table : surveyPath(engine, location, safe);
 }
+
+/** Each reference table with its contract's columns. It reads no rows. */
+export async function declaredReferenceTables(
+  workspace: Workspace,
+): Promise<{ name: string; columns: readonly Column[] }[]> {
+  const { declarations } = await readEntityFiles(workspace, readConfig(workspace).entities);
+  return declarations.flatMap(({ contract, outline }) =>
+    contract && outline.sources?.file ? { name: contract.entity, columns: declaredBy(contract) } : [],
+  );
+}

@@ -101,3 +101,20 @@ test('any DuckDB client reads the file, and one that holds it open does not bloc
   const count = `ATTACH '${file}' AS m (READ_ONLY); SELECT count(*) FROM m._metadata.catalog_columns`;
   expect(await withEngine((engine) => engine.texts(count))).toEqual([['4']]);
 });
+
+test('drift and refresh keep _metadata current, and a reference table is listed without losing its rows', async () => {
+  const codes = entity('codes', [field('id', 'BIGINT')], { sources: { file: { path: '../codes.csv' } } });
+  const lake = await described({ 't/a.csv': 'id\n1\n', '../codes.csv': 'id\n7\n' }, codes);
+  const state = () =>
+    lake.rows(
+      'SELECT status, row_count FROM _metadata.catalog_drift JOIN _metadata.catalog_layouts USING (table_name)',
+    );
+  await cadastre(lake.workspace.root, 'build');
+  await lake.write({ 't/a.csv': 'id\n1\n2\n' });
+  await cadastre(lake.workspace.root, 'drift');
+  expect(await state()).toEqual([['estimate', 1]]);
+  await cadastre(lake.workspace.root, 'refresh');
+  expect(await state()).toEqual([['fresh', 2]]);
+  expect(await lake.rows('SHOW TABLES')).toEqual([['codes'], ['t']]);
+  expect(await lake.rows("SELECT id FROM codes, information_schema.tables WHERE table_name = 'codes'")).toEqual([[7]]);
+});

@@ -119,7 +119,7 @@ export class SqlSession {
       statements.push(`CREATE OR REPLACE VIEW ${view} AS ${relation}`);
     };
     // An asset that is only listed needs its columns and no files.
-    for (const { name, columns } of reads.listsTables ? this.catalog.entries : []) {
+    for (const { name, columns } of reads.listsTables ? await this.listed(reads) : []) {
       const select = columns.map((column) => `${cast('NULL', column.type)} AS ${identifier(column.name)}`);
       create(identifier(name), `SELECT ${select.join(', ')} WHERE false`);
     }
@@ -134,6 +134,14 @@ export class SqlSession {
     if (namesMetadata || reads.listsTables)
       await attachMetadata(this.catalog.workspace, this.engine, { required: namesMetadata });
     if (others.some(({ schema }) => !sameName(schema ?? '', METADATA_SCHEMA))) await this.createReferenceViews(sql);
+  }
+
+  /** A reference table that the statement reads as well is left to `createReferenceViews`, which gives it its rows. */
+  private async listed({ references }: QueryPlan['reads']): Promise<{ name: string; columns: readonly Column[] }[]> {
+    const { declaredReferenceTables } = await import('@cadastre/catalog/reference-tables');
+    const declared = await declaredReferenceTables(this.catalog.workspace);
+    const unread = declared.filter(({ name }) => !references.some(({ table }) => sameName(table, name)));
+    return [...unread, ...this.catalog.entries];
   }
 
   /** Entity files are read only for a name that the engine misses, so a WITH clause does not pay for them. */

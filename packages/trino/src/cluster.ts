@@ -122,6 +122,7 @@ export class Cluster {
     const plan = hiveTable(survey, this.client.settings.locate(storage.location), all, isLoose);
     const action = await registerAsset(this.client, this.metastore, table, plan, {
       rows: survey.rows,
+      rowsNow: async () => (await currentAsset(this.catalog, entry, this.engine)).survey.rows,
       dryRun: this.dryRun,
     });
     const exact = hasTimes(survey) ? viewSelect(this.metastore, table, plan) : undefined;

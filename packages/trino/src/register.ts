@@ -49,7 +49,7 @@ export async function registerAsset(
   metastore: Metastore,
   name: string,
   plan: HiveTable,
-  { rows, dryRun }: { rows: number; dryRun: boolean },
+  { rows, rowsNow, dryRun }: { rows: number; rowsNow(): Promise<number>; dryRun: boolean },
 ): Promise<Action> {
   const { location, columns, key, folders, view } = plan;
   const table = view ? name + FILES_SUFFIX : name;
@@ -78,7 +78,9 @@ export async function registerAsset(
   await registerFront();
   if (!view) await metastore.drop(name + FILES_SUFFIX);
   const [[found] = []] = await client.texts(`SELECT count(*) FROM ${metastore.qualified(name)}`);
-  if (Number(found) !== rows) {
+  // A table that is being written may have had any count between that of the survey and that of now.
+  const later = Number(found) === rows ? rows : await rowsNow();
+  if (Number(found) < Math.min(rows, later) || Number(found) > Math.max(rows, later)) {
     throw new Inexpressible(
       `Trino counts ${grouped(Number(found))} rows at ${location}, and the files hold ${grouped(rows)}. ` +
         'If the table was being written, try again; otherwise check trino.locations',

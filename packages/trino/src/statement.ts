@@ -20,7 +20,7 @@ export class Statement {
     // Trino runs one statement at a time, so the first word says what it does.
     if (!QUERY.test(this.words.find((word) => word !== '(') ?? '')) {
       throw new InputError(
-        'SQL here is read-only: give a SELECT, WITH, VALUES, TABLE, SHOW or DESCRIBE. Use --output to save a result.',
+        "SQL on Trino is read-only, and in Trino's dialect: give a SELECT, WITH, VALUES, TABLE, SHOW or DESCRIBE. Use --output to save a result.",
       );
     }
   }

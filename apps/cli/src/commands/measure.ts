@@ -44,7 +44,10 @@ export const measure = command('measure', 'Compare what each arrangement of the 
     const output = options.output === page ? undefined : options.output;
     // With --json and no --format, the file gets the JSON too.
     const format = options.json && options.format === 'table' ? 'json' : options.format;
-    if (output !== undefined) await send([render(measurement, format)], output);
+    if (output !== undefined) {
+      await send([render(measurement, format)], output);
+      note(`Wrote ${output}.`);
+    }
     if (options.json) await send([render(measurement, 'json')]);
     else if (!page && output === undefined) await send([render(measurement, format)]);
   });

@@ -19,6 +19,10 @@ export async function describeRoutes(app: FastifyInstance): Promise<void> {
     transform: (route) =>
       route.url.startsWith('/api/') ? jsonSchemaTransform(route) : { url: route.url, schema: { hide: true } },
   });
-  await app.register(swaggerUi, { routePrefix: '/api/docs', staticCSP: true, theme: { title: 'Cadastre API' } });
+  await app.register(swaggerUi, {
+    routePrefix: '/api/docs',
+    staticCSP: "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'",
+    theme: { title: 'Cadastre API' },
+  });
   app.get('/api/openapi.json', { schema: { hide: true }, config: { open: true } }, async () => app.swagger());
 }

@@ -1,7 +1,7 @@
 import * as http from 'node:http';
 import * as https from 'node:https';
 import { text } from 'node:stream/consumers';
-import { CadastreError, codeOf, messageOf, StorageError } from '@cadastre/core/errors';
+import { CadastreError, codeOf, InputError, messageOf, StorageError } from '@cadastre/core/errors';
 import { jsonText, parseJson } from '@cadastre/mql/json';
 import { serverAddress } from './address.ts';
 import { errorIn } from './failure.ts';
@@ -9,7 +9,7 @@ import { errorIn } from './failure.ts';
 export interface ConnectOptions {
   readonly token?: string;
   /** In PEM: the authorities to trust in place of the system's, and a client certificate with its key. */
-  readonly tls?: Pick<https.AgentOptions, 'ca' | 'cert' | 'key'>;
+  readonly tls?: { readonly ca?: string; readonly cert?: string; readonly key?: string };
 }
 
 export interface Call {
@@ -41,6 +41,8 @@ export class Connection {
     private readonly options: ConnectOptions = {},
   ) {
     this.url = serverAddress(url);
+    if (/[^!-~]/.test(options.token ?? ''))
+      throw new InputError('The token has a space or an odd sign. Give it as one word.');
     this.transport = this.url.startsWith('https:') ? https : http;
     // An idle connection is dropped here before the server would drop it under a new request.
     this.agent = new this.transport.Agent({ keepAlive: true, timeout: 4000, ...options.tls });
@@ -85,7 +87,7 @@ export class Connection {
     const advice = /CERT|SIGNATURE/.test(code)
       ? "If its authority is your own, set NODE_EXTRA_CA_CERTS to that authority's certificate."
       : code === 'ECONNRESET' || code === 'EPIPE'
-        ? 'If this was a write, see whether it took effect before you repeat it.'
+        ? 'Check http:// against https://. If this was a write, see whether it took effect before you repeat it.'
         : 'Check the address, and that the server runs.';
     return new StorageError(`The connection to ${this.url} failed: ${messageOf(error).trim()}. ${advice}`);
   }

@@ -9,15 +9,22 @@ import { type Reason, STATUS } from '../errors.ts';
 export const typed = (app: FastifyInstance) => app.withTypeProvider<ZodTypeProvider>();
 
 /** In a URL. */
-export const flag = z.stringbool({ truthy: ['true'], falsy: ['false'], error: 'Give true or false.' }).optional();
+export const flag = z
+  .enum(['true', 'false'], 'Give true or false.')
+  .transform((word) => word === 'true')
+  .optional();
 
 export const pageQuery = {
   limit: z.coerce.number().int().min(1).max(PAGE.most).optional().describe(`${PAGE.usual} by default`),
   cursor: z.string().optional().describe('The "next" of the page before'),
 };
 
+/** Not zod's `readonly()`, which in OpenAPI means that a request may not have it. */
+export const list = <T extends z.ZodType>(item: T): z.ZodType<readonly z.output<T>[], readonly z.input<T>[]> =>
+  z.array(item);
+
 export function pageOfSchema<T extends z.ZodType>(item: T) {
-  return z.object({ items: z.array(item).readonly(), next: z.string().nullable().describe('Null on the last page') });
+  return z.object({ items: list(item), next: z.string().nullable().describe('Null on the last page') });
 }
 
 const failure = z

@@ -2,9 +2,9 @@ import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import type { ServerContext } from '../context.ts';
 import { HttpError } from '../errors.ts';
-import { documented, flag, found, typed } from './common.ts';
+import { documented, flag, found, list, typed } from './common.ts';
 import { detail, fileChange, fileSpec, filesChange, newFile, selection } from './inputs.ts';
-import { counted, did, file, list, text } from './records.ts';
+import { counted, did, file, text } from './records.ts';
 import { selected } from './selected.ts';
 
 const which = z.strictObject({ did: did.optional(), fid: text.optional() });

@@ -1,9 +1,9 @@
 import { isDictionary } from '@cadastre/mql/json';
 import type * as input from '@cadastre/registry/inputs';
 import { z } from 'zod';
-import { passedOn } from './common.ts';
+import { list, passedOn } from './common.ts';
 import * as record from './records.ts';
-import { bytes, did, list, metadata, named, owned, rules, type scalar, text } from './records.ts';
+import { bytes, did, metadata, named, owned, rules, type scalar, text } from './records.ts';
 
 const yes = z.boolean().optional();
 const maybe = text.nullish();

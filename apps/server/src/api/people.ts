@@ -16,8 +16,7 @@ export async function peopleRoutes(app: FastifyInstance, { registryFor, tokens }
       get: (name) => users.get(name),
       create: (user) => users.create(user),
       update: (name, change) => users.update(name, change).finally(() => tokens.recheck()),
-      // Someone else may be given the name later.
-      remove: (name) => users.remove(name).then(() => tokens.revokeAll(name)),
+      remove: (name) => users.remove(name).finally(() => tokens.recheck()),
     };
   };
   addCollection(app, {

@@ -1,10 +1,10 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import type { ServerContext } from '../context.ts';
-import { documented, pageOfSchema, pageQuery, typed } from './common.ts';
+import { documented, list, pageOfSchema, pageQuery, typed } from './common.ts';
 import { detail, queryScope } from './inputs.ts';
 import { documentedLines, sendLines } from './lines.ts';
-import { bytes, dataset, file, json, list, namedQuery, text } from './records.ts';
+import { bytes, dataset, file, json, namedQuery, text } from './records.ts';
 
 const body = z.strictObject({ ...queryScope, ...detail });
 const warnings = list(text);

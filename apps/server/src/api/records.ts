@@ -1,13 +1,12 @@
 import type { Json, Metadata, Scalar } from '@cadastre/mql/json';
 import { z } from 'zod';
+import { list } from './common.ts';
 
 // What the routes give. These schemas describe; the compiler holds each route's reply to them.
 
 export const text = z.string();
 const maybe = text.nullable();
 const time = z.number().describe('Seconds since 1970 UTC');
-
-export const list = <T extends z.ZodType>(item: T) => z.array(item).readonly();
 
 export const json = z.custom<Json>().describe('Any JSON value');
 export const scalar = z.custom<Scalar>().meta({ type: ['string', 'number', 'boolean'] });

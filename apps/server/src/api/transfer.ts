@@ -1,9 +1,9 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import type { Services } from '../services.ts';
-import { documented, typed } from './common.ts';
+import { documented, list, typed } from './common.ts';
 import { documentedLines, sendLines } from './lines.ts';
-import { list, text } from './records.ts';
+import { text } from './records.ts';
 
 /** Room for the batches that `cadastre import` makes, whatever the limit on other bodies is. */
 const BATCH_BYTES = 128 * 2 ** 20;

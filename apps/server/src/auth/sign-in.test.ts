@@ -151,6 +151,7 @@ test('requireSignIn closes every route that gives data', async () => {
     Object.keys(methods).map((method) => [path, method]),
   );
   expect(routes.length).toBeGreaterThan(50);
+  expect(JSON.stringify(paths['/api/files'].post.requestBody)).not.toContain('readOnly');
   const others = ['/metrics', '/data/namespaces', '//data//namespaces', '/%61pi/users', '/data/query'].map((path) => [
     path,
     'GET',

@@ -1,5 +1,6 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import type { Registry } from '@cadastre/registry/api';
+import { generationKey } from '@cadastre/registry/records/shared-values';
 import { errors, jwtVerify, SignJWT } from 'jose';
 import { HttpError } from '../errors.ts';
 
@@ -87,7 +88,7 @@ export class Tokens {
   }
 
   async revokeAll(user: string): Promise<void> {
-    await this.registry.shared.put(`auth:generation:${user}`, randomBytes(12).toString('hex'));
+    await this.registry.shared.put(generationKey(user), randomBytes(12).toString('hex'));
     this.recheck();
   }
 
@@ -101,7 +102,7 @@ export class Tokens {
     const { identities, shared } = this.registry;
     const [credentials, generation] = await Promise.all([
       identities.credentials(user),
-      shared.get(`auth:generation:${user}`),
+      shared.get(generationKey(user)),
     ]);
     return this.seal('stamp', `${credentials?.password ?? ''}\0${generation ?? ''}`);
   }

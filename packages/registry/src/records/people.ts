@@ -11,6 +11,7 @@ import type { Change } from '../store/change.ts';
 import { type Account, type Definitions, type Kinds, rolesOf } from '../store/definitions.ts';
 import type { Store } from '../store/store.ts';
 import { credentialsFor, isPassword } from './passwords.ts';
+import { endGeneration } from './shared-values.ts';
 
 export const NEW_ACCOUNT = { full_name: null, email: null, admin: false, auid: null, dns: [], credentials: {} };
 const OWN_FIELDS = ['password', 'full_name', 'email'];
@@ -108,6 +109,7 @@ export function usersOf(context: Context): Users {
           change.define('role', role.name, { ...role, members: role.members.filter((member) => member !== name) });
         }
         change.define('user', name);
+        await endGeneration(change.transaction, name);
         await change.audit('users.remove', name);
       }),
   };

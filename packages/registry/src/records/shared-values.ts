@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { type Database, read, type Session, type Transaction } from '@cadastre/database/database';
 import type { SharedValues } from '../api.ts';
 
@@ -20,6 +21,13 @@ async function put(transaction: Transaction, name: string, value: string, lifeti
 
 /** Keys may come from a request, so one is stored as JSON, which holds no NUL. */
 const nameOf = (key: string): string => JSON.stringify(key);
+
+/** The value under this key changes when a user is removed, so that their tokens do not pass to a namesake. */
+export const generationKey = (user: string): string => `auth:generation:${user}`;
+
+export function endGeneration(transaction: Transaction, user: string): Promise<void> {
+  return put(transaction, nameOf(generationKey(user)), randomUUID());
+}
 
 export function sharedValuesOf(database: Database): SharedValues {
   const change = <T>(

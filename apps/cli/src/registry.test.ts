@@ -25,7 +25,7 @@ test('import starts a workspace, and query gives each format', async () => {
     code: 2,
     stderr: expect.stringMatching(/^Error: Line 1, column 12: Expected [^\n]*\n.*\n +\^\n$/),
   });
-  expect((await query('files from mc:gen', '--save-as', 'dune:copy', '--json')).json.added).toBe(50);
+  expect((await query('files from mc:gen', '--save-as', 'dune:copy', '--json')).json.added).toBe(49);
 });
 
 test('a registry is built and moved with commands', async () => {

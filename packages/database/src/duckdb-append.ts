@@ -79,9 +79,12 @@ function appendCells(appender: DuckDBAppender, rows: Rows): void {
 
 /** Many rows go a column at a time, since a native call for each cell would be most of an import's time. */
 export function appendRows(appender: DuckDBAppender, rows: Rows): void {
-  if (Array.isArray(rows) && rows.length < FEW_ROWS) return appendCells(appender, rows);
-  const types = Array.from({ length: appender.columnCount }, (_, i) => appender.columnType(i));
-  if (!types.every((type) => String(type) in WIDTHS)) return appendCells(appender, rows);
+  const isFew = Array.isArray(rows) && rows.length < FEW_ROWS;
+  const types = isFew ? [] : Array.from({ length: appender.columnCount }, (_, i) => appender.columnType(i));
+  if (isFew || !types.every((type) => String(type) in WIDTHS)) {
+    appendCells(appender, rows);
+    return;
+  }
   const native: Bindings = createRequire(import.meta.url)('@duckdb/node-bindings');
   const columns = types.map((type) => new Column(String(type)));
   const chunk = duckdb().DuckDBDataChunk.create(types);

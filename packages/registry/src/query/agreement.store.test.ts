@@ -125,6 +125,6 @@ test('queries at the limits run', async () => {
   expect(await countOf(`fids ${many(50_000, (i) => `f${String(i).padStart(3, '0')}`, ',')}`)).toBe(400);
   expect(await countOf(`files${many(450, (i) => ` - fids f${String(i + 11).padStart(3, '0')}`, '')}`)).toBe(9);
   expect(await countOf(`${many(24, () => 'parents(children(', '')}fids f001${many(48, () => ')', '')}`)).toBe(1);
-  await registry.files.update('f001', { metadata: { 'x.text': `${'a'.repeat(50_000)}!` } });
-  expect(await countOf('fids f001 where x.text ~ "^(a+)+$" or x.text ~ "^(a|aa|a?)*(a{1,200})b"')).toBe(0);
+  await registry.files.update('f400', { metadata: { 'x.text': `${'a'.repeat(50_000)}!` } });
+  expect(await countOf('fids f400 where x.text ~ "^(a+)+$" or x.text ~ "^(a|aa|a?)*(a{1,200})b"')).toBe(0);
 });

@@ -155,7 +155,10 @@ export class Compiler {
       case 'sort':
         return this.terms(plan.input);
       case 'slice':
-        return [{ set: `SELECT no FROM (${this.select('f.no', plan.input)} ${this.bounds(plan)}) ${s.alias()}` }];
+        // DuckDB 1.5 pushes a join's filter on a plain column below a limit, which then takes other files. abs() stops it.
+        return [
+          { set: `SELECT abs(no) AS no FROM (${this.select('f.no', plan.input)} ${this.bounds(plan)}) ${s.alias()}` },
+        ];
       case 'filter':
         throw new Error('A filter has no SQL.');
     }

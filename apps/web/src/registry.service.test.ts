@@ -22,6 +22,13 @@ const button = (page, name) => page.getByRole('button', { name, exact: true });
 const editor = (page) => page.getByRole('textbox', { name: 'MQL query' });
 const query = (text) => `query?q=${encodeURIComponent(text)}`;
 
+/** Deletes first: typing over a selection makes Chromium style a span of its own, which the policy refuses, to no harm. */
+async function retype(page, text) {
+  await editor(page).press('Control+a');
+  await editor(page).press('Backspace');
+  await page.keyboard.insertText(text);
+}
+
 async function signIn(page, user, password = PASSWORD) {
   await page.getByLabel('User name').fill(user);
   await page.getByLabel('Password').fill(password);
@@ -63,10 +70,10 @@ test('the editor highlights, completes datasets and keys, and marks mistakes in 
   // The editor's own styles were let through by the security policy.
   expect(await editor(page).evaluate((element) => getComputedStyle(element).whiteSpace)).toBe('break-spaces');
 
-  await editor(page).fill('files from lab:runs where size > "big"');
+  await retype(page, 'files from lab:runs where size > "big"');
   await page.keyboard.press('Control+Enter');
   await soon(async () => (await page.locator('.cm-lintRange-error').allTextContents()).join('')).toContain('"big"');
-  await editor(page).fill('query lab:early');
+  await retype(page, 'query lab:early');
   await page.keyboard.press('Control+Enter');
   await page.getByRole('heading', { name: '3 files' }).waitFor();
   await page.goBack();
@@ -96,6 +103,17 @@ test('a result is paged and downloaded whole, with every digit', async () => {
   expect([head.split(',').at(-1), rows.length]).toEqual(['metadata', 122]);
   for (const all of [lines, rows])
     expect(all.find((line) => line.includes('merged.root'))).toContain('9007199254740993');
+});
+
+test('a download that fails part of the way saves nothing', async () => {
+  const { page } = await visit(query('files from lab:runs'));
+  const body = '{"kind":"files","warnings":[]}\n{"name":"one"}\n{"error":{"reason":"timeout","message":"Too slow."}}\n';
+  await page.route('**/api/query/stream', (route) => route.fulfill({ body }));
+  const saved = [];
+  page.on('download', (file) => saved.push(file));
+  await button(page, 'Download CSV').click();
+  await page.getByRole('alert').getByText('nothing was saved').waitFor();
+  expect(saved).toEqual([]);
 });
 
 test('a file leads to its relatives', async () => {
@@ -152,6 +170,8 @@ test('where reading needs a sign-in, single sign-on leads back to the page that 
   await server.registry.users.update('ada', { auid: 'id-1' });
   const provider = new Provider(issuer, {
     clients: [{ client_id: 'cadastre', client_secret: 'shh', redirect_uris: [`${server.url}/api/auth/oidc/callback`] }],
+    findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub }) }),
+    ttl: { AccessToken: 600, IdToken: 600, Grant: 600, Interaction: 600, Session: 600 },
     // Its own sign-in pages load fonts from another host.
     features: { devInteractions: { enabled: false } },
   });

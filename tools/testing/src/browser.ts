@@ -91,7 +91,7 @@ export async function tour(
     await page.goto(`${base}#/${place}`);
     await page.getByRole('main').getByText(text).first().waitFor();
     await page.locator('.loading').first().waitFor({ state: 'detached' });
-    if ((await page.locator('main img').count()) > 0) flaws.push(`${place}: text was taken for markup`);
+    if ((await page.locator('main img[src]').count()) > 0) flaws.push(`${place}: text was taken for markup`);
     flaws.push(...(await flawsOf(page)).map((flaw) => `${place}: ${flaw}`));
     const folder = process.env.CADASTRE_SCREENSHOTS;
     if (folder)

@@ -49,7 +49,7 @@ function Body({ asset }: { readonly asset: AssetDetail }): ReactNode {
     : undefined;
   const facts = {
     Owner: asset.owner ?? <None>none</None>,
-    Version: from && `${from.name}@${from.version}`,
+    Version: from?.version,
     Classification: contract?.classification,
     Subject: asset.subject !== name && asset.subject,
     Key: partitionKey.length ? <code>{partitionKey.join(', ')}</code> : <None>none</None>,

@@ -41,6 +41,7 @@ export function Columns({ name, columns, contract, personal, partitionKey }: Ass
           columns={[
             {
               head: 'Column',
+              kind: 'short',
               cell: ({ name }) => (
                 <>
                   <code className="name">{name}</code> {partitionKey.includes(name) && <Badge tone="accent">key</Badge>}{' '}

@@ -10,7 +10,7 @@ import { Empty } from '../components/states.tsx';
 const TITLE = 'File sizes by partition';
 const MOST_LETTERS = 22;
 
-export function Partitions({ partitions: { largest, total }, fileBytes, files }: AssetDetail): ReactNode {
+export function Partitions({ partitions: { largest, total }, fileBytes, files, partitionKey }: AssetDetail): ReactNode {
   if (!fileBytes) {
     return (
       <Section title={TITLE}>
@@ -27,9 +27,11 @@ export function Partitions({ partitions: { largest, total }, fileBytes, files }:
     bars.map(({ label }) => label),
     MOST_LETTERS,
   );
+  const isWithheld = (bars[0]?.values.length ?? 0) < partitionKey.length;
+  const parts = isWithheld ? '. The personal part of its key is not shown' : ` in ${count(total, 'partition')}`;
   const cut = total > bars.length ? ` These are the ${grouped(bars.length)} largest.` : '';
   return (
-    <Section title={TITLE} note={`${count(files, 'file')} in ${count(total, 'partition')}.${cut}`}>
+    <Section title={TITLE} note={`${count(files, 'file')}${parts}.${cut}`}>
       {bars.length > 1 && (
         <Chart
           label={`The bytes in each of ${count(bars.length, 'partition')}`}

@@ -30,8 +30,8 @@ function curve(points: readonly Point[]): string {
 function placed({ nodes, edges }: Graph) {
   const graph = new Layout({ multigraph: true }).setGraph({
     rankdir: 'LR',
-    nodesep: 16,
-    ranksep: 80,
+    nodesep: 12,
+    ranksep: 100,
     marginx: 24,
     marginy: 24,
   });
@@ -46,11 +46,12 @@ function placed({ nodes, edges }: Graph) {
         : node.kind === 'external'
           ? 'outside the catalog'
           : 'reference table';
-    const below = clipped(node.troubled ? `needs attention · ${about}` : about, NODE.mostLetters);
+    const below = clipped(node.troubled ? 'needs attention' : about, NODE.mostLetters);
     const width = Math.max(title.length * NODE.perLetter, below.length * 6.4) + NODE.padding;
-    graph.setNode(idOf(node.name), { width, height: NODE.height });
     return { ...node, title, below, width };
   });
+  const width = Math.max(...boxes.map((box) => box.width));
+  for (const { name } of boxes) graph.setNode(idOf(name), { width, height: NODE.height });
   const lines = edges.map((edge, i) => {
     const text = edge.fromColumn ? `${clipped(edge.fromColumn, 24)}  ${ENDS[edge.type ?? ''] ?? ''}` : '';
     const ends = { v: idOf(edge.from), w: idOf(edge.to), name: String(i) };
@@ -60,7 +61,7 @@ function placed({ nodes, edges }: Graph) {
   layout(graph);
   return {
     size: graph.graph(),
-    boxes: boxes.map((box) => ({ ...box, at: graph.node(idOf(box.name)) as Point })),
+    boxes: boxes.map((box) => ({ ...box, width, at: graph.node(idOf(box.name)) as Point })),
     lines: lines.map(({ text, ends }) => {
       const { points, x, y } = graph.edge(ends) as Point & { points: Point[] };
       const [from, to] = [graph.node(ends.v), graph.node(ends.w)];

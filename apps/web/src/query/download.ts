@@ -11,16 +11,20 @@ const FIELDS: Record<QueryKind, readonly string[]> = {
   queries: ['namespace', 'name', 'description', 'source', 'creator', 'created_timestamp'],
 };
 
-/** The stream's first line describes it, and each other line is a record. */
+/** The stream's first line describes it, its last tells how it ended, and each other line is a record. */
 function converted(
   format: Format,
   metadata: boolean,
   onRecords: (total: number) => void,
 ): TransformStream<string, string> {
-  let [rest, total] = ['', 0];
+  let [rest, total, isWhole] = ['', 0, false];
   let fields: readonly string[] | undefined;
   const cellOf = (value: unknown): unknown => (typeof value === 'object' && value !== null ? jsonText(value) : value);
   const convert = (line: string): string => {
+    if (/^\{"(end|error)":/.test(line)) {
+      isWhole = line.startsWith('{"end"');
+      return '';
+    }
     if (!fields) {
       fields = [...FIELDS[(JSON.parse(line) as { kind: QueryKind }).kind], ...(metadata ? ['metadata'] : [])];
       return format === 'csv' ? csvLine(fields) : '';
@@ -36,6 +40,9 @@ function converted(
       rest = lines.pop() ?? '';
       controller.enqueue(lines.filter(Boolean).map(convert).join(''));
       onRecords(total);
+    },
+    flush() {
+      if (!isWhole) throw new Error('The stream ended early.');
     },
   });
 }

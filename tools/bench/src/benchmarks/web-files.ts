@@ -50,7 +50,7 @@ const webFiles: Benchmark = async (folder, { files = 1_000_000 }) => {
         body: JSON.stringify({ query: QUERY }),
       };
       const { body } = await fetch(`${many}/api/query/stream`, request);
-      mustAgree('the lines streamed', await linesIn(body as AsyncIterable<Uint8Array>), files + 1);
+      mustAgree('the lines streamed', await linesIn(body as AsyncIterable<Uint8Array>), files + 2);
     });
     return [
       within(`the first page and the count of ${grouped(files)} files`, ...opened, 2),

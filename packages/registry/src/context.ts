@@ -40,7 +40,11 @@ export class Context {
   }
 
   /** Rights are judged inside the transaction, so they cannot change under it. */
-  async write<T>(action: (change: Change, access: Access) => Promise<T>, signal?: AbortSignal): Promise<T> {
+  async write<T>(
+    action: (change: Change, access: Access) => Promise<T>,
+    signal?: AbortSignal,
+    isDeclaration?: boolean,
+  ): Promise<T> {
     const { caller, parts } = this;
     // Someone who has not signed in does not get to wait in the queue of writers.
     if (caller === null) await this.access();
@@ -49,6 +53,7 @@ export class Context {
       caller === OPERATOR ? null : caller,
       (change) => action(change, new Access(caller, change.definitions)),
       signal,
+      isDeclaration,
     );
   }
 

@@ -29,7 +29,9 @@ export async function datasetsWhere(view: View, rest: Sql): Promise<DatasetRow[]
 }
 
 export async function findDataset(view: View, did: string): Promise<DatasetRow | undefined> {
-  return (await datasetsWhere(view, (s) => s.among('did', [did])))[0];
+  const dataset = view.intake?.datasets.get(did) ?? (await datasetsWhere(view, (s) => s.among('did', [did])))[0];
+  if (dataset) view.intake?.datasets.set(did, dataset);
+  return dataset;
 }
 
 export function linkedDatasets(

@@ -31,6 +31,7 @@ export class DuckDBLayout implements Layout {
     ALTER TABLE members ADD COLUMN size BIGINT;
     CREATE TABLE pairs (${PAIR_COLUMNS});
     ${indexStatements(INDEXES)}`,
+    'CREATE TABLE intake (declaration TEXT NOT NULL)',
   ];
   readonly lateIndexes = INDEXES;
   private sorted = 0;

@@ -111,6 +111,16 @@ test('generated queries give what the evaluator gives, also after updates and de
   await compare(registry, catalog, SEED + 1);
 });
 
+test('a test after a limit never changes which files the limit takes', async () => {
+  const registry = await storeRegistry();
+  const catalog = await generatedCatalog(registry);
+  // The fault that this guards against is a race, so one try would often pass.
+  for (let i = 0; i < 40; i++) {
+    const mql = `files ordered limit ${1 + (i % 4)} where plain != 10000000000000000000000001 order by k.b limit 30`;
+    expect((await registry.count(mql)).count, mql).toBe((await evaluate(mql, catalog)).length);
+  }
+});
+
 test('queries at the limits run', async () => {
   const registry = await storeRegistry();
   await importFrom(registry, FIXTURE);

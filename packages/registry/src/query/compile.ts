@@ -154,11 +154,11 @@ export class Compiler {
         return [this.relatives(plan), ...live];
       case 'sort':
         return this.terms(plan.input);
-      case 'slice':
-        // DuckDB 1.5 pushes a join's filter on a plain column below a limit, which then takes other files. abs() stops it.
-        return [
-          { set: `SELECT abs(no) AS no FROM (${this.select('f.no', plan.input)} ${this.bounds(plan)}) ${s.alias()}` },
-        ];
+      case 'slice': {
+        // Unless it is materialized, DuckDB 1.5 at times pushes a join's filter below the limit, and takes other files.
+        const [name, taken] = [s.alias(), `${this.select('f.no', plan.input)} ${this.bounds(plan)}`];
+        return [{ set: `SELECT no FROM (WITH ${name} AS MATERIALIZED (${taken}) SELECT no FROM ${name}) taken` }];
+      }
       case 'filter':
         throw new Error('A filter has no SQL.');
     }

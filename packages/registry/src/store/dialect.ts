@@ -55,6 +55,8 @@ export interface Layout {
   /** `after` has the same files in the same order, or is left out when they are removed. */
   replaceFiles(change: Change, before: readonly FileRow[], after?: readonly FileRow[]): Promise<void>;
   addMembers(change: Change, members: readonly (readonly [dataset: number, file: Sized])[]): Promise<void>;
+  /** A test for some values of an indexed column of `files`, where `among` would pass the index by. */
+  byIndex?(column: string, values: readonly string[]): string | undefined;
   /** Those of the keys that some file has. */
   keysInUse(change: Change, keys: readonly string[]): Promise<string[]>;
   /** Indexes that a large import into an empty store builds faster at its end. By name, what follows `ON`. */

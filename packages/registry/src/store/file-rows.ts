@@ -1,4 +1,4 @@
-import { groupBy } from '@cadastre/core/collections';
+import { at, groupBy } from '@cadastre/core/collections';
 import { jsonText, type Metadata, parseJson } from '@cadastre/mql/json';
 import type { FileDetail } from '../inputs.ts';
 import { didOf, type FileName, type Named, type RegistryFile } from '../model.ts';
@@ -28,8 +28,11 @@ export const recordOf = (text: string): RegistryFile => parseJson(text) as unkno
 export const isDid = (spec: string): boolean => spec.includes(':');
 
 /** A statement for the files with these ids or DIDs. Each kind has its own part, so that each uses its index. */
-function bySpec(columns: string, specs: readonly string[], s: Statement): string {
-  const parts = [...groupBy(specs, isDid)].map(([byName, same]) => s.among(byName ? s.dialect.did : 'f.fid', same));
+function bySpec({ dialect }: View, columns: string, specs: readonly string[], s: Statement): string {
+  const parts = [...groupBy(specs, isDid)].map(([byName, same]) => {
+    const column = byName ? dialect.did : 'f.fid';
+    return dialect.byIndex?.(column, same) ?? s.among(column, same);
+  });
   return parts.map((test) => `SELECT ${columns} FROM files f WHERE ${test}`).join(' UNION ALL ');
 }
 
@@ -41,7 +44,9 @@ export async function findFiles(view: View, specs: readonly string[]): Promise<M
   if (specs.length === 0) return found;
   for (const file of specs.flatMap((spec) => view.intake?.files.get(spec) ?? []))
     found.set(file.fid, file).set(didOf(file), file);
-  const rows = await view.rows<[number, string, string, string]>((s) => bySpec('no, fid, namespace, name', specs, s));
+  const rows = await view.rows<[number, string, string, string]>((s) =>
+    bySpec(view, 'no, fid, namespace, name', specs, s),
+  );
   for (const [no, fid, namespace, name] of rows) {
     const file = { no, fid, namespace, name };
     found.set(fid, file).set(didOf(file), file);
@@ -50,7 +55,7 @@ export async function findFiles(view: View, specs: readonly string[]): Promise<M
 }
 
 export async function linesBySpec(view: View, specs: readonly string[], withMetadata?: boolean): Promise<Line[]> {
-  return specs.length ? view.rows<Line>((s) => bySpec(lineColumns(s.dialect, withMetadata), specs, s)) : [];
+  return specs.length ? view.rows<Line>((s) => bySpec(view, lineColumns(s.dialect, withMetadata), specs, s)) : [];
 }
 
 export async function readFiles(view: View, numbers: readonly number[]): Promise<FileRow[]> {
@@ -75,6 +80,29 @@ export async function relativesOf(
   return new Map(groups.map(([no, all]) => [no, all.map(([, fid, namespace, name]) => ({ fid, namespace, name }))]));
 }
 
+/** Parents, then children. For one file, reading its links and then their names is several times as fast as a join. */
+async function provenanceOf(view: View, numbers: readonly number[]): Promise<Map<number, FileName[]>[]> {
+  const [own] = numbers;
+  if (own === undefined || numbers.length > 1) {
+    return [await relativesOf(view, numbers, 'parent'), await relativesOf(view, numbers, 'child')];
+  }
+  const links = await view.rows<[relative: number, isParent: boolean]>(
+    () =>
+      `SELECT parent, true FROM links WHERE child = ${own} UNION ALL SELECT child, false FROM links WHERE parent = ${own}`,
+  );
+  const isParent = new Map(links);
+  const names = links.length
+    ? await view.rows<[number, string, string, string]>(
+        (s) =>
+          `SELECT no, fid, namespace, name FROM files WHERE ${s.among('no', [...isParent.keys()], 'INTEGER')} ORDER BY fid`,
+      )
+    : [];
+  return [true, false].map((side) => {
+    const relatives = names.filter(([no]) => isParent.get(no) === side);
+    return new Map([[own, relatives.map(([, fid, namespace, name]) => ({ fid, namespace, name }))]]);
+  });
+}
+
 export async function datasetsOf(view: View, numbers: readonly number[]): Promise<Map<number, Named[]>> {
   const rows = await view.rows<[number, string, string]>(
     (s) => `SELECT m.file, d.namespace, d.did FROM members m JOIN datasets d ON d.id = m.dataset
@@ -94,10 +122,8 @@ export async function detailed(view: View, lines: readonly Line[], detail: FileD
   const numbers = lines.map(([no]) => no);
   const extras: [string, Map<number, unknown>][] = [];
   if (detail.provenance && lines.length) {
-    extras.push(
-      ['parents', await relativesOf(view, numbers, 'parent')],
-      ['children', await relativesOf(view, numbers, 'child')],
-    );
+    const sides = await provenanceOf(view, numbers);
+    extras.push(['parents', at(sides, 0)], ['children', at(sides, 1)]);
   }
   if (detail.datasets && lines.length) extras.push(['datasets', await datasetsOf(view, numbers)]);
   if (extras.length === 0) return lines.map(([, text]) => text);

@@ -1,5 +1,6 @@
 import { at } from '@cadastre/core/collections';
 import type { Cell, Session } from '@cadastre/database/database';
+import { literal } from '@cadastre/lake/quote';
 import { type Json, jsonText, member } from '@cadastre/mql/json';
 import { didOf } from '@cadastre/registry/model';
 import type { Change } from '../change.ts';
@@ -14,6 +15,9 @@ const SORTED_AT_ONCE = 2_000_000;
 
 // DuckDB looks up through an index of one column only, hence `did`.
 const INDEXES = { files_no: 'files (no)', files_fid: 'files (fid)', files_did: 'files (did)' };
+
+/** Past 2,048 matches DuckDB gives up its index and scans. */
+const MOST_BY_INDEX = 2000;
 
 const idOf = (change: Change, key: string): number => change.definitions.key.get(key)?.id ?? -1;
 
@@ -98,6 +102,11 @@ export class DuckDBLayout implements Layout {
       'members',
       members.map(([dataset, file]) => [dataset, file.no, sizeOf(file)]),
     );
+  }
+
+  /** Written out, because binding a thousand values takes longer than finding them. */
+  byIndex(column: string, values: readonly string[]): string | undefined {
+    return values.length <= MOST_BY_INDEX ? `${column} IN (${values.map(literal)})` : undefined;
   }
 
   async keysInUse(change: Change, keys: readonly string[]): Promise<string[]> {

@@ -41,18 +41,19 @@ import { sql } from './commands/sql.ts';
 import { user } from './commands/user.ts';
 import { validate } from './commands/validate.ts';
 import { verify } from './commands/verify.ts';
+import { addHelp, type Groups } from './help.ts';
 
 /** Each command imports what it needs when it runs, so that no command waits for another's libraries. */
-const GROUPS: Record<string, readonly Command[]> = {
+const GROUPS: Groups = {
   'Fill the catalog:': [scan, build, forget],
   'Ask it:': [list, show, search, find, sql],
   'Keep it true:': [drift, refresh, engine],
-  'Ship a data product:': [init, publish, diff, verify],
-  'Hold data to its contract:': [entity, validate, check, acceptDrop, contract],
+  'Ship a product:': [init, publish, diff, verify],
+  'Check contracts:': [entity, validate, check, acceptDrop, contract],
   'Choose a layout:': [measure, calibrate, advise, repartition],
-  'Track files with MQL:': [query, file, dataset, namespace, category, namedQuery],
-  'Move them in and out:': [importCommand, exportCommand],
-  'Say who may write:': [user, role, audit],
+  'Track files:': [query, file, dataset, namespace, category, namedQuery],
+  'Move them:': [importCommand, exportCommand],
+  'Give rights:': [user, role, audit],
   'Share it:': [serve, site, login, logout, backup, restore],
 };
 
@@ -66,14 +67,11 @@ export function createProgram(): Command {
     .description('A data-mesh catalog that measures what it lists.')
     .version(createRequire(import.meta.url)('../package.json').version)
     .helpCommand(false)
-    .configureHelp({ subcommandTerm: (command) => command.name() })
-    .exitOverride()
-    .addHelpText('after', '\nRun "cadastre <command> --help" for its options and examples.');
-  for (const [heading, commands] of Object.entries(GROUPS)) {
-    for (const command of commands) {
-      adopt(program, command);
-      program.addCommand(command.helpGroup(heading));
-    }
+    .exitOverride();
+  addHelp(program, GROUPS);
+  for (const command of Object.values(GROUPS).flat()) {
+    adopt(program, command);
+    program.addCommand(command);
   }
   return program;
 }

@@ -11,12 +11,19 @@ test("the architecture page lists what each package's source imports", () => {
   const imports = {};
   for (const top of ['packages', 'apps']) {
     for (const name of readdirSync(join(REPOSITORY, top)).filter((one) => !/^(unit-|metering|warehouse)/.test(one))) {
-      const files = readdirSync(join(REPOSITORY, top, name, 'src'), { recursive: true }).filter((file) => /(?<!\.test)\.tsx?$/.test(file));
-      const named = files.flatMap((file) => [...read(top, name, 'src', file).matchAll(/^(?:[^'\n]* from|.*import\() ?'@cadastre\/(\w+)\//gm)].map(([, other]) => other));
+      const files = readdirSync(join(REPOSITORY, top, name, 'src'), { recursive: true }).filter((file) =>
+        /(?<!\.test)\.tsx?$/.test(file),
+      );
+      const named = files.flatMap((file) =>
+        [...read(top, name, 'src', file).matchAll(/^(?:[^'\n]* from|.*import\() ?'@cadastre\/(\w+)\//gm)].map(
+          ([, other]) => other,
+        ),
+      );
       imports[name] = [...new Set(named)].filter((other) => other !== name);
     }
   }
   const reached = (name) => imports[name].flatMap((other) => [other, ...reached(other)]);
-  const nearest = (name) => imports[name].filter((other) => !imports[name].some((third) => reached(third).includes(other))).sort();
+  const nearest = (name) =>
+    imports[name].filter((other) => !imports[name].some((third) => reached(third).includes(other))).sort();
   expect(listed).toEqual(Object.fromEntries(Object.keys(imports).map((name) => [name, nearest(name)])));
 });

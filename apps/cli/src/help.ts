@@ -7,7 +7,9 @@ const FIRST_STEPS = ['scan /data/lake', 'list', 'serve'];
 /** One line for each task, so that all the commands fit on a screen of 24 lines. */
 function overview(program: Command, groups: Groups): string {
   const width = Math.max(...Object.keys(groups).map(({ length }) => length));
-  const tasks = Object.entries(groups).map(([task, commands]) => `  ${task.padEnd(width)}  ${commands.map((one) => one.name()).join(', ')}`);
+  const tasks = Object.entries(groups).map(
+    ([task, commands]) => `  ${task.padEnd(width)}  ${commands.map((one) => one.name()).join(', ')}`,
+  );
   return `Usage: cadastre <command> [options]
 
 ${program.description()}
@@ -24,7 +26,8 @@ gives its options and examples. All take --json. --version gives the version.
 /** Makes `--help` the overview, and adds `help`, which has a line for each command. */
 export function addHelp(program: Command, groups: Groups): void {
   program.configureHelp({
-    formatHelp: (command, helper) => (command === program ? overview(program, groups) : Help.prototype.formatHelp.call(helper, command, helper)),
+    formatHelp: (command, helper) =>
+      command === program ? overview(program, groups) : Help.prototype.formatHelp.call(helper, command, helper),
   });
   program
     .command('help [command...]', { hidden: true })
@@ -33,7 +36,8 @@ export function addHelp(program: Command, groups: Groups): void {
     .action((names: string[]) => {
       if (names.length) return void program.parse([...names, '--help'], { from: 'user' });
       const sections = Object.entries(groups).map(
-        ([task, commands]) => `${task}\n${commands.map((one) => `  ${one.name().padEnd(12)} ${one.description()}\n`).join('')}`,
+        ([task, commands]) =>
+          `${task}\n${commands.map((one) => `  ${one.name().padEnd(12)} ${one.description()}\n`).join('')}`,
       );
       process.stdout.write(sections.join('\n'));
     });

@@ -16,16 +16,27 @@ function exportLines(entry, label) {
   const checker = program.getTypeChecker();
   const isOurs = (symbol) =>
     symbol.declarations?.some(
-      (node) => !node.getSourceFile().fileName.includes('node_modules') && !(ts.getCombinedModifierFlags(node) & ts.ModifierFlags.NonPublicAccessibilityModifier),
+      (node) =>
+        !node.getSourceFile().fileName.includes('node_modules') &&
+        !(ts.getCombinedModifierFlags(node) & ts.ModifierFlags.NonPublicAccessibilityModifier),
     );
   const linesOf = (name, type, depth) => {
     const plain = checker.getNonNullableType(type);
     const signatures = [...plain.getCallSignatures(), ...plain.getConstructSignatures()];
     const parameters = signatures.flatMap((signature) =>
-      signature.parameters.flatMap((one, i) => linesOf(`${name}(${i + 1})`, checker.getTypeOfSymbol(one), Math.min(depth, 1) - Number(isExported(one)))),
+      signature.parameters.flatMap((one, i) =>
+        linesOf(`${name}(${i + 1})`, checker.getTypeOfSymbol(one), Math.min(depth, 1) - Number(isExported(one))),
+      ),
     );
-    const members = depth > 0 ? plain.getProperties().filter((member) => isOurs(member) && !member.name.startsWith('__')) : [];
-    return [name, ...(depth >= 0 ? parameters : []), ...members.flatMap((member) => linesOf(`${name}.${member.name}`, checker.getTypeOfSymbol(member), name === 'RegistryApi' ? 1 : 0))];
+    const members =
+      depth > 0 ? plain.getProperties().filter((member) => isOurs(member) && !member.name.startsWith('__')) : [];
+    return [
+      name,
+      ...(depth >= 0 ? parameters : []),
+      ...members.flatMap((member) =>
+        linesOf(`${name}.${member.name}`, checker.getTypeOfSymbol(member), name === 'RegistryApi' ? 1 : 0),
+      ),
+    ];
   };
   const exported = checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(entry)));
   const names = new Set(exported.map(({ name }) => name));
@@ -48,8 +59,15 @@ function exportLines(entry, label) {
 function commandLines(command, path = 'command') {
   return command.commands.flatMap((child) => {
     const name = `${path} ${child.name()}`;
-    const flags = child.options.flatMap(({ long, required, argChoices }) => (argChoices ?? [required ? '…' : '']).map((value) => `${name} ${long} ${value}`.trim()));
-    return [name, ...child.registeredArguments.map((_, i) => `${name} (${i + 1})`), ...flags, ...commandLines(child, name)];
+    const flags = child.options.flatMap(({ long, required, argChoices }) =>
+      (argChoices ?? [required ? '…' : '']).map((value) => `${name} ${long} ${value}`.trim()),
+    );
+    return [
+      name,
+      ...child.registeredArguments.map((_, i) => `${name} (${i + 1})`),
+      ...flags,
+      ...commandLines(child, name),
+    ];
   });
 }
 
@@ -57,8 +75,11 @@ async function routeLines() {
   const lines = [];
   const watch = ({ fastify }) =>
     fastify.addHook('onRoute', ({ method, url, schema }) => {
-      const fields = ['querystring', 'body'].flatMap((part) => Object.keys(schema?.[part]?.shape ?? {}).map((field) => ` ${part}.${field}`));
-      for (const verb of [method].flat()) if (verb !== 'HEAD') lines.push(...['', ...fields].map((field) => `route ${verb} ${url}${field}`));
+      const fields = ['querystring', 'body'].flatMap((part) =>
+        Object.keys(schema?.[part]?.shape ?? {}).map((field) => ` ${part}.${field}`),
+      );
+      for (const verb of [method].flat())
+        if (verb !== 'HEAD') lines.push(...['', ...fields].map((field) => `route ${verb} ${url}${field}`));
     });
   subscribe('fastify.initialization', watch);
   await startServer();
@@ -75,7 +96,14 @@ test('the exports, commands, flags and routes that were released are all still t
     ...(await routeLines()),
   ]);
   const recorded = new Set(readFileSync(RECORDED, 'utf8').split('\n').filter(Boolean));
-  expect([...recorded].filter((line) => !current.has(line)), 'These are promised to users, and must stay').toEqual([]);
+  expect(
+    [...recorded].filter((line) => !current.has(line)),
+    'These are promised to users, and must stay',
+  ).toEqual([]);
   if (process.env.RECORD_INTERFACE) writeFileSync(RECORDED, `${[...current].sort().join('\n')}\n`);
-  else expect([...current].filter((line) => !recorded.has(line)), 'To promise these too, run with RECORD_INTERFACE=1').toEqual([]);
+  else
+    expect(
+      [...current].filter((line) => !recorded.has(line)),
+      'To promise these too, run with RECORD_INTERFACE=1',
+    ).toEqual([]);
 });

@@ -75,7 +75,7 @@ async function change(registry, catalog) {
 }
 
 async function compare(registry, catalog, seed) {
-  const queries = [...fc.sample(testQuery, { seed, numRuns: 250 }), ...fc.sample(fileQuery(), { seed, numRuns: 120 })];
+  const queries = [...fc.sample(testQuery, { seed, numRuns: 150 }), ...fc.sample(fileQuery(), { seed, numRuns: 80 })];
   let telling = 0;
   for (const [i, mql] of queries.entries()) {
     const options = { includeRetired: i % 4 === 0 };

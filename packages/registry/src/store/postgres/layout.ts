@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
+import type { Cell } from '@cadastre/database/database';
 import { escapeLiteral } from 'pg';
-import type { Layout } from '../dialect.ts';
+import type { FileRow, Layout } from '../dialect.ts';
 import { cellsOf, firstTables, indexStatements } from '../tables.ts';
 import { indexedNumber } from './spelling.ts';
 
@@ -9,6 +10,18 @@ const INDEXES = {
   files_keys: 'files USING gin (metadata) WITH (gin_pending_list_limit = 512)',
   files_paths: 'files USING gin (metadata jsonb_path_ops) WITH (gin_pending_list_limit = 512)',
 };
+
+/** JSONB would write 1e21 back as an integer, but it keeps a fraction that it is given. */
+function rowOf(file: FileRow): Cell[] {
+  const cells = cellsOf(file);
+  const metadata = String(cells.pop());
+  const inFull = (token: string, whole?: string, fraction = '', power = ''): string =>
+    whole ? `${whole}${fraction.padEnd(Number(power), '0')}.0` : token;
+  return [
+    ...cells,
+    metadata.includes('e+') ? metadata.replace(/"(?:[^"\\]+|\\.)*"|(\d)(?:\.(\d+))?e\+(\d+)/g, inFull) : metadata,
+  ];
+}
 
 export const layout: Layout = {
   migrations: [
@@ -30,7 +43,7 @@ export const layout: Layout = {
   ],
   lateIndexes: INDEXES,
 
-  addFiles: (change, files) => change.transaction.insert('files', files.map(cellsOf)),
+  addFiles: (change, files) => change.transaction.insert('files', files.map(rowOf)),
 
   async replaceFiles(change, before, after = []) {
     await change.run(

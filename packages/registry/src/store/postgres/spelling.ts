@@ -69,7 +69,10 @@ function strictPath(condition: MetadataCondition, { moves, known }: Shape): stri
 /** Lax paths mean what MQL does, except that `[*]` stops at a dictionary. They are shorter, and faster. */
 function pathsOf(condition: MetadataCondition): string[] {
   const shapes = shapesOf(condition);
-  if (condition.kind !== 'value') return shapes.map((shape) => strictPath(condition, shape));
+  const each = condition.steps.indexOf('each');
+  // A lax `[*]` passes a dictionary on whole, where a later member would be found in it.
+  const isLax = each < 0 || condition.steps.slice(each).every((step) => step === 'each' || 'index' in step);
+  if (condition.kind !== 'value' || !isLax) return shapes.map((shape) => strictPath(condition, shape));
   const lax = `$.${jsonText(condition.key)}${condition.steps.map(laxStep).join('')} ? (${predicate(condition.test)} && ${NO_LIST})`;
   const others = shapes.filter(({ moves }) =>
     moves.some((move) => move.into === 'dictionary' && move.member === undefined),

@@ -95,7 +95,7 @@ export function checksumFlaws(checksums: unknown, asIs = false): Flaw[] {
   if (asIs) return [metadataFlaw(checksums) ?? []].flat();
   const flaws: Flaw[] = [];
   for (const type in checksums) {
-    const [value, digits, key] = [checksums[type], CHECKSUM_DIGITS.get(type), `checksums.${type}`];
+    const [value, digits, key] = [checksums[type], CHECKSUM_DIGITS.get(type.toLowerCase()), `checksums.${type}`];
     if (nameProblem(type, 'name'))
       flaws.push({ key: 'checksums', message: `${shown(type)} is not the name of a checksum.` });
     else if (typeof value !== 'string')

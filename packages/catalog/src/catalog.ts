@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { MANIFEST_FILE } from '@cadastre/contract/package-layout';
 import type { Survey } from '@cadastre/contract/survey';
-import { memoized } from '@cadastre/core/collections';
+import { groupBy, memoized } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
+import { fold } from '@cadastre/core/text';
 import { readIfPresent, shortPath } from '@cadastre/lake/local-files';
 import { openStorage } from '@cadastre/lake/open-storage';
 import { joinPath, splitPath } from '@cadastre/lake/storage';
@@ -22,6 +23,7 @@ export class Catalog implements CatalogState {
   readonly entries: readonly Entry[];
   readonly contracts: CatalogState['contracts'];
   readonly copyOf?: string;
+  private byName?: ReadonlyMap<string, Entry[]>;
   private readonly surveys = memoized((id: string) => readSurvey(this.workspace, id));
   private readonly lakeAt = memoized((path: string) => {
     const lake = this.lakes.find((other) => other.path === path) ?? { path };
@@ -45,7 +47,8 @@ export class Catalog implements CatalogState {
   }
 
   named(name: string): Entry[] {
-    return entriesNamed(this.workspace, this.entries, name);
+    this.byName ??= groupBy(this.entries, (entry) => fold(entry.name));
+    return this.byName.get(fold(name))?.slice(0, 1) ?? entriesNamed(this.workspace, this.entries, name);
   }
 
   require(name: string): Entry {

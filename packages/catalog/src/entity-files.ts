@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import type { Contract } from '@cadastre/contract/contract';
 import { beyond, type Outline, readEntity } from '@cadastre/contract/entity-file';
 import { isStandard, pathInObject, readOdcs } from '@cadastre/contract/odcs/read';
@@ -48,12 +49,16 @@ function diagnosticAt(source: YamlSource, { path, message }: Problem): Diagnosti
   return { file: source.file, line: Number(source.place(path).split(':').at(-2)), path: pathText(path), message };
 }
 
-export function sourceAt(file: string): YamlSource {
+function textAt(file: string): string {
   const shown = shortPath(file);
   // UTF-16 takes two bytes for each character.
   if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) > 2 * MAX_YAML_BYTES)
     throw new InputError(`${shown}: too large for a contract. Is it the right file?`);
-  return new YamlSource(shown, readText(file));
+  return readText(file);
+}
+
+export function sourceAt(file: string, text: string = textAt(file)): YamlSource {
+  return new YamlSource(shortPath(file), text);
 }
 
 /** Reads an entity file or an ODCS document. It throws only if the file cannot be read as YAML. */
@@ -93,6 +98,12 @@ export async function filesAt(workspace: Workspace, place: string): Promise<stri
   return files.filter((file) => /\.(ya?ml|json)$/i.test(file));
 }
 
+type Parsed = Map<string, { readonly text: string; readonly part: EntityFiles }>;
+
+/** A server reads the files again whenever one changes, and parses only that one. */
+const parsed = new WeakMap<Workspace, Parsed>();
+const FILES_IN_A_TURN = 50;
+
 /** Reads every file under the workspace's `entities`, and goes on past those with mistakes. */
 export async function readEntityFiles(workspace: Workspace, places: readonly string[]): Promise<EntityFiles> {
   const parts: EntityFiles[] = [];
@@ -105,9 +116,16 @@ export async function readEntityFiles(workspace: Workspace, places: readonly str
     const message = `${place} is not there. Create it, or correct the path.`;
     fail({ file: shortPath(workspace.configFile), line: null, path: 'entities', message });
   }
-  for (const file of [...files].sort(compareText)) {
+  const known: Parsed = parsed.get(workspace) ?? new Map();
+  parsed.set(workspace, known);
+  for (const file of known.keys()) if (!files.has(file)) known.delete(file);
+  for (const [i, file] of [...files].sort(compareText).entries()) {
+    if ((i + 1) % FILES_IN_A_TURN === 0) await setImmediate();
     try {
-      parts.push(readDeclarations(file));
+      const [text, before] = [textAt(file), known.get(file)];
+      const part = before?.text === text ? before.part : readDeclarations(file, sourceAt(file, text));
+      known.set(file, { text, part });
+      parts.push(part);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       const shown = shortPath(file);

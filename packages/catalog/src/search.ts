@@ -17,6 +17,8 @@ interface Text {
   readonly label: string;
   readonly text: string;
   readonly weight: number;
+  /** Without spaces, so that `orderid` finds `order_id`. */
+  readonly joined: string;
 }
 
 /** Without case or accents, and with `order_id` and `orderId` both as two words. */
@@ -44,7 +46,10 @@ function textsOf(entry: Searchable): Text[] {
       text: description,
       weight: 1,
     })),
-  ].map((one) => ({ ...one, text: plain(one.text) }));
+  ].map((one) => {
+    const text = plain(one.text);
+    return { ...one, text, joined: text.replaceAll(' ', '') };
+  });
 }
 
 /** The assets in whose names, columns, owners and descriptions every word is found, best first. */
@@ -53,15 +58,16 @@ export function search(entries: readonly Searchable[], query: string): SearchHit
   const hits = entries.flatMap((entry): SearchHit | [] => {
     const texts = known.get(entry) ?? textsOf(entry);
     known.set(entry, texts);
+    if (words.length === 0 || !words.every((word) => texts.some(({ joined }) => joined.includes(word)))) return [];
     const found = words.map((word) =>
       texts
-        .filter(({ text }) => text.replaceAll(' ', '').includes(word))
+        .filter(({ joined }) => joined.includes(word))
         .map(({ label, text, weight }) => ({
           label,
           score: weight * (text === word ? 3 : text.split(' ').includes(word) ? 2 : 1),
         })),
     );
-    if (words.length === 0 || found.some((places) => places.length === 0)) return [];
+
     return {
       asset: entry.name,
       owner: entry.owner,

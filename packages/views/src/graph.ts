@@ -7,7 +7,7 @@ type Edge = Graph['edges'][number];
 
 /** Every link of one kind. Tables without one are left out. */
 export function graphOf({ tables, contracts, assetsByName }: Snapshot, kind: GraphKind): Graph {
-  // As in `Contracts.target`, an entity's name comes before an asset's. That method walks all entries for each name.
+  // As in `Contracts.target`, an entity's name comes before an asset's.
   const byName = new Map(tables.map((table) => [fold(table.name), table.name]));
   for (const { name, contract } of tables) if (contract) byName.set(fold(contract.entity), name);
   const resolve = (name: string): string => {

@@ -22,15 +22,36 @@ export function latest<T>(): (inputs: readonly unknown[], make: () => Promise<T>
   };
 }
 
+/** Looking at every entity file takes long where there are thousands, so a look holds for a second for each so many. */
+const FILES_A_SECOND = 1000;
+
+/** Gives a text that changes when an entity file or `cadastre.yaml` does. */
+function entityStampsOf(workspace: Workspace): () => Promise<string> {
+  let last = { stamps: '', until: 0 };
+  const look = async (): Promise<string> => {
+    const found = await Promise.all(readConfig(workspace).entities.map((place) => filesAt(workspace, place)));
+    const files = [workspace.configFile, ...found.flatMap((some) => some ?? []).sort()];
+    const stamps = files.map((file) => file + stampOf(file)).join('\n');
+    last = { stamps, until: performance.now() + 1000 * Math.floor(files.length / FILES_A_SECOND) };
+    return stamps;
+  };
+  let looking: Promise<string> | undefined;
+  return async () => {
+    if (performance.now() < last.until) return last.stamps;
+    looking ??= look().finally(() => {
+      looking = undefined;
+    });
+    return looking;
+  };
+}
+
 /** Gives the workspace as it is now, reading again only what has changed. */
 export function snapshotsOf(workspace: Workspace): () => Promise<Snapshot> {
   const [contractsFrom, snapshotFrom] = [latest<Contracts>(), latest<Snapshot>()];
+  const entityStamps = entityStampsOf(workspace);
   return async () => {
     const catalog = await openCatalog(workspace);
-    const files = await Promise.all(readConfig(workspace).entities.map((place) => filesAt(workspace, place)));
-    const stamps = [workspace.configFile, ...files.flatMap((found) => found ?? []).sort()]
-      .map((file) => file + stampOf(file))
-      .join('\n');
+    const stamps = await entityStamps();
     const contracts = await contractsFrom([catalog, stamps], () => Contracts.read(catalog));
     const results = await latestResults(workspace);
     const standingOf = standings(workspace);

@@ -128,3 +128,13 @@ test('categories are open, and reports are for admins', async () => {
     expect([(await owner(path)).status, (await anonymous(path)).status]).toEqual([403, 403]);
   }
 });
+
+test('an imported dataset is listed whatever signs its name holds', async () => {
+  const { anonymous, registry } = await startLab();
+  const odd = ['a*', 'a b', 'all, team:all', 'x"\\\'#(+', 'Zürich', 'where', '-'];
+  const lines = odd.map((name, i) => JSON.stringify({ did: `lab:f${i}`, size: 1, datasets: [`lab:${name}`] }));
+  await registry.transfer.load({ source: 'odd', position: 0, lines, last: true, asIs: true });
+  for (const [i, name] of odd.entries()) {
+    expect(names(await anonymous(`dataset_files?dataset=lab:${encodeURIComponent(name)}`))).toEqual([`f${i}`]);
+  }
+});

@@ -147,7 +147,7 @@ function noteKeys(change: Change, files: readonly { readonly metadata: Metadata 
 /** Gives new files their numbers, and their keys too. */
 export async function numbered(change: Change, files: readonly Omit<FileRow, 'no'>[]): Promise<FileRow[]> {
   const first = await change.takeNumbers(files.length);
-  const rows = files.map((file, i) => ({ no: first + i, ...file }));
+  const rows = files.map((file, i) => ({ ...file, no: first + i }));
   noteKeys(change, rows);
   return rows;
 }

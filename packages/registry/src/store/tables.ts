@@ -3,12 +3,12 @@ import { checksumsText } from '@cadastre/mql/attributes';
 import { jsonText } from '@cadastre/mql/json';
 import type { FileRow } from './dialect.ts';
 
-/** The tables of format 1 that both stores have alike. `text` is the type that compares by code point. */
-export function firstTables(text: string, metadata: string): string {
+/** The tables of format 1 that both stores have alike. `text` compares by code point, and `unique` is for text that does not repeat. */
+export function firstTables(text: string, unique: string, metadata: string): string {
   return `
     CREATE TABLE files (
-      no INTEGER NOT NULL, fid ${text} NOT NULL, namespace ${text} NOT NULL, name ${text} NOT NULL,
-      size BIGINT NOT NULL, checksums ${text} NOT NULL, creator ${text}, created_timestamp DOUBLE PRECISION NOT NULL,
+      no INTEGER NOT NULL, fid ${unique} NOT NULL, namespace ${text} NOT NULL, name ${unique} NOT NULL,
+      size BIGINT NOT NULL, checksums ${unique} NOT NULL, creator ${text}, created_timestamp DOUBLE PRECISION NOT NULL,
       updated_by ${text}, updated_timestamp DOUBLE PRECISION, retired BOOLEAN NOT NULL, retired_by ${text},
       retired_timestamp DOUBLE PRECISION, metadata ${metadata} NOT NULL);
     CREATE TABLE links (parent INTEGER NOT NULL, child INTEGER NOT NULL);

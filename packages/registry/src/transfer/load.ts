@@ -225,7 +225,9 @@ export class Loader implements ImportOutcome {
       const isWanted = (dataset: DatasetRow): boolean =>
         (dataset.namespace !== MESH || dataset.isLoading) &&
         !(row && holders.get(row.no)?.some(({ id }) => id === dataset.id));
-      const datasets = [...new Set(entry.datasets)].flatMap((did) => this.datasets.get(did) ?? []).filter(isWanted);
+      const datasets = entry.datasets
+        .map((did) => this.datasets.get(did))
+        .filter((one, i, all): one is DatasetRow => one !== undefined && all.indexOf(one) === i && isWanted(one));
       joining.set(entry, datasets);
       for (const dataset of datasets) {
         const denial = dataset.isLoading ? undefined : flagDenial(dataset, 'add');

@@ -61,7 +61,7 @@ export function readBatch(
         : 'Give a list of namespace:name.';
       if (problem) flag(problem, 'datasets');
       if (!children) flag(`Give a list. ${NOT_A_SPEC}`, 'children');
-      if (datasets && children && !problem) records.file.push({ ...candidate, datasets, children });
+      if (datasets && children && !problem) records.file.push(Object.assign(candidate, { datasets, children }));
     } else if (typeof type === 'string' && Object.hasOwn(ENTRIES, type)) {
       const { type: _, ...fields } = record as Record<string, unknown>;
       const result = check(ENTRIES[type as EntryType] as z.ZodType, fields);

@@ -12,6 +12,10 @@ import { addPairs, PAIR_COLUMNS, sizeOf } from './pairs.ts';
 const LOOSE = { pairs: 1_000_000, share: 0.2 };
 /** How many pairs are sorted at once, unless one key has more. */
 const SORTED_AT_ONCE = 2_000_000;
+const GROUPED_FILES = 256;
+
+/** Twice the disk, for a row that is fetched six times as fast and written three times as fast. */
+const PLAIN = 'TEXT USING COMPRESSION uncompressed';
 
 // DuckDB looks up through an index of one column only, hence `did`.
 const INDEXES = { files_no: 'files (no)', files_fid: 'files (fid)', files_did: 'files (did)' };
@@ -30,12 +34,12 @@ function changedKeys(before: FileRow, after: FileRow | undefined): string[] {
 
 export class DuckDBLayout implements Layout {
   readonly migrations = [
-    `${firstTables('TEXT', 'TEXT')};
-    ALTER TABLE files ADD COLUMN did TEXT;
+    `${firstTables('TEXT', PLAIN, PLAIN)};
+    ALTER TABLE files ADD COLUMN did ${PLAIN};
     ALTER TABLE members ADD COLUMN size BIGINT;
     CREATE TABLE pairs (${PAIR_COLUMNS});
+    CREATE TABLE intake (declaration TEXT NOT NULL);
     ${indexStatements(INDEXES)}`,
-    'CREATE TABLE intake (declaration TEXT NOT NULL)',
   ];
   readonly lateIndexes = INDEXES;
   private sorted = 0;
@@ -53,20 +57,26 @@ export class DuckDBLayout implements Layout {
       'files',
       files.map((file) => [...cellsOf(file), didOf(file)]),
     );
-    const byKey = new Map<string, FileRow[]>();
-    for (const file of files) {
-      for (const key in file.metadata) if (!byKey.get(key)?.push(file)) byKey.set(key, [file]);
-    }
     let count = 0;
-    // Key by key, so that even before it is sorted a large batch is read only where a query's key is.
+    // A few files at a time, key by key: rows of one key then compress together, and the files stay in the CPU's cache.
     function* pairs(): Generator<Cell[]> {
-      for (const [key, holders] of byKey) {
-        const id = idOf(change, key);
-        for (const file of !only || only.has(key) ? holders : []) {
-          const rows: Cell[][] = [];
-          addPairs(rows, id, file.metadata[key] as Json, file.no, sizeOf(file));
+      for (let first = 0; first < files.length; first += GROUPED_FILES) {
+        const byKey = new Map<string, { id: number; rows: Cell[][] }>();
+        for (const file of files.slice(first, first + GROUPED_FILES)) {
+          const size = sizeOf(file);
+          for (const key in file.metadata) {
+            if (only && !only.has(key)) continue;
+            let own = byKey.get(key);
+            if (!own) {
+              own = { id: idOf(change, key), rows: [] };
+              byKey.set(key, own);
+            }
+            addPairs(own.rows, own.id, file.metadata[key] as Json, file.no, size);
+          }
+        }
+        for (const { rows } of byKey.values()) {
           count += rows.length;
-          for (const row of rows) yield row;
+          for (let i = 0; i < rows.length; i++) yield rows[i] as Cell[];
         }
       }
     }

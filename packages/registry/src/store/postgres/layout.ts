@@ -25,7 +25,7 @@ function rowOf(file: FileRow): Cell[] {
 
 export const layout: Layout = {
   migrations: [
-    `${firstTables('TEXT COLLATE "C"', 'JSONB')};
+    `${firstTables('TEXT COLLATE "C"', 'TEXT COLLATE "C"', 'JSONB')};
     ALTER TABLE files ADD PRIMARY KEY (no), ADD UNIQUE (fid);
     CREATE UNIQUE INDEX files_did ON files ((namespace || ':' || name));
     CREATE INDEX files_retired ON files (no) WHERE retired;

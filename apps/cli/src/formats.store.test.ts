@@ -1,0 +1,77 @@
+import { cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { pastRuns } from '@cadastre/quality/history/read';
+import { BIN, REPOSITORY, start, tempFolder } from '@cadastre/testing';
+import { startPostgres } from '@cadastre/testing/postgres';
+import pg from 'pg';
+import { expect, test } from 'vitest';
+import { openRegistry, parseJson, Workspace } from './index.ts';
+
+// Each folder is what one release stored. None is ever changed or removed.
+const FORMATS = join(REPOSITORY, 'apps/cli/fixtures/formats');
+
+/** A copy of the stored workspace. On PostgreSQL its state is the stored dump, and nothing is on disk. */
+async function opened(stored, { withState }) {
+  const root = tempFolder();
+  cpSync(join(stored, 'workspace'), root, { recursive: true });
+  const isShared = process.env.CADASTRE_TEST_STORE === 'postgres';
+  const database = isShared ? await startPostgres() : undefined;
+  if (isShared) writeFileSync(join(root, 'cadastre.yaml'), `database: ${database}\n`, { flag: 'a' });
+  if (isShared || !withState) rmSync(join(root, 'state'), { recursive: true });
+  else renameSync(join(root, 'state'), join(root, '.cadastre'));
+  for (const name of readdirSync(root, { recursive: true }).filter((path) => path.endsWith('.duckdb.gz'))) {
+    writeFileSync(join(root, name.slice(0, -3)), gunzipSync(readFileSync(join(root, name))));
+  }
+  if (isShared && withState) {
+    const client = new pg.Client(database);
+    await client.connect();
+    await client.query(gunzipSync(readFileSync(join(stored, 'postgres.sql.gz'))).toString());
+    await client.end();
+  }
+  const run = async (...args) => {
+    const outcome = await start(root, process.execPath, [BIN, ...args, '--json']).done;
+    expect(outcome.code, `${args.join(' ')}: ${outcome.stderr}`).toBe(0);
+    return parseJson(outcome.stdout);
+  };
+  return { root, run };
+}
+
+async function expectWhole({ root, run }, stored) {
+  expect((await run('list')).map(({ name, rows }) => [name, rows])).toEqual([
+    ['orders', 4],
+    ['shops', 2],
+  ]);
+  expect(await run('sql', 'SELECT sum(total)::INT AS total FROM orders JOIN shops USING (shop)')).toEqual([
+    { total: 100 },
+  ]);
+  expect(await pastRuns(new Workspace(root))).toMatchObject([{ passed: 17, failed: 0 }]);
+  const kept = ({ type }) => type !== 'audit' && type !== 'cadastre-registry';
+  const records = readFileSync(join(stored, 'export.jsonl'), 'utf8').trim().split('\n').map(parseJson);
+  expect((await run('export')).filter(kept)).toMatchObject(records.filter(kept));
+  expect(await run('query', 'children(query lab:seeded) where core.tags[any] = b')).toMatchObject([
+    { name: 'reco.root' },
+  ]);
+  await run('file', 'declare', 'lab:later', '--size', '1', '--set', 'core.run=9', '--parent', 'lab:reco.root');
+  expect(await run('query', 'ancestors(files where core.run = 9)', '--count')).toMatchObject({ count: 2 });
+  const registry = await openRegistry(new Workspace(root));
+  try {
+    expect(await registry.identities.checkPassword('keeper', 'stored password')).toBe(true);
+    expect((await registry.audit()).items.map(({ action }) => action)).toContain('categories.create');
+  } finally {
+    await registry.close();
+  }
+}
+
+test.each(readdirSync(FORMATS))('what %s stored opens whole, and takes writes', async (version) => {
+  const stored = join(FORMATS, version);
+  await expectWhole(await opened(stored, { withState: true }), stored);
+});
+
+test.each(readdirSync(FORMATS))('the backup and the export of %s load', async (version) => {
+  const stored = join(FORMATS, version);
+  const workspace = await opened(stored, { withState: false });
+  await workspace.run('restore', join(stored, 'backup.gz'));
+  expect((await workspace.run('import', join(stored, 'export.jsonl'))).added).toEqual({});
+  await expectWhole(workspace, stored);
+});

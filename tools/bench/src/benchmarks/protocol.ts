@@ -105,7 +105,7 @@ async function underLoad(scratches: readonly Scratch[], total: number): Promise<
 const protocol: Benchmark = (folder, { peer, files: total = 1_000_000, database }) => {
   const token = process.env.CADASTRE_PEER_TOKEN ?? '';
   if (peer && !token)
-    throw new Error('Set CADASTRE_PEER_TOKEN to a token of the peer: `metacat auth export` prints one.');
+    throw new Error('Set CADASTRE_PEER_TOKEN to a token of the peer: `metacat auth export URL` prints one.');
   return withOurServer(folder, database, async (ours) => {
     const servers = peer ? [ours, new Contender(peer, token)] : [ours];
     const scratches = await inTurn(servers, (server) => Scratch.on(server, total));

@@ -54,5 +54,8 @@ export async function timeSteps(
 
 /** Looks at every frame, where Playwright's own waits back off to half a second. */
 export function shown(page: Page, text: string): Promise<unknown> {
-  return page.waitForFunction(`document.querySelector('main')?.textContent.includes(${JSON.stringify(text)})`);
+  return page.waitForFunction(
+    (wanted) => Reflect.get(globalThis, 'document').querySelector('main')?.textContent.includes(wanted),
+    text,
+  );
 }

@@ -66,10 +66,9 @@ function json(depth: number): fc.Arbitrary<Json> {
   return fc.oneof(json(0), fc.array(inner, { maxLength: 3 }), fc.dictionary(fc.constantFrom(...MEMBERS), inner));
 }
 
-export const metadata: fc.Arbitrary<Metadata> = fc.record(
-  Object.fromEntries(KEYS.map((key, i) => [key, json([3, 1, 0, 2][i] as number)])),
-  { requiredKeys: [] },
-);
+export const metadata = fc.record(Object.fromEntries(KEYS.map((key, i) => [key, json([3, 1, 0, 2][i] as number)])), {
+  requiredKeys: [],
+}) as fc.Arbitrary<Metadata>;
 
 export const size = fc.constantFrom<number | bigint>(0, 1, 2, 2n ** 53n + 1n, 2n ** 63n - 1n);
 

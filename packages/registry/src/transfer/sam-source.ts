@@ -77,6 +77,14 @@ const PARTS = `
       CASE WHEN is_text THEN to_json(value)::TEXT WHEN is_number THEN number WHEN is_flag THEN lower(value) ELSE to_json(value)::TEXT END, line
     FROM pairs JOIN kinds USING (key)) ORDER BY n, part, key, line`;
 
+/** One odd value makes a whole key text, and then no comparison with a number finds it. */
+async function mixedKeys(engine: Engine): Promise<string[]> {
+  const odd = await engine.texts(`SELECT key, min(value) FILTER (NOT is_number) FROM (
+      SELECT *, regexp_full_match(number, ${NUMBER}) AS is_number FROM pairs WHERE type IS NULL)
+    GROUP BY key HAVING count_if(NOT is_number) BETWEEN 1 AND count_if(is_number) ORDER BY key`);
+  return odd.map(([key, value]) => `${key} is stored as text, because ${JSON.stringify(value)} is not a plain number.`);
+}
+
 const listIn = (text: string | null | undefined): string[] => text?.split(/[\s,;|]+/).filter(Boolean) ?? [];
 
 /** Text that does not fit its field is passed on as it is, and the import names it. */
@@ -84,7 +92,10 @@ function fileFields(cells: readonly (string | null)[]): Record<string, unknown> 
   const { adler32, md5, sha256, ...fields } = Object.fromEntries(
     FILE_COLUMNS.map((name, i) => [name, cells[i] ?? undefined]),
   );
-  const number = (text?: string): unknown => (text === undefined ? text : (parseNumber(text) ?? text));
+  const numberIf = (form: RegExp, text?: string): unknown =>
+    text !== undefined && form.test(text) ? parseNumber(text) : text;
+  // A smaller number is a spreadsheet's count of days, or a date without its dashes.
+  const time = (text?: string): unknown => numberIf(/^\d{9,}(\.\d+)?$/, text);
   const sums = [
     ...listIn(fields.checksums).map((item) => item.split(':')),
     ...Object.entries({ adler32, md5, sha256 }),
@@ -97,11 +108,12 @@ function fileFields(cells: readonly (string | null)[]): Record<string, unknown> 
   const { retired = String(fields.retired_timestamp !== undefined) } = fields;
   return {
     ...fields,
-    size: number(fields.size),
+    // 53.000 may be 53,000.
+    size: numberIf(/^\d+(\.0)?$/, fields.size),
     checksums: isTyped ? Object.fromEntries(checksums) : fields.checksums,
-    created_timestamp: number(fields.created_timestamp),
-    updated_timestamp: number(fields.updated_timestamp),
-    retired_timestamp: number(fields.retired_timestamp),
+    created_timestamp: time(fields.created_timestamp),
+    updated_timestamp: time(fields.updated_timestamp),
+    retired_timestamp: time(fields.retired_timestamp),
     retired: /^(true|t|yes|y|1)$/i.test(retired) || (/^(false|f|no|n|0)$/i.test(retired) ? false : retired),
     datasets: listIn(fields.datasets).map((name) => (name.includes(':') ? name : `${fields.namespace}:${name}`)),
   };
@@ -142,6 +154,7 @@ export function samSource(paths: readonly string[], namespace?: string): Source 
   const source = {
     name: paths.map((path) => shortPath(path)).join(', '),
     stamp: JSON.stringify([paths.map(stampOf), namespace]),
+    warnings: [] as string[],
     async *pieces(): AsyncGenerator<Piece> {
       const engine = new Engine({ memoryLimit: '1GB' });
       try {
@@ -153,6 +166,7 @@ export function samSource(paths: readonly string[], namespace?: string): Source 
         if (!namespace && files.column('namespace').startsWith('NULL')) {
           throw new InputError(`${files.name} has no namespace column. Add one, or give --namespace.`);
         }
+        source.warnings.push(...(await mixedKeys(engine)));
         yield* records(engine, files.above);
       } finally {
         await engine.close();

@@ -110,7 +110,9 @@ test("SAM's tables give typed metadata and lineage", async () => {
     'c.csv': 'parent,child\nraw.root,2\n',
   });
   await expect(importFrom(registry, folder)).rejects.toThrow('give --namespace');
-  await importFrom(registry, folder, { namespace: 'sam' });
+  expect((await importFrom(registry, folder, { namespace: 'sam' })).warnings).toEqual([
+    expect.stringContaining('code is stored as text'),
+  ]);
   const files = await listed(registry.query('fids 1, 2 ordered', { metadata: true, provenance: true }));
   expect(files[0]).toMatchObject({
     size: 9007199254740993n,
@@ -124,4 +126,6 @@ test("SAM's tables give typed metadata and lineage", async () => {
   expect(files[1].parents).toEqual([{ fid: '1', namespace: 'sam', name: 'raw.root' }]);
   writeFileSync(join(folder, 'b.csv'), 'file,name,value\n1,run,7\n3,run,8\n');
   await expect(importFrom(registry, folder, { namespace: 'sam' })).rejects.toThrow(/b.csv:3: "3" is not in .*a.csv/);
+  writeFileSync(join(folder, 'a.csv'), 'namespace,name,size,create_date\nsam,x,53.000,43586\n');
+  await expect(importFrom(registry, join(folder, 'a.csv'))).rejects.toThrow(/a.csv:2.*size.*\n.*"43586" is not a time/);
 });

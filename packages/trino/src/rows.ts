@@ -1,3 +1,4 @@
+import { StorageError } from '@cadastre/core/errors';
 import { shortPath } from '@cadastre/lake/local-files';
 import type { RowSource } from '@cadastre/lake/row-source';
 import { joinPath } from '@cadastre/lake/storage';
@@ -6,11 +7,19 @@ import type { Part } from './choose.ts';
 import type { Cluster, Placed } from './cluster.ts';
 import { TRINO } from './dialect.ts';
 
+/** One table whose files Trino cannot open should not end the work on all the others. */
+function unreadable(error: unknown): { reason: string } {
+  if (error instanceof StorageError && error.message.startsWith('Trino gave HIVE_')) return { reason: error.message };
+  throw error;
+}
+
 /** The rows of some tables on Trino, or a sentence on why they are read elsewhere. */
 export async function clusterRows(cluster: Cluster, parts: readonly Part[]): Promise<RowSource | string> {
   const tables: Placed[] = [];
   for (const { entry, storage, survey } of parts) {
-    const placed = entry ? await cluster.place(entry.name) : { reason: 'it is no asset of the catalog' };
+    const placed = entry
+      ? await cluster.place(entry.name).catch(unreadable)
+      : { reason: 'it is no asset of the catalog' };
     const name =
       entry?.name ?? shortPath(joinPath(storage.location, (survey.files.length === 1 && survey.files[0]?.path) || ''));
     if ('reason' in placed) return `${name} is read by DuckDB, not Trino: ${placed.reason}.`;

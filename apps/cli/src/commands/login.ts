@@ -50,7 +50,7 @@ async function attemptOf(connection: Connection, named: string | undefined, opti
 
 export const login = withServerOption(
   command('login', 'Sign in to a server, for commands with --server', [
-    'login ada --server https://catalog.example.org',
+    'login analyst --server https://catalog.example.org',
     'login --sso --server https://catalog.example.org',
     'login --cert /tmp/x509up_u1000 --server https://catalog.example.org',
   ]),

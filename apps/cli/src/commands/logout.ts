@@ -12,7 +12,7 @@ interface Options extends Common, ServerOption {
 export const logout = withServerOption(
   command('logout', "Revoke your token, or all of a user's", [
     'logout --server https://catalog.example.org',
-    'logout --user ada --server https://catalog.example.org',
+    'logout --user analyst --server https://catalog.example.org',
   ]),
 )
   .option('--all', 'revoke all your tokens, on every machine')

@@ -12,12 +12,12 @@ function canonical(parts: readonly string[]): string {
   return JSON.stringify(parts.map((part) => part.replace(/^\s*([\w.]+)\s*=\s*/, typeOf)).sort());
 }
 
-/** As RFC 4514 writes it: `CN=Ada,O=Lab`. */
+/** As RFC 4514 writes it: `CN=Analyst,O=Lab`. */
 export function nameText(subject: string | undefined): string {
   return partsOf(subject).reverse().join(',');
 }
 
-/** Whether a stored name, `CN=Ada,O=Lab` or `/O=Lab/CN=Ada`, has exactly the subject's parts, in any order. */
+/** Whether a stored name, `CN=Analyst,O=Lab` or `/O=Lab/CN=Analyst`, has exactly the subject's parts, in any order. */
 export function isSameName(stored: string, subject: string | undefined): boolean {
   const parts = stored.startsWith('/')
     ? stored.slice(1).split(/\/(?=[\w.]+=)/)

@@ -52,10 +52,16 @@ export function testOf(term: Term, s: Statement): string {
 export function conditionTerms(condition: Condition, s: Statement): Term[] {
   const whole = (terms: readonly Term[]): string => allOf(terms.map((term) => testOf(term, s)));
   switch (condition.kind) {
-    case 'and':
-      return (
-        s.dialect.together?.('and', condition.parts, s) ?? condition.parts.flatMap((part) => conditionTerms(part, s))
-      );
+    case 'and': {
+      const all = s.dialect.together?.('and', condition.parts, s);
+      if (all) return all;
+      const plain = condition.parts.filter((part) => 'key' in part);
+      const some = plain.length > 1 ? s.dialect.together?.('and', plain, s) : undefined;
+      return [
+        ...(some ?? []),
+        ...condition.parts.flatMap((part) => (some && 'key' in part ? [] : conditionTerms(part, s))),
+      ];
+    }
     case 'or':
       return (
         s.dialect.together?.('or', condition.parts, s) ?? [

@@ -161,7 +161,16 @@ test('an indexed key gives the same answers', async () => {
     ...values.map((value, i) => file(`f${i}`, { metadata: { "it's.n": value } })),
     file('none'),
   );
-  const tests = ['in 4:8', '> 5', '< 5', '= 5', 'not in 4:8', `> ${2n ** 60n - 1n}`];
+  const tests = [
+    'in 4:8',
+    '> 5',
+    '< 5',
+    '= 5',
+    'not in 4:8',
+    "> 5 and `it's.n` < 3",
+    ">= 5 and `it's.n` < 9",
+    `> ${2n ** 60n - 1n}`,
+  ];
   const answers = () => Promise.all(tests.map((one) => names(registry, `files where \`it's.n\` ${one}`)));
   const before = await answers();
   expect(before[0]).toEqual(['f1', 'f3']);

@@ -2,9 +2,9 @@ import { groupBy } from '@cadastre/core/collections';
 import { jsonText, typeOf } from '@cadastre/mql/json';
 import type { Step, ValueTest } from '@cadastre/mql/plan';
 import { indexedKeys } from '@cadastre/registry/rules';
-import type { MetadataCondition, Spelling } from '../dialect.ts';
+import type { MetadataCondition, Spelling, Term } from '../dialect.ts';
 import { type Move, type Shape, shapesOf } from '../shapes.ts';
-import { anyOf, joined, type Statement } from '../statement.ts';
+import { allOf, anyOf, joined, type Statement } from '../statement.ts';
 
 // A test of metadata is an SQL/JSON path, bound as one parameter, which the GIN indexes can serve.
 
@@ -85,24 +85,53 @@ export function indexedNumber(metadata: string, key: string): string {
   return `(CASE jsonb_typeof(${metadata} -> ${key}) WHEN 'number' THEN (${metadata} -> ${key})::numeric WHEN 'array' THEN 'NaN'::numeric END)`;
 }
 
-function boundsOf(test: ValueTest): Extract<ValueTest, { kind: 'compare' }>[] | undefined {
-  const parts = test.kind === 'and' ? test.parts : [test];
+type Bound = Extract<ValueTest, { kind: 'compare' }>;
+
+/** The numbers that a condition puts its key's value between, if that is all that it does. */
+function boundsOf(condition: MetadataCondition): Bound[] {
+  if (condition.kind !== 'value' || condition.steps.length) return [];
+  const parts = condition.test.kind === 'and' ? condition.test.parts : [condition.test];
   const bounds = parts
     .filter((part) => part.kind === 'compare')
     .filter(({ op, value }) => op !== '!=' && typeOf(value) === 'number');
-  return bounds.length === parts.length ? bounds : undefined;
+  return bounds.length === parts.length ? bounds : [];
 }
 
-function metadataSql(condition: MetadataCondition, s: Statement): string {
-  const { key, steps } = condition;
-  if (condition.kind === 'present' && steps.length === 0) return `f.metadata ? ${s.bind(key)}`;
-  const test = anyOf(pathsOf(condition).map((path) => `f.metadata @? ${s.bind(path, 'JSONPATH')}`));
-  const bounds = condition.kind === 'value' && steps.length === 0 && boundsOf(condition.test);
-  if (!bounds || !indexedKeys(s.definitions).includes(key)) return test;
-  const number = indexedNumber('f.metadata', s.bind(key));
+/** One comparison of a key's own value needs no filter, and several such can share a path. */
+function plainPredicate(condition: MetadataCondition): string | undefined {
+  if (condition.kind !== 'value' || condition.steps.length) return undefined;
+  const { kind } = condition.test;
+  return kind === 'compare' || kind === 'one' ? predicate(condition.test, `$.${jsonText(condition.key)}`) : undefined;
+}
+
+function pathsSql(conditions: readonly MetadataCondition[], s: Statement): string {
+  const plain = conditions.flatMap((condition) => plainPredicate(condition) ?? []);
+  const others = conditions
+    .filter((condition) => !plainPredicate(condition))
+    .map((condition) =>
+      condition.kind === 'present' && condition.steps.length === 0
+        ? `f.metadata ? ${s.bind(condition.key)}`
+        : anyOf(pathsOf(condition).map((path) => `f.metadata @? ${s.bind(path, 'JSONPATH')}`)),
+    );
+  return allOf([...(plain.length ? [`f.metadata @@ ${s.bind(joined(plain, '&&', ''), 'JSONPATH')}`] : []), ...others]);
+}
+
+/** All the bounds on one key stand together, so that the planner sees a range. */
+function indexedSql(key: string, conditions: readonly MetadataCondition[], s: Statement): string {
+  const [number, bounds] = [indexedNumber('f.metadata', s.bind(key)), conditions.flatMap(boundsOf)];
   const within = bounds.map(({ op, value }) => `${number} ${op} ${s.bind(String(value), 'NUMERIC')}`);
-  const isOpen = bounds.every(({ op }) => op[0] === '>');
-  return `(${[...within, ...(isOpen ? [`${number} < 'NaN'`] : [])].join(' AND ')} OR ${number} = 'NaN' AND ${test})`;
+  if (bounds.every(({ op }) => op[0] === '>')) within.push(`${number} < 'NaN'`);
+  return `(${allOf(within)} OR ${number} = 'NaN' AND ${pathsSql(conditions, s)})`;
+}
+
+function allOfThese(conditions: readonly MetadataCondition[], s: Statement): Term {
+  const indexed = indexedKeys(s.definitions);
+  const groups = groupBy(conditions, (one) =>
+    indexed.includes(one.key) && boundsOf(one).length ? one.key : undefined,
+  );
+  return {
+    sql: allOf([...groups].map(([key, same]) => (key === undefined ? pathsSql(same, s) : indexedSql(key, same, s)))),
+  };
 }
 
 export const spelling: Spelling = {
@@ -117,7 +146,9 @@ export const spelling: Spelling = {
   matches: (text, { postgres }, s) => `${text} ~ ${s.bind(postgres)}`,
   json: (value) => `to_json(${value})::TEXT`,
 
-  metadataTerm: (condition, s) => ({ sql: metadataSql(condition, s) }),
+  metadataTerm: (condition, s) => allOfThese([condition], s),
+  together: (kind, conditions, s) =>
+    kind === 'and' && conditions.every((condition) => 'key' in condition) ? [allOfThese(conditions, s)] : undefined,
 
   sortValues(key, s) {
     const value = `(f.metadata -> ${s.bind(key)})`;

@@ -22,7 +22,7 @@ export function Stale({ drift }: { readonly drift: UseQueryResult<DriftPage> }):
     </>
   );
   return (
-    <div className="alarming">
+    <div className="alarming stacking">
       <Section title="The entry no longer matches storage" note={note}>
         <Table
           label="Differences"

@@ -47,6 +47,15 @@ test('commands go through the server that holds the registry, and do without it 
   ).toContainEqual(expect.objectContaining({ route: '/api/users', status: 401 }));
 });
 
+test("a server that has taken the check history's lock still stops in good order", async () => {
+  const root = await folderWith({ 'lake/orders/day=1/a.parquet': parquet('SELECT 1 AS id') });
+  for (const words of ['scan lake', 'entity draft orders', 'check']) await cadastre(root, ...words.split(' '));
+  const { url, child, done } = await spawnServer(root);
+  expect((await call(`${url}/api/checks`)).status).toBe(200);
+  child.kill('SIGTERM');
+  expect(await done).toMatchObject({ code: 0, stderr: expect.stringContaining('stopping') });
+});
+
 test('login keeps a token for that server alone, and logout revokes it', async () => {
   const { url, registry, tokenFor } = await startServer();
   await registry.users.create({ name: 'ada', password: ' two words ' });

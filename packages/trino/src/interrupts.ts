@@ -8,10 +8,15 @@ function listen(on: boolean): void {
   for (const signal of SIGNALS) process[on ? 'on' : 'off'](signal, interrupted);
 }
 
+/** The listeners of `signal-exit`, which the file locks load. They end the process only if there is no other. */
+const exitHooks = (): number =>
+  (process as { __signal_exit_emitter__?: { count: number } }).__signal_exit_emitter__?.count ?? 0;
+
 async function interrupted(signal: NodeJS.Signals): Promise<void> {
-  // A second signal ends the process at once. A program with a handler of its own decides for itself whether to end.
-  listen(false);
-  const isUnhandled = process.listenerCount(signal) === 0;
+  // A program with a handler of its own decides for itself whether to end.
+  const isUnhandled = process.listenerCount(signal) === 1 + exitHooks();
+  // After the exit hooks have had their turn. A second signal then ends the process at once.
+  queueMicrotask(() => listen(false));
   await leave();
   if (isUnhandled) process.kill(process.pid, signal);
 }

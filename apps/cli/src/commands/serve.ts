@@ -15,7 +15,10 @@ function portNumber(value: string): number {
 function firstSignal(): Promise<string> {
   return new Promise((resolve) => {
     const stop = (signal: string): void => {
-      for (const one of SIGNALS) process.off(one, stop);
+      // Not at once: the file locks' listener ends the process if it finds itself alone.
+      queueMicrotask(() => {
+        for (const one of SIGNALS) process.off(one, stop);
+      });
       resolve(signal);
     };
     for (const one of SIGNALS) process.on(one, stop);

@@ -46,7 +46,21 @@ export interface RegistryFile extends FileName, Created, Updated {
   readonly datasets?: readonly Named[];
 }
 
-export type RuleType = `${'int' | 'float' | 'text' | 'boolean'}${'' | '[]'}` | 'dict' | 'list' | 'any';
+export const RULE_TYPES = [
+  'int',
+  'float',
+  'text',
+  'boolean',
+  'int[]',
+  'float[]',
+  'text[]',
+  'boolean[]',
+  'dict',
+  'list',
+  'any',
+] as const;
+
+export type RuleType = (typeof RULE_TYPES)[number];
 
 /** What a metadata value must be. */
 export interface Rule {

@@ -1,4 +1,5 @@
 import type { Json, Metadata, Scalar } from '@cadastre/mql/json';
+import { RULE_TYPES } from '@cadastre/registry/model';
 import { z } from 'zod';
 import { list } from './common.ts';
 
@@ -23,19 +24,7 @@ export const rules = z.record(
   text,
   z
     .object({
-      type: z.enum([
-        'int',
-        'float',
-        'text',
-        'boolean',
-        'int[]',
-        'float[]',
-        'text[]',
-        'boolean[]',
-        'dict',
-        'list',
-        'any',
-      ]),
+      type: z.enum(RULE_TYPES),
       values: list(json),
       min: scalar,
       max: scalar,

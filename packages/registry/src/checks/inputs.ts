@@ -5,7 +5,7 @@ import { RE2JS } from 're2js';
 import { z } from 'zod';
 import { RegistryError } from '../errors.ts';
 import type { FileSpec } from '../inputs.ts';
-import type { Rules } from '../model.ts';
+import { RULE_TYPES, type Rules } from '../model.ts';
 import { isStorable, LIMITS, metadataFlaw, NOT_STORABLE, nameProblem } from './values.ts';
 
 const MOST_TEXT = 100_000;
@@ -47,23 +47,9 @@ function patternProblem(pattern: unknown): string | undefined {
   }
 }
 
-const TYPES = [
-  'int',
-  'float',
-  'text',
-  'boolean',
-  'int[]',
-  'float[]',
-  'text[]',
-  'boolean[]',
-  'dict',
-  'list',
-  'any',
-] as const;
-
 const rule = z
   .strictObject({
-    type: z.enum(TYPES).optional(),
+    type: z.enum(RULE_TYPES).optional(),
     values: z.array(json).optional(),
     min: scalar.optional(),
     max: scalar.optional(),

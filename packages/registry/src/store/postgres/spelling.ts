@@ -105,14 +105,14 @@ function plainPredicate(condition: MetadataCondition): string | undefined {
 }
 
 function pathsSql(conditions: readonly MetadataCondition[], s: Statement): string {
-  const plain = conditions.flatMap((condition) => plainPredicate(condition) ?? []);
-  const others = conditions
-    .filter((condition) => !plainPredicate(condition))
-    .map((condition) =>
-      condition.kind === 'present' && condition.steps.length === 0
-        ? `f.metadata ? ${s.bind(condition.key)}`
-        : anyOf(pathsOf(condition).map((path) => `f.metadata @? ${s.bind(path, 'JSONPATH')}`)),
-    );
+  const [plain, others]: [string[], string[]] = [[], []];
+  for (const condition of conditions) {
+    const test = plainPredicate(condition);
+    if (test) plain.push(test);
+    else if (condition.kind === 'present' && condition.steps.length === 0)
+      others.push(`f.metadata ? ${s.bind(condition.key)}`);
+    else others.push(anyOf(pathsOf(condition).map((path) => `f.metadata @? ${s.bind(path, 'JSONPATH')}`)));
+  }
   return allOf([...(plain.length ? [`f.metadata @@ ${s.bind(joined(plain, '&&', ''), 'JSONPATH')}`] : []), ...others]);
 }
 

@@ -1,5 +1,5 @@
 # Folders in which to look for published manifests.
-packages: [packages/*]
+packages: [packages/units/*]
 
 # What `cadastre measure` evaluates when it is given no file.
 scenario: scenarios/metering.yaml

@@ -1,5 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { globSync } from 'tinyglobby';
 import { defineConfig } from 'tsup';
 
 /** Libraries of many small modules, each of which would cost every command a millisecond to load. */
@@ -35,7 +37,10 @@ export default defineConfig({
     // Without these paths the declarations would import workspace packages, which are not published.
     compilerOptions: {
       paths: Object.fromEntries(
-        readdirSync('packages').map((name) => [`@cadastre/${name}/*`, [`./packages/${name}/src/*.ts`]]),
+        globSync(['packages/*/*', 'apps/*'], { onlyDirectories: true }).map((folder) => [
+          `@cadastre/${basename(folder)}/*`,
+          [`./${folder}src/*.ts`],
+        ]),
       ),
     },
   },

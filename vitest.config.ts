@@ -5,7 +5,7 @@ const project = (name: string, suffix: string, exclude: string[] = []) => ({
     name,
     // The registry's tests run twice: on DuckDB as unit tests, and on PostgreSQL as service tests.
     include: [suffix, ...(name === 'services' ? ['.store.test.ts'] : [])].map(
-      (end) => `{packages,apps,tools}/*/src/**/*${end}`,
+      (end) => `{packages/*,apps,tools}/*/src/**/*${end}`,
     ),
     env: { CADASTRE_TEST_STORE: name === 'services' ? 'postgres' : 'duckdb' },
     exclude,

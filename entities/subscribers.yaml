@@ -5,7 +5,7 @@ owner: central team
 classification: internal
 # A reference table: checked, and queried by name, without being one of the catalog's assets.
 sources:
-  file: { path: ../packages/metering/subscribers.csv, table_type: snapshot }
+  file: { path: ../packages/units/metering/subscribers.csv, table_type: snapshot }
 lineage:
   upstream: [meter_readings]
 fields:

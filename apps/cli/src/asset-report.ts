@@ -1,6 +1,6 @@
 import type { Entry } from '@cadastre/catalog/entry';
-import { isUnmeasured } from '@cadastre/catalog/unmeasured';
-import type { Standing } from '@cadastre/catalog/verifications';
+import { isUnmeasured } from '@cadastre/catalog/entry';
+import type { Standing } from '@cadastre/catalog/state/verifications';
 import { byteSize } from '@cadastre/core/text';
 import { keyText } from '@cadastre/cost/key';
 import type { Table } from '@cadastre/output/document';

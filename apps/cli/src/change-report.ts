@@ -1,5 +1,5 @@
-import type { Account } from '@cadastre/catalog/account';
-import type { CatalogChange } from '@cadastre/catalog/changes';
+import type { Account } from '@cadastre/catalog/scan/account';
+import type { CatalogChange } from '@cadastre/catalog/scan/changes';
 import { count, few, grouped } from '@cadastre/core/text';
 import type { Block } from '@cadastre/output/document';
 import { setExit } from './io.ts';

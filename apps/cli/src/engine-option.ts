@@ -1,6 +1,6 @@
-import type { Workspace } from '@cadastre/catalog/workspace';
 import { CadastreError } from '@cadastre/core/errors';
-import type { EngineName } from '@cadastre/lake/row-source';
+import type { EngineName } from '@cadastre/lake/query/row-source';
+import type { Workspace } from '@cadastre/workspace/workspace';
 import { Option } from 'commander';
 import { EXIT, warn } from './io.ts';
 

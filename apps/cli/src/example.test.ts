@@ -119,10 +119,10 @@ test("editing one unit's key changes the report, and stale entries are counted",
     cpSync(join(REPOSITORY, path), join(copy, path), { recursive: true });
   symlinkSync(join(REPOSITORY, 'node_modules'), join(copy, 'node_modules'), 'junction');
   await cadastre(copy, 'build');
-  const product = join(copy, 'packages/unit-north/src/product.ts');
+  const product = join(copy, 'packages/units/unit-north/src/product.ts');
   writeFileSync(product, readFileSync(product, 'utf8').replace('partitionKey: []', "partitionKey: ['period']"));
-  await mustRun(copy, process.execPath, [join(REPOSITORY, 'bin/cadastre.js'), 'publish', 'packages/unit-north']);
-  rmSync(join(copy, 'packages/warehouse/published/mart_tariff'), { recursive: true });
+  await mustRun(copy, process.execPath, [join(REPOSITORY, 'bin/cadastre.js'), 'publish', 'packages/units/unit-north']);
+  rmSync(join(copy, 'packages/units/warehouse/published/mart_tariff'), { recursive: true });
   const { code, json } = await cadastre(copy, 'measure', '--json');
   expect(code).toBe(0);
   expect(json.arrangements.mesh.costs.local).toBe(3140 - 1132 + 212);

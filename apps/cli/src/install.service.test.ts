@@ -38,7 +38,7 @@ test('a fresh clone starts, rebuilds only what changed, and packs into something
   expect(printed).toContain('12 assets in 119 files');
   expect(printed).toMatch(/total +406 +251/);
 
-  appendFileSync(join(repo, 'packages/unit-north/src/product.ts'), '// changed\n');
+  appendFileSync(join(repo, 'packages/units/unit-north/src/product.ts'), '// changed\n');
   const tasks = await npm(repo, 'run', 'build', '--', '--output-style=static');
   const rebuilt = [...tasks.matchAll(/^> nx run (\S+) *$/gm)].map(([, task]) => task);
   expect(rebuilt).toEqual(['@cadastre/unit-north:build', '@cadastre/aggregate:build']);

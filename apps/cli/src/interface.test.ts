@@ -91,7 +91,7 @@ async function routeLines() {
 test('the exports, commands, flags and routes that were released are all still there', async () => {
   const current = new Set([
     ...exportLines(join(REPOSITORY, 'apps/cli/src/index.ts'), 'export'),
-    ...exportLines(join(REPOSITORY, 'packages/reader/src/index.ts'), 'reader'),
+    ...exportLines(join(REPOSITORY, 'packages/mesh/reader/src/index.ts'), 'reader'),
     ...commandLines(createProgram()),
     ...(await routeLines()),
   ]);

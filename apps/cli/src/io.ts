@@ -61,7 +61,7 @@ export async function withProgress<T>(
 export async function openCatalog(): Promise<Catalog> {
   const [open, { Workspace }] = await Promise.all([
     import('@cadastre/catalog/open'),
-    import('@cadastre/catalog/workspace'),
+    import('@cadastre/workspace/workspace'),
   ]);
   return open.openCatalog(Workspace.require());
 }

@@ -2,10 +2,10 @@ import { cpSync, existsSync, readdirSync, readFileSync, utimesSync, writeFileSyn
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Catalog } from '@cadastre/catalog/catalog';
-import { repartition } from '@cadastre/catalog/repartition';
-import { Workspace } from '@cadastre/catalog/workspace';
+import { repartition } from '@cadastre/catalog/repartition/repartition';
 import { BIN, cadastre, folderWith, parquet, REPOSITORY, start } from '@cadastre/testing';
 import { TestLake } from '@cadastre/testing/lake';
+import { Workspace } from '@cadastre/workspace/workspace';
 import { expect, test } from 'vitest';
 
 async function workspace() {

@@ -1,4 +1,4 @@
-import type { Diagnostic } from '@cadastre/catalog/entity-files';
+import type { Diagnostic } from '@cadastre/catalog/contracts/entity-files';
 import { groupBy } from '@cadastre/core/collections';
 import { few } from '@cadastre/core/text';
 import type { Block } from '@cadastre/output/document';

@@ -1,5 +1,5 @@
 import { CadastreError, codeOf, messageOf } from '@cadastre/core/errors';
-import { beforeLeaving, leave } from '@cadastre/core/leaving';
+import { exitHooks, runExitHooks } from '@cadastre/system/exit-hooks';
 import { CommanderError } from 'commander';
 import { EXIT, isOutputUntouched, note, print } from './io.ts';
 import { createProgram } from './program.ts';
@@ -19,8 +19,8 @@ let outputEnded: Promise<never> | undefined;
 process.stdout.on('error', (error) => {
   if (codeOf(error) !== 'EPIPE') note(`Error: the output cannot be written: ${messageOf(error)}`);
   const exit = (): never => process.exit(codeOf(error) === 'EPIPE' ? EXIT.done : EXIT.unreachable);
-  if (beforeLeaving.size === 0) exit();
-  outputEnded = leave().then(exit);
+  if (exitHooks.size === 0) exit();
+  outputEnded = runExitHooks().then(exit);
 });
 
 // `--json` may also come before the command.

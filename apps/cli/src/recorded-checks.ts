@@ -1,7 +1,7 @@
 import { distinct } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { count, grouped } from '@cadastre/core/text';
-import type { CheckOptions } from '@cadastre/quality/check';
+import type { CheckOptions } from '@cadastre/operations/quality/check';
 import { isAtLeast } from '@cadastre/quality/checks/model';
 import type { Check, CheckStatus } from '@cadastre/views/schemas/checks';
 import { type Common, report, setExit } from './io.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Workspace } from '@cadastre/catalog/workspace';
 import type { Registry, RegistryApi } from '@cadastre/registry/api';
+import type { Workspace } from '@cadastre/workspace/workspace';
 import { note } from './io.ts';
 import { type ServerOption, withConnection } from './server-access.ts';
 
@@ -11,8 +11,8 @@ const MOST_WAIT_MS = 30_000;
 /** The workspace that the current folder is in, or else a new one here. */
 export async function workspaceOrNew(): Promise<Workspace> {
   const [{ Workspace }, { replaceFile }] = await Promise.all([
-    import('@cadastre/catalog/workspace'),
-    import('@cadastre/lake/local-files'),
+    import('@cadastre/workspace/workspace'),
+    import('@cadastre/system/files'),
   ]);
   const found = Workspace.find();
   if (found) return found;
@@ -58,7 +58,9 @@ export async function withRegistry<T>(
     const { registryOver } = await import('@cadastre/client/remote-registry');
     return withConnection(options.server, (connection) => action(registryOver(connection), undefined));
   }
-  const workspace = create ? await workspaceOrNew() : (await import('@cadastre/catalog/workspace')).Workspace.require();
+  const workspace = create
+    ? await workspaceOrNew()
+    : (await import('@cadastre/workspace/workspace')).Workspace.require();
   const registry = await openWhenFree(workspace, () => throughLocalServer(workspace));
   try {
     return await action(registry, workspace);

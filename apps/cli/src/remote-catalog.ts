@@ -1,9 +1,9 @@
-import type { DriftReport } from '@cadastre/catalog/drift';
+import type { Measurement } from '@cadastre/advisor/measure';
+import type { DriftReport } from '@cadastre/catalog/drift/drift';
 import type { Connection } from '@cadastre/client/connection';
 import { sum } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { PAGE } from '@cadastre/registry/pages';
-import type { Measurement } from '@cadastre/scenario/measure';
 import { withConnection } from './server-access.ts';
 
 async function pagesOf<T>(connection: Connection, path: string, query: object): Promise<T[]> {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { type FileHandle, open, rename, rm, writeFile } from 'node:fs/promises';
 import { InputError } from '@cadastre/core/errors';
-import { systemReason } from '@cadastre/lake/local-files';
+import { systemReason } from '@cadastre/system/files';
 import { print } from './io.ts';
 
 /** Writes text as fast as its reader takes it: to standard output, or to a file that appears only when it is whole. */

@@ -1,6 +1,5 @@
 import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Workspace } from '@cadastre/catalog/workspace';
 import { openRegistry } from '@cadastre/registry/open';
 import { cadastre, folderWith } from '@cadastre/testing';
 import { described, entity, field } from '@cadastre/testing/entities';
@@ -8,6 +7,7 @@ import { call } from '@cadastre/testing/http';
 import { postgresServer } from '@cadastre/testing/postgres';
 import { spawnServer } from '@cadastre/testing/server';
 import { eventually } from '@cadastre/testing/services';
+import { Workspace } from '@cadastre/workspace/workspace';
 import pg from 'pg';
 import { expect, test } from 'vitest';
 

@@ -1,11 +1,11 @@
 import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Workspace } from '@cadastre/catalog/workspace';
 import { cadastre, parquet, REPOSITORY, tempFolder } from '@cadastre/testing';
 import { described, entity, field } from '@cadastre/testing/entities';
 import { useTrino } from '@cadastre/testing/trino-workspace';
 import { TrinoClient } from '@cadastre/trino/client';
 import { trinoSettings } from '@cadastre/trino/settings';
+import { Workspace } from '@cadastre/workspace/workspace';
 import { expect, test } from 'vitest';
 
 /** What a command prints on each engine, and the statements that the cluster got meanwhile. */

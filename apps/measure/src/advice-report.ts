@@ -1,11 +1,11 @@
+import type { Proof } from '@cadastre/advisor/advice/prove';
+import type { Remark } from '@cadastre/advisor/advice/workload';
+import type { Advice, Candidate, StoreAdvice } from '@cadastre/advisor/advise';
 import { sum } from '@cadastre/core/collections';
 import { clipped, count, grouped } from '@cadastre/core/text';
 import { keyText } from '@cadastre/cost/key';
 import { constantText } from '@cadastre/cost/price';
 import type { Block } from '@cadastre/output/document';
-import type { Proof } from '@cadastre/scenario/advice/prove';
-import type { Remark } from '@cadastre/scenario/advice/workload';
-import type { Advice, Candidate, StoreAdvice } from '@cadastre/scenario/advise';
 import { MOST_STORES, storeText } from './report.ts';
 
 const MOST_REMARKS = 20;

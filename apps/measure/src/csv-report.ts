@@ -1,5 +1,5 @@
+import type { Measurement } from '@cadastre/advisor/measure';
 import { csvLine } from '@cadastre/output/csv';
-import type { Measurement } from '@cadastre/scenario/measure';
 
 const COLUMNS = ['section', 'arrangement', 'store', 'item', 'constant', 'figure', 'value'] as const;
 

@@ -1,6 +1,6 @@
+import type { Measurement } from '@cadastre/advisor/measure';
 import { markdownText } from '@cadastre/output/markdown';
 import { terminalText } from '@cadastre/output/terminal';
-import type { Measurement } from '@cadastre/scenario/measure';
 import { csvOf } from './csv-report.ts';
 import { pageOf } from './html/page.ts';
 import { reportOf } from './report.ts';

@@ -1,10 +1,10 @@
+import type { ArrangementFigures, Figures } from '@cadastre/advisor/evaluate';
+import type { Measurement, Staleness } from '@cadastre/advisor/measure';
 import { count, few, grouped } from '@cadastre/core/text';
 import type { Ranking } from '@cadastre/cost/compare';
 import { keyText } from '@cadastre/cost/key';
 import { constantText } from '@cadastre/cost/price';
 import type { Block } from '@cadastre/output/document';
-import type { ArrangementFigures, Figures } from '@cadastre/scenario/evaluate';
-import type { Measurement, Staleness } from '@cadastre/scenario/measure';
 import { searchBlocks } from './search-report.ts';
 
 /** The rest are in the JSON and the CSV. */

@@ -1,6 +1,6 @@
+import type { SearchRound, SearchStudy } from '@cadastre/advisor/search-study';
 import { count } from '@cadastre/core/text';
 import type { Block, Table } from '@cadastre/output/document';
-import type { SearchRound, SearchStudy } from '@cadastre/scenario/search-study';
 
 function roundTable({ tasks, withoutCatalog, withCatalog }: SearchRound): Table {
   return {

@@ -1,5 +1,5 @@
-import type { Workspace } from '@cadastre/catalog/workspace';
 import type { Registry, RegistryApi } from '@cadastre/registry/api';
+import type { Workspace } from '@cadastre/workspace/workspace';
 import type { FastifyRequest } from 'fastify';
 
 /** What every group of routes is given. */

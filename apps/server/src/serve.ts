@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import { createServer as createListener, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { readConfig } from '@cadastre/catalog/config';
-import type { ServerSettings } from '@cadastre/catalog/settings/server';
-import type { Workspace } from '@cadastre/catalog/workspace';
 import { isLoopback } from '@cadastre/client/address';
 import { announce } from '@cadastre/client/local-server';
 import { codeOf, InputError, messageOf } from '@cadastre/core/errors';
 import type { Registry } from '@cadastre/registry/api';
+import { readConfig } from '@cadastre/workspace/config';
+import type { ServerSettings } from '@cadastre/workspace/settings/server';
+import type { Workspace } from '@cadastre/workspace/workspace';
 import type { FastifyInstance } from 'fastify';
 import { createServer } from './create-server.ts';
 import type { LogStream } from './log.ts';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import type { ServerSettings } from '@cadastre/catalog/settings/server';
-import type { Workspace } from '@cadastre/catalog/workspace';
 import type { Registry } from '@cadastre/registry/api';
+import type { ServerSettings } from '@cadastre/workspace/settings/server';
+import type { Workspace } from '@cadastre/workspace/workspace';
 import { Attempts } from './auth/attempts.ts';
 import type { Caller } from './auth/callers.ts';
 import { Issuer } from './auth/issuer.ts';

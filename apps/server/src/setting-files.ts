@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { withVariables } from '@cadastre/catalog/database-address';
-import type { Workspace } from '@cadastre/catalog/workspace';
 import { InputError } from '@cadastre/core/errors';
-import { shortPath, systemReason } from '@cadastre/lake/local-files';
+import { systemReason } from '@cadastre/system/files';
+import { shortPath } from '@cadastre/system/paths';
+import { withVariables } from '@cadastre/workspace/database-address';
+import type { Workspace } from '@cadastre/workspace/workspace';
 
 export function settingError(workspace: Workspace, key: string, message: string): InputError {
   return new InputError(`${shortPath(workspace.configFile)}: server.${key}: ${message}`);

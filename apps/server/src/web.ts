@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import { APP_FOLDER, appPage, POLICY } from '@cadastre/views/built-app';
 import files from '@fastify/static';
 import type { FastifyInstance } from 'fastify';
+import { APP_FOLDER, appPage, POLICY } from './built-app.ts';
 import type { ServerContext } from './context.ts';
 
 /** The web app: one page, and its scripts and styles. They hold no data, so they need no sign-in. */

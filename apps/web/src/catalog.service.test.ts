@@ -134,7 +134,7 @@ test('find prices the answer as the command does, and says what the others lack'
 
 test("measure gives the example's costs, and new ones for another constant or key without asking the server", async () => {
   const root = await folderWith({});
-  const packages = join(REPOSITORY, 'packages');
+  const packages = join(REPOSITORY, 'packages/units');
   const scenario = readFileSync(join(REPOSITORY, 'scenarios/metering.yaml'), 'utf8');
   for (const unit of ['east', 'west', 'north', 'south', 'central']) {
     for (const part of ['published', 'package.json'])

@@ -1,11 +1,11 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Advice } from '@cadastre/advisor/advise';
 import { at, distinct } from '@cadastre/core/collections';
 import { grouped } from '@cadastre/core/text';
 import { rankCorrelation } from '@cadastre/cost/payoff';
-import { withEngine } from '@cadastre/lake/engine';
-import { literal } from '@cadastre/lake/quote';
-import type { Advice } from '@cadastre/scenario/advise';
+import { withEngine } from '@cadastre/lake/query/engine';
+import { literal } from '@cadastre/lake/query/quote';
 import { BIN, type Result, type Sample, timeProcess } from './harness.ts';
 
 export const ROWS = 10_000_000;

@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { at } from '@cadastre/core/collections';
-import { withEngine } from '@cadastre/lake/engine';
-import { literal } from '@cadastre/lake/quote';
+import { withEngine } from '@cadastre/lake/query/engine';
+import { literal } from '@cadastre/lake/query/quote';
 import { BIN, type Sample, timeProcess } from './harness.ts';
 
 export const GLOB = "'lake/events/**/*.parquet'";

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { Workspace } from '@cadastre/catalog/workspace';
 import { type Bump, isAtLeast, largestBump } from '@cadastre/contract/diff/change';
 import { InputError, messageOf } from '@cadastre/core/errors';
-import { replaceFile } from '@cadastre/lake/local-files';
-import { type Diff, diff } from '@cadastre/release/diff';
+import { type Diff, diff } from '@cadastre/operations/release/diff';
+import { replaceFile } from '@cadastre/system/files';
+import { Workspace } from '@cadastre/workspace/workspace';
 import { readChangesets } from './changesets.ts';
 import { isReleased, type ProductPackage, productPackages, ROOT } from './products.ts';
 

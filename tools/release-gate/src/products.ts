@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { manifestsAt } from '@cadastre/catalog/manifests';
+import { manifestsAt } from '@cadastre/catalog/scan/manifests';
 import { MANIFEST_FILE, PUBLISHED_FOLDER } from '@cadastre/contract/package-layout';
 import { InputError } from '@cadastre/core/errors';
-import { readText, replaceFile } from '@cadastre/lake/local-files';
+import { readText, replaceFile } from '@cadastre/system/files';
 import { globSync } from 'tinyglobby';
 
 export const ROOT = resolve(import.meta.dirname, '../../..');
@@ -29,7 +29,7 @@ export function packageIn(folder: string): PackageJson {
 
 /** The packages that are tagged as products and are not private. */
 export function productPackages(): ProductPackage[] {
-  return globSync('packages/*/package.json', { cwd: ROOT })
+  return globSync('packages/units/*/package.json', { cwd: ROOT })
     .sort()
     .map((file) => join(ROOT, file, '..'))
     .map((folder) => ({

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { manifestsAt } from '@cadastre/catalog/manifests';
+import { manifestsAt } from '@cadastre/catalog/scan/manifests';
 import { InputError } from '@cadastre/core/errors';
 import { readChangesets } from './changesets.ts';
 import { passes, type Verdict, verdictLines, verdicts } from './gate.ts';

@@ -43,7 +43,7 @@ test('a sixth unit is generated, released, installed, catalogued, read, changed 
   await npm(repo, 'run', 'new-unit', '--', 'islands', '--owner', 'islands unit');
   expect((await mustRun(repo, 'git', ['status', '--porcelain'])).split('\n').filter(Boolean)).toEqual([
     ' M package-lock.json',
-    '?? packages/unit-islands/',
+    '?? packages/units/unit-islands/',
   ]);
   expect(await npm(repo, 'test', '--workspace', '@cadastre/unit-islands')).toMatch(/Tests +1 passed/);
   expect(await mustRun(repo, 'node', ['bin/cadastre.js', 'list'])).toMatch(/islands +islands unit +day +2 +3/);
@@ -87,7 +87,7 @@ test('a sixth unit is generated, released, installed, catalogued, read, changed 
   expect(await cadastre('verify')).toMatchObject({ ok: true });
   const catalog = readFileSync(join(project, '.cadastre/catalog.json'), 'utf8');
 
-  const product = join(repo, 'packages/unit-islands/src/product.ts');
+  const product = join(repo, 'packages/units/unit-islands/src/product.ts');
   writeFileSync(
     product,
     readFileSync(product, 'utf8')
@@ -106,7 +106,7 @@ test('a sixth unit is generated, released, installed, catalogued, read, changed 
   });
   await commitAll(repo);
   expect(await release()).toMatchObject({ code: 0 });
-  expect(jsonIn(repo, 'package-lock.json').packages['packages/unit-islands'].version).toBe('2.0.0');
+  expect(jsonIn(repo, 'package-lock.json').packages['packages/units/unit-islands'].version).toBe('2.0.0');
 
   rmSync(join(project, '.cadastre'), { recursive: true });
   await npm(project, 'ci');

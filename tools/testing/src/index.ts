@@ -2,8 +2,8 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { withEngine } from '@cadastre/lake/engine';
-import { literal } from '@cadastre/lake/quote';
+import { withEngine } from '@cadastre/lake/query/engine';
+import { literal } from '@cadastre/lake/query/quote';
 import { onTestFinished } from 'vitest';
 
 export const REPOSITORY = resolve(import.meta.dirname, '../../..');

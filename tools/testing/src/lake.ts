@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { Catalog } from '@cadastre/catalog/catalog';
-import { drift } from '@cadastre/catalog/drift';
-import { type FindOptions, find, type Question } from '@cadastre/catalog/find';
-import { type ScanOptions, scan } from '@cadastre/catalog/scan';
-import { refresh } from '@cadastre/catalog/update';
-import { Workspace } from '@cadastre/catalog/workspace';
+import { drift } from '@cadastre/catalog/drift/drift';
+import { type FindOptions, find, type Question } from '@cadastre/catalog/find/find';
+import { type ScanOptions, scan } from '@cadastre/catalog/scan/scan';
+import { refresh } from '@cadastre/catalog/scan/update';
 import { parseFilters } from '@cadastre/cost/parse-filter';
 import { SqlSession } from '@cadastre/sql/session';
+import { Workspace } from '@cadastre/workspace/workspace';
 import { type Content, tempFolder, writeFiles } from './index.ts';
 
 /** A workspace with a lake inside it, driven through the library. */

@@ -6,7 +6,7 @@ import type { MemoryCatalog } from '@cadastre/mql/memory';
 import { didOf, type Listed } from '@cadastre/mql/select';
 import { REPOSITORY } from './index.ts';
 
-const FOLDER = join(REPOSITORY, 'packages/mql/fixtures');
+const FOLDER = join(REPOSITORY, 'packages/model/mql/fixtures');
 export const FIXTURE = join(FOLDER, 'fixture.json');
 
 interface Case {

@@ -1,8 +1,8 @@
 import { existsSync, writeFileSync } from 'node:fs';
-import { Workspace } from '@cadastre/catalog/workspace';
 import type { Registry } from '@cadastre/registry/api';
 import { openRegistry } from '@cadastre/registry/open';
 import { type RunningServer, serve } from '@cadastre/server/serve';
+import { Workspace } from '@cadastre/workspace/workspace';
 import { onTestFinished } from 'vitest';
 import { BIN, type Running, start, tempFolder } from './index.ts';
 

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Workspace } from '@cadastre/catalog/workspace';
 import type { Registry } from '@cadastre/registry/api';
 import { openRegistry } from '@cadastre/registry/open';
+import { Workspace } from '@cadastre/workspace/workspace';
 import { onTestFinished } from 'vitest';
 import { tempFolder } from './index.ts';
 import { startPostgres } from './postgres.ts';

@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { appendFileSync } from 'node:fs';
 import { inject } from 'vitest';
-import type {} from './trino-setup.ts';
 
 /** Names the tests' cluster in a `cadastre.yaml`, with a new schema, which is given back. */
 export function useTrino({ configFile }: { configFile: string }, settings: object = {}): string {

@@ -1,4 +1,4 @@
-import type { AdviceOptions } from '@cadastre/scenario/advise';
+import type { AdviceOptions } from '@cadastre/advisor/advise';
 import { Option } from 'commander';
 import { command } from '../command.ts';
 import { type Common, note, report, warn } from '../io.ts';
@@ -29,7 +29,7 @@ export const advise = command('advise', 'Find the cheapest partition key for a w
   .option('--scratch <folder>', 'where --prove writes; by default among the temporary files')
   .action(async (target: string | undefined, options: Common & AdviceOptions) => {
     const [{ advise }, { adviceBlocks }] = await Promise.all([
-      import('@cadastre/scenario/advise'),
+      import('@cadastre/advisor/advise'),
       import('@cadastre/measure/advice-report'),
     ]);
     const advice = await advise(target, { ...options, onProgress: note });

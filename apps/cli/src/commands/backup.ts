@@ -17,8 +17,8 @@ export const backup = command('backup', 'Save the registry, check history and ca
       throw new InputError(`${file} is not a file. Name the file to write.`);
     if (existsSync(file) && !options.force) throw new InputError(`${file} exists. Give another name, or --force.`);
     const [{ backup }, { Workspace }] = await Promise.all([
-      import('@cadastre/backup/backup'),
-      import('@cadastre/catalog/workspace'),
+      import('@cadastre/operations/backup/backup'),
+      import('@cadastre/workspace/workspace'),
     ]);
     const result = await withRegistry({}, (registry) => backup(Workspace.require(), registry, file));
     const { size } = statSync(file);

@@ -12,11 +12,11 @@ export const build = command('build', 'Aggregate manifests and entity files into
   .action(async (options: Common & { metadataTo?: string }) => {
     const [{ build }, { drift }, { Workspace }, { buildMetadata, refuseBadInput }, { diagnosticText }] =
       await Promise.all([
-        import('@cadastre/catalog/update'),
-        import('@cadastre/catalog/drift'),
-        import('@cadastre/catalog/workspace'),
+        import('@cadastre/catalog/scan/update'),
+        import('@cadastre/catalog/drift/drift'),
+        import('@cadastre/workspace/workspace'),
         import('@cadastre/quality/metadata'),
-        import('@cadastre/catalog/entity-files'),
+        import('@cadastre/catalog/contracts/entity-files'),
       ]);
     const target = { postgres: options.metadataTo };
     await refuseBadInput(await openCatalog(), target);

@@ -13,9 +13,9 @@ export const calibrate = command('calibrate', 'Measure what opening a file costs
   .option('--save', 'keep the constant in cadastre.yaml, for every report from then on')
   .action(async (target: string | undefined, options: Common & { save?: boolean }) => {
     const [{ calibrate }, { saveCalibration }, { Workspace }] = await Promise.all([
-      import('@cadastre/scenario/calibrate'),
-      import('@cadastre/catalog/constant'),
-      import('@cadastre/catalog/workspace'),
+      import('@cadastre/advisor/calibrate'),
+      import('@cadastre/workspace/constant'),
+      import('@cadastre/workspace/workspace'),
     ]);
     const keeper = options.save ? Workspace.require() : undefined;
     const result = await calibrate(target);

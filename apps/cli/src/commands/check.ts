@@ -1,8 +1,9 @@
 import { InputError } from '@cadastre/core/errors';
 import { count, grouped } from '@cadastre/core/text';
+import type { CheckOptions } from '@cadastre/operations/quality/check';
 import type { Block } from '@cadastre/output/document';
 import { terminalText } from '@cadastre/output/terminal';
-import type { CheckOptions, CheckReport } from '@cadastre/quality/check';
+import type { CheckReport } from '@cadastre/quality/check';
 import { labelOf } from '@cadastre/quality/checks/labels';
 import type { CheckResult } from '@cadastre/quality/checks/model';
 import { Option } from 'commander';
@@ -100,7 +101,7 @@ export const check = command('check', 'Run the checks that follow from the contr
     const format = options.format ?? implied;
     if (json && output === undefined && format !== 'json') throw new InputError('Give --json or --format, not both.');
     const now = options.now === undefined ? undefined : await clockAt(options.now);
-    const [catalog, { check }] = await Promise.all([openCatalog(), import('@cadastre/quality/check')]);
+    const [catalog, { check }] = await Promise.all([openCatalog(), import('@cadastre/operations/quality/check')]);
     const result = await check(catalog, { entities, now, failOn, strict, engine: options.engine });
     const { ok, checks, notCarried, warnings, webhookError } = result;
     for (const { file, message } of warnings) warn(`${file}: ${message}`);

@@ -18,7 +18,7 @@ const importing = command('import', 'Write entity files from an ODCS 3.0 or 3.1 
   .action(async (file: string) => {
     const options = importing.optsWithGlobals<Common & ImportOptions>();
     const [{ Workspace }, { importContract }] = await Promise.all([
-      import('@cadastre/catalog/workspace'),
+      import('@cadastre/workspace/workspace'),
       import('@cadastre/quality/standards'),
     ]);
     const result = importContract(Workspace.find() ?? new Workspace('.'), file, options);

@@ -1,7 +1,7 @@
 import { constantText } from '@cadastre/cost/price';
+import type { Diff } from '@cadastre/operations/release/diff';
+import type { KeyEffect } from '@cadastre/operations/release/key-effect';
 import type { Block } from '@cadastre/output/document';
-import type { Diff } from '@cadastre/release/diff';
-import type { KeyEffect } from '@cadastre/release/key-effect';
 import { titled } from '../change-report.ts';
 import { command } from '../command.ts';
 import { type Common, report, setExit } from '../io.ts';
@@ -49,7 +49,9 @@ export const diff = command('diff', 'List what changes between two versions, and
   .argument('<new>', 'likewise')
   .option('--scenario <file>', "price a new partition key in this scenario; by default the workspace's own")
   .action(async (before: string, after: string, options: Common & { scenario?: string }) => {
-    const result = await (await import('@cadastre/release/diff')).diff(before, after, { scenario: options.scenario });
+    const result = await (await import('@cadastre/operations/release/diff')).diff(before, after, {
+      scenario: options.scenario,
+    });
     report(options, result, () => blocksOf(result));
     setExit({ findings: result.bump === 'major' });
   });

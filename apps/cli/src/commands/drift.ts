@@ -1,4 +1,4 @@
-import type { DriftReport } from '@cadastre/catalog/drift';
+import type { DriftReport } from '@cadastre/catalog/drift/drift';
 import { count, few, grouped } from '@cadastre/core/text';
 import type { Block } from '@cadastre/output/document';
 import { titled } from '../change-report.ts';
@@ -29,7 +29,7 @@ function blocksOf({ entries, stale, unchecked }: DriftReport): Block[] {
 }
 
 async function driftHere(names: readonly string[]): Promise<DriftReport> {
-  const [catalog, { drift }] = await Promise.all([openCatalog(), import('@cadastre/catalog/drift')]);
+  const [catalog, { drift }] = await Promise.all([openCatalog(), import('@cadastre/catalog/drift/drift')]);
   const entries = names.length ? [...new Set(names.map((name) => catalog.require(name)))] : undefined;
   const result = await drift(catalog, { entries });
   await renewMetadata(catalog);

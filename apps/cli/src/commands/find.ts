@@ -1,4 +1,4 @@
-import type { FindReport } from '@cadastre/catalog/find';
+import type { FindReport } from '@cadastre/catalog/find/find';
 import { count, few, grouped } from '@cadastre/core/text';
 import { type Constant, constantText, type Price } from '@cadastre/cost/price';
 import type { Block } from '@cadastre/output/document';
@@ -49,9 +49,9 @@ function blocksOf(result: FindReport, constant: Constant, all: boolean): Block[]
 async function findHere(texts: readonly string[], options: Options): Promise<FindReport & Constant> {
   const [catalog, { find }, { parseFilters }, { constantOf }] = await Promise.all([
     openCatalog(),
-    import('@cadastre/catalog/find'),
+    import('@cadastre/catalog/find/find'),
     import('@cadastre/cost/parse-filter'),
-    import('@cadastre/catalog/constant'),
+    import('@cadastre/workspace/constant'),
   ]);
   const { columns, subject, all = false } = options;
   const constant = constantOf(catalog.workspace);

@@ -9,8 +9,8 @@ export const forget = command('forget', 'Take an asset or a source out of the ca
   .argument('<asset>', 'the name of an asset, or a path that was scanned')
   .action(async (target: string, options: Common) => {
     const [{ forget }, { Workspace }] = await Promise.all([
-      import('@cadastre/catalog/forget'),
-      import('@cadastre/catalog/workspace'),
+      import('@cadastre/catalog/scan/forget'),
+      import('@cadastre/workspace/workspace'),
     ]);
     const result = await forget(Workspace.require(), target);
     report(options, result, () => [

@@ -13,7 +13,7 @@ const product = command('product', 'Make a package with one data product', EXAMP
   .action(async (name: string, options: Common & { owner?: string }) => {
     const [{ scaffold }, { CONFIG_FILE, Workspace }] = await Promise.all([
       import('@cadastre/product/scaffold'),
-      import('@cadastre/catalog/workspace'),
+      import('@cadastre/workspace/workspace'),
     ]);
     // A path such as products/orders says where the package goes.
     const isScoped = name.startsWith('@');

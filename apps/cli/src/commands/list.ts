@@ -9,7 +9,7 @@ import { type ServerOption, withServerOption } from '../server-access.ts';
 async function assetsHere() {
   const [{ entries, workspace }, { standings }] = await Promise.all([
     openCatalog(),
-    import('@cadastre/catalog/verifications'),
+    import('@cadastre/catalog/state/verifications'),
   ]);
   const standingOf = standings(workspace);
   return entries.map((entry) => ({ ...assetJson(entry), ...standingOf(entry) }));

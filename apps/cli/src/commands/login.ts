@@ -22,7 +22,7 @@ async function certificateOf({ cert, key }: Options, url: string): Promise<Conne
   if (!cert) return undefined;
   if (!/^https:/i.test(url)) throw new InputError('A certificate needs a server with an https URL.');
   const [{ readText }, { createSecureContext }] = await Promise.all([
-    import('@cadastre/lake/local-files'),
+    import('@cadastre/system/files'),
     import('node:tls'),
   ]);
   const tls = { cert: readText(cert), key: readText(key ?? cert) };

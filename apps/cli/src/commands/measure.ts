@@ -30,7 +30,7 @@ export const measure = command('measure', 'Compare what each arrangement of the 
     const file = given ?? (isScenario ? named : undefined);
     const page = options.html && ((isScenario ? undefined : named) ?? options.output ?? 'measure.html');
     const [{ measure }, { render }] = await Promise.all([
-      import('@cadastre/scenario/measure'),
+      import('@cadastre/advisor/measure'),
       import('@cadastre/measure/render'),
     ]);
     const measurement = await (options.server

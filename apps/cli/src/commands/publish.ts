@@ -1,18 +1,18 @@
 import { count } from '@cadastre/core/text';
-import type { Engine } from '@cadastre/lake/engine';
+import type { Engine } from '@cadastre/lake/query/engine';
 import { keyText } from '../asset-report.ts';
 import { command } from '../command.ts';
 import { type Common, report, warn } from '../io.ts';
 
 /** An input that is an asset of the workspace, as it is in storage now. */
 async function inputRelation(target: string, engine: Engine, name: string): Promise<string | undefined> {
-  const { Workspace } = await import('@cadastre/catalog/workspace');
+  const { Workspace } = await import('@cadastre/workspace/workspace');
   const workspace = Workspace.find(target) ?? Workspace.find();
   if (!workspace) return undefined;
   const [{ openCatalog }, { currentAsset }, { relationOf }] = await Promise.all([
     import('@cadastre/catalog/open'),
-    import('@cadastre/catalog/current'),
-    import('@cadastre/lake/relation'),
+    import('@cadastre/catalog/drift/current'),
+    import('@cadastre/lake/query/relation'),
   ]);
   const catalog = await openCatalog(workspace);
   if (catalog.named(name).length === 0) return undefined;
@@ -27,7 +27,7 @@ export const publish = command('publish', "Check a product's rows, write them as
   .action(async (target: string, options: Common) => {
     const [{ publishPackage }, { shortPath }] = await Promise.all([
       import('@cadastre/product/publish'),
-      import('@cadastre/lake/local-files'),
+      import('@cadastre/system/paths'),
     ]);
     const { assets, removed } = await publishPackage(
       target,

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { UpdateReport } from '@cadastre/catalog/update';
+import type { UpdateReport } from '@cadastre/catalog/scan/update';
 import { CadastreError } from '@cadastre/core/errors';
 import { count } from '@cadastre/core/text';
 import type { Block } from '@cadastre/output/document';
@@ -51,8 +51,8 @@ export const refresh = command('refresh', 'Bring the catalog in line with storag
   .option('--interval <seconds>', 'the pause between passes of --watch', positiveNumber, 2)
   .action(async (options: Options) => {
     const [{ refresh }, { Workspace }, { openCatalog }] = await Promise.all([
-      import('@cadastre/catalog/update'),
-      import('@cadastre/catalog/workspace'),
+      import('@cadastre/catalog/scan/update'),
+      import('@cadastre/workspace/workspace'),
       import('@cadastre/catalog/open'),
     ]);
     const workspace = Workspace.require();

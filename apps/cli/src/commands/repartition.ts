@@ -1,4 +1,4 @@
-import type { Repartition } from '@cadastre/catalog/repartition';
+import type { Repartition } from '@cadastre/catalog/repartition/repartition';
 import { byteSize, count, few } from '@cadastre/core/text';
 import type { Block } from '@cadastre/output/document';
 import { keyText } from '../asset-report.ts';
@@ -43,9 +43,9 @@ export const repartition = command('repartition', 'Rewrite an asset under anothe
   .option('--to <location>', 'a new folder or s3:// prefix; by default beside the old files')
   .action(async (asset: string, options: Options) => {
     const [{ repartition }, { Workspace }, { shortPath }] = await Promise.all([
-      import('@cadastre/catalog/repartition'),
-      import('@cadastre/catalog/workspace'),
-      import('@cadastre/lake/local-files'),
+      import('@cadastre/catalog/repartition/repartition'),
+      import('@cadastre/workspace/workspace'),
+      import('@cadastre/system/paths'),
     ]);
     const result = await repartition(Workspace.require(), asset, options.key, { ...options, onProgress: note });
     result.warnings.forEach(warn);

@@ -11,9 +11,9 @@ export const restore = command('restore', 'Put a backup back, on either store', 
   .option('--replace', 'restore over what the workspace has, after saving that in .cadastre/')
   .action(async (file: string, options: Common & { replace?: boolean }) => {
     const [{ restore }, { verifyArchive }, { Workspace }] = await Promise.all([
-      import('@cadastre/backup/restore'),
-      import('@cadastre/backup/archive'),
-      import('@cadastre/catalog/workspace'),
+      import('@cadastre/operations/backup/restore'),
+      import('@cadastre/operations/backup/archive'),
+      import('@cadastre/workspace/workspace'),
     ]);
     // A bad file starts no workspace.
     if (!Workspace.find()) await verifyArchive(file);

@@ -21,8 +21,8 @@ export const scan = command('scan', 'Catalogue the Parquet, CSV and Delta tables
   .option('--exclude <glob>', 'leave out matching files and folders; may be repeated', repeatable)
   .action(async (path: string, options: Options) => {
     const [{ scan }, { Workspace }] = await Promise.all([
-      import('@cadastre/catalog/scan'),
-      import('@cadastre/catalog/workspace'),
+      import('@cadastre/catalog/scan/scan'),
+      import('@cadastre/workspace/workspace'),
     ]);
     const found = Workspace.find();
     const workspace = found ?? new Workspace(process.cwd());

@@ -5,7 +5,7 @@ import { listFromServer } from '../remote-catalog.ts';
 import { type ServerOption, withServerOption } from '../server-access.ts';
 
 async function hitsHere(words: string) {
-  const [{ entries }, { search }] = await Promise.all([openCatalog(), import('@cadastre/catalog/search')]);
+  const [{ entries }, { search }] = await Promise.all([openCatalog(), import('@cadastre/catalog/find/search')]);
   return search(entries, words);
 }
 

@@ -35,7 +35,7 @@ export const serve = command('serve', "Serve the web app, the API and MetaCat's 
     if (host === '') throw new InputError('--host is empty. Give an address, such as 0.0.0.0 for all.');
     const [{ serve }, { Workspace }, { localServer }] = await Promise.all([
       import('@cadastre/server/serve'),
-      import('@cadastre/catalog/workspace'),
+      import('@cadastre/workspace/workspace'),
       import('@cadastre/client/local-server'),
     ]);
     const workspace = Workspace.require();

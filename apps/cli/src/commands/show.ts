@@ -29,8 +29,8 @@ function promisesText(field: Field | undefined): string {
 async function assetHere(name: string, withFiles: boolean) {
   const [catalog, { standings }, { Contracts }] = await Promise.all([
     openCatalog(),
-    import('@cadastre/catalog/verifications'),
-    import('@cadastre/quality/contracts'),
+    import('@cadastre/catalog/state/verifications'),
+    import('@cadastre/catalog/contracts/contracts'),
   ]);
   const entry = catalog.require(name);
   const contract = (await Contracts.read(catalog, [entry])).of(entry)?.contract;

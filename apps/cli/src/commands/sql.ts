@@ -36,7 +36,7 @@ function formatOf({ format, output, json }: Options): Format {
 async function printPlan(plan: QueryPlan, { workspace }: Catalog, options: Options): Promise<void> {
   const [{ explain }, { constantOf }] = await Promise.all([
     import('@cadastre/sql/explain'),
-    import('@cadastre/catalog/constant'),
+    import('@cadastre/workspace/constant'),
   ]);
   const constant = constantOf(workspace);
   const result = { ...explain(plan, constant.fileConstant), ...constant };

@@ -10,7 +10,7 @@ export const validate = command('validate', 'Find every mistake in the contracts
   const [catalog, { validate }, { diagnosticText }] = await Promise.all([
     openCatalog(),
     import('@cadastre/quality/validate'),
-    import('@cadastre/catalog/entity-files'),
+    import('@cadastre/catalog/contracts/entity-files'),
   ]);
   const result = await validate(catalog);
   const { ok, entities, problems, warnings, notCarried } = result;

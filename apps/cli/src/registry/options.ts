@@ -1,10 +1,10 @@
 import { InputError, messageOf } from '@cadastre/core/errors';
 import { decodeText } from '@cadastre/core/text';
-import { readText } from '@cadastre/lake/local-files';
 import { bareValue } from '@cadastre/mql/constants';
 import { isDictionary, type Json, type Metadata, merged, parseJson, type Scalar } from '@cadastre/mql/json';
 import type { MetadataChange, Selection } from '@cadastre/registry/inputs';
 import type { Named, Owned, Rules } from '@cadastre/registry/model';
+import { readText } from '@cadastre/system/files';
 import type { Command } from 'commander';
 import { command, repeatable } from '../command.ts';
 import type { Common } from '../io.ts';

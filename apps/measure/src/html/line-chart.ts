@@ -1,6 +1,6 @@
+import type { Figures } from '@cadastre/advisor/evaluate';
 import { grouped } from '@cadastre/core/text';
 import { priceOf } from '@cadastre/cost/price';
-import type { Figures } from '@cadastre/scenario/evaluate';
 import { escaped, figureHtml, seriesClass } from './markup.ts';
 
 const [WIDTH, HEIGHT] = [480, 320];

@@ -1,8 +1,8 @@
+import type { ArrangementFigures } from '@cadastre/advisor/evaluate';
+import type { Measurement } from '@cadastre/advisor/measure';
+import type { SearchStudy } from '@cadastre/advisor/search-study';
 import { compareText } from '@cadastre/core/text';
 import { keyText } from '@cadastre/cost/key';
-import type { ArrangementFigures } from '@cadastre/scenario/evaluate';
-import type { Measurement } from '@cadastre/scenario/measure';
-import type { SearchStudy } from '@cadastre/scenario/search-study';
 import { comparison, MOST_STORES, overview, perStore, staleness, storeText } from '../report.ts';
 import { searchBlocks } from '../search-report.ts';
 import { barChart } from './bar-chart.ts';

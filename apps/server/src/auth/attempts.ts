@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import type { ServerSettings } from '@cadastre/catalog/settings/server';
 import type { SharedValues } from '@cadastre/registry/api';
+import type { ServerSettings } from '@cadastre/workspace/settings/server';
 import { HttpError } from '../errors.ts';
 
 /** Many people may share an address. */

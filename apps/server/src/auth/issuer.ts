@@ -1,9 +1,9 @@
-import { withVariables } from '@cadastre/catalog/database-address';
-import type { ServerSettings } from '@cadastre/catalog/settings/server';
-import type { Workspace } from '@cadastre/catalog/workspace';
 import { isLoopback } from '@cadastre/client/address';
 import { messageOf } from '@cadastre/core/errors';
 import type { Registry } from '@cadastre/registry/api';
+import { withVariables } from '@cadastre/workspace/database-address';
+import type { ServerSettings } from '@cadastre/workspace/settings/server';
+import type { Workspace } from '@cadastre/workspace/workspace';
 import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from 'jose';
 import * as openid from 'openid-client';
 import { HttpError } from '../errors.ts';

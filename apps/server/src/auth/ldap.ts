@@ -1,9 +1,9 @@
 import { isIP } from 'node:net';
 import type { ConnectionOptions } from 'node:tls';
-import { withVariables } from '@cadastre/catalog/database-address';
-import type { ServerSettings } from '@cadastre/catalog/settings/server';
-import type { Workspace } from '@cadastre/catalog/workspace';
 import { isLoopback } from '@cadastre/client/address';
+import { withVariables } from '@cadastre/workspace/database-address';
+import type { ServerSettings } from '@cadastre/workspace/settings/server';
+import type { Workspace } from '@cadastre/workspace/workspace';
 import { Client, InvalidCredentialsError, NoSuchObjectError, UnwillingToPerformError } from 'ldapts';
 import { settingError, settingFile } from '../setting-files.ts';
 

@@ -1,8 +1,7 @@
-import { readConfig } from '@cadastre/catalog/config';
 import { parseFilters } from '@cadastre/cost/parse-filter';
-import { Turns } from '@cadastre/database/turns';
-import { stampOf } from '@cadastre/lake/local-files';
 import { RegistryError } from '@cadastre/registry/errors';
+import { stampOf } from '@cadastre/system/files';
+import { Semaphore } from '@cadastre/system/semaphore';
 import { driftIn } from '@cadastre/views/drift';
 import { findIn } from '@cadastre/views/find';
 import { layoutsOf } from '@cadastre/views/layouts';
@@ -11,6 +10,7 @@ import { driftSchema } from '@cadastre/views/schemas/assets';
 import { findSchema } from '@cadastre/views/schemas/find';
 import { type Layouts, layoutsSchema, measurementSchema } from '@cadastre/views/schemas/measure';
 import { latest, snapshotsOf } from '@cadastre/views/snapshots';
+import { readConfig } from '@cadastre/workspace/config';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { flag, typed } from '../api/common.ts';
@@ -31,7 +31,7 @@ export async function catalogRoutes(app: FastifyInstance, context: ServerContext
   const current = snapshotsOf(workspace);
   listRoutes(api, current);
 
-  const turns = new Turns(AT_ONCE);
+  const turns = new Semaphore(AT_ONCE);
   const inTurn = <T>(request: FastifyRequest, work: () => Promise<T>): Promise<T> =>
     turns.during(work, context.signalOf(request));
 

@@ -1,4 +1,4 @@
-import { readConfig } from '@cadastre/catalog/config';
+import { readConfig } from '@cadastre/workspace/config';
 import { Failure } from './failures.ts';
 import type { Route, Routes } from './route.ts';
 

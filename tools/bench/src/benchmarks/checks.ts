@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { withEngine } from '@cadastre/lake/engine';
-import { literal } from '@cadastre/lake/quote';
+import { withEngine } from '@cadastre/lake/query/engine';
+import { literal } from '@cadastre/lake/query/quote';
 import {
   type Benchmark,
   BIN,

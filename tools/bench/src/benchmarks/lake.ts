@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { Catalog } from '@cadastre/catalog/catalog';
-import { Workspace } from '@cadastre/catalog/workspace';
 import { at } from '@cadastre/core/collections';
-import { withEngine } from '@cadastre/lake/engine';
-import { literal } from '@cadastre/lake/quote';
+import { withEngine } from '@cadastre/lake/query/engine';
+import { literal } from '@cadastre/lake/query/quote';
 import { SqlSession } from '@cadastre/sql/session';
+import { Workspace } from '@cadastre/workspace/workspace';
 import {
   type Benchmark,
   faster,

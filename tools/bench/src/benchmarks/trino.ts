@@ -1,8 +1,8 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { grouped } from '@cadastre/core/text';
-import { withEngine } from '@cadastre/lake/engine';
-import { literal } from '@cadastre/lake/quote';
+import { withEngine } from '@cadastre/lake/query/engine';
+import { literal } from '@cadastre/lake/query/quote';
 import { startTrino } from '@cadastre/testing/trino';
 import { type Benchmark, BIN, medians, msText, mustAgree, type Result, timeProcess } from '../harness.ts';
 

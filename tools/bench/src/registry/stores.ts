@@ -1,7 +1,7 @@
-import { Workspace } from '@cadastre/catalog/workspace';
 import type { Registry } from '@cadastre/registry/api';
 import { openRegistry } from '@cadastre/registry/open';
 import { postgresServer } from '@cadastre/testing/postgres';
+import { Workspace } from '@cadastre/workspace/workspace';
 import pg from 'pg';
 import { medians, mustAgree, timeCall } from '../harness.ts';
 import { BASELINE_TESTS, type Baseline } from './baseline.ts';

@@ -1,0 +1,125 @@
+import { createReadStream, createWriteStream } from 'node:fs';
+import { rename, rm } from 'node:fs/promises';
+import { pipeline } from 'node:stream/promises';
+import { createGunzip, createGzip } from 'node:zlib';
+import { CadastreError, codeOf, InputError, StorageError } from '@cadastre/core/errors';
+import { flush, systemReason } from '@cadastre/system/files';
+import { shortPath } from '@cadastre/system/paths';
+
+// A backup is gzipped JSON Lines: a header, each section after a line that names it, and a last line with their counts.
+
+const TYPE = 'cadastre-backup';
+const VERSION = 1;
+const SECTIONS = ['catalog', 'history', 'registry'] as const;
+const END = '{"backupEnd":';
+/** Node cannot hold a much longer string. */
+const LONGEST_LINE = 500_000_000;
+
+export type Section = (typeof SECTIONS)[number];
+
+export interface Contents {
+  readonly createdAt: string;
+  readonly lines: Readonly<Record<Section, number>>;
+}
+
+const markOf = (section: Section): string => JSON.stringify({ backupSection: section });
+
+/** The file appears only when it is whole and on disk. It holds password hashes, so only its owner can read it. */
+export async function writeArchive(
+  file: string,
+  sections: Record<Section, () => AsyncIterable<string | readonly string[]>>,
+): Promise<Contents> {
+  const contents = { createdAt: new Date().toISOString(), lines: { catalog: 0, history: 0, registry: 0 } };
+  async function* text(): AsyncGenerator<string> {
+    yield `${JSON.stringify({ type: TYPE, formatVersion: VERSION, createdAt: contents.createdAt })}\n`;
+    for (const section of SECTIONS) {
+      yield `${markOf(section)}\n`;
+      for await (const piece of sections[section]()) {
+        const lines = typeof piece === 'string' ? [piece] : piece;
+        contents.lines[section] += lines.length;
+        if (lines.length) yield `${lines.join('\n')}\n`;
+      }
+    }
+    yield `${END}${JSON.stringify(contents.lines)}}\n`;
+  }
+  const draft = `${file}.${process.pid}.tmp`;
+  try {
+    await pipeline(text, createGzip({ level: 3 }), createWriteStream(draft, { mode: 0o600 }));
+    flush(draft);
+    await rename(draft, file);
+    return contents;
+  } catch (error) {
+    await rm(draft, { force: true }).catch(() => {});
+    if (error instanceof CadastreError || !codeOf(error)) throw error;
+    const Kind = /^(ENOENT|ENOTDIR|EISDIR|EACCES)$/.test(codeOf(error) ?? '') ? InputError : StorageError;
+    throw new Kind(`${shortPath(file)} cannot be written: ${systemReason(error)}. Check the path and the disk.`);
+  }
+}
+
+function unusable(file: string, why: string): InputError {
+  return new InputError(`${shortPath(file)} ${why}. Give a whole file that "cadastre backup" wrote.`);
+}
+
+async function* linesOf(file: string): AsyncGenerator<string[]> {
+  const [source, text] = [createReadStream(file), createGunzip({ chunkSize: 1 << 20 }).setEncoding('utf8')];
+  source.on('error', (error) => text.destroy(error)).pipe(text);
+  let rest = '';
+  try {
+    for await (const piece of text) {
+      const lines = (piece as string).split('\n');
+      lines[0] = rest + lines[0];
+      rest = lines.pop() as string;
+      if (rest.length > LONGEST_LINE) throw unusable(file, 'is not a backup');
+      yield lines;
+    }
+  } catch (error) {
+    if (error instanceof CadastreError) throw error;
+    throw unusable(
+      file,
+      codeOf(error)?.startsWith('Z_')
+        ? 'is damaged, cut short or not a backup'
+        : `cannot be read: ${systemReason(error)}`,
+    );
+  } finally {
+    source.destroy();
+  }
+}
+
+function createdAtIn(header: string, file: string): string {
+  const [, version, createdAt] =
+    new RegExp(`^\\{"type":"${TYPE}","formatVersion":(\\d+),"createdAt":"([^"]+)"`).exec(header) ?? [];
+  if (!createdAt) throw unusable(file, 'is not a backup');
+  if (Number(version) > VERSION) throw new InputError(`${shortPath(file)} is from a later Cadastre. Upgrade Cadastre.`);
+  return createdAt;
+}
+
+/** Reads all of a backup, and throws unless it is whole. */
+export async function verifyArchive(file: string): Promise<Contents> {
+  const lines = { catalog: 0, history: 0, registry: 0 };
+  let [createdAt, end]: (string | undefined)[] = [];
+  let section: Section | undefined;
+  for await (const batch of linesOf(file)) {
+    for (const line of batch) {
+      if (createdAt === undefined) createdAt = createdAtIn(line, file);
+      else if (line.startsWith(END)) end = line;
+      else if (line.startsWith('{"backupSection":')) section = SECTIONS.find((one) => markOf(one) === line);
+      else if (section) lines[section]++;
+    }
+  }
+  if (!createdAt || end !== `${END}${JSON.stringify(lines)}}`) throw unusable(file, 'is damaged or cut short');
+  return { createdAt, lines };
+}
+
+/** The lines of one section of a verified backup, in batches. */
+export async function* readSection(file: string, section: Section): AsyncGenerator<string[]> {
+  let isInside = false;
+  for await (const batch of linesOf(file)) {
+    const from: number = isInside ? 0 : batch.indexOf(markOf(section)) + 1;
+    isInside ||= from > 0;
+    if (!isInside) continue;
+    const to = batch.findIndex((line, i) => i >= from && line.startsWith('{"backup'));
+    yield batch.slice(from, to < 0 ? undefined : to);
+    if (to >= 0) return;
+  }
+  throw unusable(file, 'is damaged or cut short');
+}

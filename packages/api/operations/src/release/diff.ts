@@ -1,0 +1,43 @@
+import { type Comparison, compareVersions, pairs } from '@cadastre/release/compare';
+import { downstreamOf, type Reached } from '@cadastre/release/downstream';
+import { sideAt } from '@cadastre/release/versions';
+import { Workspace } from '@cadastre/workspace/workspace';
+import type { KeyEffect } from './key-effect.ts';
+
+export interface DiffOptions {
+  /** The scenario in which a new key is priced. By default, the workspace's own. */
+  readonly scenario?: string;
+  readonly workspace?: Workspace;
+}
+
+export interface Diff extends Comparison {
+  /** What the major changes reach in the workspace. */
+  readonly downstream: readonly Reached[];
+  readonly keyEffects: readonly KeyEffect[];
+  /** What was not compared, and why. */
+  readonly notes: readonly string[];
+}
+
+/** Compares two entity files, ODCS documents, manifests or packages, and gives the bump that readers need. */
+export async function diff(oldPath: string, newPath: string, options: DiffOptions = {}): Promise<Diff> {
+  const { scenario, workspace = Workspace.find() ?? Workspace.find(newPath) } = options;
+  const [before, after] = [sideAt(oldPath), sideAt(newPath)];
+  const comparison = compareVersions(before.versions, after.versions);
+  const notes = new Set([...before.notCarried, ...after.notCarried].map((text) => `Not compared: ${text}`));
+  const keyEffects: KeyEffect[] = [];
+  for (const [{ name, manifest: old }, now] of pairs(before.versions, after.versions)) {
+    if (now && Boolean(old) !== Boolean(now.manifest))
+      notes.add('Only one side is a manifest, so keys and coverage are not compared.');
+    if (
+      !old ||
+      !now?.manifest ||
+      !comparison.changes.some(({ asset, kind }) => asset === name && kind === 'partition-key')
+    )
+      continue;
+    const { keyEffect } = await import('./key-effect.ts');
+    keyEffects.push(await keyEffect(old, now.manifest, workspace, scenario));
+  }
+  const broken = comparison.changes.flatMap(({ bump, asset }) => (bump === 'major' ? asset : []));
+  const downstream = workspace && broken.length > 0 ? await downstreamOf(workspace, broken) : [];
+  return { ...comparison, downstream, keyEffects, notes: [...notes] };
+}

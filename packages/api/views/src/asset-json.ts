@@ -1,0 +1,26 @@
+import { type Entry, isUnmeasured, placeOf, subjectOf } from '@cadastre/catalog/entry';
+
+/** An entry as commands and the API give it, without what only the catalog needs. */
+export function assetJson(entry: Entry) {
+  const { name, owner, description, format, partitionKey, files, rows, bytes, columns, coverage, error } = entry;
+  return {
+    name,
+    owner,
+    description: description ?? null,
+    subject: subjectOf(entry),
+    package: entry.package ?? null,
+    inputs: entry.inputs ?? [],
+    source: entry.origin.source,
+    path: placeOf(entry.origin),
+    format,
+    partitionKey,
+    questions: entry.questions ?? {},
+    unmeasured: isUnmeasured(entry),
+    files,
+    rows,
+    bytes,
+    columns,
+    coverage,
+    error: error ?? null,
+  };
+}

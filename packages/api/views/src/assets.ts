@@ -1,0 +1,54 @@
+import type { Entry } from '@cadastre/catalog/entry';
+import type { Standing } from '@cadastre/catalog/state/verifications';
+import { type Contract, NO_OWNER } from '@cadastre/contract/contract';
+import { fold } from '@cadastre/core/text';
+import { assetJson } from './asset-json.ts';
+import { freshnessOf, tallyOf } from './checks.ts';
+import type { Privacy } from './privacy.ts';
+import type { Asset, Concern } from './schemas/assets.ts';
+import type { Check } from './schemas/checks.ts';
+
+const OF_STATUS = { absent: 5, schema: 4, coverage: 3, estimate: 2, unchecked: 2, fresh: 0 } as const;
+const OF_SEVERITY = { critical: 4, warning: 3, info: 1 } as const;
+
+export interface Known {
+  readonly standing: Standing;
+  readonly contract?: Contract;
+  /** Of its last run. */
+  readonly checks?: readonly [Check, ...Check[]];
+  readonly privacy: Privacy;
+}
+
+/** An entry with its health. */
+export function assetOf(entry: Entry, { standing, contract, checks, privacy }: Known): Asset {
+  const failed = (checks ?? []).filter(({ status }) => status === 'failed');
+  const status = standing.status ?? 'fresh';
+  const has: Record<Concern, boolean> = {
+    stale: status !== 'fresh' && status !== 'unchecked',
+    failing: failed.length > 0,
+    late: failed.some(({ kind }) => kind === 'freshness'),
+    unchecked: status === 'unchecked',
+  };
+  const meanings = new Map(
+    (contract?.fields ?? entry.declared)?.map(({ name, description }) => [fold(name), description]),
+  );
+  const questions = Object.entries(entry.questions ?? {}).map(([name, question]) => [
+    name,
+    { ...question, where: question.where && privacy.without(question.where) },
+  ]);
+  return {
+    ...assetJson(entry),
+    ...standing,
+    owner: contract && contract.owner !== NO_OWNER ? contract.owner : entry.owner,
+    description: contract?.description ?? entry.description ?? null,
+    questions: Object.fromEntries(questions),
+    columns: entry.columns.map(({ name, type }) => ({ name, type, description: meanings.get(fold(name)) })),
+    coverage: entry.coverage.map((one) => (privacy.has(one.dimension) ? { ...one, values: [] } : one)),
+    error: entry.error === undefined ? null : privacy.text(entry.error),
+    personal: privacy.columns,
+    checks: checks ? tallyOf(checks) : null,
+    freshness: contract ? freshnessOf(contract, entry.name, checks ?? []) : null,
+    concerns: (Object.keys(has) as Concern[]).filter((one) => has[one]),
+    gravity: failed.reduce<number>((most, { severity }) => Math.max(most, OF_SEVERITY[severity]), OF_STATUS[status]),
+  };
+}

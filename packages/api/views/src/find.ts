@@ -1,0 +1,54 @@
+import { subjectOf } from '@cadastre/catalog/entry';
+import { find, type Question } from '@cadastre/catalog/find/find';
+import { byNearness } from '@cadastre/catalog/find/judge';
+import { InputError } from '@cadastre/core/errors';
+import { constantOf } from '@cadastre/workspace/constant';
+import { EntryJudge, MOST_OTHERS } from './estimate.ts';
+import { WITHHELD } from './privacy.ts';
+import type { Found } from './schemas/find.ts';
+import type { Snapshot } from './snapshot.ts';
+
+/** Whether an asset answers tells whether it holds a value, and ranges would give the values away one guess at a time. */
+function refusePersonal({ tables }: Snapshot, { filters, subject }: Question): void {
+  const asked = tables.filter(({ entry }) => entry && (subject === undefined || subjectOf(entry) === subject));
+  for (const { column } of filters) {
+    const holder = asked.find(({ privacy }) => privacy.has(column));
+    if (!holder) continue;
+    throw new InputError(
+      `${column} is personal data in ${holder.name}, so the server does not look for its values. ` +
+        'Ask for it as a needed column, choose another subject, or run "cadastre find" in the workspace.',
+    );
+  }
+}
+
+/** `find`, and with `all` also why each other asset does not answer. */
+export async function findIn(snapshot: Snapshot, question: Question, all: boolean): Promise<Found> {
+  refusePersonal(snapshot, question);
+  const { catalog } = snapshot;
+  const constant = constantOf(catalog.workspace);
+  const report = await find(catalog, question, { all, fileConstant: constant.fileConstant });
+  // What an asset lacks is said in values that other assets of its subject hold.
+  const exposed = new Set(
+    snapshot.tables.flatMap(({ entry, privacy }) => (entry && privacy.isExposed ? subjectOf(entry) : [])),
+  );
+  const isExposed = (asset: string): boolean => exposed.has(snapshot.assetsByName.get(asset)?.subject ?? '');
+  const nearest = report.nearest.map((one) =>
+    isExposed(one.asset) ? { ...one, lacks: [`some values ${WITHHELD}`] } : one,
+  );
+
+  const answering = new Set(report.answers.map(({ asset }) => asset));
+  const judge = new EntryJudge(catalog.entries, question, async (entry) => snapshot.surveyOf(entry));
+  const others = (all ? await judge.all() : []).filter(({ entry }) => !answering.has(entry.name)).sort(byNearness);
+  const inStorage = (asset: string) => nearest.find((one) => one.asset === asset)?.lacks ?? ['those rows in storage'];
+  return {
+    ...report,
+    ...constant,
+    nearest,
+    unchecked: report.unchecked.map((one) => (isExposed(one.asset) ? { ...one, reason: WITHHELD } : one)),
+    others: others.slice(0, MOST_OTHERS).map(({ entry, lacks }) => ({
+      asset: entry.name,
+      lacks: lacks.length ? lacks : inStorage(entry.name),
+    })),
+    otherCount: others.length,
+  };
+}

@@ -1,0 +1,95 @@
+import { plain, type Searchable, search } from '@cadastre/catalog/find/search';
+import type { Severity } from '@cadastre/contract/contract';
+import { sameName } from '@cadastre/core/text';
+import type { Asset, Concern, GlossaryColumn } from './schemas/assets.ts';
+import type { Check, CheckStatus, Freshness } from './schemas/checks.ts';
+
+// The server and the static site filter and sort their lists with the same functions.
+
+export const ASSET_ORDERS = ['name', 'health', 'size'] as const;
+
+export interface AssetQuery {
+  readonly q?: string;
+  readonly owner?: string;
+  readonly concern?: Concern;
+  /** By default the best match first if there are words, and otherwise by name. */
+  readonly order?: (typeof ASSET_ORDERS)[number];
+}
+
+const searchables = new WeakMap<readonly Asset[], Searchable[]>();
+
+export function searchAssets(assets: readonly Asset[], words: string): ReturnType<typeof search> {
+  const entries =
+    searchables.get(assets) ??
+    assets.map(({ name, owner, description, columns }) => ({
+      name,
+      owner,
+      description: description ?? undefined,
+      columns,
+      declared: columns,
+    }));
+  searchables.set(assets, entries);
+  return search(entries, words);
+}
+
+export type Listed = Asset & { readonly matches?: readonly string[] };
+
+/** `assets` are in name order. */
+export function selectAssets(assets: readonly Asset[], { q, owner, concern, order }: AssetQuery): Listed[] {
+  let found: readonly Listed[] = assets;
+  if (q?.trim()) {
+    const byName = new Map(assets.map((asset) => [asset.name, asset]));
+    const hits = searchAssets(assets, q);
+    const places = new Map(assets.map(({ name }, i) => [name, i]));
+    if (order) hits.sort((a, b) => (places.get(a.asset) ?? 0) - (places.get(b.asset) ?? 0));
+    found = hits.map(({ asset, matches }) => ({ ...(byName.get(asset) as Asset), matches }));
+  }
+  const kept = found.filter(
+    (asset) => (owner === undefined || asset.owner === owner) && (!concern || asset.concerns.includes(concern)),
+  );
+  if (order === 'health') return kept.sort((a, b) => b.gravity - a.gravity);
+  return order === 'size' ? kept.sort((a, b) => b.bytes - a.bytes) : kept;
+}
+
+export interface ColumnQuery {
+  readonly q?: string;
+  readonly personal?: boolean;
+  readonly semanticType?: string;
+}
+
+export function selectColumns(all: readonly GlossaryColumn[], query: ColumnQuery): GlossaryColumn[] {
+  const words = plain(query.q ?? '')
+    .split(' ')
+    .filter(Boolean);
+  const hasWords = ({ name, description }: GlossaryColumn): boolean => {
+    const text = `${plain(name).replaceAll(' ', '')} ${plain(description ?? '')}`;
+    return words.every((word) => text.includes(word));
+  };
+  return all.filter(
+    (column) =>
+      (query.personal ?? column.personal) === column.personal &&
+      (query.semanticType ?? column.semanticType) === column.semanticType &&
+      (words.length === 0 || hasWords(column)),
+  );
+}
+
+export interface CheckQuery {
+  readonly entity?: string;
+  readonly status?: CheckStatus;
+}
+
+const RANKS: Record<Severity, number> = { critical: 0, warning: 1, info: 2 };
+const STATUSES = ['failed', 'not_evaluated', null, 'passed'];
+
+/** Failures first, and the gravest of them first. */
+export function worstFirst(a: Check | Freshness, b: Check | Freshness): number {
+  return STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status) || RANKS[a.severity] - RANKS[b.severity];
+}
+
+export function selectChecks(all: readonly Check[], { entity, status }: CheckQuery): Check[] {
+  return all.filter(
+    (check) =>
+      (entity === undefined || sameName(check.entity, entity) || sameName(check.asset ?? '', entity)) &&
+      (!status || check.status === status),
+  );
+}

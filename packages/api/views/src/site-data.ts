@@ -1,0 +1,99 @@
+import { problemsFailure } from '@cadastre/catalog/contracts/contracts';
+import type { Survey } from '@cadastre/contract/survey';
+import { groupBy } from '@cadastre/core/collections';
+import { CadastreError } from '@cadastre/core/errors';
+import { readConfig } from '@cadastre/workspace/config';
+import { constantOf } from '@cadastre/workspace/constant';
+import type { Workspace } from '@cadastre/workspace/workspace';
+import { detailOf } from './detail.ts';
+import { driftIn } from './drift.ts';
+import { layoutsOf } from './layouts.ts';
+import { SHARD, type SiteAsset, type SiteFiles } from './site-files.ts';
+import { snapshotsOf } from './snapshots.ts';
+
+export interface SiteData {
+  readonly assets: number;
+  readonly stale: number;
+  readonly warnings: readonly string[];
+}
+
+/** As much of a survey as pruning needs. */
+function sketchOf(survey: Survey): Survey {
+  const files = survey.files.map(({ rows, schema, partition, stats, coverage }) => ({
+    path: '',
+    bytes: 0,
+    rows,
+    schema,
+    partition,
+    stats,
+    coverage,
+  }));
+  return { ...survey, files, rejected: [], findings: [] };
+}
+
+/** Gives each file of a static site to `write`. Without `drift`, storage is looked at only for the scenario. */
+export async function siteData(
+  workspace: Workspace,
+  drift: boolean,
+  write: <Name extends keyof SiteFiles>(name: Name, content: SiteFiles[Name]) => void,
+): Promise<SiteData> {
+  const current = snapshotsOf(workspace);
+  const before = await current();
+  // A file that cannot be read may be the one that marks a column as personal.
+  if (before.contracts.problems.length > 0) throw problemsFailure(before.contracts.problems);
+  const report = await driftIn(before, drift ? before.catalog.entries : []);
+  const snapshot = await current();
+  const { entries } = snapshot.catalog;
+  const warnings = report.unchecked.map(
+    ({ asset, reason }) => `${asset} could not be compared with storage: ${reason}.`,
+  );
+  const layouts =
+    readConfig(workspace).scenario === undefined
+      ? null
+      : await layoutsOf(snapshot).catch((error) => {
+          if (!(error instanceof CadastreError)) throw error;
+          warnings.push(`The Measure page is empty, because the scenario cannot be evaluated: ${error.message}`);
+          return null;
+        });
+  write('overview', snapshot.overview());
+  write('assets', snapshot.assets);
+  write('columns', snapshot.columns());
+  write('checks', snapshot.checks());
+  write('freshness', snapshot.freshness());
+  write('lineage', snapshot.graph('lineage'));
+  write('relationships', snapshot.graph('relationships'));
+  write('layouts', layouts);
+  write('find', {
+    constant: constantOf(workspace),
+    listed: entries.map((entry) => snapshot.privacyOf(entry).without(entry.listed ?? {})),
+  });
+
+  const [stale, unchecked] = [
+    groupBy(report.stale, ({ asset }) => asset),
+    groupBy(report.unchecked, ({ asset }) => asset),
+  ];
+  for (let start = 0; start < entries.length; start += SHARD) {
+    const shard = entries.slice(start, start + SHARD);
+    const details: SiteAsset[] = [];
+    for (const entry of shard) {
+      const detail = detailOf(snapshot, entry);
+      details.push({
+        // A published site should not say where the workspace lies.
+        detail: { ...detail, location: detail.path },
+        history: await snapshot.history(snapshot.tableOf(entry)),
+        drift: {
+          entries: Number(drift),
+          stale: stale.get(entry.name) ?? [],
+          unchecked: unchecked.get(entry.name) ?? [],
+          next: null,
+        },
+      });
+    }
+    write(`details-${start / SHARD}`, details);
+    write(
+      `surveys-${start / SHARD}`,
+      shard.map((entry) => sketchOf(snapshot.surveyOf(entry))),
+    );
+  }
+  return { assets: entries.length, stale: snapshot.overview().concerns.stale, warnings };
+}

@@ -1,0 +1,130 @@
+import type { Catalog } from '@cadastre/catalog/catalog';
+import { type Bound, type Contracts, tableNameOf } from '@cadastre/catalog/contracts/contracts';
+import { diagnosticText } from '@cadastre/catalog/contracts/entity-files';
+import type { Entry } from '@cadastre/catalog/entry';
+import type { Standing } from '@cadastre/catalog/state/verifications';
+import { type Contract, SEVERITIES } from '@cadastre/contract/contract';
+import type { Survey } from '@cadastre/contract/survey';
+import { groupBy, memoized, sum } from '@cadastre/core/collections';
+import { compareText, fold } from '@cadastre/core/text';
+import { type PastResult, pastResults } from '@cadastre/quality/history/read';
+import { assetOf } from './assets.ts';
+import { checkOf, freshnessOf, historyOf } from './checks.ts';
+import { glossaryOf } from './glossary.ts';
+import { graphOf } from './graph.ts';
+import { Privacy } from './privacy.ts';
+import { type Asset, concern, type GlossaryColumn, type Overview } from './schemas/assets.ts';
+import type { Check, CheckHistory, Freshness } from './schemas/checks.ts';
+import type { GraphKind } from './schemas/graph.ts';
+import { worstFirst } from './select.ts';
+
+/** An asset, or a reference table that only an entity file knows. */
+export interface Table {
+  readonly name: string;
+  readonly entry?: Entry;
+  readonly contract?: Contract;
+  /** Of its last run. */
+  readonly checks?: readonly [Check, ...Check[]];
+  readonly privacy: Privacy;
+}
+
+const MOST = { problems: 50, columns: 1_000 };
+
+const once = <T>(make: () => T): (() => T) => memoized<void, T>(make);
+
+/** The catalog, its contracts and its last checks at one moment. Nothing that it gives holds a personal value. */
+export class Snapshot {
+  readonly catalog: Catalog;
+  readonly tables: readonly Table[];
+  /** In name order. */
+  readonly assets: readonly Asset[];
+  readonly assetsByName: ReadonlyMap<string, Asset>;
+  private readonly byEntry = new Map<Entry | undefined, Table>();
+
+  constructor(
+    readonly contracts: Contracts,
+    standingOf: (entry: Entry) => Standing,
+    latest: readonly PastResult[],
+  ) {
+    this.catalog = contracts.catalog;
+    const results = groupBy(latest, ({ entity }) => fold(entity));
+    const tableOf = (name: string, entry: Entry | undefined, declaration: Bound | undefined): Table => {
+      const [contract, privacy] = [declaration?.contract, new Privacy(entry, declaration)];
+      const checks = contract && results.get(fold(contract.entity))?.map((one) => checkOf(one, entry, privacy));
+      return { name, entry, contract, privacy, checks: checks as Table['checks'] };
+    };
+    const { entries } = this.catalog;
+    for (const entry of entries) this.byEntry.set(entry, tableOf(entry.name, entry, contracts.of(entry)));
+    const references = contracts.entities.flatMap((one) =>
+      one.entry ? [] : tableOf(tableNameOf(one), undefined, one),
+    );
+    this.tables = [...this.byEntry.values(), ...references];
+    this.assets = entries.map((entry) => assetOf(entry, { ...this.tableOf(entry), standing: standingOf(entry) }));
+    this.assetsByName = new Map(this.assets.map((asset) => [asset.name, asset]));
+  }
+
+  readonly graph = memoized((kind: GraphKind) => graphOf(this, kind));
+
+  readonly columns = once((): GlossaryColumn[] => glossaryOf(this.tables));
+
+  readonly checks = once((): Check[] => this.tables.flatMap(({ checks = [] }) => checks).sort(worstFirst));
+
+  /** By severity, and within that the late ones first. */
+  readonly freshness = once((): Freshness[] =>
+    this.tables
+      .flatMap(
+        ({ entry, contract, checks = [] }) => (contract && freshnessOf(contract, entry?.name ?? null, checks)) ?? [],
+      )
+      .sort(
+        (a, b) =>
+          SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+          worstFirst(a, b) ||
+          (b.ageMinutes ?? 0) / b.slaMinutes - (a.ageMinutes ?? 0) / a.slaMinutes,
+      ),
+  );
+
+  readonly overview = once((): Overview => {
+    const { assets } = this;
+    const commonest = (names: string[]) => [...groupBy(names, String)].sort(([, a], [, b]) => b.length - a.length);
+    const having = concern.options.map((one) => [one, assets.filter(({ concerns }) => concerns.includes(one)).length]);
+    const meanings = this.tables.flatMap(
+      ({ contract }) => contract?.fields.flatMap((one) => one.semantic_type ?? []) ?? [],
+    );
+    return {
+      assets: assets.length,
+      files: sum(assets, ({ files }) => files),
+      rows: sum(assets, ({ rows }) => rows),
+      bytes: sum(assets, ({ bytes }) => bytes),
+      concerns: Object.fromEntries(having),
+      problems: this.contracts.problems.slice(0, MOST.problems).map(diagnosticText),
+      columns: commonest(assets.flatMap(({ columns }) => columns.map(({ name }) => name)))
+        .slice(0, MOST.columns)
+        .map(([name]) => name),
+      subjects: commonest(assets.map(({ subject }) => subject)).flatMap(([name, all]) => (all.length > 1 ? name : [])),
+      semanticTypes: [...new Set(meanings)].sort(compareText),
+    };
+  });
+
+  assetOf({ name }: Entry): Asset {
+    return this.assetsByName.get(name) as Asset;
+  }
+
+  privacyOf(entry: Entry): Privacy {
+    return this.tableOf(entry).privacy;
+  }
+
+  surveyOf(entry: Entry): Survey {
+    return this.privacyOf(entry).survey(this.catalog.surveyOf(entry));
+  }
+
+  /** The last runs of a table's checks. */
+  async history({ entry, contract, privacy, checks }: Table, runs?: number): Promise<CheckHistory> {
+    const results =
+      contract && checks ? await pastResults(this.catalog.workspace, { entity: contract.entity, runs }) : [];
+    return historyOf(results.map((result) => checkOf(result, entry, privacy)));
+  }
+
+  tableOf(entry: Entry): Table {
+    return this.byEntry.get(entry) as Table;
+  }
+}

@@ -1,0 +1,164 @@
+import { at } from '@cadastre/core/collections';
+import type { Cell, Session } from '@cadastre/database/database';
+import { literal } from '@cadastre/lake/query/quote';
+import { type Json, jsonText, member } from '@cadastre/mql/json';
+import { didOf } from '@cadastre/registry/model';
+import type { Change } from '../change.ts';
+import type { FileRow, Layout, Sized } from '../dialect.ts';
+import { cellsOf, firstTables, indexStatements } from '../tables.ts';
+import { addPairs, PAIR_COLUMNS, sizeOf } from './pairs.ts';
+
+/** New pairs are appended unsorted, and every query reads them. They are sorted in when they pass both bounds. */
+const LOOSE = { pairs: 1_000_000, share: 0.2 };
+/** How many pairs are sorted at once, unless one key has more. */
+const SORTED_AT_ONCE = 2_000_000;
+const GROUPED_FILES = 256;
+
+/** Twice the disk, for a row that is fetched six times as fast and written three times as fast. */
+const PLAIN = 'TEXT USING COMPRESSION uncompressed';
+
+// DuckDB looks up through an index of one column only, hence `did`.
+const INDEXES = { files_no: 'files (no)', files_fid: 'files (fid)', files_did: 'files (did)' };
+
+/** Past 2,048 matches DuckDB gives up its index and scans. */
+const MOST_BY_INDEX = 2000;
+
+const idOf = (change: Change, key: string): number => change.definitions.key.get(key)?.id ?? -1;
+
+function changedKeys(before: FileRow, after: FileRow | undefined): string[] {
+  const keys = Object.keys({ ...before.metadata, ...after?.metadata });
+  if (!after || sizeOf(before) !== sizeOf(after)) return keys;
+  const textOf = (value: Json | undefined): string | undefined => (value === undefined ? value : jsonText(value));
+  return keys.filter((key) => textOf(member(before.metadata, key)) !== textOf(member(after.metadata, key)));
+}
+
+export class DuckDBLayout implements Layout {
+  readonly migrations = [
+    `${firstTables('TEXT', PLAIN, PLAIN)};
+    ALTER TABLE files ADD COLUMN did ${PLAIN};
+    ALTER TABLE members ADD COLUMN size BIGINT;
+    CREATE TABLE pairs (${PAIR_COLUMNS});
+    CREATE TABLE intake (declaration TEXT NOT NULL);
+    ${indexStatements(INDEXES)}`,
+  ];
+  readonly lateIndexes = INDEXES;
+  private sorted = 0;
+  private loose = 0;
+
+  async start(session: Session): Promise<void> {
+    const [[sorted, all] = [0, 0]] = await session.rows<[number, number]>(
+      "SELECT sorted_pairs, estimated_size FROM state, duckdb_tables() WHERE table_name = 'pairs'",
+    );
+    [this.sorted, this.loose] = [sorted, Math.max(0, all - sorted)];
+  }
+
+  async addFiles(change: Change, files: readonly FileRow[], only?: ReadonlySet<string>): Promise<void> {
+    await change.transaction.insert(
+      'files',
+      files.map((file) => [...cellsOf(file), didOf(file)]),
+    );
+    let count = 0;
+    // A few files at a time, key by key: rows of one key then compress together, and the files stay in the CPU's cache.
+    function* pairs(): Generator<Cell[]> {
+      for (let first = 0; first < files.length; first += GROUPED_FILES) {
+        const byKey = new Map<string, { id: number; rows: Cell[][] }>();
+        for (const file of files.slice(first, first + GROUPED_FILES)) {
+          const size = sizeOf(file);
+          for (const key in file.metadata) {
+            if (only && !only.has(key)) continue;
+            let own = byKey.get(key);
+            if (!own) {
+              own = { id: idOf(change, key), rows: [] };
+              byKey.set(key, own);
+            }
+            addPairs(own.rows, own.id, file.metadata[key] as Json, file.no, size);
+          }
+        }
+        for (const { rows } of byKey.values()) {
+          count += rows.length;
+          for (let i = 0; i < rows.length; i++) yield rows[i] as Cell[];
+        }
+      }
+    }
+    await change.transaction.insert('pairs', files.length > 1 ? pairs() : [...pairs()]);
+    this.loose += count;
+  }
+
+  async replaceFiles(change: Change, before: readonly FileRow[], after?: readonly FileRow[]): Promise<void> {
+    const numbers = before.map(({ no }) => no);
+    const keys = new Set(before.flatMap((file, i) => changedKeys(file, after?.[i])));
+    const ids = [...keys].map((key) => idOf(change, key));
+    await change.run((s) => `DELETE FROM files WHERE ${s.among('no', numbers, 'INTEGER')}`);
+    await change.run(
+      (s) => `DELETE FROM pairs WHERE ${s.among('key', ids, 'INTEGER')} AND ${s.among('file', numbers, 'INTEGER')}`,
+    );
+    if (!after) return;
+    await this.addFiles(change, after, keys);
+    const resized = new Map(
+      after.filter((file, i) => sizeOf(file) !== sizeOf(at(before, i))).map((file) => [file.no, file]),
+    );
+    if (resized.size === 0) return;
+    const members = await change.rows<[number, number]>(
+      (s) => `DELETE FROM members WHERE ${s.among('file', [...resized.keys()], 'INTEGER')} RETURNING dataset, file`,
+    );
+    await this.addMembers(
+      change,
+      members.map(([dataset, no]) => [dataset, resized.get(no) as Sized]),
+    );
+  }
+
+  addMembers(change: Change, members: readonly (readonly [number, Sized])[]): Promise<void> {
+    return change.transaction.insert(
+      'members',
+      members.map(([dataset, file]) => [dataset, file.no, sizeOf(file)]),
+    );
+  }
+
+  /** Written out, because binding a thousand values takes longer than finding them. */
+  byIndex(column: string, values: readonly string[]): string | undefined {
+    return values.length <= MOST_BY_INDEX ? `${column} IN (${values.map(literal)})` : undefined;
+  }
+
+  async keysInUse(change: Change, keys: readonly string[]): Promise<string[]> {
+    const ids = keys.map((key) => idOf(change, key));
+    const used = new Set(
+      await change.column((s) => `SELECT DISTINCT key FROM pairs WHERE ${s.among('key', ids, 'INTEGER')}`),
+    );
+    return keys.filter((key) => used.has(idOf(change, key)));
+  }
+
+  async clear({ transaction }: Change): Promise<void> {
+    await transaction.run('DELETE FROM pairs; UPDATE state SET sorted_pairs = 0');
+    [this.sorted, this.loose] = [0, 0];
+  }
+
+  isUntidy(): boolean {
+    return this.loose > Math.max(LOOSE.pairs, this.sorted * LOOSE.share);
+  }
+
+  async tidy(change: Change): Promise<void> {
+    const { transaction } = change;
+    // A small import into a large store is not worth sorting all of it again.
+    if (this.loose <= this.sorted * LOOSE.share) return;
+    const counts = await transaction.rows<[number, number, boolean]>(
+      'SELECT key, count(*), 20 * approx_count_distinct(txt) < count(txt) FROM pairs GROUP BY key ORDER BY key',
+    );
+    const repetitive = new Set(counts.flatMap(([key, , hasFewTexts]) => (hasFewTexts ? key : [])));
+    for (const [name, key] of change.definitions.key)
+      change.define('key', name, { ...key, hasFewTexts: repetitive.has(key.id) });
+    await transaction.run(`CREATE TABLE sorted (${PAIR_COLUMNS})`);
+    let [first, waiting, total] = [0, 0, 0];
+    for (const [i, [key, count]] of counts.entries()) {
+      waiting += count;
+      if (waiting + (counts[i + 1]?.[1] ?? Infinity) <= SORTED_AT_ONCE) continue;
+      await transaction.run(
+        `INSERT INTO sorted FROM pairs WHERE key BETWEEN ${first} AND ${key} ORDER BY key, kind, num, txt, file`,
+      );
+      [first, waiting, total] = [key + 1, 0, total + waiting];
+    }
+    await transaction.run(`
+      DROP TABLE pairs; ALTER TABLE sorted RENAME TO pairs; UPDATE state SET sorted_pairs = ${total};
+      CREATE OR REPLACE TABLE members AS FROM members ORDER BY dataset, file`);
+    [this.sorted, this.loose] = [total, 0];
+  }
+}

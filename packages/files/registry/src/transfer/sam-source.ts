@@ -1,0 +1,177 @@
+import { InputError } from '@cadastre/core/errors';
+import { Engine } from '@cadastre/lake/query/engine';
+import { literal } from '@cadastre/lake/query/quote';
+import { parseNumber } from '@cadastre/mql/constants';
+import { jsonText } from '@cadastre/mql/json';
+import { shortPath } from '@cadastre/system/paths';
+import { FILE_COLUMNS, type SamTable, samTable } from './sam-tables.ts';
+import type { Piece, Source } from './source.ts';
+import { stampOf } from './text-file.ts';
+
+const NUMBER = "'-?(0|[1-9][0-9]{0,29})(\\.[0-9]+)?([eE][+-][0-9]{1,2})?'";
+
+/** Gathers the tables in a scratch DuckDB, which can join and sort more than fits in memory. */
+async function stage(engine: Engine, tables: readonly SamTable[], namespace?: string): Promise<void> {
+  const [files, second] = tables.filter(({ kind }) => kind === 'files');
+  if (!files || second)
+    throw new InputError('Give one table of files, with any tables of metadata and lineage beside it.');
+  const own = FILE_COLUMNS.map(
+    (name) =>
+      `${name === 'namespace' && namespace ? `coalesce(${files.column(name)}, ${literal(namespace)})` : files.column(name)} AS ${name}`,
+  );
+  await engine.run(`
+    CREATE TABLE files AS SELECT ${[...own, ...files.others.map(([, sql], i) => `${sql} AS other_${i}`)]} ${files.from};
+    CREATE TABLE known AS SELECT spec, arg_min(n, rank) AS n, count_if(rank = best) AS meanings FROM (
+      SELECT *, min(rank) OVER (PARTITION BY spec) AS best FROM (
+        SELECT fid AS spec, rowid AS n, 0 AS rank FROM files UNION ALL SELECT namespace || ':' || name, rowid, 1 FROM files
+        UNION ALL SELECT name, rowid, 2 FROM files) WHERE spec IS NOT NULL) GROUP BY spec;
+    CREATE TABLE pairs (n BIGINT, key TEXT, value TEXT, number TEXT, type TEXT, line BIGINT);
+    CREATE TABLE links (n BIGINT, parent TEXT)`);
+  const numberOf = (table: SamTable, value: string): string =>
+    table.hasDecimalComma ? `replace(${value}, ',', '.')` : value;
+  for (const [i, [heading]] of files.others.entries()) {
+    await engine.run(
+      `INSERT INTO pairs SELECT rowid, ${literal(heading)}, other_${i}, ${numberOf(files, `other_${i}`)}, NULL, 0 FROM files WHERE other_${i} IS NOT NULL`,
+    );
+  }
+  for (const table of tables.filter((one) => one !== files)) {
+    const { column, name, above, from, kind } = table;
+    const key = `concat(${column('category')} || '.', ${column('key')})`;
+    const fields =
+      kind === 'lineage'
+        ? `${column('child')} AS file, ${column('parent')} AS key`
+        : `${column('file')} AS file, ${key} AS key, ${column('value')} AS value, lower(${column('type')}) AS type`;
+    await engine.run(`CREATE OR REPLACE TABLE given AS SELECT ${fields} ${from}`);
+    const [[line, file, meanings] = []] = await engine.texts(
+      "SELECT given.rowid + 1, file, meanings FROM given LEFT JOIN known ON spec = file WHERE meanings IS DISTINCT FROM 1 OR coalesce(key, '') = '' ORDER BY 1 LIMIT 1",
+    );
+    if (line) {
+      const fault =
+        meanings === '1' || !file
+          ? 'A field is empty. Fill it in'
+          : meanings
+            ? `Several files are named "${file}". Give its id`
+            : `"${file}" is not in ${files.name}. Add it there`;
+      throw new InputError(`${name}:${Number(line) + above}: ${fault}, or remove the line.`);
+    }
+    await engine.run(
+      kind === 'lineage'
+        ? `INSERT INTO links SELECT c.n, coalesce(f.fid, f.namespace || ':' || f.name, key) FROM given JOIN known c ON c.spec = file
+            LEFT JOIN known p ON p.spec = key AND p.meanings = 1 LEFT JOIN files f ON f.rowid = p.n`
+        : `INSERT INTO pairs SELECT n, key, value, ${numberOf(table, 'value')}, type, given.rowid FROM given JOIN known ON spec = file WHERE value IS NOT NULL`,
+    );
+  }
+}
+
+/** A key's values are numbers or booleans if all of them read as such, and lists if any file has several. */
+const PARTS = `
+  WITH kinds AS (
+    SELECT key, bool_or(is_text) AS is_text, bool_and(is_number) AS is_number, bool_and(is_flag) AS is_flag, max(size) > 1 AS is_list FROM (
+      SELECT key, count(*) AS size, coalesce(bool_or(regexp_matches(type, 'str|text|char')), false) AS is_text,
+        bool_and(regexp_full_match(number, ${NUMBER})) AS is_number, bool_and(lower(value) IN ('true', 'false')) AS is_flag
+      FROM pairs GROUP BY key, n) GROUP BY key)
+  SELECT n, part, key, text FROM (
+    SELECT rowid AS n, 0 AS part, '' AS key, to_json([${FILE_COLUMNS}])::TEXT AS text, 0 AS line FROM files
+    UNION ALL SELECT n, 1, '', parent, 0 FROM links
+    UNION ALL SELECT n, 2 + is_list::INT, key,
+      CASE WHEN is_text THEN to_json(value)::TEXT WHEN is_number THEN number WHEN is_flag THEN lower(value) ELSE to_json(value)::TEXT END, line
+    FROM pairs JOIN kinds USING (key)) ORDER BY n, part, key, line`;
+
+/** One odd value makes a whole key text, and then no comparison with a number finds it. */
+async function mixedKeys(engine: Engine): Promise<string[]> {
+  const odd = await engine.texts(`SELECT key, min(value) FILTER (NOT is_number) FROM (
+      SELECT *, regexp_full_match(number, ${NUMBER}) AS is_number FROM pairs WHERE type IS NULL)
+    GROUP BY key HAVING count_if(NOT is_number) BETWEEN 1 AND count_if(is_number) ORDER BY key`);
+  return odd.map(([key, value]) => `${key} is stored as text, because ${JSON.stringify(value)} is not a plain number.`);
+}
+
+const listIn = (text: string | null | undefined): string[] => text?.split(/[\s,;|]+/).filter(Boolean) ?? [];
+
+/** Text that does not fit its field is passed on as it is, and the import names it. */
+function fileFields(cells: readonly (string | null)[]): Record<string, unknown> {
+  const { adler32, md5, sha256, ...fields } = Object.fromEntries(
+    FILE_COLUMNS.map((name, i) => [name, cells[i] ?? undefined]),
+  );
+  const numberIf = (form: RegExp, text?: string): unknown =>
+    text !== undefined && form.test(text) ? parseNumber(text) : text;
+  // A smaller number is a spreadsheet's count of days, or a date without its dashes.
+  const time = (text?: string): unknown => numberIf(/^\d{9,}(\.\d+)?$/, text);
+  const sums = [
+    ...listIn(fields.checksums).map((item) => item.split(':')),
+    ...Object.entries({ adler32, md5, sha256 }),
+  ];
+  const isTyped = listIn(fields.checksums).every((item) => item.includes(':'));
+  // Spreadsheets and SAM both drop the zeros that an adler32 begins with.
+  const checksums = sums.flatMap(([type = '', sum]) =>
+    sum ? [[type.toLowerCase(), sum.toLowerCase().padStart(/^adler32$/i.test(type) ? 8 : 0, '0')]] : [],
+  );
+  const { retired = String(fields.retired_timestamp !== undefined) } = fields;
+  return {
+    ...fields,
+    // 53.000 may be 53,000.
+    size: numberIf(/^\d+(\.0)?$/, fields.size),
+    checksums: isTyped ? Object.fromEntries(checksums) : fields.checksums,
+    created_timestamp: time(fields.created_timestamp),
+    updated_timestamp: time(fields.updated_timestamp),
+    retired_timestamp: time(fields.retired_timestamp),
+    retired: /^(true|t|yes|y|1)$/i.test(retired) || (/^(false|f|no|n|0)$/i.test(retired) ? false : retired),
+    datasets: listIn(fields.datasets).map((name) => (name.includes(':') ? name : `${fields.namespace}:${name}`)),
+  };
+}
+
+async function* records(engine: Engine, above: number): AsyncGenerator<Piece> {
+  let current:
+    | { n: number; fields: object; parents: string[]; keys: Map<string, { isList: boolean; texts: string[] }> }
+    | undefined;
+  let piece = { lines: [] as string[], places: [] as number[] };
+  const finish = (): void => {
+    if (!current) return;
+    const metadata = [...current.keys].map(
+      ([key, { isList, texts }]) => `${JSON.stringify(key)}:${isList ? `[${texts}]` : texts}`,
+    );
+    piece.lines.push(
+      `${jsonText({ ...current.fields, parents: current.parents }).slice(0, -1)},"metadata":{${metadata}}}`,
+    );
+    piece.places.push(current.n + above + 1);
+  };
+  for await (const rows of (await engine.stream(PARTS)).batches) {
+    for (const [n, part, key, text] of rows as [bigint, number, string, string][]) {
+      if (part === 0) {
+        finish();
+        current = { n: Number(n), fields: fileFields(JSON.parse(text)), parents: [], keys: new Map() };
+      } else if (part === 1) current?.parents.push(text);
+      else if (!current?.keys.get(key)?.texts.push(text)) current?.keys.set(key, { isList: part === 3, texts: [text] });
+    }
+    yield piece;
+    piece = { lines: [], places: [] };
+  }
+  finish();
+  yield piece;
+}
+
+/** A table of files, with tables of metadata and lineage, in any order. */
+export function samSource(paths: readonly string[], namespace?: string): Source {
+  const source = {
+    name: paths.map((path) => shortPath(path)).join(', '),
+    stamp: JSON.stringify([paths.map(stampOf), namespace]),
+    warnings: [] as string[],
+    async *pieces(): AsyncGenerator<Piece> {
+      const engine = new Engine({ memoryLimit: '1GB' });
+      try {
+        const tables: SamTable[] = [];
+        for (const path of paths) tables.push(await samTable(engine, path));
+        await stage(engine, tables, namespace);
+        const files = tables.find(({ kind }) => kind === 'files') as SamTable;
+        source.name = files.name;
+        if (!namespace && files.column('namespace').startsWith('NULL')) {
+          throw new InputError(`${files.name} has no namespace column. Add one, or give --namespace.`);
+        }
+        source.warnings.push(...(await mixedKeys(engine)));
+        yield* records(engine, files.above);
+      } finally {
+        await engine.close();
+      }
+    },
+  };
+  return source;
+}

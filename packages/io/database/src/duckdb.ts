@@ -1,0 +1,256 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { CadastreError, messageOf, StorageError } from '@cadastre/core/errors';
+import { shortPath } from '@cadastre/system/paths';
+import { Semaphore } from '@cadastre/system/semaphore';
+import type {
+  DuckDBConnection,
+  DuckDBDataChunk,
+  DuckDBInstance,
+  DuckDBPreparedStatement,
+  DuckDBResult,
+} from '@duckdb/node-api';
+import {
+  type Cell,
+  type Database,
+  exactInteger,
+  type Reader,
+  type ReadOptions,
+  type Row,
+  type Transaction,
+} from './database.ts';
+import { appendRows } from './duckdb-append.ts';
+import { duckdb } from './duckdb-driver.ts';
+
+/** Node has four threads for native calls. Scans get two, so that a write and a look-up never wait for one. */
+const SCANS = 2;
+const IDLE_CONNECTIONS = 16;
+
+/** Another process has the file open. */
+export class DatabaseBusyError extends StorageError {}
+
+function rowsOf(chunk: DuckDBDataChunk): Row[] {
+  const rows = chunk.getRows() as Row[];
+  for (const row of rows) {
+    for (let i = 0; i < row.length; i++) {
+      const cell = row[i];
+      if (typeof cell === 'bigint') row[i] = exactInteger(cell);
+    }
+  }
+  return rows;
+}
+
+function bind(statement: DuckDBPreparedStatement, parameters: readonly Cell[]): void {
+  for (const [i, cell] of parameters.entries()) {
+    if (cell === null) statement.bindNull(i + 1);
+    else if (typeof cell === 'string') statement.bindVarchar(i + 1, cell);
+    else if (typeof cell === 'boolean') statement.bindBoolean(i + 1, cell);
+    else if (typeof cell === 'bigint') statement.bindHugeInt(i + 1, cell);
+    else if (Number.isSafeInteger(cell)) statement.bindBigInt(i + 1, BigInt(cell));
+    else statement.bindDouble(i + 1, cell);
+  }
+}
+
+/** A caller's statements: all on one connection in a transaction, or else each on a free one. */
+class Statements implements Reader, Transaction {
+  constructor(
+    private readonly database: DuckDB,
+    private readonly options: ReadOptions,
+    private held?: DuckDBConnection,
+  ) {}
+
+  async rows<R extends Row>(sql: string, parameters?: readonly Cell[]): Promise<R[]> {
+    const rows: R[] = [];
+    for await (const batch of this.batches<R>(sql, parameters, false)) rows.push(...batch);
+    return rows;
+  }
+
+  stream<R extends Row>(sql: string, parameters?: readonly Cell[]): AsyncIterable<R[]> {
+    return this.batches(sql, parameters, true);
+  }
+
+  async run(sql: string, parameters?: readonly Cell[]): Promise<number> {
+    const connection = this.held as DuckDBConnection;
+    const result = await this.step(connection, () =>
+      parameters?.length ? this.start(connection, sql, parameters, false) : connection.run(sql),
+    );
+    return result.rowsChanged;
+  }
+
+  async insert(table: string, rows: Iterable<readonly Cell[]>): Promise<void> {
+    if (Array.isArray(rows) && !rows.length) return;
+    const connection = this.held as DuckDBConnection;
+    await this.step(connection, async () => {
+      const appender = await connection.createAppender(table);
+      try {
+        appendRows(appender, rows);
+      } finally {
+        appender.closeSync();
+      }
+    });
+  }
+
+  async release(): Promise<void> {
+    // Closing rolls back.
+    this.held?.closeSync();
+    this.held = undefined;
+  }
+
+  private async *batches<R extends Row>(
+    sql: string,
+    parameters: readonly Cell[] | undefined,
+    isStream: boolean,
+  ): AsyncGenerator<R[]> {
+    const connection = this.held ?? (await this.database.connection());
+    let isWhole = false;
+    try {
+      const result = await this.step(connection, () => this.start(connection, sql, parameters ?? [], isStream));
+      if (isStream) {
+        for (;;) {
+          const chunk = await this.step(connection, () => result.fetchChunk());
+          if (!chunk?.rowCount) break;
+          yield rowsOf(chunk) as R[];
+        }
+        // The driver ends a stream that fails as it ends a whole one. Only this type tells them apart.
+        if (result.returnType === duckdb().ResultReturnType.INVALID) {
+          this.options.signal?.throwIfAborted();
+          throw new StorageError('The query failed part of the way through, and its result is incomplete.');
+        }
+      } else {
+        const whole = result as Awaited<ReturnType<DuckDBConnection['run']>>;
+        for (let i = 0; i < whole.chunkCount; i++) yield rowsOf(whole.getChunk(i)) as R[];
+      }
+      isWhole = true;
+    } finally {
+      if (connection !== this.held) this.database.giveBack(connection, isWhole);
+    }
+  }
+
+  private async start(
+    connection: DuckDBConnection,
+    sql: string,
+    parameters: readonly Cell[],
+    isStream: boolean,
+  ): Promise<DuckDBResult> {
+    if (!parameters.length && !isStream) return connection.run(sql);
+    const statement = await connection.prepare(sql);
+    try {
+      bind(statement, parameters);
+      return await (isStream ? statement.stream() : statement.run());
+    } finally {
+      statement.destroySync();
+    }
+  }
+
+  /** One native call, which a signal interrupts. */
+  private async step<T>(connection: DuckDBConnection, action: () => Promise<T>): Promise<T> {
+    const { signal, scan } = this.options;
+    const end = scan ? await this.database.scans.take(signal) : undefined;
+    let timer: NodeJS.Timeout | undefined;
+    // Again and again, because a statement that has yet to start forgets an interrupt.
+    const interrupt = (): void => {
+      connection.interrupt();
+      timer = setTimeout(interrupt, 20);
+    };
+    signal?.addEventListener('abort', interrupt);
+    try {
+      signal?.throwIfAborted();
+      return await this.database.track(action());
+    } catch (error) {
+      signal?.throwIfAborted();
+      throw this.database.failure(error);
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', interrupt);
+      end?.();
+    }
+  }
+}
+
+class DuckDB implements Database {
+  readonly kind = 'duckdb';
+  readonly scans = new Semaphore(SCANS);
+  private readonly writes = new Semaphore(1);
+  private readonly idle: DuckDBConnection[] = [];
+  private readonly running = new Set<Promise<unknown>>();
+  private isClosed = false;
+
+  constructor(
+    readonly name: string,
+    private readonly instance: DuckDBInstance,
+  ) {}
+
+  async reader(options: ReadOptions = {}): Promise<Reader> {
+    if (!options.snapshot) return new Statements(this, options);
+    const connection = await this.connection();
+    await connection.run('BEGIN');
+    return new Statements(this, options, connection);
+  }
+
+  write<T>(action: (transaction: Transaction) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return this.writes.during(async () => {
+      const connection = await this.connection();
+      let isWhole = false;
+      try {
+        await connection.run('BEGIN');
+        const result = await action(new Statements(this, { signal }, connection));
+        signal?.throwIfAborted();
+        await new Statements(this, {}, connection).run('COMMIT');
+        isWhole = true;
+        return result;
+      } finally {
+        // A failed statement may have ended the transaction already.
+        if (!isWhole) await connection.run('ROLLBACK').catch(() => {});
+        this.giveBack(connection, isWhole);
+      }
+    }, signal);
+  }
+
+  async close(): Promise<void> {
+    await this.writes.during(async () => {
+      if (this.isClosed) return;
+      this.isClosed = true;
+      await Promise.allSettled(this.running);
+      for (const connection of this.idle.splice(0)) connection.closeSync();
+      this.instance.closeSync();
+    });
+  }
+
+  async connection(): Promise<DuckDBConnection> {
+    if (this.isClosed) throw new StorageError(`${this.name} has been closed.`);
+    return this.idle.pop() ?? this.instance.connect();
+  }
+
+  /** A connection whose statement did not reach its end is not used again. */
+  giveBack(connection: DuckDBConnection, isClean: boolean): void {
+    if (isClean && !this.isClosed && this.idle.length < IDLE_CONNECTIONS) this.idle.push(connection);
+    else connection.closeSync();
+  }
+
+  track<T>(call: Promise<T>): Promise<T> {
+    this.running.add(call);
+    return call.finally(() => this.running.delete(call));
+  }
+
+  /** The disk's and the memory's faults become ours. A fault in a statement is a bug, and stays as it is. */
+  failure(error: unknown): unknown {
+    const text = messageOf(error);
+    if (error instanceof CadastreError || !/IO Error|Out of Memory|FATAL|Failed to commit/.test(text)) return error;
+    return new StorageError(`${this.name}: ${text.split('\n')[0]}. Check the disk's space and the memory limit.`);
+  }
+}
+
+/** A DuckDB file, which is made if it is not there. One process at a time can have it open. */
+export async function openDuckDB(path: string, settings: Record<string, string> = {}): Promise<Database> {
+  const name = shortPath(path);
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    const options = { autoinstall_known_extensions: 'false', ...settings };
+    return new DuckDB(name, await duckdb().DuckDBInstance.create(path, options));
+  } catch (error) {
+    if (/Could not set lock|used by another process/.test(messageOf(error))) {
+      throw new DatabaseBusyError(`${name} is open in another process. Wait for it to end, and try again.`);
+    }
+    throw new StorageError(`${name} cannot be opened: ${messageOf(error).split('\n')[0]}`);
+  }
+}

@@ -1,0 +1,129 @@
+import { randomUUID } from 'node:crypto';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Column } from '@cadastre/contract/columns';
+import type { Value } from '@cadastre/contract/values';
+import { CadastreError, InputError, messageOf, StorageError } from '@cadastre/core/errors';
+import { duckdb } from '@cadastre/database/duckdb-driver';
+import { releaseCopies } from '@cadastre/storage/cache/cache';
+import type { DuckDBConnection, DuckDBInstance, DuckDBValue } from '@duckdb/node-api';
+
+/** As many as Node has threads for native calls. */
+const CONNECTIONS = 4;
+
+export interface EngineOptions {
+  readonly threads?: number;
+  /** Such as `512MB`. Work that needs more spills to disk. */
+  readonly memoryLimit?: string;
+}
+
+/** An error from DuckDB as one of ours: storage's fault if it could not read, and otherwise the input's. */
+export function engineFailure(error: unknown, context?: string): CadastreError {
+  if (error instanceof CadastreError) return error;
+  const text = messageOf(error).replace(/^Failed to [a-z ]+: /, '');
+  const message = context ? `${context}: ${text.split('\n\nLINE ')[0]?.trim()}` : text.trim();
+  return text.startsWith('IO Error') ? new StorageError(message) : new InputError(message);
+}
+
+/** A private in-memory DuckDB and a scratch folder. Making one costs nothing until it is used. */
+export class Engine {
+  private opened?: Promise<{ instance: DuckDBInstance; connection: DuckDBConnection }>;
+  private folder?: string;
+  private names = 0;
+
+  constructor(private readonly options: EngineOptions = {}) {}
+
+  async connection(): Promise<DuckDBConnection> {
+    this.opened ??= this.open();
+    return (await this.opened).connection;
+  }
+
+  async run(sql: string): Promise<void> {
+    await (await this.connection()).run(sql);
+  }
+
+  /** Runs statements that do not depend on each other, a few at once, since a small one keeps only one core busy. */
+  async runEach(statements: readonly string[]): Promise<void> {
+    this.opened ??= this.open();
+    const { instance } = await this.opened;
+    const waiting = statements.toReversed();
+    const work = async (): Promise<void> => {
+      const connection = await instance.connect();
+      try {
+        for (let sql = waiting.pop(); sql !== undefined; sql = waiting.pop()) await connection.run(sql);
+      } finally {
+        // After a failure the others stop too, and are waited for, so that nothing is written once this has ended.
+        waiting.length = 0;
+        connection.closeSync();
+      }
+    };
+    const outcomes = await Promise.allSettled(Array.from({ length: this.options.threads ?? CONNECTIONS }, work));
+    for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+  }
+
+  /** All rows, with each value as text. Cast in the statement where the spelling matters. */
+  async texts(sql: string, parameters?: string[]): Promise<Value[][]> {
+    const reader = await (await this.connection()).runAndReadAll(sql, parameters);
+    return reader.getRows().map((row) => row.map((value) => (value === null ? null : String(value))));
+  }
+
+  /** Rows in batches, without holding them all. */
+  async stream(sql: string): Promise<{ columns: Column[]; batches: AsyncIterable<DuckDBValue[][]> }> {
+    const result = await (await this.connection()).stream(sql);
+    const columns = result.deduplicatedColumnNames().map((name, i) => ({ name, type: String(result.columnType(i)) }));
+    const rerun = (): Promise<void> => this.run(`EXPLAIN ANALYZE ${sql}`);
+    async function* batches(): AsyncGenerator<DuckDBValue[][]> {
+      yield* result.yieldRows();
+      // The driver ends a stream that fails as it ends a whole one. Only this type tells them apart, and the cause
+      // can be had only by meeting it again.
+      if (result.returnType !== duckdb().ResultReturnType.INVALID) return;
+      await rerun();
+      throw new StorageError('The query failed part of the way through, and its result is incomplete. Run it again.');
+    }
+    return { columns, batches: batches() };
+  }
+
+  /** A name that nothing else in this engine has, for a table or a scratch file. */
+  freshName(): string {
+    return `cadastre_${this.names++}`;
+  }
+
+  /** A path in a folder that is removed when the engine closes. */
+  scratchPath(): string {
+    this.folder ??= mkdtempSync(join(tmpdir(), 'cadastre-'));
+    return join(this.folder, this.freshName());
+  }
+
+  async close(): Promise<void> {
+    const opened = await this.opened?.catch(() => undefined);
+    opened?.connection.closeSync();
+    opened?.instance.closeSync();
+    if (this.folder) rmSync(this.folder, { recursive: true, force: true });
+    this.opened = this.folder = undefined;
+    releaseCopies();
+  }
+
+  private async open(): Promise<{ instance: DuckDBInstance; connection: DuckDBConnection }> {
+    const { threads, memoryLimit } = this.options;
+    const instance = await duckdb().DuckDBInstance.create(':memory:', {
+      autoinstall_known_extensions: 'false',
+      // DuckDB makes this folder only if it has to spill, and removes it again.
+      temp_directory: join(tmpdir(), `cadastre-${randomUUID()}`),
+      ...(threads && { threads: String(threads) }),
+      ...(memoryLimit && { memory_limit: memoryLimit }),
+    });
+    const connection = await instance.connect();
+    await connection.run("SET TimeZone = 'UTC'");
+    return { instance, connection };
+  }
+}
+
+export async function withEngine<T>(action: (engine: Engine) => Promise<T>, options?: EngineOptions): Promise<T> {
+  const engine = new Engine(options);
+  try {
+    return await action(engine);
+  } finally {
+    await engine.close();
+  }
+}

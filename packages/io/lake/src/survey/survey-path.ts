@@ -1,0 +1,46 @@
+import type { Column } from '@cadastre/contract/columns';
+import type { Survey } from '@cadastre/contract/survey';
+import { InputError } from '@cadastre/core/errors';
+import { count } from '@cadastre/core/text';
+import { openStorage } from '@cadastre/storage/schemes';
+import { MissingError, type Storage, UnreadableError } from '@cadastre/storage/storage';
+import { joinPath, shortPath, splitPath } from '@cadastre/system/paths';
+import { FileReader } from '../files/read-files.ts';
+import type { Engine } from '../query/engine.ts';
+import { listTable, type Table } from '../tables/table.ts';
+import { isEmpty, surveyTable } from './survey.ts';
+
+/** A table's files and what was measured of them. */
+export interface Surveyed {
+  readonly storage: Storage;
+  readonly survey: Survey;
+}
+
+/** A file or a folder as one table. */
+export async function tableAt(location: string): Promise<Table> {
+  const { folder, name } = splitPath(location);
+  const parent = name && folder !== 's3:/' ? await openStorage(folder) : undefined;
+  return parent && (await parent.stat(name))
+    ? { storage: parent, file: name }
+    : { storage: await openStorage(location) };
+}
+
+/** Surveys a file or folder that the user gave as input. Every data file in it has to be readable. */
+export async function surveyPath(engine: Engine, location: string, declared?: readonly Column[]): Promise<Surveyed> {
+  const table = { ...(await tableAt(location)), declared };
+  const shown = shortPath(location);
+  let survey: Survey;
+  try {
+    survey = await surveyTable(table, await listTable(table), new FileReader(engine));
+  } catch (error) {
+    if (error instanceof MissingError) throw new InputError(`${shown} is not there. Check the path.`);
+    throw error instanceof UnreadableError ? new InputError(`${shown}: ${error.message}.`) : error;
+  }
+  const [failed, ...more] = survey.rejected.filter(({ outcome }) => outcome === 'failed');
+  if (failed) {
+    const others = more.length ? ` ${count(more.length, 'more file')} cannot be read either.` : '';
+    throw new InputError(`${shortPath(joinPath(table.storage.location, failed.path))}: ${failed.reason}.${others}`);
+  }
+  if (isEmpty(survey)) throw new InputError(`${shown} holds no Parquet or CSV file. Check the path.`);
+  return { storage: table.storage, survey };
+}

@@ -1,0 +1,113 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Column, findColumn, indexOfColumn, namesOf } from '@cadastre/contract/columns';
+import { project } from '@cadastre/contract/coverage';
+import { comparerOf, type Value } from '@cadastre/contract/values';
+import { at, distinct, groupBy, sum } from '@cadastre/core/collections';
+import { InputError } from '@cadastre/core/errors';
+import { clipped, grouped, sameName } from '@cadastre/core/text';
+import type { KeyColumn } from '@cadastre/cost/key';
+import { COVERAGE_KEY, ORDER_KEY } from '../files/reading.ts';
+import type { Engine } from '../query/engine.ts';
+import { type Group, groupsOf } from '../query/groups.ts';
+import { withKey } from '../query/key-sql.ts';
+import { identifier, literal } from '../query/quote.ts';
+import { folderNames } from '../tables/hive/paths.ts';
+
+export const MAX_COMBINATIONS = 100_000;
+const MAX_FOLDER_BYTES = 255;
+
+export interface WritePlan {
+  /** A `SELECT` with every column that the rest of the plan names. */
+  readonly relation: string;
+  /** The table's columns. Those of the key are kept in the paths alone. */
+  readonly columns: readonly Column[];
+  readonly key: readonly KeyColumn[];
+  /** Each file records which combinations of these it holds, whether or not they are among its columns. */
+  readonly dimensions: readonly Column[];
+  /** Columns that order the rows within a file. */
+  readonly order?: readonly string[];
+  /** The rows of a file stay in the relation's order, and a survey finds the columns in the order of `columns`. */
+  readonly keepsOrder?: boolean;
+}
+
+function inOrder(groups: Group[], columns: readonly Column[]): Group[] {
+  const comparers = columns.map(({ type }) => comparerOf(type));
+  return groups.sort((a, b) => {
+    for (const [i, compare] of comparers.entries()) {
+      const order = compare(a.values[i] ?? null, b.values[i] ?? null);
+      if (order !== 0) return order;
+    }
+    return 0;
+  });
+}
+
+function folderNamers(groups: readonly Group[], key: readonly Column[]): Map<Value, string>[] {
+  return key.map(({ name }, i) => {
+    const names = folderNames(
+      name,
+      groups.map(({ values }) => values[i] ?? null),
+    );
+    for (const [value, folder] of names) {
+      if (Buffer.byteLength(folder) <= MAX_FOLDER_BYTES) continue;
+      throw new InputError(
+        `The value "${clipped(value ?? '', 40)}" of ${name} makes a folder name past the limit of ` +
+          `${MAX_FOLDER_BYTES} bytes. Partition by a column with shorter values.`,
+      );
+    }
+    return names;
+  });
+}
+
+/**
+ * Writes rows as Hive-partitioned Parquet, one file for each value of the key. DuckDB's own `PARTITION_BY` cannot give
+ * each file its own metadata, and would put `a` and `A` in one folder on a case-folding disk.
+ */
+export async function writeTable(engine: Engine, plan: WritePlan, folder: string): Promise<void> {
+  const { key, dimensions } = plan;
+  const stored = plan.columns.filter(({ name }) => !findColumn(key, name)).map(({ name }) => identifier(name));
+  if (stored.length === 0) throw new InputError('Every column is in the partition key. Leave at least one out of it.');
+  const grouping = distinct([...key, ...dimensions], ({ name }) => name);
+  const staged = engine.freshName();
+  const order = [...namesOf(key), ...(plan.order ?? [])].map((name) => `${identifier(name)} NULLS LAST`);
+  if (plan.keepsOrder && order.length > 0) order.push('row_number() OVER ()');
+  const rowsInOrder = `FROM (${withKey(plan.relation, key)}) ${order.length ? `ORDER BY ${order}` : ''}`;
+  await engine.run(`CREATE TABLE ${staged} AS ${rowsInOrder}`);
+  const groups = inOrder(await groupsOf(engine, `FROM ${staged}`, grouping, MAX_COMBINATIONS + 1), grouping);
+  if (groups.length > MAX_COMBINATIONS) {
+    throw new InputError(
+      `${grouping.map(({ name }) => name).join(', ')} have more than ${grouped(MAX_COMBINATIONS)} combinations, which ` +
+        'is the limit for a key and its dimensions. Use columns with fewer values.',
+    );
+  }
+  const namers = folderNamers(groups, key);
+  const folderOf = ({ values }: Group): string => namers.map((names, i) => names.get(at(values, i))).join('/');
+  const recorded = dimensions.map(({ name }) => at(grouping, indexOfColumn(grouping, name)));
+
+  const hidesRowid = (await engine.texts(`DESCRIBE ${staged}`)).some(([name]) => sameName(name ?? '', 'rowid'));
+
+  // The staged rows and the groups are in the same order, so each file is the next run of rows.
+  let offset = 0;
+  const copies: string[] = [];
+  for (const [path, parts] of groupBy(groups, folderOf)) {
+    const rows = sum(parts, (part) => part.rows);
+    const coverage = project({ dimensions: grouping, combinations: parts.map(({ values }) => values) }, recorded);
+    const facts = {
+      [COVERAGE_KEY]: { rows, ...coverage },
+      ...(plan.keepsOrder && { [ORDER_KEY]: namesOf(plan.columns) }),
+    };
+    const metadata = Object.entries(facts).map(
+      ([name, fact]) => `${identifier(name)}: ${literal(JSON.stringify(fact))}`,
+    );
+    // OFFSET counts its way past every earlier row, so it is only for a table with a rowid of its own.
+    const run = hidesRowid ? `LIMIT ${rows} OFFSET ${offset}` : `WHERE rowid >= ${offset} AND rowid < ${offset + rows}`;
+    mkdirSync(join(folder, path), { recursive: true });
+    copies.push(
+      `COPY (SELECT ${stored.join(', ')} FROM ${staged} ${run}) ` +
+        `TO ${literal(join(folder, path, 'part-0.parquet'))} (FORMAT parquet, KV_METADATA {${metadata}})`,
+    );
+    offset += rows;
+  }
+  await engine.runEach(copies);
+  await engine.run(`DROP TABLE ${staged}`);
+}

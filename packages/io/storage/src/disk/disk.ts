@@ -1,0 +1,141 @@
+import {
+  closeSync,
+  type Dirent,
+  existsSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
+import { codeOf, StorageError } from '@cadastre/core/errors';
+import { systemReason } from '@cadastre/system/files';
+import { isWithin, joinPath } from '@cadastre/system/paths';
+import { type Listing, MissingError, type Omission, type Storage, type StoredFile } from '../storage.ts';
+
+/** Folders that can be huge and never hold a lake's tables. */
+const NEVER_ENTERED = new Set(['.git', '.cadastre', '.snapshot', '.zfs', 'node_modules']);
+
+const BROKEN_LINK = 'a link to something that is not there';
+
+const isGone = (error: unknown): boolean => codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
+
+/** The change time also catches a file that was replaced with its modification time kept, as `cp -p` does. */
+const stampOf = (stats: Stats): string => String(Math.round(Math.max(stats.mtimeMs, stats.ctimeMs) * 1000));
+
+/** A link to nothing may be an unmounted disk, so what lies behind one is unknown and not missing. */
+function refuseBrokenLinks(location: string): void {
+  for (let path = location; !existsSync(path) && path !== dirname(path); path = dirname(path)) {
+    const isLink =
+      existsSync(dirname(path)) && statSync(dirname(path)).isDirectory() && lstatSync(path, { throwIfNoEntry: false });
+    if (isLink) throw new StorageError(`${path} cannot be listed: ${BROKEN_LINK}`);
+  }
+}
+
+/** Calls are synchronous: for many small reads they take a third of the time of the thread pool. */
+export class DiskStorage implements Storage {
+  readonly concurrency = 1;
+
+  constructor(readonly location: string) {}
+
+  async list(enter?: (folder: string) => boolean): Promise<Listing> {
+    const files: StoredFile[] = [];
+    const passed: Omission[] = [];
+    const errors: Omission[] = [];
+    const links: string[] = [];
+
+    const visit = (path: string, full: string, item: Dirent): void => {
+      const stats = item.isDirectory() ? undefined : statSync(full);
+      if (stats?.isFile()) files.push({ path, bytes: stats.size, stamp: stampOf(stats) });
+      else if (stats && !stats.isDirectory()) passed.push({ path, reason: 'not a regular file' });
+      else if (NEVER_ENTERED.has(item.name)) passed.push({ path, reason: "a tool's folder, not entered" });
+      else if (enter && !enter(path)) return;
+      else if (!stats) walk(path, full);
+      else {
+        const target = realpathSync(full);
+        const parent = realpathSync(full.slice(0, -item.name.length));
+        if (isWithin(parent, target) || links.includes(target)) {
+          passed.push({ path, reason: 'a link to a folder above it' });
+          return;
+        }
+        links.push(target);
+        try {
+          walk(path, full);
+        } finally {
+          links.pop();
+        }
+      }
+    };
+
+    const walk = (folder: string, fullFolder: string): void => {
+      for (const item of readdirSync(fullFolder, { withFileTypes: true })) {
+        const path = folder ? `${folder}/${item.name}` : item.name;
+        try {
+          visit(path, `${fullFolder}/${item.name}`, item);
+        } catch (error) {
+          // What went since its folder was read is simply gone.
+          if (!isGone(error)) errors.push({ path, reason: systemReason(error) });
+          else if (item.isSymbolicLink()) errors.push({ path, reason: BROKEN_LINK });
+          else if (item.name.includes('\ufffd')) errors.push({ path, reason: 'its name is not UTF-8; rename it' });
+        }
+      }
+    };
+
+    try {
+      walk('', this.location);
+    } catch (error) {
+      if (!isGone(error)) throw this.failure('', error);
+      refuseBrokenLinks(this.location);
+      throw new MissingError(this.location);
+    }
+    return { files, passed, errors };
+  }
+
+  async exists(): Promise<boolean> {
+    return this.statOf('') !== undefined;
+  }
+
+  async stat(path: string): Promise<StoredFile | undefined> {
+    const stats = this.statOf(path);
+    return stats?.isFile() ? { path, bytes: stats.size, stamp: stampOf(stats) } : undefined;
+  }
+
+  async read(path: string, start: number, end: number): Promise<Uint8Array> {
+    const buffer = Buffer.allocUnsafe(end - start);
+    let descriptor: number | undefined;
+    try {
+      descriptor = openSync(joinPath(this.location, path), 'r');
+      for (let filled = 0; filled < buffer.length; ) {
+        const got = readSync(descriptor, buffer, filled, buffer.length - filled, start + filled);
+        if (got === 0) throw new Error('it changed while it was being read');
+        filled += got;
+      }
+      return buffer;
+    } catch (error) {
+      throw this.failure(path, error);
+    } finally {
+      if (descriptor !== undefined) closeSync(descriptor);
+    }
+  }
+
+  async localPaths(files: readonly StoredFile[]): Promise<string[]> {
+    return files.map(({ path }) => joinPath(this.location, path));
+  }
+
+  private statOf(path: string): Stats | undefined {
+    try {
+      return statSync(joinPath(this.location, path));
+    } catch (error) {
+      if (!isGone(error)) throw this.failure(path, error);
+      refuseBrokenLinks(joinPath(this.location, path));
+      return undefined;
+    }
+  }
+
+  private failure(path: string, error: unknown): StorageError {
+    return new StorageError(`${joinPath(this.location, path)} cannot be read: ${systemReason(error)}`);
+  }
+}

@@ -1,0 +1,74 @@
+import {
+  closeSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
+import { codeOf, InputError, messageOf, StorageError } from '@cadastre/core/errors';
+import { decodeText } from '@cadastre/core/text';
+import { shortPath } from './paths.ts';
+
+/** A system error's own words, without its code and path. */
+export function systemReason(error: unknown): string {
+  const message = messageOf(error);
+  return /^[A-Z]+: ([^,]+)/.exec(message)?.[1] ?? message;
+}
+
+/** The text of a file that a person wrote. */
+export function readText(path: string): string {
+  try {
+    return decodeText(readFileSync(path));
+  } catch (error) {
+    throw new InputError(`${shortPath(path)} cannot be read: ${systemReason(error)}. Check the path.`);
+  }
+}
+
+/** The text of a file that Cadastre wrote, or `undefined` if there is none. */
+export function readIfPresent(path: string): string | undefined {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw new StorageError(`${shortPath(path)} cannot be read: ${systemReason(error)}`);
+  }
+}
+
+/** Makes what was written to a file outlast a power cut. */
+export function flush(path: string): void {
+  const descriptor = openSync(path, 'r+');
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Replaces a file so that a reader sees the old content or the new, never a part. */
+export function replaceFile(path: string, content: string, { durable = true } = {}): void {
+  const draft = `${path}.${process.pid}.tmp`;
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    try {
+      writeFileSync(draft, content);
+      if (durable) flush(draft);
+      renameSync(draft, path);
+    } catch (error) {
+      rmSync(draft, { force: true });
+      throw error;
+    }
+  } catch (error) {
+    throw new StorageError(`${shortPath(path)} cannot be written: ${systemReason(error)}`);
+  }
+}
+
+/** A text that changes when a file does. It is empty if there is no file. */
+export function stampOf(path: string): string {
+  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+  return stats ? `${stats.ino}:${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}` : '';
+}

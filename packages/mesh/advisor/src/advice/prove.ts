@@ -1,0 +1,202 @@
+import { copyFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { namesOf } from '@cadastre/contract/columns';
+import { at, distinct, sum } from '@cadastre/core/collections';
+import { InputError } from '@cadastre/core/errors';
+import { count } from '@cadastre/core/text';
+import { keyId, keyText } from '@cadastre/cost/key';
+import { median, rankCorrelation, runsToRepay } from '@cadastre/cost/payoff';
+import { ANYTHING, predicateOf } from '@cadastre/cost/predicate';
+import { priceOf } from '@cadastre/cost/price';
+import { keyTest, prune } from '@cadastre/cost/prune';
+import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
+import { predicateSql } from '@cadastre/lake/query/predicate-sql';
+import { identifier, literal } from '@cadastre/lake/query/quote';
+import { relationOf } from '@cadastre/lake/query/relation';
+import { type Surveyed, surveyPath } from '@cadastre/lake/survey/survey-path';
+import { writeTable } from '@cadastre/lake/write/write';
+import { DiskStorage } from '@cadastre/storage/disk/disk';
+import { systemReason } from '@cadastre/system/files';
+import { withSlashes } from '@cadastre/system/paths';
+import type { NamedStore } from '../arrangements.ts';
+import type { Case } from './case.ts';
+import type { Layout } from './layouts.ts';
+import type { StoreRanking } from './ranking.ts';
+import { viewsSql } from './sql-workload.ts';
+import { type Query, singleQueries, thinned } from './workload.ts';
+
+const ROUNDS = 5;
+/** No further round begins once a store has been timed for this long. */
+const BUDGET_MS = 60_000;
+const MOST_QUERIES = 200;
+
+export interface Trial {
+  readonly key: readonly string[];
+  readonly present: boolean;
+  readonly files: number;
+  readonly predicted: number;
+  /** One run of the workload, from the median time of each query. */
+  readonly measuredMs: number;
+  /** Null for the present layout. */
+  readonly writeMs: number | null;
+  readonly runsToRepay: number | null;
+}
+
+export interface Proof {
+  /** In the order of their predicted cost. */
+  readonly trials: readonly Trial[];
+  readonly rounds: number;
+  readonly rankCorrelation: number | null;
+  /** The advised layout's time, as a multiple of the fastest. */
+  readonly advisedToFastest: number;
+  readonly notes: readonly string[];
+}
+
+export interface ProofOptions {
+  /** Where to make the scratch folder; by default among the system's temporary files. */
+  readonly scratch?: string;
+  readonly onProgress?: (step: string) => void;
+}
+
+/** The store's real files, as they are, so that many small ones are timed as such. */
+async function copied({ storage, survey }: Surveyed, folder: string): Promise<Surveyed> {
+  const sources = await storage.localPaths(survey.files);
+  // A Delta log can name files outside its folder, so the copies get names of their own.
+  const files = survey.files.map((file, i) => ({ ...file, path: `${i}/${file.path.replace(/.*\//s, '')}` }));
+  for (const [i, { path }] of files.entries()) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    copyFileSync(at(sources, i), join(folder, path));
+  }
+  return { storage: new DiskStorage(folder), survey: { ...survey, files } };
+}
+
+async function written({ rows, splitBy }: Case, store: NamedStore, { key }: Layout, folder: string) {
+  const { engine, columns } = rows;
+  const isOwn = splitBy ? predicateOf([{ column: splitBy.name, values: [store.value] }]) : ANYTHING;
+  const relation = `FROM (${await rows.relation()}) WHERE ${predicateSql(isOwn, columns)}`;
+  const began = performance.now();
+  await writeTable(engine, { relation, columns, key, dimensions: [], keepsOrder: true }, folder);
+  const writeMs = performance.now() - began;
+  return { table: await surveyPath(engine, folder, columns), writeMs };
+}
+
+/** Plans and runs a query as `sql` does, and gives its count of rows. Hashing the answer keeps the engine from skipping any of it. */
+async function run(engine: Engine, table: Surveyed, { predicate, columns, statement }: Query): Promise<unknown> {
+  const relation = await relationOf(engine, table, prune(table.survey, predicate, 'statistics'));
+  if (statement) await engine.run(viewsSql(statement.tables, relation));
+  const answer = statement
+    ? `query(${literal(statement.sql)})`
+    : `(SELECT ${columns.map(identifier).join(', ') || '1'} FROM (${relation}) WHERE ${predicateSql(predicate, table.survey.columns)})`;
+  return (await engine.texts(`SELECT count(*), max(hash(*COLUMNS(*))) FROM ${answer}`))[0]?.[0];
+}
+
+/** The layouts take turns at each query, after a round that warms the caches and compares their answers. */
+async function timed(engine: Engine, tables: readonly Surveyed[], queries: readonly Query[]) {
+  let disagreeing = 0;
+  const began = performance.now();
+  for (const query of queries) {
+    const answers = new Set<unknown>();
+    for (const table of tables) answers.add(await run(engine, table, query));
+    if (answers.size > 1) disagreeing++;
+  }
+  const times = tables.map(() => queries.map((): number[] => []));
+  let rounds = 0;
+  do {
+    for (const [q, query] of queries.entries()) {
+      for (const [t, table] of tables.entries()) {
+        const start = performance.now();
+        await run(engine, table, query);
+        at(at(times, t), q).push(performance.now() - start);
+      }
+    }
+  } while (++rounds < ROUNDS && performance.now() - began < BUDGET_MS);
+  const totals = times.map((own) => sum(queries.entries(), ([q, query]) => median(at(own, q)) * query.times));
+  return { totals, rounds, disagreeing };
+}
+
+function scratchIn(parent: string): string {
+  try {
+    // The dot keeps a scan of a lake from taking the copies for tables.
+    return withSlashes(mkdtempSync(join(resolve(parent), '.cadastre-prove-')));
+  } catch (error) {
+    throw new InputError(`${parent} cannot be written: ${systemReason(error)}. Give --scratch a folder that is there.`);
+  }
+}
+
+/** Writes a store's present layout and its candidates to a scratch folder, and times the workload on each. */
+export async function prove(
+  subject: Case,
+  store: NamedStore,
+  { present, best, compared }: StoreRanking,
+  advised: Layout,
+  { scratch = tmpdir(), onProgress }: ProofOptions,
+): Promise<Proof> {
+  const { rows, splitBy, constant, workload } = subject;
+  const costOf = ({ work }: Layout): number => Math.round(priceOf(work, constant.fileConstant).cost);
+  const idOf = (layout: Layout): string =>
+    layout === present && subject.isCsv ? 'csv' : `${keyId(layout.key)} ${layout.files}`;
+  const layouts = distinct([present, ...best, ...compared], idOf).sort((a, b) => costOf(a) - costOf(b));
+  const asked = singleQueries(workload.queries).filter(({ predicate }) =>
+    keyTest(splitBy ? [splitBy] : [], predicate)([store.value]),
+  );
+  const folder = scratchIn(scratch);
+  const remove = (): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  // A proof is long and its copies are large, so Ctrl-C must not leave them behind.
+  const interrupted = (): void => {
+    remove();
+    process.kill(process.pid, 'SIGINT');
+  };
+  process.once('SIGINT', interrupted);
+  try {
+    const made: { table: Surveyed; writeMs?: number }[] = [];
+    for (const [i, layout] of layouts.entries()) {
+      onProgress?.(`Writing ${store.name} by ${keyText(namesOf(layout.key))}: ${count(layout.files, 'file')}`);
+      const real = layout === present && store.surveyed;
+      made.push(
+        real
+          ? { table: await copied(real, `${folder}/${i}`) }
+          : await written(subject, store, layout, `${folder}/${i}`),
+      );
+    }
+    onProgress?.(`Timing ${count(layouts.length, 'layout')} of ${store.name}`);
+    const { totals, rounds, disagreeing } = await timed(
+      rows.engine,
+      made.map(({ table }) => table),
+      thinned(asked, MOST_QUERIES),
+    );
+    const timeOf = (layout: Layout): number => at(totals, layouts.map(idOf).indexOf(idOf(layout)));
+    const trials = layouts.map((layout, i): Trial => {
+      const writeMs = layout === present ? null : (at(made, i).writeMs ?? null);
+      return {
+        key: namesOf(layout.key),
+        present: layout === present,
+        files: at(made, i).table.survey.files.length,
+        predicted: costOf(layout),
+        measuredMs: at(totals, i),
+        writeMs,
+        runsToRepay: writeMs === null ? null : runsToRepay(writeMs, timeOf(present) - at(totals, i)),
+      };
+    });
+    const notes = [
+      asked.length > MOST_QUERIES &&
+        `${MOST_QUERIES} of the ${count(asked.length, 'query', 'queries')} were timed, and stand for the rest.`,
+      disagreeing > 0 &&
+        `${count(disagreeing, 'query', 'queries')} gave different counts of rows on different layouts.`,
+    ].filter((note) => typeof note === 'string');
+    return {
+      trials,
+      rounds,
+      rankCorrelation: rankCorrelation(trials.map(({ predicted, measuredMs }) => [predicted, measuredMs])),
+      advisedToFastest: timeOf(advised) / Math.min(...totals) || 1,
+      notes,
+    };
+  } catch (error) {
+    throw error instanceof Error && 'syscall' in error
+      ? error
+      : engineFailure(error, `The proof for ${store.name} failed`);
+  } finally {
+    process.off('SIGINT', interrupted);
+    remove();
+  }
+}

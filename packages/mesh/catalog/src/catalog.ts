@@ -1,0 +1,99 @@
+import { existsSync } from 'node:fs';
+import { MANIFEST_FILE } from '@cadastre/contract/package-layout';
+import type { Survey } from '@cadastre/contract/survey';
+import { groupBy, memoized } from '@cadastre/core/collections';
+import { InputError } from '@cadastre/core/errors';
+import { fold } from '@cadastre/core/text';
+import type { Table } from '@cadastre/lake/tables/table';
+import { openStorage } from '@cadastre/storage/schemes';
+import { readIfPresent } from '@cadastre/system/files';
+import { joinPath, shortPath, splitPath } from '@cadastre/system/paths';
+import type { Lake } from '@cadastre/workspace/config';
+import type { Workspace } from '@cadastre/workspace/workspace';
+import { type Entry, placeOf } from './entry.ts';
+import { entriesNamed, unknownAsset } from './names.ts';
+import { exclusionOf } from './scan/exclusions.ts';
+import { type CatalogState, readState, readSurvey } from './state/store.ts';
+
+/**
+ * A workspace's catalog as it was when it was opened. Surveys are loaded when they are first needed. Get one from
+ * `openCatalog`: the constructor reads only `.cadastre/`, which may lag behind a PostgreSQL database.
+ */
+export class Catalog implements CatalogState {
+  readonly lakes: readonly Lake[];
+  readonly entries: readonly Entry[];
+  readonly contracts: CatalogState['contracts'];
+  readonly copyOf?: string;
+  private byName?: ReadonlyMap<string, Entry[]>;
+  private readonly surveys = memoized((id: string) => readSurvey(this.workspace, id));
+  private readonly lakeAt = memoized((path: string) => {
+    const lake = this.lakes.find((other) => other.path === path) ?? { path };
+    return { lake, exclusion: exclusionOf(this.workspace, lake, this.lakes) };
+  });
+
+  /** `copies` gives, by asset name, a folder that stands in for the asset's storage. */
+  constructor(
+    readonly workspace: Workspace,
+    state: CatalogState = readState(workspace),
+    private readonly copies: ReadonlyMap<string, string> = new Map(),
+  ) {
+    this.lakes = state.lakes;
+    this.entries = state.entries;
+    this.contracts = state.contracts;
+    this.copyOf = state.copyOf;
+  }
+
+  get names(): string[] {
+    return this.entries.map(({ name }) => name);
+  }
+
+  named(name: string): Entry[] {
+    this.byName ??= groupBy(this.entries, (entry) => fold(entry.name));
+    return this.byName.get(fold(name))?.slice(0, 1) ?? entriesNamed(this.workspace, this.entries, name);
+  }
+
+  require(name: string): Entry {
+    const found = this.named(name);
+    if (found.length !== 1 || !found[0]) throw new InputError(unknownAsset(name, found, this.names));
+    return found[0];
+  }
+
+  surveyOf(entry: Entry): Survey {
+    return this.surveys(entry.survey);
+  }
+
+  /** The folder or file of the entry's data, as it was catalogued. */
+  locationOf({ origin }: Entry): string {
+    const place = this.workspace.absolute(placeOf(origin));
+    return origin.kind === 'package' ? joinPath(origin.store ?? place, origin.version) : place;
+  }
+
+  /** Where the entry's files are now. For a product that was published again, that is its new version. */
+  async tableOf(entry: Entry): Promise<Table> {
+    const { origin, declared, personal } = entry;
+    const copy = this.copies.get(entry.name);
+    let location = copy ?? this.locationOf(entry);
+    if (!copy && origin.kind === 'package' && !origin.store && !existsSync(location)) {
+      location = await this.republished(entry);
+    }
+    if (copy || origin.kind === 'package') return { storage: await openStorage(location), declared, personal };
+    if (origin.loose) {
+      const { folder, name } = splitPath(location);
+      return { storage: await openStorage(folder), file: name, declared, personal };
+    }
+    const { lake, exclusion } = this.lakeAt(origin.source);
+    const reasonFor = await exclusion;
+    const isExcluded = reasonFor && ((path: string): boolean => reasonFor(joinPath(origin.path, path)) !== undefined);
+    return { storage: await openStorage(location), shared: lake.name === undefined, isExcluded, declared, personal };
+  }
+
+  private async republished(entry: Entry): Promise<string> {
+    const { parseManifest } = await import('@cadastre/contract/manifest');
+    const folder = this.workspace.absolute(placeOf(entry.origin));
+    const file = joinPath(folder, MANIFEST_FILE);
+    const text = readIfPresent(file);
+    const manifest = text === undefined ? undefined : parseManifest(text, shortPath(file));
+    // A location outside the package is taken only from a build, which checks that it is allowed.
+    return manifest && !manifest.store ? joinPath(folder, manifest.location) : this.locationOf(entry);
+  }
+}

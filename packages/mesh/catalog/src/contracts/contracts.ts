@@ -1,0 +1,180 @@
+import { type Contract, type Field, NO_OWNER } from '@cadastre/contract/contract';
+import { parseManifest } from '@cadastre/contract/manifest';
+import { MANIFEST_FILE } from '@cadastre/contract/package-layout';
+import { InputError } from '@cadastre/core/errors';
+import { pathText } from '@cadastre/core/problems';
+import { suggest } from '@cadastre/core/suggest';
+import { count, fold } from '@cadastre/core/text';
+import { readIfPresent } from '@cadastre/system/files';
+import { joinPath, shortPath } from '@cadastre/system/paths';
+import { readConfig } from '@cadastre/workspace/config';
+import type { Catalog } from '../catalog.ts';
+import { type Entry, placeOf } from '../entry.ts';
+import { type Declaration, type Diagnostic, diagnosticText, readEntityFiles } from './entity-files.ts';
+
+const MOST_SHOWN = 50;
+
+/** A declaration, with the asset that it is about if the catalog has that. */
+export interface Bound extends Declaration {
+  readonly entry?: Entry;
+}
+
+/** One with no mistakes. */
+export interface Entity extends Bound {
+  readonly contract: Contract;
+}
+
+/** What a name in a relationship or in lineage stands for. At least one of the two is set. */
+export interface Target {
+  readonly declaration?: Bound;
+  readonly entry?: Entry;
+}
+
+/** What an entry still knows of a product whose manifest has gone, so that its checks fail and do not vanish. */
+function rememberedContract({ name, owner, declared = [], inputs = [] }: Entry): Contract {
+  const fields = declared.map(
+    ({ name, type }): Field => ({ name, data_type: type, is_nullable: true, null_expectation: 'common' }),
+  );
+  return {
+    entity: name,
+    owner: owner ?? NO_OWNER,
+    sources: { lakehouse: { table: name } },
+    lineage: { upstream: [...inputs] },
+    fields,
+  };
+}
+
+function productDeclaration(catalog: Catalog, entry: Entry, warnings: Diagnostic[], stored?: Contract): Bound {
+  const file = joinPath(catalog.workspace.absolute(placeOf(entry.origin)), MANIFEST_FILE);
+  const text = readIfPresent(file);
+  const contract =
+    text === undefined ? (stored ?? rememberedContract(entry)) : parseManifest(text, shortPath(file)).contract;
+  const message = `This is gone, so only the columns of ${entry.name} are checked. Publish it again, or run "cadastre build".`;
+  if (text === undefined && !stored) warnings.push({ file: shortPath(file), line: null, path: '', message });
+  const locate: Bound['locate'] = ({ path, message }) => ({
+    file: shortPath(file),
+    line: null,
+    path: pathText(path),
+    message: `${message} Change the product's definition, and publish it again.`,
+  });
+  return { spelling: 'product', file, outline: contract, contract, locate, entry };
+}
+
+function storedDeclaration({ workspace }: Catalog, entry: Entry, contract: Contract): Bound {
+  const file = workspace.statePath('catalog.json');
+  const locate: Bound['locate'] = ({ path, message }) => ({
+    file: shortPath(file),
+    line: null,
+    path: pathText(path),
+    message: `${message} Change the entity file of ${contract.entity} where it is kept, and run "cadastre build" there.`,
+  });
+  return { spelling: 'entity', file, outline: contract, contract, locate, entry };
+}
+
+export function problemsFailure(problems: readonly Diagnostic[]): InputError {
+  const lines = problems.slice(0, MOST_SHOWN).map(diagnosticText);
+  if (problems.length > MOST_SHOWN) lines.push(`… and ${count(problems.length - MOST_SHOWN, 'more problem')}.`);
+  return new InputError(lines.join('\n'));
+}
+
+/** Every contract of a workspace, in whichever spelling. An entity file takes the place of its asset's own contract. */
+export class Contracts {
+  readonly declarations: Bound[] = [];
+  /** Mistakes that make a file unusable. */
+  readonly problems: Diagnostic[] = [];
+  readonly warnings: Diagnostic[] = [];
+  readonly notCarried: Diagnostic[] = [];
+  private readonly byName = new Map<string, Bound>();
+  private readonly byEntry = new Map<Entry, Bound>();
+
+  private constructor(readonly catalog: Catalog) {}
+
+  /** `products` limits the manifests that are opened. */
+  static async read(catalog: Catalog, products: readonly Entry[] = catalog.entries): Promise<Contracts> {
+    const contracts = new Contracts(catalog);
+    const files = await readEntityFiles(catalog.workspace, readConfig(catalog.workspace).entities);
+    for (const problem of files.problems) contracts.problems.push(problem);
+    for (const loss of files.notCarried) contracts.notCarried.push(loss);
+    for (const declaration of files.declarations) {
+      const table = declaration.outline.sources?.lakehouse?.table;
+      const found = table === undefined ? [] : catalog.named(table);
+      contracts.add({ ...declaration, entry: found.length === 1 ? found[0] : undefined });
+    }
+    const stored = new Map(catalog.contracts);
+    // A server may have the database and none of the entity files.
+    const lacksFiles = files.declarations.length + files.problems.length === 0;
+    for (const entry of products) {
+      const contract = stored.get(entry.name);
+      if (entry.origin.kind === 'package')
+        contracts.add(productDeclaration(catalog, entry, contracts.warnings, contract));
+      else if (contract && lacksFiles) contracts.add(storedDeclaration(catalog, entry, contract));
+    }
+    return contracts;
+  }
+
+  /** As `read`, but throws one error with every mistake in the files. */
+  static async require(catalog: Catalog, products?: readonly Entry[]): Promise<Contracts> {
+    const contracts = await Contracts.read(catalog, products);
+    if (contracts.problems.length > 0) throw problemsFailure(contracts.problems);
+    return contracts;
+  }
+
+  get entities(): Entity[] {
+    return this.declarations.filter((declaration): declaration is Entity => declaration.contract !== undefined);
+  }
+
+  /** Of entities and of assets. */
+  get names(): string[] {
+    return [...new Set([...this.declarations.flatMap(({ outline }) => outline.entity ?? []), ...this.catalog.names])];
+  }
+
+  of(entry: Entry): Bound | undefined {
+    return this.byEntry.get(entry);
+  }
+
+  /** An entity's name comes before an asset's. */
+  target(name: string): Target | undefined {
+    const declaration = this.byName.get(fold(name));
+    if (declaration) return { declaration, entry: declaration.entry };
+    const [entry, other] = this.catalog.named(name);
+    return entry && !other ? { declaration: this.of(entry), entry } : undefined;
+  }
+
+  entity(name: string): Entity {
+    const target = this.target(name);
+    if (target?.declaration?.contract) return target.declaration as Entity;
+    if (target) throw new InputError(`${name} has no contract. Write one with "cadastre entity draft ${name}".`);
+    throw new InputError(`Unknown entity "${name}". ${suggest(name, this.names)}`);
+  }
+
+  private add(declaration: Bound): void {
+    const { entry, outline, spelling } = declaration;
+    const sameTable = entry && this.byEntry.get(entry);
+    const sameName = this.byName.get(fold(outline.entity ?? ''));
+    const table = ['sources', 'lakehouse', 'table'];
+    if (sameTable && spelling === 'product') {
+      const message = `${entry.name} is a product with a contract of its own. This file is checked in its place.`;
+      this.warnings.push(sameTable.locate({ path: table, message }));
+    } else if (sameName) {
+      const [here, there] = spelling === 'product' ? [sameName, declaration] : [declaration, sameName];
+      const message = `${shortPath(there.file)} has the name ${outline.entity} too. Rename one.`;
+      this.problems.push(here.locate({ path: ['entity'], message }));
+    } else if (sameTable) {
+      const message = `${shortPath(sameTable.file)} describes ${entry.name} too. Keep one contract for a table.`;
+      this.problems.push(declaration.locate({ path: table, message }));
+    } else {
+      this.declarations.push(declaration);
+      if (outline.entity) this.byName.set(fold(outline.entity), declaration);
+      if (entry) this.byEntry.set(entry, declaration);
+      for (const { name, not_carried = [] } of declaration.contract?.fields ?? []) {
+        const at = { file: shortPath(declaration.file), line: null, path: `${outline.entity}.${name}` };
+        for (const what of not_carried) this.notCarried.push({ ...at, message: `${what} is no part of the contract` });
+      }
+    }
+  }
+}
+
+/** The name under which an entity's rows are queried. */
+export function tableNameOf({ entry, contract }: Entity): string {
+  return entry?.name ?? contract.sources?.lakehouse?.table ?? contract.entity;
+}

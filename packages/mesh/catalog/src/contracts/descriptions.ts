@@ -1,0 +1,76 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { type Column, findColumn, kindOf, namesOf, TIMESTAMPTZ } from '@cadastre/contract/columns';
+import { type Contract, NO_OWNER } from '@cadastre/contract/contract';
+import type { Survey } from '@cadastre/contract/survey';
+import type { Workspace } from '@cadastre/workspace/workspace';
+import type { Entry } from '../entry.ts';
+import { entriesNamed } from '../names.ts';
+
+/** What an entity file adds to a scanned asset's entry. */
+export type Description = Partial<Pick<Entry, 'owner' | 'description' | 'inputs' | 'declared' | 'personal' | 'entity'>>;
+
+type Named = Pick<Entry, 'name' | 'origin'> & Description;
+
+/** Gives the description of each of some assets. They are all needed at once, because a short name may fit several. */
+export type Describer = (assets: readonly Named[]) => (asset: Named) => Description;
+
+export function declaredBy({ fields }: Contract): NonNullable<Entry['declared']> {
+  return fields.map(({ name, data_type, description }) => ({ name, type: data_type, description }));
+}
+
+function descriptionOf(contract: Contract): Description {
+  const facts = {
+    ...(contract.owner !== NO_OWNER && { owner: contract.owner }),
+    description: contract.description,
+    inputs: contract.lineage.upstream,
+    declared: declaredBy(contract),
+    personal: namesOf(contract.fields.filter(({ is_pii }) => is_pii)),
+  };
+  return {
+    ...facts,
+    entity: { name: contract.entity, digest: createHash('sha1').update(JSON.stringify(facts)).digest('hex') },
+  };
+}
+
+/** While a file has mistakes, its asset keeps what it had, so that a slip cannot bring personal values back. */
+function keptOf({ entity, owner, description, inputs, declared, personal = [] }: Named, marked: string[]): Description {
+  return {
+    ...(entity && { entity, owner, description, inputs, declared }),
+    personal: [...new Set([...personal, ...marked])],
+  };
+}
+
+export async function describerOf(workspace: Workspace, places: readonly string[]): Promise<Describer> {
+  // A workspace without entity files does not wait for their readers to load.
+  if (!places.some((place) => /[*?{[]/.test(place) || existsSync(resolve(workspace.root, place))))
+    return () => () => ({});
+  const { readEntityFiles } = await import('./entity-files.ts');
+  const { declarations, problems } = await readEntityFiles(workspace, places);
+  return (assets) => {
+    const found = new Map<Named, Description>();
+    for (const { outline, contract } of declarations) {
+      const table = outline.sources?.lakehouse?.table;
+      const [asset, other] = table === undefined ? [] : entriesNamed(workspace, assets as Entry[], table);
+      if (!asset || other || found.has(asset)) continue;
+      const marked = (outline.fields ?? []).flatMap(({ name, is_pii }) => (is_pii && name) || []);
+      found.set(asset, contract ? descriptionOf(contract) : keptOf(asset, marked));
+    }
+    return (asset) => found.get(asset) ?? (problems.length > 0 && asset.entity ? keptOf(asset, []) : {});
+  };
+}
+
+/** The declared columns, except that a CSV column keeps its own type where a cast would round or drop part of its values. */
+export function withoutLossyTypes<T extends Column>(declared: readonly T[], { format, schemas }: Survey): readonly T[] {
+  const loses = (from: string, to: string): boolean =>
+    (kindOf(from) === 'float' && kindOf(to) === 'integer') ||
+    (kindOf(from) === 'timestamp' && to === 'DATE') ||
+    (from === TIMESTAMPTZ && kindOf(to) === 'timestamp' && to !== from);
+  const safe = declared.map((column) => {
+    const stored = schemas.flatMap(({ columns }) => findColumn(columns, column.name)?.type ?? []);
+    const own = stored.find((type) => loses(type, column.type));
+    return format === 'csv' && own ? { ...column, type: own } : column;
+  });
+  return safe.every((column, i) => column === declared[i]) ? declared : safe;
+}

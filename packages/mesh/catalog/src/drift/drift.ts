@@ -1,0 +1,64 @@
+import { StorageError } from '@cadastre/core/errors';
+import { FileReader } from '@cadastre/lake/files/read-files';
+import { withEngine } from '@cadastre/lake/query/engine';
+import { sharedAddress } from '@cadastre/workspace/shared-address';
+import type { Catalog } from '../catalog.ts';
+import type { Entry } from '../entry.ts';
+import { readVerifications, type Status, withOutcomes, writeVerifications } from '../state/verifications.ts';
+import type { Drift } from './degree.ts';
+import { verifyEntry } from './verify.ts';
+
+export interface Unchecked {
+  readonly asset: string;
+  readonly reason: string;
+}
+
+export interface DriftReport {
+  readonly entries: number;
+  readonly stale: readonly ({ readonly asset: string } & Drift)[];
+  readonly unchecked: readonly Unchecked[];
+}
+
+export interface DriftOptions {
+  /** By default, every entry. */
+  readonly entries?: readonly Entry[];
+  /** Whether to note the outcome, for `list` and `show`. By default it is noted. */
+  readonly record?: boolean;
+}
+
+/** In files they are kept apart from the catalog, so that `drift` takes no lock and the same manifests give the same catalog. */
+async function recordOutcomes({ workspace, entries }: Catalog, statuses: ReadonlyMap<Entry, Status>): Promise<void> {
+  const address = await sharedAddress(workspace);
+  if (address) {
+    const { synchronize } = await import('../state/postgres/catalog.ts');
+    await synchronize(workspace, address, {
+      change: (now) => ({ ...now, verifications: withOutcomes(now.verifications, now.entries, statuses) }),
+    });
+    return;
+  }
+  try {
+    writeVerifications(workspace, withOutcomes(readVerifications(workspace), entries, statuses));
+  } catch (error) {
+    // A read-only workspace can still be compared with storage.
+    if (!(error instanceof StorageError)) throw error;
+  }
+}
+
+/** Compares entries with storage. It changes no entry. */
+export function drift(catalog: Catalog, options: DriftOptions = {}): Promise<DriftReport> {
+  const { entries = catalog.entries, record = true } = options;
+  return withEngine(async (engine) => {
+    const reader = new FileReader(engine);
+    const stale: DriftReport['stale'][number][] = [];
+    const unchecked: Unchecked[] = [];
+    const statuses = new Map<Entry, Status>();
+    for (const entry of entries) {
+      const verdict = await verifyEntry(catalog, entry, reader);
+      if (verdict.state === 'unchecked') unchecked.push({ asset: entry.name, reason: verdict.reason });
+      else if (verdict.drift) stale.push({ asset: entry.name, ...verdict.drift });
+      statuses.set(entry, verdict.state === 'unchecked' ? 'unchecked' : (verdict.drift?.degree ?? 'fresh'));
+    }
+    if (record && entries.length > 0) await recordOutcomes(catalog, statuses);
+    return { entries: entries.length, stale, unchecked };
+  });
+}

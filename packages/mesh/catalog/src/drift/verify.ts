@@ -1,0 +1,62 @@
+import type { Survey } from '@cadastre/contract/survey';
+import { StorageError } from '@cadastre/core/errors';
+import type { FileReader } from '@cadastre/lake/files/read-files';
+import { digestOf, listTable, type Table } from '@cadastre/lake/tables/table';
+import { openStorage } from '@cadastre/storage/schemes';
+import { MissingError, type Storage, type StoredFile, UnreadableError } from '@cadastre/storage/storage';
+import type { Catalog } from '../catalog.ts';
+import type { Entry } from '../entry.ts';
+import type { Drift } from './degree.ts';
+
+/** Storage was seen. `survey` is what it has now, and is left out where that is the entry's own or nothing. */
+export interface Checked {
+  readonly state: 'checked';
+  readonly storage: Storage;
+  readonly drift?: Drift;
+  readonly survey?: Survey;
+  readonly digest: string;
+}
+
+export type Verdict = Checked | { readonly state: 'unchecked'; readonly reason: string };
+
+/** A missing table is evidence only if the source around it is there. Otherwise a disk may just be unmounted. */
+async function listOrNothing(catalog: Catalog, { origin }: Entry, table: Table): Promise<readonly StoredFile[]> {
+  try {
+    return await listTable(table);
+  } catch (error) {
+    if (!(error instanceof MissingError)) throw error;
+    const source = (origin.kind === 'package' && origin.store) || catalog.workspace.absolute(origin.source);
+    if (origin.path !== '' && (await (await openStorage(source)).exists())) return [];
+    throw new MissingError(source);
+  }
+}
+
+/** Compares one entry with storage, file by file. If the listing is unchanged, no file is opened. */
+export async function verifyEntry(catalog: Catalog, entry: Entry, reader: FileReader): Promise<Verdict> {
+  try {
+    const table = await catalog.tableOf(entry);
+    const listing = await listOrNothing(catalog, entry, table);
+    const checked = { state: 'checked', storage: table.storage, digest: digestOf(listing) } as const;
+    if (checked.digest === entry.digest) return checked;
+
+    const [{ surveyTable, isEmpty }, { driftBetween }] = await Promise.all([
+      import('@cadastre/lake/survey/survey'),
+      import('./degree.ts'),
+    ]);
+    const before = catalog.surveyOf(entry);
+    const survey = await surveyTable(table, listing, reader, before);
+    if (!isEmpty(survey)) return { ...checked, survey, drift: driftBetween(before, survey) };
+    const failed = survey.rejected.find(({ outcome }) => outcome === 'failed');
+    if (failed)
+      return { state: 'unchecked', reason: `none of its files can be read; ${failed.path}: ${failed.reason}` };
+    return { ...checked, drift: driftBetween(before, undefined) };
+  } catch (error) {
+    if (!(error instanceof StorageError || error instanceof UnreadableError)) throw error;
+    return { state: 'unchecked', reason: error.message };
+  }
+}
+
+/** What storage has now, or `undefined` if the asset is gone. */
+export function currentSurvey(catalog: Catalog, entry: Entry, { survey, drift }: Checked): Survey | undefined {
+  return drift?.degree === 'absent' ? undefined : (survey ?? catalog.surveyOf(entry));
+}

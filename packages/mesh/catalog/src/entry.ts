@@ -1,0 +1,93 @@
+import type { Column } from '@cadastre/contract/columns';
+import { coverageOf, valuesOf } from '@cadastre/contract/coverage';
+import type { QuestionSpec } from '@cadastre/contract/question';
+import type { Format, Survey } from '@cadastre/contract/survey';
+import type { Value } from '@cadastre/contract/values';
+
+/** An asset's identity: its source, and its path below that source. */
+export type Origin =
+  | { readonly kind: 'lake'; readonly source: string; readonly path: string; readonly loose: boolean }
+  | {
+      readonly kind: 'package';
+      readonly source: string;
+      /** The asset's folder, which holds its manifest. */
+      readonly path: string;
+      /** The folder of the version that was catalogued, below that. */
+      readonly version: string;
+      /** Where the version folders are kept, if not in the package: an absolute path or an `s3://` URL. */
+      readonly store?: string;
+    };
+
+export interface DimensionSummary {
+  readonly dimension: string;
+  readonly count: number;
+  /** In order. Of a long list only the first and the last are kept. */
+  readonly values: readonly Value[];
+}
+
+/** The part of an entry that comes from a survey. */
+export interface Measured {
+  readonly format: Format;
+  readonly partitionKey: readonly string[];
+  readonly files: number;
+  readonly rows: number;
+  readonly bytes: number;
+  readonly columns: readonly Column[];
+  /** Each dimension on its own. Which combinations are held is in the survey. */
+  readonly coverage: readonly DimensionSummary[];
+}
+
+/** What the catalog says of one asset. It is small: what is known of each file is kept apart, in its survey. */
+export interface Entry extends Measured {
+  readonly name: string;
+  readonly origin: Origin;
+  readonly owner: string | null;
+  readonly description?: string;
+  readonly subject?: string;
+  readonly package?: { readonly name: string; readonly version: string };
+  readonly inputs?: readonly string[];
+  /** The contract's columns, which may differ from those measured. */
+  readonly declared?: readonly (Column & { readonly description?: string })[];
+  readonly personal?: readonly string[];
+  /** The entity file that describes a scanned asset, with a hash of what was taken from it. */
+  readonly entity?: { readonly name: string; readonly digest: string };
+  /** The values that the contract lists for a dimension. */
+  readonly listed?: Readonly<Record<string, readonly string[]>>;
+  /** The questions that a product's key was chosen for. */
+  readonly questions?: Readonly<Record<string, QuestionSpec>>;
+  /** Names the stored survey. */
+  readonly survey: string;
+  /** Of the listing that the survey was made from. */
+  readonly digest?: string;
+  readonly verifiedAt?: string;
+  /** Why the last refresh had to keep this entry as it was. */
+  readonly error?: string;
+}
+
+const MOST_VALUES = 50;
+
+export function measuredOf(survey: Survey): Measured {
+  const { format, partitionKey, rows, bytes, columns } = survey;
+  const coverage = coverageOf(survey);
+  const summaries = coverage.dimensions.map((dimension) => {
+    const all = valuesOf(coverage, dimension);
+    const values = all.length > MOST_VALUES ? [...all.slice(0, 1), ...all.slice(-1)] : all;
+    return { dimension: dimension.name, count: all.length, values };
+  });
+  return { format, partitionKey, files: survey.files.length, rows, bytes, columns, coverage: summaries };
+}
+
+/** The asset's folder or file, as the workspace stores locations. No two entries share one. */
+export function placeOf({ source, path }: Origin): string {
+  if (path === '' || source === '.') return path || source;
+  return `${source.replace(/\/$/, '')}/${path}`;
+}
+
+export function subjectOf({ subject, name }: Pick<Entry, 'subject' | 'name'>): string {
+  return subject ?? name;
+}
+
+/** A product whose key was chosen for no question that anyone wrote down. A scanned table has no way to declare one. */
+export function isUnmeasured({ origin, questions = {} }: Entry): boolean {
+  return origin.kind === 'package' && Object.keys(questions).length === 0;
+}

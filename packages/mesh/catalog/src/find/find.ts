@@ -1,0 +1,133 @@
+import { compareText } from '@cadastre/core/text';
+import { predicateOf } from '@cadastre/cost/predicate';
+import { ASSUMED_FILE_CONSTANT, type Price, priceOf, totalWork, type Work, workOf } from '@cadastre/cost/price';
+import { prune } from '@cadastre/cost/prune';
+import { withEngine } from '@cadastre/lake/query/engine';
+import type { Catalog } from '../catalog.ts';
+import type { Degree } from '../drift/degree.ts';
+import type { Unchecked } from '../drift/drift.ts';
+import { subjectOf } from '../entry.ts';
+import { answers, firstInCatalog, firstInStorage, type Lookup } from './first.ts';
+import { Inquiry, type Judgement, type Question } from './inquiry.ts';
+import { byNearness, checkQuestion } from './judge.ts';
+import { type Combination, combinations } from './together.ts';
+
+export type { Question } from './inquiry.ts';
+
+const NEAREST = 3;
+
+export interface FindOptions {
+  /** Verify and price every asset that answers, not only the first. */
+  readonly all?: boolean;
+  readonly fileConstant?: number;
+}
+
+export interface Answer extends Price {
+  readonly asset: string;
+  readonly subject: string;
+}
+
+export interface FindReport {
+  /** The first asset, in name order, that answers alone. With `all`, the cheapest. */
+  readonly asset: string | null;
+  readonly entriesLookedAt: number;
+  /** The catalog was wrong, so storage was searched, at the cost of `filesLookedAt`. */
+  readonly fellBack: boolean;
+  readonly filesLookedAt: number;
+  readonly fileConstant: number;
+  /** Cheapest first. */
+  readonly answers: readonly Answer[];
+  /** Where none answers alone: the sets of assets that do so together. */
+  readonly together: readonly ({ readonly assets: readonly string[]; readonly overlap: boolean } & Price)[];
+  /** Where nothing answers: the assets that come closest. */
+  readonly nearest: readonly { readonly asset: string; readonly lacks: readonly string[] }[];
+  /** Assets of other subjects whose entries answer too, or may. */
+  readonly otherSubjects: readonly { readonly asset: string; readonly subject: string }[];
+  /** Assets whose rows were read, because their entries could not tell. */
+  readonly settledByReading: readonly string[];
+  readonly stale: readonly { readonly asset: string; readonly degree: Degree }[];
+  readonly unchecked: readonly Unchecked[];
+}
+
+async function judgeAll(inquiry: Inquiry): Promise<Judgement[]> {
+  const judged: Judgement[] = [];
+  for (const entry of inquiry.candidates) judged.push(await inquiry.judge(entry, 'entry'));
+  return judged;
+}
+
+async function verified(inquiry: Inquiry, judged: readonly Judgement[]): Promise<Judgement[]> {
+  const results: Judgement[] = [];
+  for (const { entry } of judged) results.push(await inquiry.judge(entry, 'storage', 'entry'));
+  return results;
+}
+
+/** Sets are found from entries, and found again from storage if any of their parts is stale or has to be read. */
+async function verifiedSets(inquiry: Inquiry): Promise<Combination[]> {
+  const sets = await combinations(inquiry, 'entry');
+  for (const { entry, unknown } of sets.flatMap(({ parts }) => parts)) {
+    const verdict = await inquiry.verdict(entry);
+    if (unknown.length > 0 || (verdict.state === 'checked' && verdict.drift)) return combinations(inquiry, 'storage');
+  }
+  return sets;
+}
+
+async function inquire(
+  inquiry: Inquiry,
+  { all, fileConstant = ASSUMED_FILE_CONSTANT }: FindOptions,
+): Promise<FindReport> {
+  let lookup: Lookup = await firstInCatalog(inquiry);
+  const judged = await judgeAll(inquiry);
+  let closest: Judgement[] = [];
+  if (!lookup.answer) {
+    closest = await verified(inquiry, judged.toSorted(byNearness).slice(0, NEAREST));
+    // Storage may have gained what the entry lacks.
+    const gained = closest.find(answers)?.entry;
+    if (gained)
+      lookup = { ...(await firstInStorage(inquiry)), entriesLookedAt: lookup.entriesLookedAt, misledBy: gained };
+  }
+  const { answer } = lookup;
+  const others = answer ? judged.filter((other) => answers(other) && other.entry !== answer.entry) : [];
+  const answering = [...(answer ? [answer] : []), ...(all ? await verified(inquiry, others) : [])].filter(answers);
+  const sets = answer ? [] : await verifiedSets(inquiry);
+
+  const work = ({ survey, filters }: Judgement): Work =>
+    workOf(
+      survey ? prune(survey, predicateOf(filters), 'statistics') : [],
+      inquiry.question.columns?.length || (survey?.columns.length ?? 0),
+    );
+  const ranked = answering
+    .map((one) => ({ asset: one.entry.name, subject: subjectOf(one.entry), ...priceOf(work(one), fileConstant) }))
+    .sort((a, b) => a.cost - b.cost || compareText(a.asset, b.asset));
+  const elsewhere = (all ? answering : others).filter(({ entry }) => subjectOf(entry) !== ranked[0]?.subject);
+  // An asset without the columns is worth naming only if no asset has them.
+  const nearest = closest.filter(({ held }) => held.length > 0 || closest.every((other) => other.held.length === 0));
+  const verdicts = [...inquiry.verdicts].sort(([a], [b]) => compareText(a.name, b.name));
+  return {
+    asset: ranked[0]?.asset ?? null,
+    entriesLookedAt: all ? inquiry.candidates.length : lookup.entriesLookedAt,
+    fellBack: lookup.misledBy !== undefined,
+    filesLookedAt: lookup.filesLookedAt,
+    fileConstant,
+    answers: ranked,
+    together: sets.map(({ parts, overlap }) => ({
+      assets: parts.map(({ entry }) => entry.name),
+      overlap,
+      ...priceOf(totalWork(parts.map(work)), fileConstant),
+    })),
+    nearest: (answer ? [] : nearest).map(({ entry, lacks }) => ({ asset: entry.name, lacks })),
+    otherSubjects: elsewhere.map(({ entry }) => ({ asset: entry.name, subject: subjectOf(entry) })),
+    settledByReading: [...inquiry.read],
+    stale: verdicts.flatMap(([{ name }, verdict]) =>
+      verdict.state === 'checked' && verdict.drift ? { asset: name, degree: verdict.drift.degree } : [],
+    ),
+    unchecked: verdicts.flatMap(([{ name }, verdict]) =>
+      verdict.state === 'unchecked' ? { asset: name, reason: verdict.reason } : [],
+    ),
+  };
+}
+
+/** Finds the asset that holds every row of a question, verifies it against storage, and prices the answer. */
+export async function find(catalog: Catalog, question: Question, options: FindOptions = {}): Promise<FindReport> {
+  checkQuestion(catalog.entries, question);
+  return withEngine((engine) => inquire(new Inquiry(catalog, question, engine), options));
+}

@@ -1,0 +1,65 @@
+import { findColumn } from '@cadastre/contract/columns';
+import type { Survey } from '@cadastre/contract/survey';
+import { predicateOf } from '@cadastre/cost/predicate';
+import { prune } from '@cadastre/cost/prune';
+import { FileReader } from '@cadastre/lake/files/read-files';
+import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
+import { groupsOf } from '@cadastre/lake/query/groups';
+import { predicateSql } from '@cadastre/lake/query/predicate-sql';
+import { relationOf } from '@cadastre/lake/query/relation';
+import type { Catalog } from '../catalog.ts';
+import { currentSurvey, type Verdict, verifyEntry } from '../drift/verify.ts';
+import type { Entry } from '../entry.ts';
+import type { ReadCoverage } from './fit.ts';
+import { Judge, type Question, type View } from './judge.ts';
+
+export type { Judgement, Question, View } from './judge.ts';
+
+/** One question put to a catalog. Storage is looked at once for each asset, and only when that is asked for. */
+export class Inquiry extends Judge<Entry> {
+  /** Assets whose rows had to be read. */
+  readonly read = new Set<string>();
+  /** The assets that have been compared with storage so far. */
+  readonly verdicts = new Map<Entry, Verdict>();
+
+  constructor(
+    readonly catalog: Catalog,
+    question: Question,
+    private readonly engine: Engine,
+  ) {
+    super(catalog.entries, question);
+  }
+
+  async verdict(entry: Entry): Promise<Verdict> {
+    const verdict = this.verdicts.get(entry) ?? (await verifyEntry(this.catalog, entry, new FileReader(this.engine)));
+    this.verdicts.set(entry, verdict);
+    return verdict;
+  }
+
+  /** Storage that cannot be checked is taken to be as its entry says. */
+  async surveyOf(entry: Entry, view: View): Promise<Survey | undefined> {
+    const verdict = view === 'storage' ? await this.verdict(entry) : undefined;
+    return verdict?.state === 'checked' ? currentSurvey(this.catalog, entry, verdict) : this.catalog.surveyOf(entry);
+  }
+
+  protected override async readerOf(entry: Entry, survey: Survey): Promise<ReadCoverage | undefined> {
+    const verdict = await this.verdict(entry);
+    if (verdict.state === 'unchecked') return undefined;
+    return async ({ dimensions, filters }) => {
+      this.read.add(entry.name);
+      const predicate = predicateOf(filters);
+      try {
+        const files = prune(survey, predicate, 'statistics');
+        const relation = await relationOf(this.engine, { storage: verdict.storage, survey }, files);
+        const filtered = `FROM (${relation}) WHERE ${predicateSql(predicate, survey.columns)}`;
+        const columns = dimensions.map((dimension) => findColumn(survey.columns, dimension.name) ?? dimension);
+        return {
+          dimensions,
+          combinations: (await groupsOf(this.engine, filtered, columns)).map(({ values }) => values),
+        };
+      } catch (error) {
+        throw engineFailure(error, entry.name);
+      }
+    };
+  }
+}

@@ -1,0 +1,57 @@
+import { groupBy } from '@cadastre/core/collections';
+import { InputError } from '@cadastre/core/errors';
+import { suggest } from '@cadastre/core/suggest';
+import { few, fold } from '@cadastre/core/text';
+import { stemOf } from '@cadastre/lake/tables/file-kinds';
+import type { Workspace } from '@cadastre/workspace/workspace';
+import { type Entry, type Origin, placeOf } from './entry.ts';
+
+/** The names that a scanned asset can go by, shortest first: `orders`, `raw/orders`, `lake/raw/orders`, … */
+function namesFor(workspace: Workspace, origin: Origin): string[] {
+  const steps = workspace.absolute(placeOf(origin)).replace(/^s3:/, '').split('/').filter(Boolean);
+  const tails = steps.map((_, i) => steps.slice(-1 - i).join('/'));
+  if (origin.kind !== 'lake' || !origin.loose) return tails;
+  return tails.flatMap((tail) => [stemOf(tail), tail]);
+}
+
+/**
+ * Names new assets. Each gets the shortest name that no other asset has or is being given, so that an asset that is
+ * already in the catalog is never renamed.
+ */
+export function chooseNames(workspace: Workspace, origins: readonly Origin[], taken: readonly string[]): string[] {
+  const used = new Set(taken.map(fold));
+  const choices = origins.map((origin) => namesFor(workspace, origin));
+  const wanted = groupBy(choices.flat(), fold);
+  return choices.map((names) => {
+    const base =
+      names.find((name) => !used.has(fold(name)) && wanted.get(fold(name))?.length === 1) ?? names[0] ?? 'lake';
+    let name = base;
+    // Paths that differ only in case are one name in SQL.
+    for (let copy = 2; used.has(fold(name)); copy++) name = `${base}_${copy}`;
+    used.add(fold(name));
+    return name;
+  });
+}
+
+/** The entries that a name can mean: the one that has it, or else those whose path ends so. */
+export function entriesNamed(workspace: Workspace, entries: readonly Entry[], name: string): Entry[] {
+  const folded = fold(name);
+  const exact = entries.find((entry) => fold(entry.name) === folded);
+  if (exact) return [exact];
+  return entries.filter(
+    ({ origin }) => origin.kind === 'lake' && namesFor(workspace, origin).some((other) => fold(other) === folded),
+  );
+}
+
+export function unknownAsset(name: string, found: readonly Entry[], known: readonly string[]): string {
+  if (found.length > 1) return `"${name}" could be ${few(found.map((entry) => entry.name))}. Use one of those names.`;
+  if (known.length === 0)
+    return `Unknown asset "${name}": the catalog is empty. Run "cadastre scan" or "cadastre build".`;
+  return `Unknown asset "${name}". ${suggest(name, known)}`;
+}
+
+export function nameTaken(name: string, first: Origin, second: Origin): InputError {
+  return new InputError(
+    `Two assets are named "${name}": ${placeOf(first)} and ${placeOf(second)}. Rename one, or take one out with "cadastre forget".`,
+  );
+}

@@ -1,0 +1,156 @@
+import { existsSync } from 'node:fs';
+import { namesOf } from '@cadastre/contract/columns';
+import { InputError } from '@cadastre/core/errors';
+import { count, few, grouped, sameName } from '@cadastre/core/text';
+import { type KeyColumn, keyNamed } from '@cadastre/cost/key';
+import { type FileSizes, sizesOf } from '@cadastre/cost/payoff';
+import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
+import { groupsOf } from '@cadastre/lake/query/groups';
+import { withKey } from '@cadastre/lake/query/key-sql';
+import { relationOf } from '@cadastre/lake/query/relation';
+import type { Surveyed } from '@cadastre/lake/survey/survey-path';
+import { stemOf } from '@cadastre/lake/tables/file-kinds';
+import { MAX_COMBINATIONS } from '@cadastre/lake/write/write';
+import { openStorage } from '@cadastre/storage/schemes';
+import { isRemote } from '@cadastre/storage/storage';
+import { isWithin, joinPath, shortPath, splitPath } from '@cadastre/system/paths';
+import { readConfig } from '@cadastre/workspace/config';
+import { absoluteLocation } from '@cadastre/workspace/workspace';
+import type { Catalog } from '../catalog.ts';
+import { describerOf } from '../contracts/descriptions.ts';
+import type { Entry } from '../entry.ts';
+
+export interface LayoutFacts extends FileSizes {
+  readonly key: readonly string[];
+  readonly location: string | null;
+}
+
+export interface RepartitionPlan {
+  readonly asset: string;
+  readonly rows: number;
+  readonly bytes: number;
+  readonly from: LayoutFacts;
+  readonly to: LayoutFacts;
+  /** A product is not rewritten here. Its owner changes this line in its definition, and publishes again. */
+  readonly product?: { readonly folder: string; readonly line: string };
+  readonly warnings: readonly string[];
+}
+
+export function checkedKey(entry: Entry, { survey }: Surveyed, names: readonly string[]): KeyColumn[] {
+  const key = keyNamed(survey.columns, names);
+  if ('problem' in key) throw new InputError(`--key: ${key.problem}`);
+  const personal = key.find(
+    ({ name, derived }) =>
+      typeof derived?.transform !== 'number' &&
+      entry.personal?.some((other) => sameName(other, derived?.source.name ?? name)),
+  );
+  if (personal)
+    throw new InputError(`--key: ${personal.name} is personal data, and would stand in paths. Use a hash bucket.`);
+  return key;
+}
+
+const isTaken = async (location: string): Promise<boolean> =>
+  isRemote(location) ? (await openStorage(location)).exists() : existsSync(location);
+
+/** Beside the old files, under a name that nothing has. */
+async function targetOf(catalog: Catalog, entry: Entry, key: readonly KeyColumn[], given: string | undefined) {
+  const old = catalog.locationOf(entry);
+  if (given !== undefined) {
+    const target = absoluteLocation(given, process.cwd());
+    const host = catalog.entries.find((other) => isWithin(target, catalog.locationOf(other)));
+    if (host) throw new InputError(`--to ${given} is inside the asset ${host.name}. Give a place outside it.`);
+    if (await isTaken(target)) throw new InputError(`--to ${given} is already there. Give a place that is not.`);
+    return target;
+  }
+  const { folder, name } = splitPath(old);
+  if (!name || folder === 's3:/' || old === catalog.workspace.absolute('.'))
+    throw new InputError(`There is no place beside ${shortPath(old)}. Give one with --to.`);
+  const words = namesOf(key).map((column) => column.replace(/[^\p{L}\p{N}]+/gu, '_').replace(/_$/, ''));
+  const base = joinPath(
+    folder,
+    `${stemOf(name).replace(/\.by-[^.]*$/, '')}.by-${words.join('-').slice(0, 60) || 'none'}`,
+  );
+  let target = base;
+  for (let copy = 2; await isTaken(target); copy++) target = `${base}-${copy}`;
+  return target;
+}
+
+function refuseUnfit({ workspace }: Catalog, { name, origin }: Entry, { survey }: Surveyed): void {
+  const failed = survey.rejected.flatMap(({ outcome, path }) => (outcome === 'failed' ? path : []));
+  if (failed.length > 0) {
+    throw new InputError(
+      `${name} has ${count(failed.length, 'file')} that cannot be read, whose rows a new layout would lack: ` +
+        `${few(failed, 3)}. Mend or exclude them; "cadastre show" gives the reasons.`,
+    );
+  }
+  if (survey.rows === 0) throw new InputError(`${name} has no rows, so there is nothing to write.`);
+  const { lakes } = readConfig(workspace);
+  const hasMoved = lakes.some((lake) => lake.path !== origin.source && sameName(lake.name ?? '', name));
+  if (origin.kind === 'lake' && (hasMoved || !lakes.some(({ path }) => path === origin.source)))
+    throw new InputError(`cadastre.yaml no longer has ${name} where the catalog does. Run "cadastre refresh" first.`);
+}
+
+/** An entity file that names its table by a path would lose it in the move, and with it what is personal data. */
+async function refuseOrphaning(catalog: Catalog, entry: Entry, target: string): Promise<void> {
+  if (!entry.entity) return;
+  const { workspace, entries } = catalog;
+  const moved = {
+    ...entry,
+    origin: { kind: 'lake', source: workspace.relative(target), path: '', loose: false },
+  } as const;
+  const describer = await describerOf(workspace, readConfig(workspace).entities);
+  if (describer(entries.map((other) => (other === entry ? moved : other)))(moved).entity) return;
+  throw new InputError(
+    `The entity ${entry.entity.name} would lose its table. In its file, write "table: ${entry.name}".`,
+  );
+}
+
+export async function planOf(
+  engine: Engine,
+  catalog: Catalog,
+  entry: Entry,
+  current: Surveyed,
+  key: readonly KeyColumn[],
+  to: string | undefined,
+): Promise<RepartitionPlan> {
+  refuseUnfit(catalog, entry, current);
+  const [{ survey }, { name, origin }] = [current, entry];
+  const groups = await groupsOf(
+    engine,
+    withKey(await relationOf(engine, current), key),
+    key,
+    MAX_COMBINATIONS + 1,
+  ).catch((error) => {
+    throw engineFailure(error, `${name} cannot be read`);
+  });
+  if (groups.length > MAX_COMBINATIONS) {
+    throw new InputError(
+      `--key: ${namesOf(key).join(', ')} would make over ${grouped(MAX_COMBINATIONS)} files, which is the limit. ` +
+        'Use a coarser key, such as month(time) or bucket64(column).',
+    );
+  }
+  const quoted = namesOf(key).map((column) => `'${JSON.stringify(column).slice(1, -1).replaceAll("'", "\\'")}'`);
+  const location = origin.kind === 'lake' ? await targetOf(catalog, entry, key, to) : null;
+  if (location) await refuseOrphaning(catalog, entry, location);
+  const skipped = survey.rejected.length;
+  return {
+    asset: name,
+    rows: survey.rows,
+    bytes: survey.bytes,
+    from: { key: survey.partitionKey, location: catalog.locationOf(entry), ...sizesOf(survey.files) },
+    to: {
+      key: namesOf(key),
+      location,
+      ...sizesOf(groups),
+    },
+    product:
+      origin.kind === 'package'
+        ? { folder: catalog.workspace.absolute(origin.source), line: `partitionKey: [${quoted.join(', ')}],` }
+        : undefined,
+    warnings: [
+      survey.format === 'delta' && 'The new layout is plain Parquet, without the Delta log and its history.',
+      survey.format === 'csv' && 'The new layout is Parquet, with the column types that were found in the CSV text.',
+      skipped > 0 && `${count(skipped, 'file')} in the old folder, which the asset leaves out, will not be copied.`,
+    ].filter((warning) => typeof warning === 'string'),
+  };
+}

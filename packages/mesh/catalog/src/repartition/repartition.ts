@@ -1,0 +1,173 @@
+import { mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { InputError, StorageError } from '@cadastre/core/errors';
+import { count } from '@cadastre/core/text';
+import type { KeyColumn } from '@cadastre/cost/key';
+import { FileReader } from '@cadastre/lake/files/read-files';
+import { type Content, contentOf } from '@cadastre/lake/query/content';
+import { type Engine, engineFailure, withEngine } from '@cadastre/lake/query/engine';
+import { relationOf } from '@cadastre/lake/query/relation';
+import { type Surveyed, surveyPath } from '@cadastre/lake/survey/survey-path';
+import { digestOf, listTable } from '@cadastre/lake/tables/table';
+import { writeTable } from '@cadastre/lake/write/write';
+import { sha256Of } from '@cadastre/storage/checksum';
+import { isRemote } from '@cadastre/storage/storage';
+import { flush, systemReason } from '@cadastre/system/files';
+import { joinPath, shortPath, splitPath, withSlashes } from '@cadastre/system/paths';
+import { isRunning } from '@cadastre/system/processes';
+import type { Workspace } from '@cadastre/workspace/workspace';
+import type { Catalog } from '../catalog.ts';
+import { currentAsset } from '../drift/current.ts';
+import type { Entry } from '../entry.ts';
+import { openCatalog } from '../open.ts';
+import { footprintOf, relocate, reserve } from '../scan/relocate.ts';
+import { checkedKey, planOf, type RepartitionPlan } from './plan.ts';
+
+/** The dot hides a draft from scans, and from Hive, Spark and Arrow. The number of its process follows. */
+const DRAFT = '.cadastre-repartition-';
+
+export interface RepartitionOptions {
+  /** Write the new layout and switch to it. Without this, nothing changes. */
+  readonly apply?: boolean;
+  /** Where to write; by default beside the old files. */
+  readonly to?: string;
+  readonly onProgress?: (step: string) => void;
+}
+
+export interface Repartition extends RepartitionPlan {
+  readonly applied: boolean;
+  /** What the old files and the new were both found to hold. */
+  readonly verified?: Content;
+  /** The files and folders that hold the old layout and nothing else of the catalog's. */
+  readonly oldFiles?: readonly string[];
+}
+
+/** On disk the draft lies beside its target, so that one rename puts it in place. Drafts of dead processes go. */
+function draftFor(engine: Engine, target: string): string {
+  if (isRemote(target)) return withSlashes(engine.scratchPath());
+  const { folder } = splitPath(target);
+  const draft = joinPath(folder, `${DRAFT}${process.pid}`);
+  try {
+    mkdirSync(folder, { recursive: true });
+    for (const name of readdirSync(folder).filter((other) => other.startsWith(DRAFT))) {
+      const path = joinPath(folder, name);
+      if (path === draft || !isRunning(Number(name.slice(DRAFT.length))))
+        rmSync(path, { recursive: true, force: true });
+    }
+    mkdirSync(draft);
+  } catch (error) {
+    throw new StorageError(
+      `${shortPath(folder)} cannot be written: ${systemReason(error)}. Give another place with --to.`,
+    );
+  }
+  return draft;
+}
+
+/** Reads both layouts in full, the new one as a scan will find it. Throws unless they hold the same. */
+export async function compareLayouts(engine: Engine, old: Surveyed, written: Surveyed): Promise<Content> {
+  const differ = (how: string): InputError =>
+    new InputError(`The new layout ${how}, so nothing was changed. Try another key.`);
+  const { columns } = old.survey;
+  const odd = columns.find(
+    ({ name, type }, i) => written.survey.columns[i]?.name !== name || written.survey.columns[i]?.type !== type,
+  );
+  if (odd || written.survey.columns.length !== columns.length)
+    throw differ(odd ? `does not keep ${odd.name} as ${odd.type}` : 'has more columns than the old');
+  const before = await contentOf(engine, await relationOf(engine, old), columns);
+  const after = await contentOf(engine, await relationOf(engine, written), columns);
+  if (before.rows !== after.rows)
+    throw differ(`has ${count(after.rows, 'row')} and the old ${count(before.rows, 'row')}`);
+  if (before.checksum !== after.checksum) throw differ('has other values than the old');
+  return after;
+}
+
+async function place({ storage, survey: { files } }: Surveyed, target: string): Promise<void> {
+  const draft = storage.location;
+  if (isRemote(target)) {
+    const { uploadFile } = await import('@cadastre/storage/s3/upload');
+    for (const file of files)
+      await uploadFile(
+        joinPath(draft, file.path),
+        joinPath(target, file.path),
+        file.bytes,
+        await sha256Of(storage, file),
+      );
+    return;
+  }
+  for (const { path } of files) flush(joinPath(draft, path));
+  renameSync(draft, target);
+}
+
+interface Job {
+  readonly catalog: Catalog;
+  readonly entry: Entry;
+  readonly old: Surveyed;
+  /** Of the listing from before the old files were surveyed. */
+  readonly digest: string;
+  readonly key: readonly KeyColumn[];
+  readonly target: string;
+}
+
+async function digestNow(catalog: Catalog, entry: Entry): Promise<string> {
+  return digestOf(await listTable(await catalog.tableOf(entry)));
+}
+
+/** The old files are only read, and the catalog turns to the new ones last, so it is safe to stop at any point. */
+async function rewrite(engine: Engine, job: Job, { onProgress }: RepartitionOptions) {
+  const { catalog, entry, old, key, target } = job;
+  const refuseChanged = async (): Promise<void> => {
+    if ((await digestNow(catalog, entry)) === job.digest) return;
+    throw new StorageError(
+      `${entry.name} was written to meanwhile, so it stays as it is. Stop its writers and try again.`,
+    );
+  };
+  const draft = draftFor(engine, target);
+  try {
+    onProgress?.('Writing the new layout');
+    const [relation, dimensions] = [await relationOf(engine, old), key.filter(({ derived }) => !derived)];
+    await writeTable(engine, { relation, columns: old.survey.columns, key, dimensions, keepsOrder: true }, draft);
+    onProgress?.('Comparing it with the old');
+    const written = await surveyPath(engine, draft);
+    await refuseChanged();
+    const verified = await compareLayouts(engine, old, written);
+    onProgress?.('Switching the catalog');
+    await reserve(catalog.workspace, target);
+    await place(written, target);
+    const oldFiles = footprintOf(catalog, entry, old.survey);
+    await relocate(catalog, entry, target, oldFiles, new FileReader(engine), async (rows) => {
+      if (rows !== verified.rows) throw new StorageError(`${target} does not hold what was written there. Try again.`);
+      await refuseChanged();
+    });
+    return { verified, oldFiles };
+  } catch (error) {
+    throw error instanceof Error && 'syscall' in error
+      ? error
+      : engineFailure(error, `${entry.name} cannot be rewritten`);
+  } finally {
+    rmSync(draft, { recursive: true, force: true });
+  }
+}
+
+/** Plans a new partition key for an asset, and with `apply` writes it beside the old layout and switches to it. */
+export async function repartition(
+  workspace: Workspace,
+  asset: string,
+  keyNames: readonly string[],
+  options: RepartitionOptions = {},
+): Promise<Repartition> {
+  const catalog = await openCatalog(workspace);
+  const entry = catalog.require(asset);
+  return withEngine(async (engine) => {
+    // Where this listing fails, the survey fails too, and says why.
+    const digest = await digestNow(catalog, entry).catch(() => '');
+    const old = await currentAsset(catalog, entry, engine);
+    const key = checkedKey(entry, old, keyNames);
+    const plan = await planOf(engine, catalog, entry, old, key, options.to);
+    const target = plan.to.location;
+    if (!options.apply || target === null) return { ...plan, applied: false };
+    return {
+      ...plan,
+      applied: true,
+      ...(await rewrite(engine, { catalog, entry, old, digest, key, target }, options)),
+    };
+  });
+}

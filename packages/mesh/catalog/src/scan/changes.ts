@@ -1,0 +1,63 @@
+import type { Finding } from '@cadastre/contract/survey';
+import { joinPath } from '@cadastre/system/paths';
+import type { Unchecked } from '../drift/drift.ts';
+import { type Entry, placeOf } from '../entry.ts';
+import type { CatalogState } from '../state/store.ts';
+import type { Account, Tally } from './account.ts';
+import type { LakeSurvey } from './survey-lake.ts';
+
+/** What a scan, a refresh or a build did to the catalog. */
+export interface CatalogChange extends Account {
+  readonly added: readonly string[];
+  readonly updated: readonly string[];
+  readonly removed: readonly string[];
+  /** Storage that could not be reached. Entries there are as they were. */
+  readonly unchecked: readonly Unchecked[];
+  /** Tables that were reached but cannot be read correctly. Their entries, if any, are as they were. */
+  readonly refused: readonly Unchecked[];
+  readonly findings: readonly ({ readonly asset: string } & Finding)[];
+  /** How many data files were opened. */
+  readonly filesOpened: number;
+}
+
+export function changeBetween(
+  before: CatalogState,
+  after: CatalogState,
+  lakes: readonly LakeSurvey[],
+  tally: Tally,
+  filesOpened: number,
+): CatalogChange {
+  const byPlace = ({ entries }: CatalogState): Map<string, Entry> =>
+    new Map(entries.map((entry) => [placeOf(entry.origin), entry]));
+  const [was, is] = [byPlace(before), byPlace(after)];
+  const facts = (entry: Entry | undefined): string => JSON.stringify([entry?.name, entry?.survey, entry?.owner]);
+  const names = (entries: Map<string, Entry>, test: (place: string) => boolean): string[] =>
+    [...entries].filter(([place]) => test(place)).map(([, { name }]) => name);
+
+  const outcomes = lakes
+    .flatMap((lake) => lake.outcomes)
+    .map((outcome) => ({ outcome, asset: is.get(placeOf(outcome.origin))?.name ?? placeOf(outcome.origin) }));
+  const errors = (unreachable: boolean): Unchecked[] =>
+    outcomes.flatMap(({ outcome, asset }) =>
+      'error' in outcome && outcome.unreachable === unreachable ? { asset, reason: outcome.error } : [],
+    );
+  const unchecked = errors(true);
+  for (const { lake, blind } of lakes) {
+    for (const { path, reason } of blind) {
+      if (unchecked.some((known) => known.reason.includes(`/${path} cannot be listed`))) continue;
+      unchecked.push({ asset: joinPath(lake.path, path), reason: `it cannot be listed: ${reason}` });
+    }
+  }
+  return {
+    added: names(is, (place) => !was.has(place)),
+    updated: names(is, (place) => was.has(place) && facts(was.get(place)) !== facts(is.get(place))),
+    removed: names(was, (place) => !is.has(place)),
+    unchecked,
+    refused: errors(false),
+    findings: outcomes.flatMap(({ outcome, asset }) =>
+      'survey' in outcome ? outcome.survey.findings.map((finding) => ({ asset, ...finding })) : [],
+    ),
+    ...tally.account(),
+    filesOpened,
+  };
+}

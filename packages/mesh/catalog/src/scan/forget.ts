@@ -1,0 +1,65 @@
+import { InputError } from '@cadastre/core/errors';
+import { appendTo, editConfig, readConfig, setLake } from '@cadastre/workspace/config';
+import { absoluteLocation, type Workspace } from '@cadastre/workspace/workspace';
+import { Catalog } from '../catalog.ts';
+import type { Entry } from '../entry.ts';
+import { unknownAsset } from '../names.ts';
+import { type CatalogState, NewSurveys } from '../state/store.ts';
+import { updateState } from '../state/update-state.ts';
+import { patternFor } from './exclusions.ts';
+
+export interface ForgetReport {
+  readonly forgotten: readonly string[];
+  /** What was changed in `cadastre.yaml`, so that a refresh does not bring them back. */
+  readonly setting: string;
+}
+
+/** Takes an asset, or a scanned source with all its assets, out of the catalog. Storage is not touched. */
+export async function forget(workspace: Workspace, target: string): Promise<ForgetReport> {
+  let report: ForgetReport = { forgotten: [], setting: '' };
+
+  await updateState(workspace, new NewSurveys(), (state): CatalogState => {
+    const catalog = new Catalog(workspace, state);
+    const { lakes } = readConfig(workspace);
+    const without = (isGone: (entry: Entry) => boolean, setting: string): Entry[] => {
+      report = { forgotten: state.entries.filter(isGone).map(({ name }) => name), setting };
+      return state.entries.filter((entry) => !isGone(entry));
+    };
+    const dropLake = (source: string): CatalogState => {
+      setLake(workspace, source, undefined);
+      const entries = without(
+        ({ origin }) => origin.kind === 'lake' && origin.source === source,
+        `${source} is no longer under lakes`,
+      );
+      return { lakes: state.lakes.filter(({ path }) => path !== source), entries };
+    };
+
+    const found = catalog.named(target);
+    const [entry] = found;
+    const source = workspace.relative(absoluteLocation(target, process.cwd()));
+    if (entry?.name !== target && [...lakes, ...state.lakes].some(({ path }) => path === source))
+      return dropLake(source);
+    if (!entry || found.length > 1) throw new InputError(unknownAsset(target, found, catalog.names));
+
+    const { origin, name } = entry;
+    if (origin.kind === 'package') {
+      editConfig(workspace, (document) => appendTo(document, 'ignore', name));
+      return { ...state, entries: without((other) => other === entry, `${name} is now under ignore`) };
+    }
+    const siblings = state.entries.filter((other) => other !== entry && other.origin.source === origin.source);
+    if (origin.path === '' && siblings.length === 0) return dropLake(origin.source);
+    // A folder's pattern would also match the tables below it, so such a table is excluded by its own first steps.
+    const prefix = origin.path && `${origin.path}/`;
+    const paths = siblings.some((other) => other.origin.path.startsWith(prefix))
+      ? new Set(catalog.surveyOf(entry).files.map(({ path }) => prefix + path.split('/')[0]))
+      : [origin.path];
+    const old = lakes.find(({ path }) => path === origin.source) ?? { path: origin.source };
+    const lake = { ...old, exclude: [...(old.exclude ?? []), ...[...paths].map(patternFor)] };
+    setLake(workspace, lake.path, lake);
+    return {
+      lakes: state.lakes.map((other) => (other.path === lake.path ? lake : other)),
+      entries: without((other) => other === entry, `it is now under the exclude patterns of ${lake.path}`),
+    };
+  });
+  return report;
+}

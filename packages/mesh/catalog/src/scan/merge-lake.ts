@@ -1,0 +1,82 @@
+import { at } from '@cadastre/core/collections';
+import { sameName } from '@cadastre/core/text';
+import { isWithin } from '@cadastre/system/paths';
+import { readConfig } from '@cadastre/workspace/config';
+import type { Workspace } from '@cadastre/workspace/workspace';
+import type { Description } from '../contracts/descriptions.ts';
+import { type Entry, type Measured, measuredOf, placeOf } from '../entry.ts';
+import { chooseNames, nameTaken } from '../names.ts';
+import type { CatalogState, NewSurveys } from '../state/store.ts';
+import type { LakeOrigin, LakeSurvey } from './survey-lake.ts';
+
+type Fresh = Measured & Description & Pick<Entry, 'survey' | 'digest' | 'verifiedAt'>;
+
+/** What an entity file gave goes when the file does. */
+const UNDESCRIBED: Description = {
+  description: undefined,
+  inputs: undefined,
+  declared: undefined,
+  personal: undefined,
+  entity: undefined,
+};
+
+/**
+ * Prepares a lake's survey for the catalog, and gives the step that puts it there. The step replaces the lake's
+ * entries, keeps those that could not be surveyed, and takes over what a lake further up had below this one's root.
+ */
+export function lakeMerge(
+  workspace: Workspace,
+  { lake, outcomes }: LakeSurvey,
+  surveys: NewSurveys,
+): (state: CatalogState) => CatalogState {
+  const verifiedAt = new Date().toISOString();
+  const results = outcomes.map((outcome): { origin: LakeOrigin; fresh?: Fresh; error?: string } => {
+    if ('error' in outcome) return outcome;
+    const { origin, survey, digest, description } = outcome;
+    return {
+      origin,
+      fresh: { ...UNDESCRIBED, ...description, ...measuredOf(survey), survey: surveys.add(survey), digest, verifiedAt },
+    };
+  });
+  const root = workspace.absolute(lake.path);
+  const isReplaced = ({ origin }: Entry): boolean =>
+    origin.kind === 'lake' &&
+    (origin.source === lake.path ||
+      (isWithin(root, workspace.absolute(origin.source)) && isWithin(workspace.absolute(placeOf(origin)), root)));
+
+  return (state) => {
+    const others = state.entries.filter((entry) => !isReplaced(entry));
+    const old = new Map(state.entries.filter(isReplaced).map((entry) => [placeOf(entry.origin), entry]));
+    const kept = results.flatMap((result) => {
+      const entry = old.get(placeOf(result.origin));
+      return entry || result.fresh ? { ...result, entry, name: lake.name ?? entry?.name } : [];
+    });
+    const clash = others.find(({ name }) => lake.name !== undefined && sameName(name, lake.name));
+    if (clash && kept[0]) throw nameTaken(clash.name, clash.origin, kept[0].origin);
+
+    const unnamed = kept.filter(({ name }) => name === undefined).map(({ origin }) => origin);
+    const chosen = chooseNames(
+      workspace,
+      unnamed,
+      // A lake that is named in the settings has a right to its name before it is scanned.
+      [...others, ...kept, ...(unnamed.length ? readConfig(workspace).lakes : [])].flatMap(({ name }) => name ?? []),
+    );
+    let next = 0;
+    const settings = (entry?: Entry) => ({
+      owner: entry?.entity ? entry.owner : (lake.owner ?? null),
+      subject: lake.subject,
+    });
+    const entries = kept.map(
+      ({ origin, entry, fresh, error, name }) =>
+        ({
+          ...entry,
+          name: name ?? at(chosen, next++),
+          origin,
+          ...settings(fresh ? undefined : entry),
+          ...fresh,
+          error,
+        }) as Entry,
+    );
+    return { lakes: [...state.lakes.filter(({ path }) => path !== lake.path), lake], entries: [...others, ...entries] };
+  };
+}

@@ -1,0 +1,99 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { InputError } from '@cadastre/core/errors';
+import { sameName } from '@cadastre/core/text';
+import { FileReader } from '@cadastre/lake/files/read-files';
+import { withEngine } from '@cadastre/lake/query/engine';
+import { isRemote, MissingError } from '@cadastre/storage/storage';
+import { isWithin, shortPath, withSlashes } from '@cadastre/system/paths';
+import type { Lake } from '@cadastre/workspace/config';
+import { readConfig, setLake } from '@cadastre/workspace/config';
+import { absoluteLocation, type Workspace } from '@cadastre/workspace/workspace';
+import { Catalog } from '../catalog.ts';
+import { describerOf } from '../contracts/descriptions.ts';
+import type { Entry } from '../entry.ts';
+import { openCatalog } from '../open.ts';
+import { dropExposedSurveys } from '../state/exposed-surveys.ts';
+import { type CatalogState, NewSurveys } from '../state/store.ts';
+import { updateState } from '../state/update-state.ts';
+import { Tally } from './account.ts';
+import { type CatalogChange, changeBetween } from './changes.ts';
+import { lakeMerge } from './merge-lake.ts';
+import { surveyLake } from './survey-lake.ts';
+
+export interface ScanOptions extends Omit<Lake, 'path'> {
+  /** Told how many files have been opened so far. */
+  readonly onProgress?: (opened: number) => void;
+}
+
+export interface ScanReport extends CatalogChange {
+  /** The lake's entries after the scan. */
+  readonly assets: readonly Entry[];
+}
+
+function refuseWritingInto(location: string, workspace: Workspace): void {
+  if (isRemote(location) || existsSync(workspace.configFile) || ![location, workspace.root].every(existsSync)) return;
+  if (!isWithin(withSlashes(realpathSync(workspace.root)), withSlashes(realpathSync(location)))) return;
+  throw new InputError(
+    `A new workspace here would be inside ${location}, and a scan never writes into a lake. Run it from a folder ` +
+      'outside, or create an empty cadastre.yaml here if this is where you want it.',
+  );
+}
+
+/** Settings that are given again replace those remembered, except patterns, which add up. */
+function withSettings(remembered: Lake, { name, owner, subject, exclude = [] }: ScanOptions): Lake {
+  for (const [flag, value] of Object.entries({ name, owner, subject, exclude })) {
+    if ([value].flat().some((text) => text?.trim() === ''))
+      throw new InputError(`--${flag} is empty. Give it a value.`);
+  }
+  const patterns = [...new Set([...(remembered.exclude ?? []), ...exclude])];
+  return {
+    ...remembered,
+    ...(name && { name }),
+    ...(owner && { owner }),
+    ...(subject && { subject }),
+    ...(patterns.length > 0 && { exclude: patterns }),
+  };
+}
+
+/** Catalogues the tables at a path or `s3://` URL, and remembers it in `cadastre.yaml`. */
+export async function scan(workspace: Workspace, path: string, options: ScanOptions = {}): Promise<ScanReport> {
+  const location = absoluteLocation(path, process.cwd());
+  refuseWritingInto(location, workspace);
+  const stored = workspace.relative(location);
+  const { lakes, unions, entities } = readConfig(workspace);
+  const remembered = lakes.find((other) => other.path === stored);
+  const lake = withSettings(remembered ?? { path: stored }, options);
+  if (Object.keys(unions).some((union) => sameName(union, lake.name ?? ''))) {
+    throw new InputError(`"${lake.name}" is the name of a union in cadastre.yaml. Choose another name.`);
+  }
+  const before = await openCatalog(workspace);
+  const tally = new Tally();
+  const describer = await describerOf(workspace, entities);
+
+  return withEngine(async (engine) => {
+    const reader = new FileReader(engine, options.onProgress);
+    const catalog = new Catalog(workspace, { entries: before.entries, lakes });
+    const surveyed = await surveyLake(catalog, lake, reader, tally, describer).catch((error) => {
+      if (!(error instanceof MissingError) || remembered) throw error;
+      throw new InputError(`${shortPath(location)} is not there. Check the path.`);
+    });
+    if (!remembered && surveyed.outcomes.length + surveyed.blind.length === 0) {
+      const seen = tally.account().reasons.map(({ files, reason }) => `${files} ${reason}`);
+      throw new InputError(
+        `${shortPath(location)} holds no Parquet or CSV table${seen.length ? ` (skipped: ${seen.join('; ')})` : ''}. Check the path.`,
+      );
+    }
+    const surveys = new NewSurveys();
+    const merge = lakeMerge(workspace, surveyed, surveys);
+    let latest: CatalogState = before;
+    const after = await updateState(workspace, surveys, (state) => {
+      latest = state;
+      const merged = merge(state);
+      setLake(workspace, stored, lake);
+      return merged;
+    });
+    dropExposedSurveys(workspace, latest, after);
+    const assets = after.entries.filter(({ origin }) => origin.kind === 'lake' && origin.source === stored);
+    return { assets, ...changeBetween(latest, after, [surveyed], tally, reader.opened) };
+  });
+}

@@ -1,0 +1,153 @@
+import { StorageError } from '@cadastre/core/errors';
+import { fold } from '@cadastre/core/text';
+import { FileReader } from '@cadastre/lake/files/read-files';
+import { withEngine } from '@cadastre/lake/query/engine';
+import { type Lake, readConfig } from '@cadastre/workspace/config';
+import type { Workspace } from '@cadastre/workspace/workspace';
+import { Catalog } from '../catalog.ts';
+import { describerOf } from '../contracts/descriptions.ts';
+import type { Unchecked } from '../drift/drift.ts';
+import { verifyEntry } from '../drift/verify.ts';
+import { type Entry, measuredOf, placeOf } from '../entry.ts';
+import { nameTaken } from '../names.ts';
+import { openCatalog } from '../open.ts';
+import { dropExposedSurveys } from '../state/exposed-surveys.ts';
+import { type CatalogState, NewSurveys } from '../state/store.ts';
+import { updateState } from '../state/update-state.ts';
+import { Tally } from './account.ts';
+import { type CatalogChange, changeBetween } from './changes.ts';
+import { lakeMerge } from './merge-lake.ts';
+import { publishedEntries } from './packages.ts';
+import { type LakeOrigin, type LakeSurvey, regression, surveyLake } from './survey-lake.ts';
+
+export interface UpdateOptions {
+  /** Told how many files have been opened so far. */
+  readonly onProgress?: (opened: number) => void;
+}
+
+export interface UpdateReport extends CatalogChange {
+  readonly assets: number;
+}
+
+const settingsOf = (lake: Lake | undefined): string =>
+  JSON.stringify(lake && [lake.name, lake.owner, lake.subject, lake.exclude]);
+
+/** A lake whose root cannot be listed keeps every entry. */
+async function surveyOrKeep(...[catalog, lake, ...rest]: Parameters<typeof surveyLake>): Promise<LakeSurvey> {
+  try {
+    return await surveyLake(catalog, lake, ...rest);
+  } catch (error) {
+    if (!(error instanceof StorageError)) throw error;
+    const origins = catalog.entries
+      .map(({ origin }) => origin)
+      .filter((origin): origin is LakeOrigin => origin.kind === 'lake' && origin.source === lake.path);
+    const outcomes = origins.map((origin) => ({ origin, error: error.message, unreachable: true }));
+    return { lake, outcomes, blind: outcomes.length ? [] : [{ path: '', reason: error.message }] };
+  }
+}
+
+/** Brings published entries in line with their files, whatever their manifests say. */
+async function resurvey(catalog: Catalog, published: readonly Entry[], reader: FileReader, surveys: NewSurveys) {
+  const known = new Map(catalog.entries.map((entry) => [placeOf(entry.origin), entry]));
+  const entries: Entry[] = [];
+  const [unchecked, refused]: [Unchecked[], Unchecked[]] = [[], []];
+  for (const fromManifest of published) {
+    const old = known.get(placeOf(fromManifest.origin));
+    const isSameVersion =
+      JSON.stringify([old?.origin, old?.package]) === JSON.stringify([fromManifest.origin, fromManifest.package]);
+    const entry = old && isSameVersion ? old : fromManifest;
+    const verdict = await verifyEntry(catalog, entry, reader);
+    if (verdict.state === 'checked' && verdict.drift?.degree === 'absent') continue;
+    const survey = verdict.state === 'checked' ? verdict.survey : undefined;
+    const error =
+      verdict.state === 'unchecked' ? verdict.reason : survey && regression(catalog.surveyOf(entry), survey);
+    if (error !== undefined) {
+      (survey ? refused : unchecked).push({ asset: entry.name, reason: error });
+      entries.push({ ...entry, error });
+    } else if (verdict.state === 'checked') {
+      // An entry that is true keeps the manifest's survey, which has the checksums.
+      const measured = survey && verdict.drift && { ...measuredOf(survey), survey: surveys.add(survey) };
+      entries.push({ ...entry, ...measured, digest: verdict.digest, verifiedAt: new Date().toISOString(), error });
+    }
+  }
+  return { entries, unchecked, refused };
+}
+
+function withPublished(state: CatalogState, published: readonly Entry[], lakes: readonly Lake[]): CatalogState {
+  const isListed = (path: string): boolean => lakes.some((lake) => lake.path === path);
+  const scanned = state.entries.filter(({ origin }) => origin.kind === 'lake' && isListed(origin.source));
+  const byName = new Map(scanned.map((entry) => [fold(entry.name), entry]));
+  for (const { name, origin } of published) {
+    const other = byName.get(fold(name));
+    if (other) throw nameTaken(name, other.origin, origin);
+  }
+  return { lakes: state.lakes.filter(({ path }) => isListed(path)), entries: [...published, ...scanned] };
+}
+
+async function update(workspace: Workspace, mode: 'build' | 'refresh', options: UpdateOptions): Promise<UpdateReport> {
+  const config = readConfig(workspace);
+  const before = await openCatalog(workspace);
+  const catalog = new Catalog(workspace, { entries: before.entries, lakes: config.lakes });
+  const surveys = new NewSurveys();
+  const tally = new Tally();
+  const fromManifests = await publishedEntries(workspace, config, surveys);
+  const describer = await describerOf(workspace, config.entities);
+  const describe = describer(before.entries);
+  const isOutdated = (entry: Entry): boolean => entry.entity?.digest !== describe(entry).entity?.digest;
+
+  return withEngine(async (engine) => {
+    const reader = new FileReader(engine, options.onProgress);
+    let published = { entries: fromManifests, unchecked: [] as Unchecked[], refused: [] as Unchecked[] };
+    if (mode === 'refresh') {
+      surveys.write(workspace);
+      // Only a build takes out a product whose manifest has gone; a refresh asks storage.
+      const places = new Set(fromManifests.map(({ origin }) => placeOf(origin)));
+      const orphans = before.entries.filter(({ origin }) => origin.kind === 'package' && !places.has(placeOf(origin)));
+      const names = new Set([...fromManifests.map(({ name }) => name), ...config.ignore].map(fold));
+      const candidates = [...fromManifests, ...orphans.filter(({ name }) => !names.has(fold(name)))];
+      published = await resurvey(catalog, candidates, reader, surveys);
+    }
+    const lakes: LakeSurvey[] = [];
+    for (const lake of config.lakes) {
+      const isCurrent = settingsOf(before.lakes.find(({ path }) => path === lake.path)) === settingsOf(lake);
+      const own = before.entries.filter(({ origin }) => origin.kind === 'lake' && origin.source === lake.path);
+      if (mode === 'refresh' || !isCurrent || own.length === 0 || own.some(isOutdated))
+        lakes.push(await surveyOrKeep(catalog, lake, reader, tally, describer));
+    }
+    const merges = lakes.map((surveyed) => ({ lake: surveyed.lake, merge: lakeMerge(workspace, surveyed, surveys) }));
+
+    const after = await updateState(workspace, surveys, (state) => {
+      // A scan or a forget may have changed the settings meanwhile, and then its result is the newer one.
+      const now = readConfig(workspace);
+      const ignored = new Set(now.ignore.map(fold));
+      const stillWanted = merges.filter(
+        ({ lake }) => settingsOf(now.lakes.find(({ path }) => path === lake.path)) === settingsOf(lake),
+      );
+      const base = withPublished(
+        state,
+        published.entries.filter(({ name }) => !ignored.has(fold(name))),
+        // Another machine may have scanned a lake that these settings lack, so a shared catalog loses one only to `forget`.
+        before.copyOf ? state.lakes : now.lakes,
+      );
+      return stillWanted.reduce((merged, { merge }) => merge(merged), base);
+    });
+    dropExposedSurveys(workspace, before, after);
+    const change = changeBetween(before, after, lakes, tally, reader.opened);
+    return {
+      assets: after.entries.length,
+      ...change,
+      unchecked: [...published.unchecked, ...change.unchecked],
+      refused: [...published.refused, ...change.refused],
+    };
+  });
+}
+
+/** Aggregates the published manifests into the catalog, and scans the lakes of `cadastre.yaml` that it lacks or whose entity files have changed. */
+export function build(workspace: Workspace, options: UpdateOptions = {}): Promise<UpdateReport> {
+  return update(workspace, 'build', options);
+}
+
+/** Brings every entry in line with storage, opening only files that changed. Nothing is removed on a failed listing. */
+export function refresh(workspace: Workspace, options: UpdateOptions = {}): Promise<UpdateReport> {
+  return update(workspace, 'refresh', options);
+}

@@ -1,0 +1,52 @@
+import { FORMAT_VERSION, parseStored } from '@cadastre/contract/format-version';
+import { InputError } from '@cadastre/core/errors';
+import { replaceFile } from '@cadastre/system/files';
+import { withLock } from '@cadastre/system/lock';
+import { sharedAddress } from '@cadastre/workspace/shared-address';
+import type { Workspace } from '@cadastre/workspace/workspace';
+import { openCatalog } from '../open.ts';
+import { type Snapshot, writeSnapshot } from './snapshot.ts';
+import { surveyFile, surveyId, surveyText } from './store.ts';
+import { readVerifications } from './verifications.ts';
+
+const NAME = "The backup's catalog";
+const REMEDY = 'Use another backup.';
+
+/** The catalog as lines of JSON: its entries, and then each survey. */
+export async function* dumpCatalog(workspace: Workspace): AsyncGenerator<string> {
+  const { lakes, entries, contracts } = await openCatalog(workspace);
+  const verifications = readVerifications(workspace);
+  yield JSON.stringify({ formatVersion: FORMAT_VERSION, lakes, entries, contracts, verifications });
+  for (const id of new Set(entries.map(({ survey }) => survey))) yield surveyText(workspace, id);
+}
+
+function snapshotIn(line: string): Snapshot {
+  const { lakes, entries, contracts, verifications } = parseStored(line, NAME, REMEDY) as Partial<Snapshot>;
+  if (!Array.isArray(lakes) || !Array.isArray(entries) || !Array.isArray(verifications))
+    throw new InputError(`${NAME} is damaged: it does not begin with its entries. ${REMEDY}`);
+  return { lakes, entries, contracts, verifications };
+}
+
+/** Puts what `dumpCatalog` gave in place of the catalog, whole or not at all. Gives the count of entries. */
+export async function loadCatalog(
+  workspace: Workspace,
+  lines: AsyncIterable<string> | Iterable<string>,
+): Promise<number> {
+  let snapshot: Snapshot | undefined;
+  let missing = new Set<string>();
+  for await (const line of lines) {
+    if (!snapshot) {
+      snapshot = snapshotIn(line);
+      missing = new Set(snapshot.entries.map(({ survey }) => survey));
+      continue;
+    }
+    const id = surveyId(line);
+    if (missing.delete(id)) replaceFile(surveyFile(workspace, id), line, { durable: false });
+  }
+  if (!snapshot || missing.size > 0) throw new InputError(`${NAME} is damaged or cut short. ${REMEDY}`);
+  const whole = snapshot;
+  const address = await sharedAddress(workspace);
+  if (address) await (await import('./postgres/catalog.ts')).synchronize(workspace, address, { change: () => whole });
+  else await withLock(workspace.statePath(), () => writeSnapshot(workspace, { lakes: [], entries: [] }, whole));
+  return whole.entries.length;
+}

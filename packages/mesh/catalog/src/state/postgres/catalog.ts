@@ -1,0 +1,106 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { FORMAT_VERSION, parseStored } from '@cadastre/contract/format-version';
+import { at } from '@cadastre/core/collections';
+import { type Database, read, type Transaction } from '@cadastre/database/database';
+import { replaceFile } from '@cadastre/system/files';
+import { withLock } from '@cadastre/system/lock';
+import type { Workspace } from '@cadastre/workspace/workspace';
+import { dropExposedSurveys } from '../exposed-surveys.ts';
+import { readSnapshot, type Snapshot, writeSnapshot } from '../snapshot.ts';
+import { type CatalogState, inNameOrder, surveyFile, surveyText } from '../store.ts';
+import { carriedOver } from './carry-over.ts';
+import { sharedSchema } from './schema.ts';
+
+/** A step that has been released is never edited: add another. */
+const MIGRATIONS = [
+  `CREATE TABLE catalog (id TEXT NOT NULL, revision TEXT NOT NULL, content TEXT NOT NULL);
+   INSERT INTO catalog VALUES (md5(random()::text || clock_timestamp()::text), '',
+     '{"formatVersion":1,"lakes":[],"entries":[],"verifications":[]}');
+   CREATE TABLE surveys (id TEXT PRIMARY KEY, content TEXT NOT NULL)`,
+];
+
+/** A survey of 100,000 files has tens of megabytes, so few are held at once. */
+const SURVEYS_AT_ONCE = 20;
+
+const databaseAt = (address: string): Promise<Database> => sharedSchema(address, 'cadastre_catalog', MIGRATIONS);
+
+function* batchesOf(ids: readonly string[]): Generator<string[]> {
+  for (let i = 0; i < ids.length; i += SURVEYS_AT_ONCE) yield ids.slice(i, i + SURVEYS_AT_ONCE);
+}
+
+const surveysOf = ({ entries }: CatalogState): string[] => [...new Set(entries.map(({ survey }) => survey))];
+
+async function download(transaction: Transaction, workspace: Workspace, state: CatalogState): Promise<void> {
+  for (const ids of batchesOf(surveysOf(state).filter((id) => !existsSync(surveyFile(workspace, id))))) {
+    const select = "SELECT id, content FROM surveys WHERE id = ANY(string_to_array($1, ','))";
+    for (const [id, text] of await transaction.rows<[string, string]>(select, [ids.join()]))
+      replaceFile(surveyFile(workspace, id), text, { durable: false });
+  }
+}
+
+async function upload(transaction: Transaction, workspace: Workspace, state: CatalogState): Promise<void> {
+  const wanted = surveysOf(state);
+  await transaction.run("DELETE FROM surveys WHERE id NOT IN (SELECT unnest(string_to_array($1, ',')))", [
+    wanted.join(),
+  ]);
+  const held = new Set((await transaction.rows('SELECT id FROM surveys')).flat());
+  for (const ids of batchesOf(wanted.filter((id) => !held.has(id))))
+    await transaction.insert(
+      'surveys',
+      ids.map((id) => [id, surveyText(workspace, id)]),
+    );
+}
+
+/** Names the database's catalog as it is now. The copy in `.cadastre/` is current if its `copyOf` is the same. */
+export async function currentRevision(address: string): Promise<string> {
+  const rows = await read(await databaseAt(address), (session) => session.rows('SELECT id, revision FROM catalog'));
+  return at(rows, 0).join('/');
+}
+
+export interface SharedChange {
+  /** Whether the contracts are taken from this machine's files again. */
+  readonly withContracts?: boolean;
+  change(snapshot: Snapshot): Snapshot;
+}
+
+/**
+ * Makes one change to the database's catalog, or none, and then makes `.cadastre/` a copy of it. Files there that are
+ * no copy of this database's catalog are taken in first.
+ */
+export async function synchronize(workspace: Workspace, address: string, step?: SharedChange): Promise<Snapshot> {
+  const database = await databaseAt(address);
+  return withLock(workspace.statePath(), async () => {
+    const local = readSnapshot(workspace);
+    const after = await database.write(async (transaction): Promise<Snapshot> => {
+      const rows = await transaction.rows<[string, string, string]>('SELECT id, revision, content FROM catalog');
+      const [id, revision, content] = at(rows, 0);
+      const { formatVersion: _, ...parsed } = parseStored(
+        content,
+        `The catalog in ${database.name}`,
+        'Restore a backup.',
+      );
+      let snapshot = parsed as Snapshot;
+      await download(transaction, workspace, snapshot);
+      const isForeign = local.entries.length > 0 && !local.copyOf?.startsWith(`${id}/`);
+      if (isForeign) snapshot = carriedOver(snapshot, local);
+      snapshot = inNameOrder(step?.change(snapshot) ?? snapshot);
+      if (isForeign || step?.withContracts) {
+        const { contractsOf } = await import('@cadastre/catalog/contracts/stored');
+        snapshot = { ...snapshot, contracts: await contractsOf(workspace, snapshot) };
+      }
+      const { lakes, entries, contracts, verifications } = snapshot;
+      const text = JSON.stringify({ formatVersion: FORMAT_VERSION, lakes, entries, contracts, verifications });
+      if (text === content) return { ...snapshot, copyOf: `${id}/${revision}` };
+      await upload(transaction, workspace, snapshot);
+      const next = randomUUID();
+      await transaction.run('UPDATE catalog SET revision = $1, content = $2', [next, text]);
+      return { ...snapshot, copyOf: `${id}/${next}` };
+    });
+    if (after.copyOf !== local.copyOf) {
+      writeSnapshot(workspace, local, after);
+      dropExposedSurveys(workspace, local, after);
+    }
+    return after;
+  });
+}

@@ -1,0 +1,67 @@
+import { join } from 'node:path';
+import { kindOf } from '@cadastre/contract/columns';
+import type { Field } from '@cadastre/contract/contract';
+import type { Manifest } from '@cadastre/contract/manifest';
+import { CONTRACT_FILE, MANIFEST_FILE } from '@cadastre/contract/package-layout';
+import { replaceFile } from '@cadastre/system/files';
+
+const NOTICE = '// Written by "cadastre publish".';
+const ELEMENTS: Record<string, string> = { text: 'string', float: 'number', boolean: 'boolean' };
+
+const quoted = (value: unknown): string => JSON.stringify(value);
+const comment = (text: string | undefined): string =>
+  text ? `/** ${text.replaceAll('*/', '*\\/').replace(/\s+/g, ' ')} */ ` : '';
+
+function typeText({ name, data_type, is_nullable, constraints }: Field, { reader }: Manifest): string {
+  const js = reader?.types[name] ?? 'unknown';
+  const listed = constraints?.enum?.every((value) => typeof value === js) ? constraints.enum.map(quoted) : [];
+  const element = ELEMENTS[kindOf(data_type.slice(0, -2))];
+  const plain = js === 'list' ? `${element ? `(${element} | null)` : 'unknown'}[]` : js;
+  return [...(listed.length ? listed : [plain]), ...(is_nullable ? ['null'] : [])].join(' | ');
+}
+
+function declarations(manifests: readonly Manifest[], first: string): string {
+  const rows = manifests.map((manifest) => {
+    const fields = manifest.contract.fields.map(
+      (field) => `    ${comment(field.description)}${quoted(field.name)}: ${typeText(field, manifest)};`,
+    );
+    return `  ${comment(manifest.contract.description)}${quoted(manifest.name)}: {\n${fields.join('\n')}\n  };`;
+  });
+  return `${NOTICE}
+import type { Asset } from '@cadastre/reader';
+
+export interface Rows {
+${rows.join('\n')}
+}
+export type Row = Rows[${first}];
+
+export declare const assets: { readonly [Name in keyof Rows]: Asset<Rows[Name]> };
+export declare const read: Asset<Row>['read'];
+export declare const manifest: Asset<Row>['manifest'];
+export declare const contract: Asset<Row>['contract'];
+`;
+}
+
+function program(manifests: readonly Manifest[], first: string): string {
+  const assets = manifests.map(
+    ({ name }) => `  ${quoted(name)}: openAsset(new URL(${quoted(`./${name}/${MANIFEST_FILE}`)}, import.meta.url)),`,
+  );
+  return `${NOTICE}
+import { openAsset } from '@cadastre/reader';
+
+export const assets = {
+${assets.join('\n')}
+};
+export const { read, manifest, contract } = assets[${first}];
+`;
+}
+
+/** Writes what a consumer imports: each contract, the row types and the readers. The first asset is the default one. */
+export function writeEntryPoints(published: string, manifests: readonly Manifest[]): void {
+  const first = quoted(manifests[0]?.name);
+  for (const { name, contract } of manifests) {
+    replaceFile(join(published, name, CONTRACT_FILE), `${JSON.stringify(contract, null, 2)}\n`);
+  }
+  replaceFile(join(published, 'index.d.mts'), declarations(manifests, first));
+  replaceFile(join(published, 'index.mjs'), program(manifests, first));
+}

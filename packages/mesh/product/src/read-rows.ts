@@ -1,0 +1,92 @@
+import { resolve } from 'node:path';
+import { type Column, findColumn, isNested, namesOf } from '@cadastre/contract/columns';
+import type { Value } from '@cadastre/contract/values';
+import { at } from '@cadastre/core/collections';
+import { InputError } from '@cadastre/core/errors';
+import { nearest } from '@cadastre/core/suggest';
+import { few } from '@cadastre/core/text';
+import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
+import { identifier, literal } from '@cadastre/lake/query/quote';
+import { relationOf } from '@cadastre/lake/query/relation';
+import { surveyPath } from '@cadastre/lake/survey/survey-path';
+import { isRemote } from '@cadastre/storage/storage';
+import { inputReader, takesJson } from './convert.ts';
+import type { Plan } from './plan.ts';
+
+/** Gives a `SELECT` of an input's rows, or `undefined` if the input is not a known table. */
+export type InputResolver = (engine: Engine, name: string) => Promise<string | undefined>;
+
+interface Selected {
+  readonly relation: string;
+  readonly columns: readonly Column[];
+  /** SQL may give its rows in another order each time, which would change the fingerprint. */
+  readonly sort: boolean;
+}
+
+async function fromFile(engine: Engine, plan: Plan, file: string, folder: string): Promise<Selected> {
+  // A column that the schema takes as text is read as it was typed: 1.10 is not 1.1.
+  const asText = plan.rowColumns
+    .filter(({ takes }) => takes === 'string')
+    .map(({ name }) => ({ name, type: 'VARCHAR' }));
+  const surveyed = await surveyPath(engine, isRemote(file) ? file : resolve(folder, file), asText);
+  return { relation: await relationOf(engine, surveyed), columns: surveyed.survey.columns, sort: false };
+}
+
+async function fromSql(engine: Engine, plan: Plan, sql: string, folder: string, input?: InputResolver) {
+  for (const name of plan.contract.lineage.upstream) {
+    const relation = await input?.(engine, name);
+    if (relation) await engine.run(`CREATE OR REPLACE VIEW ${identifier(name)} AS ${relation}`);
+  }
+  await engine.run(`SET file_search_path = ${literal(folder)}`);
+  const relation = `${sql.trim().replace(/;+$/, '')}\n`;
+  const described = await engine.texts(`DESCRIBE (${relation})`);
+  return {
+    relation,
+    columns: described.map(([name, type]) => ({ name: String(name), type: String(type) })),
+    sort: true,
+  };
+}
+
+async function* selectedRows(engine: Engine, plan: Plan, source: Selected, label: string): AsyncGenerator<unknown> {
+  const { rowColumns, product } = plan;
+  const select = rowColumns.map((wanted) => {
+    const column = findColumn(source.columns, wanted.name);
+    if (column) {
+      const name = identifier(column.name);
+      return `CAST(${takesJson(wanted) && isNested(column.type) ? `to_json(${name})` : name} AS VARCHAR)`;
+    }
+    // An optional column may be absent, but one that is nearly there is more likely mistyped.
+    const spare = namesOf(source.columns.filter(({ name }) => !findColumn(rowColumns, name)));
+    const likely = nearest(wanted.name, spare);
+    if (!likely && product.schema.shape[wanted.name].safeParse(undefined).success) return 'NULL';
+    const hint = likely ? `Did you mean "${likely}"?` : `It has: ${few(namesOf(source.columns), 12)}.`;
+    throw new InputError(`${product.name}: ${label} has no column "${wanted.name}". ${hint}`);
+  });
+  const order = rowColumns.flatMap(({ name }) => (findColumn(source.columns, name) ? identifier(name) : []));
+  const sql = `SELECT ${select.join(', ')} FROM (${source.relation}) ${source.sort ? `ORDER BY ${order}` : ''}`;
+  const readers = rowColumns.map(inputReader);
+  for await (const rows of (await engine.stream(sql)).batches) {
+    for (const row of rows) {
+      yield Object.fromEntries(rowColumns.map(({ name }, i) => [name, at(readers, i)(row[i] as Value)]));
+    }
+  }
+}
+
+/** A product's rows as its schema takes them, from whichever kind of source it has. */
+export async function* rowsOf(
+  engine: Engine,
+  plan: Plan,
+  folder: string,
+  input?: InputResolver,
+): AsyncGenerator<unknown> {
+  const { rows, name } = plan.product;
+  if (typeof rows === 'function') return yield* await rows();
+  if (Symbol.iterator in rows || Symbol.asyncIterator in rows) return yield* rows;
+  try {
+    yield* 'file' in rows
+      ? selectedRows(engine, plan, await fromFile(engine, plan, rows.file, folder), rows.file)
+      : selectedRows(engine, plan, await fromSql(engine, plan, rows.sql, folder, input), 'its SQL');
+  } catch (error) {
+    throw engineFailure(error, `${name}: rows.${'file' in rows ? 'file' : 'sql'}`);
+  }
+}

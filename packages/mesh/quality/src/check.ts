@@ -1,0 +1,139 @@
+import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import type { Catalog } from '@cadastre/catalog/catalog';
+import { Contracts, type Entity, tableNameOf } from '@cadastre/catalog/contracts/contracts';
+import type { Diagnostic } from '@cadastre/catalog/contracts/entity-files';
+import { localRouter, type Router } from '@cadastre/catalog/router';
+import { metadataFile } from '@cadastre/catalog/state/metadata-file';
+import { type Severity, tableTypeOf } from '@cadastre/contract/contract';
+import { InputError } from '@cadastre/core/errors';
+import { fold } from '@cadastre/core/text';
+import { type Engine, withEngine } from '@cadastre/lake/query/engine';
+import { releaseCopies } from '@cadastre/storage/cache/cache';
+import { readConfig } from '@cadastre/workspace/config';
+import { CONFIG_FILE } from '@cadastre/workspace/workspace';
+import { type Context, evaluate } from './checks/evaluate.ts';
+import { type CheckResult, type CheckStatus, isAtLeast } from './checks/model.ts';
+import { type Opened, openTarget } from './checks/open.ts';
+import { readHistory, writeHistory } from './history/open.ts';
+import { type AcceptedDrop, type Change, History } from './history.ts';
+import { writeMetadataFile } from './metadata/duckdb.ts';
+import { metadataTables } from './metadata/tables.ts';
+import { tell } from './webhook.ts';
+
+export interface CheckOptions {
+  /** By default, all. */
+  readonly entities?: readonly string[];
+  /** The clock that ages are taken from. */
+  readonly now?: Date;
+  /** The least severity at which a failure counts. By default, `warning`. */
+  readonly failOn?: Severity;
+  /** Count a check that was not evaluated as a failure. */
+  readonly strict?: boolean;
+  /** Where the scans run, if not on the local engine. `warn` is told of each table that has to stay local. */
+  readonly router?: (engine: Engine, warn: (message: string) => void) => Promise<Router>;
+}
+
+export interface CheckReport {
+  /** No failure counts. */
+  readonly ok: boolean;
+  readonly run: number;
+  readonly checkedAt: string;
+  readonly summary: Readonly<Record<CheckStatus, number>>;
+  readonly checks: readonly CheckResult[];
+  readonly changes: readonly Change[];
+  /** Why the webhook did not take the changes. They are sent again at the next run. */
+  readonly webhookError: string | null;
+  /** What zod schemas and ODCS documents say that no check covers. */
+  readonly notCarried: readonly Diagnostic[];
+  readonly warnings: readonly Diagnostic[];
+}
+
+/** Work that needs more spills to disk. */
+const MEMORY_LIMIT = `${Math.max(600, 125 * availableParallelism())}MB`;
+
+async function resultsOf(contracts: Contracts, engine: Engine, route: Router, entities: readonly Entity[], now: Date) {
+  const { catalog } = contracts;
+  const needsBaselines = entities.some(({ contract }) => tableTypeOf(contract) === 'event');
+  const baselines = needsBaselines
+    ? await readHistory(catalog.workspace, engine, (tables) => new History(tables).baselines())
+    : undefined;
+  const opened = new Map<unknown, Promise<Opened>>();
+  const context: Context = {
+    contracts,
+    engine,
+    route,
+    now,
+    baseline: (entity) => baselines?.get(fold(entity)),
+    open: (target) => {
+      const key = target.entry ?? target.declaration;
+      const table = opened.get(key) ?? openTarget(catalog, engine, target);
+      opened.set(key, table);
+      return table;
+    },
+  };
+  // Each file is read once, so keeping its bytes would only take memory.
+  await engine.run('SET enable_external_file_cache = false');
+  const results: CheckResult[][] = [];
+  for (const entity of entities) results.push(await evaluate(context, entity).finally(releaseCopies));
+  return results.flat();
+}
+
+/** Derives the checks of a workspace's contracts, runs them on storage as it is now, and adds the run to the history. */
+export async function check(catalog: Catalog, options: CheckOptions = {}): Promise<CheckReport> {
+  const { entities: names = [], now = new Date(), failOn = 'warning', strict = false } = options;
+  const { workspace } = catalog;
+  const { webhook } = readConfig(workspace);
+  const contracts = await Contracts.require(catalog);
+  const entities = names.length ? [...new Set(names.map((name) => contracts.entity(name)))] : contracts.entities;
+  if (entities.length === 0)
+    throw new InputError(
+      'There is no contract to check. Write one with "cadastre entity draft <asset>", or run "cadastre build".',
+    );
+  const tables = new Map(entities.map((entity) => [entity.contract.entity, tableNameOf(entity)]));
+
+  const run = async (engine: Engine): Promise<CheckReport> => {
+    const elsewhere = new Set<string>();
+    const route = (await options.router?.(engine, (message) => elsewhere.add(message))) ?? localRouter(engine);
+    const checks = await resultsOf(contracts, engine, route, entities, now);
+    const recorded = await writeHistory(workspace, engine, async (stored) => {
+      const history = new History(stored);
+      const changes = await history.changesIn(checks);
+      const run = await history.record(checks, now, (entity) => tables.get(entity) ?? entity);
+      // Under the lock, so that two runs at once do not both announce one change.
+      const error = webhook && changes.length > 0 ? await tell(webhook, changes, now) : undefined;
+      if (error === undefined) await history.announce(changes, run);
+      return { run, changes, webhookError: error ?? null };
+    });
+    if (existsSync(metadataFile(workspace)))
+      await writeMetadataFile(workspace, engine, await metadataTables(contracts, engine));
+    const counted = ({ status, severity }: CheckResult): boolean =>
+      (status === 'failed' || (strict && status === 'not_evaluated')) && isAtLeast(severity, failOn);
+    const total = (wanted: CheckStatus): number => checks.filter(({ status }) => status === wanted).length;
+    const summary = { passed: total('passed'), failed: total('failed'), not_evaluated: total('not_evaluated') };
+    return {
+      ok: !checks.some(counted),
+      checkedAt: now.toISOString(),
+      summary,
+      checks,
+      ...recorded,
+      notCarried: contracts.notCarried,
+      warnings: [
+        ...contracts.warnings,
+        ...[...elsewhere].map((message) => ({ file: CONFIG_FILE, line: null, path: 'trino', message })),
+      ],
+    };
+  };
+  return withEngine(run, { memoryLimit: MEMORY_LIMIT });
+}
+
+/** Accepts the row count that an entity's last run failed on. Later runs are held to that count. */
+export async function acceptDrop(catalog: Catalog, name: string, note?: string): Promise<AcceptedDrop> {
+  const { entity } = (await Contracts.require(catalog)).entity(name).contract;
+  const accepted = await withEngine((engine) =>
+    writeHistory(catalog.workspace, engine, (tables) => new History(tables).acceptDrop(entity, note)),
+  );
+  if (!accepted)
+    throw new InputError(`${entity} has no drop in rows to accept. Run "cadastre check ${entity}" to see its count.`);
+  return accepted;
+}

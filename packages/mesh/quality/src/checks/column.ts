@@ -1,0 +1,150 @@
+import {
+  type Column,
+  findColumn,
+  indexOfColumn,
+  isNested,
+  isNumeric,
+  kindOf,
+  TIMESTAMPTZ,
+} from '@cadastre/contract/columns';
+import type { Field } from '@cadastre/contract/contract';
+import type { ColumnStats, FileRecord, Survey } from '@cadastre/contract/survey';
+import { canonical, comparerOf, type Value } from '@cadastre/contract/values';
+import { zoneNamed } from '@cadastre/contract/zones';
+import { sum } from '@cadastre/core/collections';
+import { sameName } from '@cadastre/core/text';
+import { UNTYPED } from '@cadastre/lake/files/reading';
+import type { Dialect } from '@cadastre/lake/query/dialect';
+import { identifier, typeName } from '@cadastre/lake/query/quote';
+import { mergeTypes } from '@cadastre/lake/survey/merge-types';
+import { fitsType, KEPT_AS_TEXT, strictCast } from './fits.ts';
+
+/** A time with `Z` or an offset at its end. */
+export const HAS_ZONE = ':\\d\\d(\\.\\d+)? ?(Z|UTC|[+-]\\d\\d(:?\\d\\d)?)$';
+
+/** A file that has the column. */
+interface Holder {
+  readonly file: FileRecord;
+  readonly type: string;
+  readonly stats: ColumnStats | null;
+}
+
+/** A contract's field as a table's files have it. Nothing is assumed of the files that they do not show. */
+export class StoredColumn {
+  /** What to ask of the files. */
+  readonly read: Column;
+  /** SQL for a value as it was read. */
+  readonly raw: string;
+  /** SQL for a value as constraints see it: null where it is not of the contract's type. */
+  readonly value: string;
+  /** The type of `value`. */
+  readonly type: string;
+  readonly holders: readonly Holder[];
+  /** Files with rows and without the column. */
+  readonly lacking: readonly FileRecord[];
+  /** The values are text in storage, in a CSV file or a path, and have no type of their own. */
+  readonly isText: boolean;
+  readonly zone: string;
+
+  static of(survey: Survey, field: Field, dialect: Dialect): StoredColumn | undefined {
+    const column = findColumn(survey.columns, field.name);
+    return column && new StoredColumn(survey, field, column, dialect);
+  }
+
+  private constructor(
+    survey: Survey,
+    readonly field: Field,
+    column: Column,
+    readonly dialect: Dialect,
+  ) {
+    const declared = typeName(field.data_type);
+    const position = survey.partitionKey.findIndex((name) => sameName(name, column.name));
+    const indexes = survey.schemas.map(({ columns }) => indexOfColumn(columns, column.name));
+    this.isText = survey.format === 'csv' || (position >= 0 && survey.format !== 'delta');
+    this.zone = zoneNamed(field.timezone ?? 'UTC') ?? 'UTC';
+    this.holders = survey.files.flatMap((file): Holder | [] => {
+      if (position >= 0)
+        return this.inPath(file, file.partition[position] ?? null, this.isText ? declared : column.type);
+      const index = indexes[file.schema] ?? -1;
+      const stored = survey.schemas[file.schema]?.columns[index];
+      return stored ? { file, type: stored.type, stats: file.stats[index] ?? null } : [];
+    });
+    this.lacking = position >= 0 ? [] : survey.files.filter(({ schema, rows }) => rows > 0 && indexes[schema] === -1);
+
+    const types = this.holders.map(({ type }) => type).filter((type) => type !== UNTYPED);
+    const merged = mergeTypes(types, () => false);
+    const isTime = kindOf(declared) === 'timestamp';
+    const isClean = types.every((type) => type === declared) || (isTime && types.every((type) => type === TIMESTAMPTZ));
+    const textType = !isClean || isNested(declared) ? 'VARCHAR' : types.length ? merged : declared;
+    // Times with and without a zone cannot be merged before the zone is applied.
+    const isMixed = merged === TIMESTAMPTZ && types.some((type) => type !== merged);
+    this.read = {
+      name: column.name,
+      type: this.isText ? textType : isMixed ? 'VARCHAR' : types.length ? column.type : declared,
+    };
+
+    const name = identifier(column.name);
+    const isSpelledNull = position >= 0 && declared !== 'VARCHAR' && this.read.type === 'VARCHAR';
+    this.raw = isSpelledNull ? `CASE WHEN lower(${name}) <> 'null' THEN ${name} END` : name;
+    const stored = this.read.type;
+    const isUsable =
+      (fitsType(stored, declared) && !KEPT_AS_TEXT.includes(stored === 'VARCHAR' ? declared : stored)) ||
+      stored === declared ||
+      (isNumeric(stored) && isNumeric(declared)) ||
+      [stored, declared].every((type) => /^(DATE|TIMESTAMP)/.test(type) && !isNested(type));
+    const hasComma =
+      isNumeric(declared) &&
+      survey.schemas.some(({ csv }) => csv?.decimalComma.some((one) => sameName(one, column.name)));
+    const text = hasComma ? `replace(${this.text}, ',', '.')` : this.text;
+    this.type = isUsable ? stored : isTime ? TIMESTAMPTZ : declared;
+    this.value = isUsable ? this.raw : isTime ? this.instantOf(text) : strictCast(dialect, text, declared);
+  }
+
+  /** SQL for a value as text. */
+  get text(): string {
+    return this.read.type === 'VARCHAR' ? this.raw : this.dialect.text(this.raw, this.read.type);
+  }
+
+  /** Rows in the files that have the column. */
+  get rows(): number {
+    return sum(this.holders, ({ file }) => file.rows);
+  }
+
+  /** The nulls in those files, if every footer counts them. */
+  get nulls(): number | undefined {
+    const counts = this.filled().map(({ stats, type }) => (isNested(type) ? null : (stats?.[2] ?? null)));
+    return counts.includes(null) ? undefined : sum(counts, Number);
+  }
+
+  /** The least and greatest value, if every footer has them. Floats have none that hold, for those leave NaN out. */
+  get bounds(): readonly [string, string] | undefined {
+    if (this.value !== this.raw || !['integer', 'decimal', 'date', 'timestamp'].includes(kindOf(this.type)))
+      return undefined;
+    const holders = this.filled().filter(({ file, stats }) => stats?.[2] !== file.rows);
+    const all = holders.flatMap(({ type, stats }) => (type === this.type && stats ? [stats[0], stats[1]] : [null]));
+    const sorted = all.sort(comparerOf(this.type));
+    const [least, greatest] = [sorted[0], sorted.at(-1)];
+    return least && greatest ? [least, greatest] : undefined;
+  }
+
+  /** Text as an instant. A time that names no zone is in the column's. */
+  private instantOf(text: string): string {
+    const { inZone, tryCast, matches } = this.dialect;
+    const local = inZone(this.zone, tryCast(text, 'TIMESTAMP'), false);
+    return `CASE WHEN ${matches(text, HAS_ZONE)} THEN ${tryCast(text, TIMESTAMPTZ)} ELSE ${local} END`;
+  }
+
+  private inPath(file: FileRecord, text: Value, type: string): Holder {
+    const value = text === null || (type !== 'VARCHAR' && /^null$/i.test(text)) ? null : canonical(type, text);
+    const isTyped = text === null || (typeof value === 'string' && kindOf(type) !== 'other');
+    return {
+      file,
+      type: isTyped ? type : 'VARCHAR',
+      stats: [value ?? null, value ?? null, value === null ? file.rows : 0],
+    };
+  }
+
+  private filled(): Holder[] {
+    return this.holders.filter(({ file }) => file.rows > 0);
+  }
+}

@@ -1,0 +1,161 @@
+import type { Contracts, Entity, Target } from '@cadastre/catalog/contracts/contracts';
+import type { Router } from '@cadastre/catalog/router';
+import { findColumn } from '@cadastre/contract/columns';
+import type { Field, Relationship } from '@cadastre/contract/contract';
+import type { Value } from '@cadastre/contract/values';
+import { at } from '@cadastre/core/collections';
+import { StorageError } from '@cadastre/core/errors';
+import { count, grouped, sameName } from '@cadastre/core/text';
+import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
+import type { Surveyed } from '@cadastre/lake/survey/survey-path';
+import { type Derived, deriveChecks } from './derive.ts';
+import { freshnessProbe } from './freshness.ts';
+import { type CheckResult, notEvaluated, type Probe, passedIf, settled, type Verdict } from './model.ts';
+import type { Opened } from './open.ts';
+import { orphans } from './relationship.ts';
+import { absentColumn, filesVerdict, schemaProbe } from './schema.ts';
+import { TableReader } from './table-reader.ts';
+import { enumProbe, nullProbe, patternProbe, rangeProbe, uniqueProbe } from './values.ts';
+
+export interface Context {
+  readonly contracts: Contracts;
+  readonly engine: Engine;
+  readonly now: Date;
+  open(target: Target): Promise<Opened>;
+  /** Chooses the engine that scans a table. */
+  readonly route: Router;
+  /** The rows that an entity had at its last good run. */
+  baseline(entity: string): number | undefined;
+}
+
+type Unopened = Exclude<Opened, { state: 'open' }>;
+
+const withoutTable = ({ state, message }: Unopened): Verdict =>
+  notEvaluated(state === 'unreachable' ? 'unreachable' : 'no_table', message);
+
+/** The engine's words can quote a row, so of a table with personal data only the kind of error is told. */
+function failure(error: unknown, { contract }: Entity): Verdict {
+  const cause = engineFailure(error);
+  const [line = ''] = cause.message.split('\n');
+  const words = contract.fields.some(({ is_pii }) => is_pii) ? line.replace(/:.*/, '') : line;
+  return notEvaluated(
+    cause instanceof StorageError ? 'unreachable' : 'unreadable',
+    `the rows cannot be read: ${words}`,
+  );
+}
+
+/** A column that its product calls personal stays so under an entity file that does not. */
+function withMarks(field: Field, { entry }: Target): Field {
+  const marked = entry?.origin.kind === 'package' ? entry.personal : [];
+  return marked?.some((name) => sameName(name, field.name)) ? { ...field, is_pii: true } : field;
+}
+
+async function readerOf(
+  context: Context,
+  table: Surveyed,
+  { entry }: Target,
+  fields: readonly Field[],
+): Promise<TableReader> {
+  return new TableReader(context.engine, table, await context.route([{ ...table, entry }]), fields);
+}
+
+function rowCount(entity: string, rows: number, baseline: number | undefined): Verdict {
+  const message =
+    baseline === undefined
+      ? `${count(rows, 'row')}; the first run, which later ones are held to`
+      : rows >= baseline
+        ? `${count(rows, 'row')}; the last good run had ${grouped(baseline)}`
+        : `${count(rows, 'row')}, down from ${grouped(baseline)}. If that is right, run "cadastre accept-drop ${entity}"`;
+  return { status: passedIf(rows >= (baseline ?? 0)), observed: rows, threshold: baseline ?? null, message };
+}
+
+async function relationshipVerdict(context: Context, entity: Entity, reader: TableReader, link: Relationship) {
+  const { source_column, target_table, target_column } = link;
+  const column = reader.column(source_column);
+  if (!column) return notEvaluated('no_column', `no file has the column ${source_column}`);
+  const target = context.contracts.target(target_table);
+  if (!target) return notEvaluated('no_table', `no entity or asset is named ${target_table}`);
+  const opened = await context.open(target);
+  if (opened.state !== 'open') return withoutTable(opened);
+
+  const { survey } = opened;
+  const isText = survey.format === 'csv' || survey.partitionKey.some((name) => sameName(name, target_column));
+  const field: Field = target.declaration?.contract?.fields.find(({ name }) => sameName(name, target_column)) ?? {
+    name: target_column,
+    data_type: (!isText && findColumn(survey.columns, target_column)?.type) || column.field.data_type,
+    is_nullable: true,
+  };
+  const other = await readerOf(context, opened, target, [withMarks(field, target)]);
+  const theirs = other.column(target_column);
+  if (!theirs) return notEvaluated('no_column', `no file of ${target_table} has the column ${target_column}`);
+  return orphans(
+    link,
+    { name: `${entity.contract.entity}.${source_column}`, reader, column },
+    { name: `${target_table}.${target_column}`, reader: other, column: theirs },
+  );
+}
+
+async function probeOf(context: Context, entity: Entity, reader: TableReader, derived: Derived): Promise<Probe> {
+  const { survey } = reader.table;
+  const { entity: name, fields } = entity.contract;
+  switch (derived.on) {
+    case 'files':
+      return settled(filesVerdict(survey, fields));
+    case 'rows':
+      return settled(rowCount(name, survey.rows, context.baseline(name)));
+    case 'relationship':
+      return { aggregates: [], conclude: () => relationshipVerdict(context, entity, reader, derived.relationship) };
+  }
+  const { field, kind, check } = derived;
+  const column = reader.column(field.name);
+  if (kind === 'schema') return column ? schemaProbe(column, reader) : settled(absentColumn(field, survey));
+  if (!column) return settled(notEvaluated('no_column', `no file has ${field.name}`));
+  if (survey.rows === 0) return settled(notEvaluated('empty', 'the table is empty'));
+  if (kind === 'freshness') return freshnessProbe(column, reader, Number(check.threshold), context.now);
+  return { null_rate: nullProbe, unique: uniqueProbe, range: rangeProbe, enum: enumProbe, pattern: patternProbe }[kind](
+    column,
+    reader,
+  );
+}
+
+async function verdictsOn(context: Context, entity: Entity, reader: TableReader, checks: readonly Derived[]) {
+  const probes: Probe[] = [];
+  for (const derived of checks) probes.push(await probeOf(context, entity, reader, derived));
+  // If the shared scan fails, each check tries alone, so that one bad column does not hide the others.
+  const shared = await reader.scan(probes.flatMap(({ aggregates }) => aggregates)).catch(() => undefined);
+  const verdicts: Verdict[] = [];
+  let broken: Verdict | undefined;
+  for (const { aggregates, conclude } of probes) {
+    try {
+      const answers = shared ?? (await reader.scan(aggregates));
+      verdicts.push(await conclude(aggregates.map((aggregate): Value => answers.get(aggregate) ?? null)));
+    } catch (error) {
+      const verdict = failure(error, entity);
+      if (verdict.reason === 'unreadable') broken ??= verdict;
+      verdicts.push(verdict);
+    }
+  }
+  return verdicts.map(
+    (verdict, i): Verdict =>
+      broken && at(checks, i).on === 'files' ? { status: 'failed', observed: null, message: broken.message } : verdict,
+  );
+}
+
+function verdictWithout(context: Context, table: Unopened, { on, check: { entity } }: Derived): Verdict {
+  const isGone = table.state === 'absent' || table.state === 'broken';
+  if (on === 'files' && isGone) return { status: 'failed', observed: null, message: table.message };
+  const baseline = context.baseline(entity);
+  return on === 'rows' && table.state === 'absent' && baseline ? rowCount(entity, 0, baseline) : withoutTable(table);
+}
+
+/** Runs an entity's checks. Those on single columns share one scan, or are answered from footers. */
+export async function evaluate(context: Context, entity: Entity): Promise<CheckResult[]> {
+  const fields = entity.contract.fields.map((field) => withMarks(field, entity));
+  const checks = deriveChecks({ ...entity.contract, fields });
+  const table = await context.open({ declaration: entity, entry: entity.entry });
+  const verdicts =
+    table.state === 'open'
+      ? await verdictsOn(context, entity, await readerOf(context, table, entity, fields), checks)
+      : checks.map((derived) => verdictWithout(context, table, derived));
+  return checks.map(({ check }, i) => ({ ...check, ...at(verdicts, i), samples: at(verdicts, i).samples ?? [] }));
+}

@@ -1,0 +1,47 @@
+import type { Catalog } from '@cadastre/catalog/catalog';
+import type { Target } from '@cadastre/catalog/contracts/contracts';
+import { referenceLocation } from '@cadastre/catalog/contracts/reference-tables';
+import { currentSurvey, verifyEntry } from '@cadastre/catalog/drift/verify';
+import type { Entry } from '@cadastre/catalog/entry';
+import { unknownAsset } from '@cadastre/catalog/names';
+import { findColumn } from '@cadastre/contract/columns';
+import { InputError, StorageError } from '@cadastre/core/errors';
+import { FileReader } from '@cadastre/lake/files/read-files';
+import type { Engine } from '@cadastre/lake/query/engine';
+import { type Surveyed, surveyPath } from '@cadastre/lake/survey/survey-path';
+
+/** A table as storage has it now, or why it cannot be had. */
+export type Opened =
+  | ({ readonly state: 'open' } & Surveyed)
+  | { readonly state: 'absent' | 'broken' | 'unreachable' | 'elsewhere'; readonly message: string };
+
+async function openAsset(catalog: Catalog, engine: Engine, entry: Entry): Promise<Opened> {
+  // Path values are taken as text, so that one of the wrong type is a finding and `06` is not yet 6.
+  const key = entry.origin.kind === 'lake' && entry.format !== 'delta' ? entry.partitionKey : [];
+  const declared = key.flatMap((name) => (findColumn(entry.columns, name) ? { name, type: 'VARCHAR' } : []));
+  const asked = declared.length ? { ...entry, declared, digest: undefined } : entry;
+  const verdict = await verifyEntry(catalog, asked, new FileReader(engine));
+  if (verdict.state === 'unchecked') {
+    const state = verdict.reason.startsWith('none of its files') ? 'broken' : 'unreachable';
+    return { state, message: `${entry.name} cannot be read: ${verdict.reason}` };
+  }
+  const survey = currentSurvey(catalog, asked, verdict);
+  if (survey) return { state: 'open', storage: verdict.storage, survey };
+  return { state: 'absent', message: `the files of ${entry.name} are gone from ${verdict.storage.location}` };
+}
+
+export async function openTarget(catalog: Catalog, engine: Engine, { entry, declaration }: Target): Promise<Opened> {
+  if (entry) return openAsset(catalog, engine, entry);
+  const table = declaration?.outline.sources?.lakehouse?.table;
+  if (table !== undefined)
+    return { state: 'broken', message: unknownAsset(table, catalog.named(table), catalog.names) };
+  const location = declaration && referenceLocation(declaration);
+  if (!location)
+    return { state: 'elsewhere', message: `${declaration?.outline.entity} has no lakehouse or file source` };
+  try {
+    return { state: 'open', ...(await surveyPath(engine, location)) };
+  } catch (error) {
+    if (!(error instanceof InputError || error instanceof StorageError)) throw error;
+    return { state: error instanceof InputError ? 'broken' : 'unreachable', message: error.message };
+  }
+}

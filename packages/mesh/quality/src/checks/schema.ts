@@ -1,0 +1,71 @@
+import { isNested } from '@cadastre/contract/columns';
+import type { Field } from '@cadastre/contract/contract';
+import type { Survey } from '@cadastre/contract/survey';
+import { distinct } from '@cadastre/core/collections';
+import { nearest } from '@cadastre/core/suggest';
+import { count, few, sameName } from '@cadastre/core/text';
+import { UNTYPED } from '@cadastre/lake/files/reading';
+import type { StoredColumn } from './column.ts';
+import { fitsType } from './fits.ts';
+import { type Probe, passedIf, settled, type Verdict } from './model.ts';
+import { countOf, type TableReader } from './table-reader.ts';
+
+const pathsOf = (files: readonly { readonly path: string }[]): string =>
+  few(
+    files.map(({ path }) => path),
+    3,
+  );
+
+export function absentColumn({ name, is_nullable }: Field, { columns }: Survey): Verdict {
+  const meant = nearest(
+    name,
+    columns.map((column) => column.name),
+  );
+  const message = `no file has the column${is_nullable ? ', which is optional' : ''}${meant ? `; there is ${meant}` : ''}`;
+  return { status: passedIf(is_nullable), observed: 'absent', message };
+}
+
+/** Holds the files' own types to a field. Text has no type, so there every value has to be one of the field's. */
+export function schemaProbe(column: StoredColumn, reader: TableReader): Probe {
+  const { field, holders, lacking, raw, value, isText } = column;
+  const { data_type: declared, is_nullable } = field;
+  const types = distinct(holders, ({ type }) => type).filter(({ type }) => type !== UNTYPED);
+  const observed = types.map(({ type }) => type).join(', ') || declared;
+  const missing = lacking.length > 0 && `missing from ${count(lacking.length, 'file')}: ${pathsOf(lacking)}`;
+  if (missing && !is_nullable)
+    return settled({ status: 'failed', observed: 'absent', message: `required, but ${missing}` });
+  const wrong = isText ? [] : holders.filter(({ type }) => !fitsType(type, declared));
+  if (wrong[0]) {
+    const message = `${wrong[0].type}, not ${declared}, in ${count(wrong.length, 'file')}: ${pathsOf(wrong.map(({ file }) => file))}`;
+    return settled({ status: 'failed', observed, message });
+  }
+  const message = `${isText ? `reads as ${declared}` : observed}${missing ? `; optional, and ${missing}` : ''}`;
+  const passed: Verdict = { status: 'passed', observed: isText ? declared : observed, message };
+  if (value === raw || declared === 'VARCHAR' || (!isText && isNested(column.read.type))) return settled(passed);
+  const misfit = `${raw} IS NOT NULL AND (${value}) IS NULL`;
+  return {
+    aggregates: [countOf(misfit)],
+    conclude: async ([misfits]) => {
+      if (Number(misfits) === 0) return passed;
+      const samples = await reader.samples(column, misfit);
+      return {
+        status: 'failed',
+        observed,
+        message: `${count(Number(misfits), 'value')} cannot be read as ${declared}`,
+        samples,
+      };
+    },
+  };
+}
+
+/** Whether all of the table could be read. Without this, the other checks could pass on a part of it. */
+export function filesVerdict({ files, rejected, columns }: Survey, fields: readonly Field[]): Verdict {
+  const failed = rejected.filter(({ outcome }) => outcome === 'failed');
+  if (failed[0]) {
+    const message = `${count(failed.length, 'file')} cannot be read, and no check saw the rows: ${failed[0].path}: ${failed[0].reason}`;
+    return { status: 'failed', observed: failed.length, message };
+  }
+  const extra = columns.filter((column) => !fields.some(({ name }) => sameName(name, column.name)));
+  const more = extra.length ? `; not in the contract: ${few(extra.map(({ name }) => name))}` : '';
+  return { status: 'passed', observed: 0, message: `${count(files.length, 'file')} read${more}` };
+}

@@ -1,0 +1,159 @@
+import { isNumeric, kindOf, TIMESTAMPTZ } from '@cadastre/contract/columns';
+import { compiled, FORMAT_PATTERNS } from '@cadastre/contract/patterns';
+import { compareScalars, parserOf } from '@cadastre/contract/values';
+import { sum } from '@cadastre/core/collections';
+import { clipped, count, few, grouped } from '@cadastre/core/text';
+import { type Dialect, DUCKDB } from '@cadastre/lake/query/dialect';
+import { literal } from '@cadastre/lake/query/quote';
+import { HAS_ZONE, type StoredColumn } from './column.ts';
+import { nullLimit } from './derive.ts';
+import { notEvaluated, type Probe, passedIf, settled, type Verdict } from './model.ts';
+import { countOf, MOST_SAMPLES, type TableReader } from './table-reader.ts';
+
+/** A bitmap over a range this wide takes 16 MB for each thread. */
+const MOST_BITS = 2n ** 27n;
+
+function offenders(found: number, what: string, samples: readonly string[] = []): Verdict {
+  return { status: passedIf(found === 0), observed: found, message: `${count(found, 'value')} ${what}`, samples };
+}
+
+function offenderProbe(column: StoredColumn, reader: TableReader, condition: string, what: string): Probe {
+  return {
+    aggregates: [countOf(condition)],
+    conclude: async ([found]) =>
+      offenders(Number(found), what, Number(found) ? await reader.samples(column, condition) : []),
+  };
+}
+
+/** Files from before an optional column was added do not count against it. */
+export function nullProbe(column: StoredColumn): Probe {
+  const { field, lacking } = column;
+  const absent = field.is_nullable ? 0 : sum(lacking, ({ rows }) => rows);
+  const [rows, limit] = [column.rows + absent, nullLimit(field) ?? 100];
+  if (rows === 0) return settled(notEvaluated('no_column', 'no file with rows has the column'));
+  const verdict = (stored: number): Verdict => {
+    const nulls = stored + absent;
+    const share = nulls ? ` (${Number(((100 * nulls) / rows).toPrecision(4))}%)` : '';
+    const message = `${grouped(nulls)} of ${count(rows, 'row')} null${share}; ${limit ? `up to ${limit}%` : 'none'} allowed`;
+    return { status: passedIf(nulls * 100 <= rows * limit), observed: nulls / rows, message };
+  };
+  const { nulls } = column;
+  if (nulls !== undefined) return settled(verdict(nulls));
+  return { aggregates: [`count(${column.raw})`], conclude: ([present]) => verdict(column.rows - Number(present)) };
+}
+
+function distinctCount({ value, type, bounds, rows, dialect }: StoredColumn): string {
+  const span = bounds && kindOf(type) === 'integer' ? BigInt(bounds[1]) - BigInt(bounds[0]) : MOST_BITS;
+  if (!bounds || span >= MOST_BITS || span > 64 * rows) return `count(DISTINCT ${value})`;
+  return dialect.countDense(value, type, ...bounds);
+}
+
+export function uniqueProbe(column: StoredColumn, reader: TableReader): Probe {
+  const { value, field } = column;
+  return {
+    aggregates: [`count(${value})`, distinctCount(column)],
+    conclude: async ([present, different]) => {
+      const repeats = Number(present) - Number(different);
+      const twice = `SELECT ${value} AS v FROM ${await reader.relation()} GROUP BY 1 HAVING count(${value}) > 1 ORDER BY 1`;
+      return offenders(repeats, 'repeated', repeats ? await reader.samplesOf(twice, field.is_pii) : []);
+    },
+  };
+}
+
+/** A contract's value as SQL that compares rightly with the column. */
+function constant({ type, zone, dialect }: StoredColumn, written: string | number | boolean): string {
+  const { cast, number, inZone } = dialect;
+  const text = String(written);
+  if (kindOf(type) === 'float') return cast(literal(text), type);
+  // A bare number keeps its fraction beside an integer column, where a cast would round it.
+  if (isNumeric(type))
+    return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text) ? number(text) : cast(literal(text), type);
+  if (kindOf(type) !== 'timestamp' && type !== 'DATE') return cast(literal(text), type);
+  const isZoned = new RegExp(HAS_ZONE).test(text);
+  // DuckDB reads a zone only after seconds.
+  const time = cast(
+    literal(text.replace(/^(.{10}[ T]\d\d:\d\d)(?=[Z+-])/, '$1:00')),
+    isZoned ? TIMESTAMPTZ : 'TIMESTAMP',
+  );
+  return isZoned === (type === TIMESTAMPTZ) ? time : inZone(zone, time, isZoned);
+}
+
+/** Whether the footers show every value to be within `min` and `max`. */
+function isWithinBounds({ bounds, type, zone, field }: StoredColumn): boolean {
+  const { min, max, exclusive_min, exclusive_max } = field.constraints ?? {};
+  if (!bounds || zone !== 'UTC') return false;
+  const parse = parserOf(type);
+  const isOrdered = (low: unknown, high: unknown, strictly = false): boolean => {
+    const [a, b] = [parse(String(low)), parse(String(high))];
+    return a !== undefined && b !== undefined && compareScalars(a, b) < (strictly ? 0 : 1);
+  };
+  return (
+    (min === undefined || isOrdered(min, bounds[0], exclusive_min)) &&
+    (max === undefined || isOrdered(bounds[1], max, exclusive_max))
+  );
+}
+
+export function rangeProbe(column: StoredColumn, reader: TableReader): Probe {
+  const { value, text, type, field, dialect } = column;
+  const { min, max, exclusive_min, exclusive_max, min_length, max_length } = field.constraints ?? {};
+  const faults: [condition: string, words: string][] = [];
+  if (min !== undefined)
+    faults.push([
+      `${value} ${exclusive_min ? '<=' : '<'} ${constant(column, min)}`,
+      `${exclusive_min ? 'not above' : 'below'} ${min}`,
+    ]);
+  if (max !== undefined)
+    faults.push([
+      `${value} ${exclusive_max ? '>=' : '>'} ${constant(column, max)}`,
+      `${exclusive_max ? 'not below' : 'above'} ${max}`,
+    ]);
+  // NaN counts as above every number, so beside a max it needs no words of its own.
+  if ((min ?? max) !== undefined && kindOf(type) === 'float')
+    faults.push([dialect.isNan(value), max === undefined ? 'NaN' : '']);
+  const length = type.endsWith('[]') ? dialect.listLength(value) : `length(${text})`;
+  if (min_length !== undefined) faults.push([`${length} < ${min_length}`, `shorter than ${min_length}`]);
+  if (max_length !== undefined) faults.push([`${length} > ${max_length}`, `longer than ${max_length}`]);
+  const what = faults.flatMap(([, words]) => words || []).join(' or ');
+  if ((min_length ?? max_length) === undefined && isWithinBounds(column)) return settled(offenders(0, what));
+  return offenderProbe(column, reader, faults.map(([condition]) => condition).join(' OR '), what);
+}
+
+export function enumProbe(column: StoredColumn, reader: TableReader): Probe {
+  const values = column.field.constraints?.enum ?? [];
+  const allowed = values.map((one) => constant(column, one));
+  const condition = `NOT ${column.dialect.isAmong(column.value, allowed)}`;
+  return offenderProbe(column, reader, condition, `not among ${few(values.map(String), 8)}`);
+}
+
+/** DuckDB's engine has no look-around or back-references, so such a pattern is run here, on each distinct value. */
+function scriptedProbe(column: StoredColumn, reader: TableReader, patterns: readonly string[], what: string): Probe {
+  const conclude = async (): Promise<Verdict> => {
+    const tests = patterns.map(compiled);
+    const select = `SELECT ${column.text}, count(*) FROM ${await reader.relation()} WHERE ${column.raw} IS NOT NULL`;
+    const samples: string[] = [];
+    let found = 0;
+    for await (const rows of reader.source.batches(`${select} GROUP BY 1 ORDER BY 1`)) {
+      for (const [text, times] of rows) {
+        if (tests.every((test) => test.test(String(text)))) continue;
+        found += Number(times);
+        if (samples.length < MOST_SAMPLES && !column.field.is_pii) samples.push(clipped(String(text), 200));
+      }
+    }
+    return offenders(found, what, samples);
+  };
+  return { aggregates: [], conclude };
+}
+
+export async function patternProbe(column: StoredColumn, reader: TableReader): Promise<Probe> {
+  const { pattern, format } = column.field.constraints ?? {};
+  const patterns = [pattern ?? [], format ? FORMAT_PATTERNS[format] : []].flat();
+  const what = `not matching ${[pattern ?? [], format ? `the format ${format}` : []].flat().join(' and ')}`;
+  const tests = (text: string, { matches }: Dialect): string[] => patterns.map((one) => matches(text, one));
+  const isNative = await reader.engine.texts(`SELECT ${tests("''", DUCKDB).join(', ')}`).then(
+    () => true,
+    () => false,
+  );
+  return isNative
+    ? offenderProbe(column, reader, `NOT (${tests(column.text, column.dialect).join(' AND ')})`, what)
+    : scriptedProbe(column, reader, patterns, what);
+}

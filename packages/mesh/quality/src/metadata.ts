@@ -1,0 +1,52 @@
+import type { Catalog } from '@cadastre/catalog/catalog';
+import { Contracts } from '@cadastre/catalog/contracts/contracts';
+import type { Diagnostic } from '@cadastre/catalog/contracts/entity-files';
+import { metadataFile } from '@cadastre/catalog/state/metadata-file';
+import { shownAddress } from '@cadastre/database/address';
+import { withEngine } from '@cadastre/lake/query/engine';
+import { writeMetadataFile } from './metadata/duckdb.ts';
+import { writeMetadataTo } from './metadata/postgres.ts';
+import { metadataTables } from './metadata/tables.ts';
+import { danglingIn } from './validate.ts';
+
+export interface MetadataReport {
+  readonly file: string;
+  /** The PostgreSQL database that was written too, without its password. */
+  readonly database: string | null;
+  readonly entities: number;
+  /** The rows of each table. */
+  readonly tables: Readonly<Record<string, number>>;
+  /** Names in contracts that point at nothing. */
+  readonly dangling: readonly Diagnostic[];
+}
+
+export interface MetadataOptions {
+  /** The address of a PostgreSQL database to write too. */
+  readonly postgres?: string;
+}
+
+/** Throws for what `buildMetadata` would refuse, so that a build can stop before it changes the catalog. */
+export async function refuseBadInput(catalog: Catalog, { postgres }: MetadataOptions): Promise<void> {
+  if (postgres !== undefined) shownAddress(postgres);
+  await Contracts.require(catalog, []);
+}
+
+/** Fills the `_metadata` schema in the workspace's DuckDB file, and in a PostgreSQL database if one is given. */
+export async function buildMetadata(catalog: Catalog, options: MetadataOptions = {}): Promise<MetadataReport> {
+  const { postgres } = options;
+  const database = postgres === undefined ? null : shownAddress(postgres);
+  const contracts = await Contracts.require(catalog);
+  const tables = await withEngine(async (engine) => {
+    const made = await metadataTables(contracts, engine);
+    await writeMetadataFile(catalog.workspace, engine, made);
+    return made;
+  });
+  if (postgres !== undefined) await writeMetadataTo(postgres, tables);
+  return {
+    file: metadataFile(catalog.workspace),
+    database,
+    entities: contracts.entities.length,
+    tables: Object.fromEntries(tables.map(({ name, rows }) => [name, rows.length])),
+    dangling: danglingIn(contracts).problems,
+  };
+}

@@ -1,0 +1,212 @@
+import { type Contracts, type Entity, tableNameOf } from '@cadastre/catalog/contracts/contracts';
+import { referenceLocation } from '@cadastre/catalog/contracts/reference-tables';
+import { type Entry, placeOf, subjectOf } from '@cadastre/catalog/entry';
+import { standings } from '@cadastre/catalog/state/verifications';
+import { findColumn } from '@cadastre/contract/columns';
+import { type Contract, tableTypeOf } from '@cadastre/contract/contract';
+import { sameName } from '@cadastre/core/text';
+import type { Engine } from '@cadastre/lake/query/engine';
+import { shortPath } from '@cadastre/system/paths';
+import type { Cell } from '../append.ts';
+import { readHistory } from '../history/open.ts';
+import { isoOf, millisOf } from '../history/tables.ts';
+
+/** Types that DuckDB and PostgreSQL spell alike. */
+type Type = 'TEXT' | 'BOOLEAN' | 'BIGINT' | 'FLOAT8' | 'TIMESTAMPTZ';
+
+export interface MetadataTable {
+  readonly name: string;
+  readonly columns: Readonly<Record<string, Type>>;
+  readonly rows: readonly (readonly Cell[])[];
+}
+
+/** How many of each check's results `check_history` has. The history itself keeps all. */
+const RESULTS_KEPT = 100;
+
+/** An asset, a contract, or both. */
+interface Item {
+  readonly name: string;
+  readonly entry?: Entry;
+  readonly contract?: Contract;
+}
+
+const texts = (...names: string[]): Record<string, Type> => Object.fromEntries(names.map((name) => [name, 'TEXT']));
+
+function columnRows({ name: table, entry, contract }: Item): Cell[][] {
+  const fields = contract?.fields ?? [];
+  const undeclared = (entry?.columns ?? []).filter(({ name }) => !fields.some((field) => sameName(field.name, name)));
+  return [
+    ...fields.map((one) => [
+      table,
+      one.name,
+      one.data_type,
+      one.semantic_type,
+      one.is_pii ?? false,
+      one.is_nullable,
+      one.description,
+    ]),
+    // Null, because nobody has said whether these are personal or nullable.
+    ...undeclared.map(({ name, type }) => [
+      table,
+      name,
+      type,
+      null,
+      null,
+      null,
+      findColumn(entry?.declared ?? [], name)?.description,
+    ]),
+  ];
+}
+
+function contractTables(contracts: Contracts, items: readonly Item[]): MetadataTable[] {
+  const { entities, catalog } = contracts;
+  const tableOf = (name: string): string | undefined => {
+    const { entry, declaration } = contracts.target(name) ?? {};
+    return entry?.name ?? (declaration?.contract && tableNameOf(declaration as Entity));
+  };
+  const edges = entities.flatMap((entity) => {
+    const { upstream, downstream = [] } = entity.contract.lineage;
+    const own = tableNameOf(entity);
+    return [
+      ...upstream.map((name) => JSON.stringify([tableOf(name) ?? name, own, !tableOf(name)])),
+      ...downstream.map((name) => JSON.stringify([own, tableOf(name) ?? name, !tableOf(name)])),
+    ];
+  });
+  return [
+    {
+      name: 'catalog_tables',
+      columns: { ...texts('table_name', 'description', 'owner', 'classification'), freshness_sla_minutes: 'FLOAT8' },
+      rows: items.map(({ name, entry, contract }) => [
+        name,
+        contract?.description ?? entry?.description,
+        contract?.owner ?? entry?.owner,
+        contract?.classification,
+        contract?.freshness?.sla_minutes,
+      ]),
+    },
+    {
+      name: 'catalog_columns',
+      columns: {
+        ...texts('table_name', 'column_name', 'data_type', 'semantic_type'),
+        is_pii: 'BOOLEAN',
+        is_nullable: 'BOOLEAN',
+        description: 'TEXT',
+      },
+      rows: items.flatMap(columnRows),
+    },
+    {
+      name: 'catalog_relationships',
+      columns: texts('source_table', 'source_column', 'target_table', 'target_column', 'relationship_type'),
+      rows: items.flatMap(({ name, contract }) =>
+        (contract?.relationships ?? []).map((one) => [
+          name,
+          one.source_column,
+          tableOf(one.target_table) ?? one.target_table,
+          one.target_column,
+          one.relationship_type,
+        ]),
+      ),
+    },
+    {
+      name: 'catalog_entities',
+      columns: texts('entity', 'table_name', 'table_type', 'spelling', 'defined_in', 'reference_file'),
+      rows: entities.map((entity) => {
+        const { contract, spelling, file } = entity;
+        const paths = [file, referenceLocation(entity)].map((path) => path && shortPath(path, catalog.workspace.root));
+        return [contract.entity, tableNameOf(entity), tableTypeOf(contract), spelling, ...paths];
+      }),
+    },
+    {
+      name: 'catalog_lineage',
+      columns: { ...texts('upstream_table', 'downstream_table'), is_external: 'BOOLEAN' },
+      rows: [...new Set(edges)].map((edge) => JSON.parse(edge)),
+    },
+  ];
+}
+
+function storageTables({ catalog }: Contracts): MetadataTable[] {
+  const standingOf = standings(catalog.workspace);
+  return [
+    {
+      name: 'catalog_layouts',
+      columns: {
+        ...texts('table_name', 'subject', 'location', 'format', 'partition_key', 'package', 'package_version'),
+        file_count: 'BIGINT',
+        row_count: 'BIGINT',
+        byte_count: 'BIGINT',
+      },
+      rows: catalog.entries.map((entry) => {
+        const { name, origin, format, partitionKey, files, rows, bytes } = entry;
+        const release = [entry.package?.name, entry.package?.version];
+        return [
+          name,
+          subjectOf(entry),
+          placeOf(origin),
+          format,
+          partitionKey.join(', '),
+          ...release,
+          files,
+          rows,
+          bytes,
+        ];
+      }),
+    },
+    {
+      name: 'catalog_drift',
+      columns: { ...texts('table_name', 'status'), verified_at: 'TIMESTAMPTZ', error: 'TEXT' },
+      rows: catalog.entries.map((entry) => [
+        entry.name,
+        standingOf(entry).status,
+        standingOf(entry).verifiedAt,
+        entry.error,
+      ]),
+    },
+  ];
+}
+
+async function checkTables(contracts: Contracts, engine: Engine): Promise<MetadataTable[]> {
+  const { workspace } = contracts.catalog;
+  const names = [
+    'entity',
+    'table_name',
+    'column_name',
+    'kind',
+    'target',
+    'severity',
+    'status',
+    'reason',
+    'observed',
+    'threshold',
+    'message',
+  ];
+  const select = (prefix: string): string => `SELECT is_latest, run_id, ${millisOf('clock')}, ${names.join(', ')}
+    FROM (SELECT *, rowid AS place, run_id = max(run_id) OVER (PARTITION BY entity) AS is_latest,
+      row_number() OVER (PARTITION BY check_id ORDER BY run_id DESC) AS age FROM ${prefix}results) r
+    JOIN ${prefix}runs USING (run_id) WHERE age <= ${RESULTS_KEPT} ORDER BY run_id, place`;
+  const found = await readHistory(workspace, engine, ({ prefix, texts }) => texts(select(prefix)));
+  const all = (found ?? []).map((row) => row.with(2, isoOf(row[2])));
+  const current = new Set(contracts.entities.map(({ contract }) => contract.entity));
+  const latest = all.filter(([isLatest, , , entity]) => isLatest === 'true' && current.has(String(entity)));
+  const columns = { run_id: 'BIGINT', checked_at: 'TIMESTAMPTZ', ...texts(...names) } as const;
+  return [
+    { name: 'check_results', columns, rows: latest.map((row) => row.slice(1)) },
+    { name: 'check_history', columns, rows: all.map((row) => row.slice(1)) },
+  ];
+}
+
+/** The `_metadata` schema as plain rows, from the catalog, the contracts and the check history. */
+export async function metadataTables(contracts: Contracts, engine: Engine): Promise<MetadataTable[]> {
+  const items: Item[] = [
+    ...contracts.catalog.entries.map((entry) => ({ name: entry.name, entry, contract: contracts.of(entry)?.contract })),
+    ...contracts.entities.flatMap((entity) =>
+      entity.entry ? [] : { name: tableNameOf(entity), contract: entity.contract },
+    ),
+  ];
+  return [...contractTables(contracts, items), ...storageTables(contracts), ...(await checkTables(contracts, engine))];
+}
+
+export function columnList({ columns }: MetadataTable): string {
+  return Object.entries(columns)
+    .map(([name, type]) => `${name} ${type}`)
+    .join(', ');
+}

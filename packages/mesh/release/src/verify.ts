@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { type FoundManifest, manifestsAt, workspaceManifests } from '@cadastre/catalog/scan/manifests';
+import { filesFolder } from '@cadastre/contract/package-layout';
+import { InputError, StorageError } from '@cadastre/core/errors';
+import { suggest } from '@cadastre/core/suggest';
+import { sameName } from '@cadastre/core/text';
+import { type FileFault, faultsIn } from '@cadastre/product/verify';
+import { openStorage } from '@cadastre/storage/schemes';
+import { MissingError } from '@cadastre/storage/storage';
+import { readConfig } from '@cadastre/workspace/config';
+import { Workspace } from '@cadastre/workspace/workspace';
+
+export interface Verified {
+  readonly asset: string;
+  readonly location: string;
+  readonly files: number;
+  readonly faults: readonly FileFault[];
+  /** Why the files could not be reached. */
+  readonly unchecked?: string;
+}
+
+function manifestsFor(targets: readonly string[]): FoundManifest[] {
+  const workspace = Workspace.find();
+  const all = (): FoundManifest[] =>
+    workspace ? workspaceManifests(workspace, readConfig(workspace)) : manifestsAt('.');
+  const found =
+    targets.length === 0
+      ? all()
+      : targets.flatMap((target) => {
+          const there = existsSync(target) ? manifestsAt(target) : [];
+          if (there.length > 0) return there;
+          const known = all();
+          const named = known.filter(
+            ({ manifest }) => sameName(manifest.name, target) || manifest.package?.name === target,
+          );
+          if (named.length > 0) return named;
+          throw new InputError(
+            `"${target}" is no published asset, package or manifest. ${suggest(
+              target,
+              known.map(({ manifest }) => manifest.name),
+            )}`,
+          );
+        });
+  if (found.length === 0)
+    throw new InputError('There is no published product here. Run "cadastre publish", or name its folder.');
+  return found;
+}
+
+/** Checks products' files against their manifests' checksums. A target is an asset, a package, a folder or a manifest. */
+export async function verify(targets: readonly string[] = []): Promise<Verified[]> {
+  const results: Verified[] = [];
+  for (const { file, manifest } of manifestsFor(targets)) {
+    const location = filesFolder(manifest, dirname(file));
+    const result = { asset: manifest.name, location, files: manifest.survey.files.length };
+    try {
+      // A location that is gone altogether may only be unmounted.
+      if (manifest.store && !(await (await openStorage(manifest.store)).exists()))
+        throw new MissingError(manifest.store);
+      results.push({ ...result, faults: await faultsIn(location, manifest) });
+    } catch (error) {
+      if (!(error instanceof StorageError)) throw error;
+      results.push({ ...result, faults: [], unchecked: error.message });
+    }
+  }
+  return results;
+}

@@ -1,0 +1,117 @@
+import type { Catalog } from '@cadastre/catalog/catalog';
+import type { Current } from '@cadastre/catalog/drift/current';
+import type { Entry } from '@cadastre/catalog/entry';
+import { unknownAsset } from '@cadastre/catalog/names';
+import { type Unions, unionNamed } from '@cadastre/catalog/unions';
+import { type Column, findColumn } from '@cadastre/contract/columns';
+import type { FileRecord } from '@cadastre/contract/survey';
+import { groupBy } from '@cadastre/core/collections';
+import { InputError } from '@cadastre/core/errors';
+import { fold, sameName } from '@cadastre/core/text';
+import type { Predicate } from '@cadastre/cost/predicate';
+import { prune } from '@cadastre/cost/prune';
+import type { Engine } from '@cadastre/lake/query/engine';
+import { unionColumns } from '@cadastre/lake/query/union';
+import { type Reads, type Reference, readsOf } from './references.ts';
+import { relisted } from './relist.ts';
+import { parseQuery } from './syntax.ts';
+
+export interface PlannedAsset extends Current {
+  readonly entry: Entry;
+  /** The files that the engine is given. */
+  readonly files: readonly FileRecord[];
+}
+
+/** A name in the statement, and the assets behind it: one, or a union's. */
+export interface PlannedTable {
+  readonly schema?: string;
+  readonly table: string;
+  readonly assets: readonly PlannedAsset[];
+}
+
+export interface QueryPlan {
+  readonly sql: string;
+  readonly reads: Reads;
+  readonly tables: readonly PlannedTable[];
+}
+
+export interface PlanOptions {
+  /** Plan from the entries alone, without listing storage again. */
+  readonly trustCatalog?: boolean;
+  /** Asked for only if the statement has a name that is no asset's. */
+  readonly unions: () => Promise<Unions>;
+}
+
+const schemaOf = ({ schema }: Reference): string | undefined =>
+  schema && !sameName(schema, 'main') ? schema : undefined;
+
+/** `raw.orders` is the asset `raw/orders`. */
+const nameOf = (reference: Reference): string => [schemaOf(reference) ?? [], reference.table].flat().join('/');
+
+async function entriesFor(catalog: Catalog, name: string, options: PlanOptions): Promise<Entry[]> {
+  const found = catalog.named(name);
+  if (found[0] && sameName(found[0].name, name)) return found;
+  const union = unionNamed(catalog, await options.unions(), name);
+  if (!union && found.length > 1) throw new InputError(unknownAsset(name, found, catalog.names));
+  return union ?? found;
+}
+
+/** A row is needed if any place needs it. A column that a union casts to another type compares differently, so it is left out. */
+function predicateFor(references: readonly Reference[], own: readonly Column[], merged: readonly Column[]): Predicate {
+  const columns = own.filter(({ name, type }) => findColumn(merged, name)?.type === type);
+  return { kind: 'or', of: references.map((reference) => reference.predicate(columns)) };
+}
+
+async function planAssets(
+  catalog: Catalog,
+  engine: Engine,
+  entries: readonly Entry[],
+  references: readonly Reference[],
+  { trustCatalog }: PlanOptions,
+): Promise<PlannedAsset[]> {
+  const catalogued = unionColumns(entries);
+  const assets: (Current & { entry: Entry })[] = [];
+  for (const entry of entries) {
+    const current = trustCatalog
+      ? { storage: (await catalog.tableOf(entry)).storage, survey: catalog.surveyOf(entry) }
+      : await relisted(catalog, entry, predicateFor(references, entry.columns, catalogued), engine);
+    assets.push({ entry, ...current });
+  }
+  const merged = unionColumns(assets.map(({ survey }) => survey));
+  return assets.map((asset) => ({
+    ...asset,
+    files: prune(asset.survey, predicateFor(references, asset.survey.columns, merged), 'statistics'),
+  }));
+}
+
+/** The engine starts on another thread, which is time enough to load the surveys that the statement is likely to need. */
+function preloadSurveys(catalog: Catalog, sql: string): void {
+  const words = new Set([...fold(sql).matchAll(/\b(?:from|join)\s+"?(\w+)/g)].map(([, name]) => name));
+  try {
+    for (const entry of catalog.entries) if (words.has(entry.name)) catalog.surveyOf(entry);
+  } catch {
+    // If the survey is really needed, loading it fails again then.
+  }
+}
+
+/** Works out which files a query needs, before the engine opens any. */
+export async function planQuery(
+  catalog: Catalog,
+  engine: Engine,
+  sql: string,
+  options: PlanOptions,
+): Promise<QueryPlan> {
+  const parsing = parseQuery(engine, sql);
+  preloadSurveys(catalog, sql);
+  const reads = readsOf(await parsing);
+  const tables: PlannedTable[] = [];
+  for (const references of groupBy(reads.references, (reference) => fold(nameOf(reference))).values()) {
+    const [first] = references;
+    const entries = await entriesFor(catalog, nameOf(first), options);
+    // Any other name is the statement's own, or the engine's, or a mistake that the engine will point at.
+    if (entries.length === 0) continue;
+    const assets = await planAssets(catalog, engine, entries, references, options);
+    tables.push({ schema: schemaOf(first), table: first.table, assets });
+  }
+  return { sql, reads, tables };
+}

@@ -1,0 +1,75 @@
+import type { Catalog } from '@cadastre/catalog/catalog';
+import { type Current, currentAsset } from '@cadastre/catalog/drift/current';
+import { fileChanges } from '@cadastre/catalog/drift/degree';
+import type { Entry } from '@cadastre/catalog/entry';
+import { indexOfColumn } from '@cadastre/contract/columns';
+import type { Survey } from '@cadastre/contract/survey';
+import { canonical, type Value } from '@cadastre/contract/values';
+import { at } from '@cadastre/core/collections';
+import { StorageError } from '@cadastre/core/errors';
+import type { Predicate } from '@cadastre/cost/predicate';
+import { keyOf, keyTest, prune } from '@cadastre/cost/prune';
+import { FileReader } from '@cadastre/lake/files/read-files';
+import type { Engine } from '@cadastre/lake/query/engine';
+import { segmentsOf } from '@cadastre/lake/tables/hive/paths';
+import { listTable, type Table } from '@cadastre/lake/tables/table';
+import { type StoredFile, UnreadableError } from '@cadastre/storage/storage';
+import { splitPath } from '@cadastre/system/paths';
+
+/** Whether a folder could hold rows that match. One whose value is not of the key's type is entered, to be found out. */
+function folderTest(survey: Survey, predicate: Predicate): (folder: string) => boolean {
+  const key = keyOf(survey);
+  const test = keyTest(key, predicate);
+  return (folder) => {
+    const values = new Array<Value | undefined>(key.length);
+    for (const { name, value } of segmentsOf(folder)) {
+      const index = indexOfColumn(key, name);
+      if (index >= 0) values[index] = value === null ? null : canonical(at(key, index).type, value);
+    }
+    return test(values);
+  };
+}
+
+/** The survey, with today's stamps, if every folder that the predicate could match is as the survey has it. */
+async function confirm(
+  table: Table,
+  survey: Survey,
+  predicate: Predicate,
+  engine: Engine,
+): Promise<Survey | undefined> {
+  const enter = folderTest(survey, predicate);
+  const listed = new Map((await listTable(table, enter)).map((file) => [file.path, file]));
+  const expected = prune(survey, predicate, 'key');
+  const rejected = survey.rejected.filter(({ path }) => enter(splitPath(path).folder));
+  const isListed = ({ path, bytes }: StoredFile): boolean => listed.get(path)?.bytes === bytes;
+  const isUntouched = ({ path, stamp }: StoredFile): boolean => listed.get(path)?.stamp === stamp;
+  if (listed.size !== expected.length + rejected.length) return undefined;
+  if (![...expected, ...rejected].every(isListed) || !rejected.every(isUntouched)) return undefined;
+  if (expected.every(isUntouched)) return survey;
+
+  // Published files have no stamps, so their footers have to show that they are the same.
+  const { surveyTable } = await import('@cadastre/lake/survey/survey');
+  const now = await surveyTable(table, [...listed.values()], new FileReader(engine), survey);
+  if (Object.values(fileChanges({ ...survey, files: expected }, now)).some((paths) => paths.length > 0))
+    return undefined;
+  return { ...survey, files: survey.files.map((file) => ({ ...file, stamp: listed.get(file.path)?.stamp })) };
+}
+
+/**
+ * An asset as a query has to see it. Only the folders that the predicate could match are listed again; if any differs
+ * from the entry, the whole asset is surveyed, because one new file can change a column's type.
+ */
+export async function relisted(catalog: Catalog, entry: Entry, predicate: Predicate, engine: Engine): Promise<Current> {
+  // A Delta table's log, not its folders, says which files count.
+  if (entry.format !== 'delta') {
+    try {
+      const table = await catalog.tableOf(entry);
+      const survey = await confirm(table, catalog.surveyOf(entry), predicate, engine);
+      if (survey) return { storage: table.storage, survey };
+    } catch (error) {
+      // The full check meets the same fault, and says whether the asset is absent or unreachable.
+      if (!(error instanceof StorageError || error instanceof UnreadableError)) throw error;
+    }
+  }
+  return currentAsset(catalog, entry, engine);
+}

@@ -1,0 +1,169 @@
+import { renameSync, rmSync } from 'node:fs';
+import type { Catalog } from '@cadastre/catalog/catalog';
+import { unknownAsset } from '@cadastre/catalog/names';
+import { attachMetadata, METADATA_SCHEMA } from '@cadastre/catalog/state/metadata-file';
+import type { Unions } from '@cadastre/catalog/unions';
+import type { Column } from '@cadastre/contract/columns';
+import { at } from '@cadastre/core/collections';
+import { InputError, messageOf } from '@cadastre/core/errors';
+import { sameName } from '@cadastre/core/text';
+import { Engine, engineFailure } from '@cadastre/lake/query/engine';
+import { cast, identifier, literal } from '@cadastre/lake/query/quote';
+import { unionRelation } from '@cadastre/lake/query/union';
+import { releaseCopies } from '@cadastre/storage/cache/cache';
+import { plainValues } from './plain-values.ts';
+import { planQuery, type QueryPlan } from './plan.ts';
+
+export interface QueryOptions {
+  /** Answer from the entries alone, without listing storage again. */
+  readonly trustCatalog?: boolean;
+}
+
+export interface QueryResult {
+  readonly columns: readonly Column[];
+  /** Rows in batches, as the engine makes them. */
+  readonly batches: AsyncIterable<unknown[][]>;
+}
+
+function missingTable(error: unknown): string | undefined {
+  return /Catalog Error: Table with name "?(.*?)"? does not exist/.exec(messageOf(error))?.[1];
+}
+
+/** Runs read-only SQL over a catalog's assets, one statement at a time. Close it when done. */
+export class SqlSession {
+  private readonly engine = new Engine();
+  private unions?: Promise<Unions>;
+  private views: string[] = [];
+
+  constructor(private readonly catalog: Catalog) {}
+
+  plan(sql: string, options: QueryOptions = {}): Promise<QueryPlan> {
+    return planQuery(this.catalog, this.engine, sql, { ...options, unions: () => this.readUnions() });
+  }
+
+  async stream(plan: QueryPlan): Promise<QueryResult> {
+    const fail = async (error: unknown): Promise<never> => {
+      throw await this.failure(error);
+    };
+    const { columns, batches } = await this.createViews(plan)
+      .then(() => this.engine.stream(plan.sql))
+      .catch(fail);
+    const converters = columns.map(({ type }) => plainValues(type));
+    async function* converted(): AsyncGenerator<unknown[][]> {
+      try {
+        for await (const rows of batches) yield rows.map((row) => row.map((value, i) => at(converters, i)(value)));
+      } catch (error) {
+        await fail(error);
+      }
+    }
+    return { columns, batches: converted() };
+  }
+
+  /** Throws if the statement names a table or a column that is not there. It opens no file of an asset. */
+  async check(plan: QueryPlan): Promise<void> {
+    const tables = plan.tables.map((table) => ({
+      ...table,
+      assets: table.assets.map((asset) => ({ ...asset, files: [] })),
+    }));
+    try {
+      await this.createViews({ ...plan, tables });
+      (await (await this.engine.connection()).prepare(plan.sql)).destroySync();
+    } catch (error) {
+      throw await this.failure(error);
+    }
+  }
+
+  /** The whole answer, as one object for each row. */
+  async all(sql: string, options?: QueryOptions): Promise<Record<string, unknown>[]> {
+    const { columns, batches } = await this.stream(await this.plan(sql, options));
+    const objects: Record<string, unknown>[] = [];
+    for await (const rows of batches) {
+      for (const row of rows) objects.push(Object.fromEntries(columns.map(({ name }, i) => [name, row[i]])));
+    }
+    return objects;
+  }
+
+  /** Writes the answer to a Parquet file, which appears only when it is whole, and gives its count of rows. */
+  async saveParquet(plan: QueryPlan, path: string): Promise<number> {
+    const draft = `${path}.${process.pid}.tmp`;
+    try {
+      await this.createViews(plan);
+      const copy = `COPY (FROM query(${literal(plan.sql)})) TO ${literal(draft)} (FORMAT parquet)`;
+      const [[rows] = []] = await this.engine.texts(copy);
+      renameSync(draft, path);
+      return Number(rows);
+    } catch (error) {
+      rmSync(draft, { force: true });
+      throw await this.failure(error);
+    }
+  }
+
+  close(): Promise<void> {
+    return this.engine.close();
+  }
+
+  /** The settings are read only when a statement needs them, which spares most queries the YAML parser. */
+  private readUnions(): Promise<Unions> {
+    this.unions ??= import('@cadastre/workspace/config').then(
+      ({ readConfig }) => readConfig(this.catalog.workspace).unions,
+    );
+    return this.unions;
+  }
+
+  private async createViews({ sql, tables, reads }: QueryPlan): Promise<void> {
+    releaseCopies();
+    const statements = this.views.map((view) => `DROP VIEW IF EXISTS ${view}`);
+    this.views = [];
+    const create = (view: string, relation: string): void => {
+      this.views.push(view);
+      statements.push(`CREATE OR REPLACE VIEW ${view} AS ${relation}`);
+    };
+    // An asset that is only listed needs its columns and no files.
+    for (const { name, columns } of reads.listsTables ? await this.listed(reads) : []) {
+      const select = columns.map((column) => `${cast('NULL', column.type)} AS ${identifier(column.name)}`);
+      create(identifier(name), `SELECT ${select.join(', ')} WHERE false`);
+    }
+    for (const { schema, table, assets } of tables) {
+      if (schema) statements.push(`CREATE SCHEMA IF NOT EXISTS ${identifier(schema)}`);
+      create([schema ?? [], table].flat().map(identifier).join('.'), await unionRelation(this.engine, assets));
+    }
+    if (statements.length > 0) await this.engine.run(statements.join(';'));
+
+    const others = reads.references.filter(({ table }) => !tables.some((known) => sameName(known.table, table)));
+    const namesMetadata = reads.references.some(({ schema }) => sameName(schema ?? '', METADATA_SCHEMA));
+    if (namesMetadata || reads.listsTables)
+      await attachMetadata(this.catalog.workspace, this.engine, { required: namesMetadata });
+    if (others.some(({ schema }) => !sameName(schema ?? '', METADATA_SCHEMA))) await this.createReferenceViews(sql);
+  }
+
+  /** A reference table that the statement reads as well is left to `createReferenceViews`, which gives it its rows. */
+  private async listed({ references }: QueryPlan['reads']): Promise<{ name: string; columns: readonly Column[] }[]> {
+    const { declaredReferenceTables } = await import('@cadastre/catalog/contracts/reference-tables');
+    const declared = await declaredReferenceTables(this.catalog.workspace);
+    const unread = declared.filter(({ name }) => !references.some(({ table }) => sameName(table, name)));
+    return [...unread, ...this.catalog.entries];
+  }
+
+  /** Entity files are read only for a name that the engine misses, so a WITH clause does not pay for them. */
+  private async createReferenceViews(sql: string): Promise<void> {
+    const connection = await this.engine.connection();
+    for (;;) {
+      const name = await connection.prepare(sql).then((statement) => void statement.destroySync(), missingTable);
+      if (name === undefined || this.views.includes(identifier(name))) return;
+      const { referenceTable } = await import('@cadastre/catalog/contracts/reference-tables');
+      const table = await referenceTable(this.catalog.workspace, this.engine, name);
+      if (!table) return;
+      this.views.push(identifier(name));
+      await this.engine.run(
+        `CREATE OR REPLACE VIEW ${identifier(name)} AS ${await unionRelation(this.engine, [table])}`,
+      );
+    }
+  }
+
+  private async failure(error: unknown): Promise<Error> {
+    const name = missingTable(error);
+    if (name === undefined || messageOf(error).includes(`${METADATA_SCHEMA}.`)) return engineFailure(error);
+    const known = [...this.catalog.names, ...Object.keys(await this.readUnions())];
+    return new InputError(unknownAsset(name, [], known));
+  }
+}

@@ -1,0 +1,125 @@
+import { type Column, findColumn } from '@cadastre/contract/columns';
+import type { Survey } from '@cadastre/contract/survey';
+import { distinct } from '@cadastre/core/collections';
+import { grouped } from '@cadastre/core/text';
+import { UNTYPED } from '@cadastre/lake/files/reading';
+import { identifier, literal } from '@cadastre/lake/query/quote';
+import { isPartitionFolder } from '@cadastre/lake/tables/hive/paths';
+import { joinPath, splitPath } from '@cadastre/system/paths';
+import { type HiveColumn, Inexpressible, keyColumns, REWRITE } from './hive-keys.ts';
+import { hiveType } from './types.ts';
+
+/** Their paths are written into a view, whose text has to fit Trino's limit on a statement. */
+const MOST_PATHS = 2000;
+
+/** An asset in Hive's terms. */
+export interface HiveTable {
+  readonly location: string;
+  /** The key's columns come last. */
+  readonly columns: readonly Pick<HiveColumn, 'name' | 'stored'>[];
+  readonly key: readonly string[];
+  readonly folders: readonly string[];
+  /** What follows `SELECT` and `WHERE` in a view, where the table alone would not give the asset's rows. */
+  readonly view?: { readonly select: string; readonly where: string };
+}
+
+const WIDENING = [
+  ['TINYINT', 'SMALLINT', 'INTEGER', 'BIGINT'],
+  ['UTINYINT', 'USMALLINT', 'INTEGER', 'BIGINT'],
+  ['UTINYINT', 'SMALLINT'],
+  ['FLOAT', 'DOUBLE'],
+  ['TIMESTAMP', 'TIMESTAMP_NS', 'TIMESTAMP WITH TIME ZONE'],
+];
+
+function dataColumn({ schemas }: Survey, column: Column): HiveColumn {
+  const { name, type } = column;
+  const stored = schemas
+    .flatMap(({ columns }) => findColumn(columns, name)?.type ?? [])
+    .filter((one) => one !== UNTYPED);
+  const odd = stored.find(
+    (one) => one !== type && !WIDENING.some((chain) => chain.includes(one) && chain.includes(type)),
+  );
+  if (odd)
+    throw new Inexpressible(`column ${name} is ${odd} in some files, which Hive does not read as ${type}. ${REWRITE}`);
+  const hive = hiveType(type);
+  if (!hive) throw new Inexpressible(`Hive has no type for column ${name}, a ${type}. Store it as another type`);
+  // Files that give the column no type hold only nulls in it, and Trino would not read their integers as text.
+  if (stored.length === 0)
+    return { name, column, stored: 'integer', read: `CAST(${identifier(name)} AS ${hive.stored})` };
+  return { name, column, stored: hive.stored, read: hive.read?.(identifier(name)) };
+}
+
+/** The files that Hive would read with the asset's own, out of all that lie below its root. */
+function straysAmong(all: readonly string[], { files, partitionKey }: Survey): string[] {
+  const own = new Set(files.map(({ path }) => path));
+  return all.filter((path) => {
+    const steps = path.split('/');
+    const isInPlace = steps.length === partitionKey.length + 1 && steps.slice(0, -1).every(isPartitionFolder);
+    return isInPlace && !/^[_.]/.test(steps.at(-1) ?? '') && !own.has(path);
+  });
+}
+
+function fileCondition({ files }: Survey, strays: readonly string[], isLoose: boolean, location: string): string {
+  if (strays.length === 0 && !isLoose) return 'true';
+  const listsOwn = isLoose || strays.length > MOST_PATHS;
+  const paths = listsOwn ? files.map(({ path }) => path) : strays;
+  if (paths.length > MOST_PATHS)
+    throw new Inexpressible(
+      `over ${grouped(MOST_PATHS)} other files lie among its own, and Hive reads whole folders. Move them`,
+    );
+  // Trino's versions spell a local path with one slash after the scheme or with three.
+  const roots = new Set([location, location.replace(/^file:\/\/\//, 'file:/')]);
+  const listed = paths.toSorted().flatMap((path) => [...roots].map((root) => literal(joinPath(root, path))));
+  return `"$path" ${listsOwn ? 'IN' : 'NOT IN'} (${listed.join(', ')})`;
+}
+
+/**
+ * Works out an asset's table from its survey and from `all` the files below its root. It reads nothing, and throws
+ * `Inexpressible` where Hive would give other rows than DuckDB does.
+ */
+export function hiveTable(survey: Survey, location: string, all: readonly string[], isLoose = false): HiveTable {
+  const strays = straysAmong(all, survey);
+  const key = keyColumns(survey, strays);
+  const data = survey.columns
+    .filter((column) => !key.some((one) => one.column === column))
+    .map((column) => dataColumn(survey, column));
+  if (data.length === 0)
+    throw new Inexpressible(`all its columns are in its key, and Hive needs one that is not. ${REWRITE}`);
+  const columns = [...data, ...key];
+  if (distinct(columns, ({ name }) => name.toLowerCase()).length < columns.length)
+    throw new Inexpressible('two of its columns differ only in case, which Hive ignores. Rename one');
+
+  const inOrder = survey.columns.flatMap((column) => columns.filter((one) => one.column === column));
+  const where = fileCondition(survey, strays, isLoose, location);
+  const isExact =
+    where === 'true' &&
+    columns.every(
+      (one, i) => one === inOrder[i] && !one.read && one.name.toLowerCase() === one.column?.name.toLowerCase(),
+    );
+  const select = inOrder
+    .map(({ name, read, column }) => `${read ?? identifier(name)} AS ${identifier(column?.name ?? name)}`)
+    .join(', ');
+  return {
+    location,
+    columns: columns.map(({ name, stored }) => ({ name, stored })),
+    key: key.map(({ name }) => name),
+    folders: key.length
+      ? distinct(
+          [...survey.files.map(({ path }) => path), ...strays].map((path) => splitPath(path).folder),
+          String,
+        ).sort()
+      : [],
+    view: isExact ? undefined : { select, where },
+  };
+}
+
+export function refuseFormat({ format }: Pick<Survey, 'format'>): void {
+  if (format === 'csv')
+    throw new Inexpressible(
+      `it is CSV, which Hive reads by position and by line, not by header and by record. ${REWRITE}, which writes Parquet`,
+    );
+  if (format === 'delta')
+    throw new Inexpressible(
+      "it is a Delta table, whose folders hold deleted rows too. Query it through Trino's Delta Lake connector",
+    );
+}

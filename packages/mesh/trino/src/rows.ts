@@ -1,0 +1,34 @@
+import type { Part } from '@cadastre/catalog/router';
+import { StorageError } from '@cadastre/core/errors';
+import type { RowSource } from '@cadastre/lake/query/row-source';
+import { unionColumns } from '@cadastre/lake/query/union';
+import { joinPath, shortPath } from '@cadastre/system/paths';
+import type { Cluster, Placed } from './cluster.ts';
+import { TRINO } from './dialect.ts';
+
+/** One table whose files Trino cannot open should not end the work on all the others. */
+function unreadable(error: unknown): { reason: string } {
+  if (error instanceof StorageError && error.message.startsWith('Trino gave HIVE_')) return { reason: error.message };
+  throw error;
+}
+
+/** The rows of some tables on Trino, or a sentence on why they are read elsewhere. */
+export async function clusterRows(cluster: Cluster, parts: readonly Part[]): Promise<RowSource | string> {
+  const tables: Placed[] = [];
+  for (const { entry, storage, survey } of parts) {
+    const placed = entry
+      ? await cluster.place(entry.name).catch(unreadable)
+      : { reason: 'it is no asset of the catalog' };
+    const name =
+      entry?.name ?? shortPath(joinPath(storage.location, (survey.files.length === 1 && survey.files[0]?.path) || ''));
+    if ('reason' in placed) return `${name} is read by DuckDB, not Trino: ${placed.reason}.`;
+    tables.push(placed);
+  }
+  const { client } = cluster;
+  return {
+    dialect: TRINO,
+    relation: async (columns = unionColumns(parts.map(({ survey }) => survey))) => cluster.select(tables, columns),
+    texts: (sql) => client.texts(sql),
+    batches: (sql) => client.batches(sql),
+  };
+}

@@ -1,0 +1,116 @@
+import { TIMESTAMPTZ } from '@cadastre/contract/columns';
+import type { Value } from '@cadastre/contract/values';
+import { at } from '@cadastre/core/collections';
+import { exactNumber, stringifyExact } from '@cadastre/core/json';
+import { structType } from '@cadastre/lake/files/parquet/types';
+
+/** A type as Trino's protocol gives it. */
+export interface Signature {
+  readonly rawType: string;
+  readonly arguments: readonly { readonly value: unknown }[];
+}
+
+type Plain = (value: unknown) => unknown;
+
+const innerOf = (type: Signature, i: number): Signature => at(type.arguments, i).value as Signature;
+
+function fieldsOf(type: Signature): { name: string; type: Signature }[] {
+  return type.arguments.map(({ value }, i) => {
+    const { fieldName, typeSignature } = value as { fieldName?: { name: string }; typeSignature: Signature };
+    return { name: fieldName?.name ?? `field${i}`, type: typeSignature };
+  });
+}
+
+const timeText = (value: unknown): string =>
+  String(value)
+    .replace(/\.(\d*?)0*(?!\d)/, (_, digits) => digits && `.${digits}`)
+    .replace(/ UTC$/, '+00');
+
+function blobText(value: unknown): string {
+  const escaped = (sign: string): string => `\\x${sign.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
+  return Buffer.from(String(value), 'base64')
+    .toString('latin1')
+    .replace(/[^ -~]|["'\\]/g, escaped);
+}
+
+function converterOf(type: Signature): Plain {
+  if (type.rawType.startsWith('time')) return timeText;
+  switch (type.rawType) {
+    case 'bigint':
+      return (value) => BigInt(value as number);
+    case 'decimal':
+      return (value) => exactNumber(String(value));
+    case 'varbinary':
+      return blobText;
+    case 'array': {
+      const item = plainValues(innerOf(type, 0));
+      return (value) => (value as unknown[]).map(item);
+    }
+    case 'map': {
+      const item = plainValues(innerOf(type, 1));
+      return (value) => Object.fromEntries(Object.entries(value as object).map(([key, one]) => [key, item(one)]));
+    }
+    case 'row': {
+      const fields = fieldsOf(type).map(({ name, type }) => ({ name, plain: plainValues(type) }));
+      return (value) => Object.fromEntries(fields.map(({ name, plain }, i) => [name, plain((value as unknown[])[i])]));
+    }
+    default:
+      return (value) => value;
+  }
+}
+
+/** Turns Trino's values of a type into the plain data that the same values give on DuckDB. */
+export function plainValues(type: Signature): Plain {
+  const convert = converterOf(type);
+  return (value) => (value === null ? null : convert(value));
+}
+
+function floatText(value: number | string): string {
+  if (typeof value === 'string') return value.toLowerCase().replace('infinity', 'inf');
+  const size = Math.abs(value);
+  if (size >= 1e16 || (size < 1e-4 && size > 0)) return value.toExponential().replace(/e([+-])(\d)$/, 'e$10$2');
+  return Number.isInteger(value) ? `${Object.is(value, -0) ? '-0' : value}.0` : String(value);
+}
+
+/** Spells Trino's values of a type as DuckDB casts them to text. Maps and structs are JSON. */
+export function textValues(type: Signature): (value: unknown) => Value {
+  if (type.rawType === 'array') {
+    const item = textValues(innerOf(type, 0));
+    return (value) =>
+      value === null ? null : `[${(value as unknown[]).map((one) => item(one) ?? 'NULL').join(', ')}]`;
+  }
+  const plain = plainValues(type);
+  const isFloat = ['double', 'real'].includes(type.rawType);
+  const isNested = ['map', 'row'].includes(type.rawType);
+  return (value) => {
+    if (value === null) return null;
+    if (isFloat) return floatText(value as number);
+    return isNested ? stringifyExact(plain(value)) : String(plain(value));
+  };
+}
+
+const SAME_NAME = /^(boolean|tinyint|smallint|integer|bigint|double|date|time|uuid|json)$/;
+const OTHER_NAMES: Record<string, string> = {
+  real: 'FLOAT',
+  varbinary: 'BLOB',
+  'timestamp with time zone': TIMESTAMPTZ,
+};
+
+/** DuckDB's name for a type of Trino's. One that it lacks is text. */
+export function localType(type: Signature): string {
+  const [first, second] = type.arguments.map(({ value }) => value);
+  switch (type.rawType) {
+    case 'decimal':
+      return `DECIMAL(${first},${second})`;
+    case 'timestamp':
+      return Number(first) > 6 ? 'TIMESTAMP_NS' : 'TIMESTAMP';
+    case 'array':
+      return `${localType(innerOf(type, 0))}[]`;
+    case 'map':
+      return `MAP(${localType(innerOf(type, 0))}, ${localType(innerOf(type, 1))})`;
+    case 'row':
+      return structType(fieldsOf(type).map((field) => ({ name: field.name, type: localType(field.type) })));
+    default:
+      return SAME_NAME.test(type.rawType) ? type.rawType.toUpperCase() : (OTHER_NAMES[type.rawType] ?? 'VARCHAR');
+  }
+}

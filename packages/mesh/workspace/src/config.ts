@@ -1,0 +1,102 @@
+import { existsSync } from 'node:fs';
+import { YamlSource } from '@cadastre/core/yaml';
+import { readText, replaceFile } from '@cadastre/system/files';
+import { shortPath } from '@cadastre/system/paths';
+import { Document, isMap, isSeq } from 'yaml';
+import { z } from 'zod';
+import { engineSettings } from './settings/engine.ts';
+import { layoutSettings } from './settings/layout.ts';
+import { qualitySettings } from './settings/quality.ts';
+import { registrySettings } from './settings/registry.ts';
+import { serverSettings } from './settings/server.ts';
+import type { Workspace } from './workspace.ts';
+
+/** A scanned root and the settings that it is scanned with. */
+export interface Lake {
+  readonly path: string;
+  /** Set when the whole path is one asset. */
+  readonly name?: string;
+  readonly owner?: string;
+  readonly subject?: string;
+  readonly exclude?: readonly string[];
+}
+
+const text = z.string().min(1);
+
+const lakeSchema = z.strictObject({
+  path: text,
+  name: text.optional(),
+  owner: text.optional(),
+  subject: text.optional(),
+  exclude: z.array(text).optional(),
+});
+
+export const configSchema = z.strictObject({
+  packages: z.array(text).default(['.', '*', '*/*']),
+  ignore: z.array(text).default([]),
+  locations: z.array(text).default([]),
+  lakes: z.array(z.union([text.transform((path): Lake => ({ path })), lakeSchema])).default([]),
+  unions: z.record(text, z.array(text).min(1)).default({}),
+  ...engineSettings,
+  ...layoutSettings,
+  ...qualitySettings,
+  ...registrySettings,
+  ...serverSettings,
+});
+
+export type Config = z.infer<typeof configSchema>;
+
+function sourceOf({ configFile }: Workspace): YamlSource {
+  return new YamlSource(shortPath(configFile), existsSync(configFile) ? readText(configFile) : '');
+}
+
+function configIn(source: YamlSource, workspace: Workspace): Config {
+  // A key whose items have all been commented out is as good as absent.
+  const config = source.parse(
+    z.preprocess(
+      (data) =>
+        isMap(source.document.contents)
+          ? Object.fromEntries(Object.entries(data as object).filter(([, value]) => value !== null))
+          : data,
+      configSchema,
+    ),
+  );
+  const lakes = config.lakes.map((lake) => ({ ...lake, path: workspace.relative(workspace.absolute(lake.path)) }));
+  const twice = lakes.findIndex((lake, i) => lakes.findIndex(({ path }) => path === lake.path) < i);
+  if (twice >= 0) throw source.error([{ path: ['lakes', twice], message: 'This path is listed twice. Remove one.' }]);
+  return { ...config, lakes };
+}
+
+export function readConfig(workspace: Workspace): Config {
+  return configIn(sourceOf(workspace), workspace);
+}
+
+/** Changes `cadastre.yaml`, keeping its comments. The caller holds the workspace's lock. */
+export function editConfig(workspace: Workspace, edit: (document: Document, config: Config) => void): void {
+  const source = sourceOf(workspace);
+  const config = configIn(source, workspace);
+  const { document } = source;
+  if (!isMap(document.contents)) document.contents = new Document({}).contents;
+  edit(document, config);
+  replaceFile(workspace.configFile, document.toString({ lineWidth: 0, flowCollectionPadding: false }));
+}
+
+export function appendTo(document: Document, key: string, item: unknown): void {
+  if (!isSeq(document.get(key))) document.set(key, document.createNode([]));
+  document.addIn([key], document.createNode(item));
+}
+
+/** Adds, changes or (given no settings) removes the lake at a path. */
+export function setLake(workspace: Workspace, path: string, lake: Lake | undefined): void {
+  editConfig(workspace, (document, { lakes }) => {
+    const index = lakes.findIndex((other) => other.path === path);
+    const place = ['lakes', index];
+    if (index < 0) return lake && appendTo(document, 'lakes', lake);
+    if (!lake) return void document.deleteIn(place);
+    if (!isMap(document.getIn(place))) return document.setIn(place, document.createNode(lake));
+    for (const [key, value] of Object.entries(lake)) {
+      const isSame = JSON.stringify(value) === JSON.stringify(lakes[index]?.[key as keyof Lake]);
+      if (!isSame) document.setIn([...place, key], document.createNode(value));
+    }
+  });
+}

@@ -1,0 +1,60 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { InputError } from '@cadastre/core/errors';
+import { isRemote } from '@cadastre/storage/storage';
+import { shortPath, withSlashes } from '@cadastre/system/paths';
+
+export const CONFIG_FILE = 'cadastre.yaml';
+
+/** A path or `s3://` URL in its one spelling, taking a relative path from a folder. */
+export function absoluteLocation(location: string, from: string): string {
+  const url = location.replace(/^s3[an]?:\/\//i, 's3://');
+  if (isRemote(url)) return url.replace(/\/+$/, '');
+  if (/^[a-z][a-z0-9+]+:\/\//i.test(location)) {
+    throw new InputError(`${location} is a kind of storage that is not supported. Give a path or an s3:// URL.`);
+  }
+  return withSlashes(resolve(from, location));
+}
+
+/** A folder with a `cadastre.yaml`. */
+export class Workspace {
+  readonly root: string;
+
+  constructor(root: string) {
+    this.root = resolve(root);
+  }
+
+  /** The workspace that a folder is in, looking from it upward. */
+  static find(from: string = process.cwd()): Workspace | undefined {
+    for (let folder = resolve(from); ; folder = dirname(folder)) {
+      if (existsSync(join(folder, CONFIG_FILE))) return new Workspace(folder);
+      if (folder === dirname(folder)) return undefined;
+    }
+  }
+
+  static require(from: string = process.cwd()): Workspace {
+    const workspace = Workspace.find(from);
+    if (workspace) return workspace;
+    throw new InputError(
+      `There is no ${CONFIG_FILE} in ${resolve(from)} or above it. Run "cadastre scan <path>" to start a workspace, ` +
+        `or create an empty ${CONFIG_FILE}.`,
+    );
+  }
+
+  get configFile(): string {
+    return join(this.root, CONFIG_FILE);
+  }
+
+  statePath(...steps: string[]): string {
+    return join(this.root, '.cadastre', ...steps);
+  }
+
+  /** How a location is stored: relative if it is inside, so that the workspace can be moved. */
+  relative(location: string): string {
+    return shortPath(location, this.root);
+  }
+
+  absolute(stored: string): string {
+    return absoluteLocation(stored, this.root);
+  }
+}

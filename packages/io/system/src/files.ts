@@ -50,12 +50,16 @@ export function flush(path: string): void {
 }
 
 /** Replaces a file so that a reader sees the old content or the new, never a part. */
-export function replaceFile(path: string, content: string, { durable = true } = {}): void {
+export function replaceFile(
+  path: string,
+  content: string,
+  { durable = true, mode }: { durable?: boolean; mode?: number } = {},
+): void {
   const draft = `${path}.${process.pid}.tmp`;
   try {
     mkdirSync(dirname(path), { recursive: true });
     try {
-      writeFileSync(draft, content);
+      writeFileSync(draft, content, { mode });
       if (durable) flush(draft);
       renameSync(draft, path);
     } catch (error) {

@@ -1,26 +1,22 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { REPOSITORY } from '@cadastre/testing';
+import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
 
 const read = (...steps) => readFileSync(join(REPOSITORY, ...steps), 'utf8');
+const folders = globSync(['packages/*/*', 'apps/*', '!packages/units/*'], { cwd: REPOSITORY, onlyDirectories: true });
 
 test("the architecture page lists what each package's source imports", () => {
-  const rows = [...read('docs/architecture.md').matchAll(/^\| `(?:apps\/)?(\w+)` +\|[^|]+\|([^|]*)\|$/gm)];
+  const rows = [...read('docs/architecture.md').matchAll(/^\| `\w+\/(\w+)` +\|[^|]+\|([^|]*)\|$/gm)];
   const listed = Object.fromEntries(rows.map(([, name, imports]) => [name, imports.match(/\w+/g)?.sort() ?? []]));
   const imports = {};
-  for (const top of ['packages', 'apps']) {
-    for (const name of readdirSync(join(REPOSITORY, top)).filter((one) => !/^(unit-|metering|warehouse)/.test(one))) {
-      const files = readdirSync(join(REPOSITORY, top, name, 'src'), { recursive: true }).filter((file) =>
-        /(?<!\.test)\.tsx?$/.test(file),
-      );
-      const named = files.flatMap((file) =>
-        [...read(top, name, 'src', file).matchAll(/^(?:[^'\n]* from|.*import\() ?'@cadastre\/(\w+)\//gm)].map(
-          ([, other]) => other,
-        ),
-      );
-      imports[name] = [...new Set(named)].filter((other) => other !== name);
-    }
+  for (const folder of folders) {
+    const files = globSync(['src/**/*.{ts,tsx}', '!**/*.test.ts'], { cwd: join(REPOSITORY, folder) });
+    const named = files.flatMap((file) =>
+      [...read(folder, file).matchAll(/^(?:[^'\n]* from|.*import\() ?'@cadastre\/(\w+)\//gm)].map(([, name]) => name),
+    );
+    imports[basename(folder)] = [...new Set(named)].filter((other) => other !== basename(folder));
   }
   const reached = (name) => imports[name].flatMap((other) => [other, ...reached(other)]);
   const nearest = (name) =>

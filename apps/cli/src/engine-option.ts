@@ -18,7 +18,7 @@ export function engineOption(): Option {
 /** After a change to the catalog of a workspace whose engine is Trino, brings the tables in step. Says if that went well. */
 export async function keepEngineInStep(workspace: Workspace): Promise<boolean> {
   const { chosenEngine } = await import('@cadastre/trino/choose');
-  if ((await chosenEngine(workspace)) !== 'trino') return true;
+  if (chosenEngine(workspace) !== 'trino') return true;
   const [{ syncEngine }, { openCatalog }] = await Promise.all([
     import('@cadastre/trino/sync'),
     import('@cadastre/catalog/open'),

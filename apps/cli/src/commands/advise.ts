@@ -32,7 +32,7 @@ export const advise = command('advise', 'Find the cheapest partition key for a w
       import('@cadastre/advisor/advise'),
       import('@cadastre/measure/advice-report'),
     ]);
-    const advice = await advise(target, { ...options, onProgress: note });
+    const advice = await advise(target, { ...options, onProgress: note }, process.cwd());
     advice.warnings.forEach(warn);
     report(options, advice, () => adviceBlocks(advice));
   });

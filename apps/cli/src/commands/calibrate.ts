@@ -18,7 +18,7 @@ export const calibrate = command('calibrate', 'Measure what opening a file costs
       import('@cadastre/workspace/workspace'),
     ]);
     const keeper = options.save ? Workspace.require() : undefined;
-    const result = await calibrate(target);
+    const result = await calibrate(target, process.cwd());
     const { constant, low, high, storage, microsecondsPerFile: file, nanosecondsPerCell: cell } = result;
     const on = new Date().toISOString().slice(0, 10);
     if (keeper) await saveCalibration(keeper, { constant, low, high, storage, on });

@@ -12,7 +12,7 @@ export const forget = command('forget', 'Take an asset or a source out of the ca
       import('@cadastre/catalog/scan/forget'),
       import('@cadastre/workspace/workspace'),
     ]);
-    const result = await forget(Workspace.require(), target);
+    const result = await forget(Workspace.require(), target, process.cwd());
     report(options, result, () => [
       `Forgot ${few(result.forgotten, 12) || 'a source with no assets'}. In cadastre.yaml, ${result.setting}. No data was touched.`,
     ]);

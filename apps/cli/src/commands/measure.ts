@@ -35,7 +35,7 @@ export const measure = command('measure', 'Compare what each arrangement of the 
     ]);
     const measurement = await (options.server
       ? measurementFromServer(options.server, file)
-      : measure(file, undefined, options));
+      : measure(file, (await import('@cadastre/workspace/workspace')).Workspace.find(), options));
     measurement.warnings.forEach(warn);
     if (page) {
       await send([render(measurement, 'html')], page);

@@ -94,7 +94,7 @@ async function answerOnTrino(catalog: Catalog, text: string, format: Format, opt
   ]);
   const result = await queryTrino(catalog, text, options);
   await answer({ stream: async () => result, saveParquet: (path) => saveParquet(result, path) }, format, options);
-  if (options.log && result.assets.length > 0) await logQuery(catalog.workspace, text);
+  if (options.log && result.assets.length > 0) logQuery(catalog.workspace, text);
 }
 
 export const sql = command('sql', 'Run read-only SQL over assets by name', [
@@ -118,7 +118,7 @@ export const sql = command('sql', 'Run read-only SQL over assets by name', [
       import('@cadastre/sql/query-log'),
       import('@cadastre/trino/choose'),
     ]);
-    if (!options.explain && (await chosenEngine(catalog.workspace, options.engine)) === 'trino')
+    if (!options.explain && chosenEngine(catalog.workspace, options.engine) === 'trino')
       return answerOnTrino(catalog, text, format, options);
     const session = new SqlSession(catalog);
     try {
@@ -130,7 +130,7 @@ export const sql = command('sql', 'Run read-only SQL over assets by name', [
         saveParquet: (path) => session.saveParquet(plan, path),
       };
       await (options.explain ? printPlan(plan, catalog, options) : answer(query, format, options));
-      if (options.log && !options.explain && plan.tables.length > 0) await logQuery(catalog.workspace, text);
+      if (options.log && !options.explain && plan.tables.length > 0) logQuery(catalog.workspace, text);
     } finally {
       await session.close();
     }

@@ -9,7 +9,7 @@ export const verify = command('verify', "Check products' files against their che
 ])
   .argument('[targets...]', "assets, packages, folders or manifests; by default all the workspace's products")
   .action(async (targets: string[], options: Common) => {
-    const assets = await (await import('@cadastre/release/verify')).verify(targets);
+    const assets = await (await import('@cadastre/release/verify')).verify(targets, process.cwd());
     const faults = assets.flatMap(({ asset, faults }) =>
       faults.map(({ path, fault }) => `${asset}: ${path} is ${fault}`),
     );

@@ -20,7 +20,11 @@ const idOf = (key: readonly string[]): string => JSON.stringify(key.map(fold).so
 async function keysWorthTrying(workspace: Workspace, arrangement: string, mixes: readonly string[]) {
   const keys: (readonly string[])[] = [];
   for (const mix of mixes) {
-    const { stores, standard } = await advise(undefined, { arrangement, mix, top: KEYS_FOR_EACH_STORE }, workspace);
+    const { stores, standard } = await advise(
+      undefined,
+      { arrangement, mix, top: KEYS_FOR_EACH_STORE },
+      workspace.root,
+    );
     keys.push(standard.key);
     for (const { candidates, holds } of stores) {
       keys.push(...candidates.map(({ key }) => key), holds.below ?? [], holds.above ?? []);

@@ -12,7 +12,7 @@ import { registryOf } from './registry.ts';
  */
 export async function openRegistry(workspace: Workspace): Promise<Registry> {
   const config = readConfig(workspace);
-  const address = databaseAddress(workspace, config);
+  const address = databaseAddress(workspace);
   const { openStore } = await (address ? import('./store/postgres/open.ts') : import('./store/duckdb/open.ts'));
   const store = await openStore(address ?? workspace.statePath('registry.duckdb'));
   const filters = new SiteFilters(workspace, config.filters);

@@ -52,7 +52,7 @@ test('the advice is never worse than brute force over plain keys, and measure ag
         'rows.parquet': parquet(`SELECT *, 0 AS payload FROM (VALUES ${values}) t(store, a, b, c, d)`),
         's.json': scenario(plain),
       });
-      const advice = await advise(join(folder, 's.json'), { top: 1 }, undefined);
+      const advice = await advise(join(folder, 's.json'), { top: 1 }, folder);
       const keys = Object.fromEntries(advice.stores.map(({ name, key }) => [name, key]));
       const all = {
         ...plain,
@@ -87,7 +87,7 @@ const EVENTS = parquet(`SELECT TIMESTAMP '2024-01-01' + to_minutes(i * 20) AS ts
 async function advised(sql, options = {}, files = { 'events/0.parquet': EVENTS }) {
   const { lake } = await scanned(files);
   const workload = join(await folderWith({ 'q.sql': sql }), 'q.sql');
-  const again = (more = {}) => advise('events', { workload, constant: 500, ...options, ...more }, lake.workspace);
+  const again = (more = {}) => advise('events', { workload, constant: 500, ...options, ...more }, lake.workspace.root);
   return { lake, again, advice: await again() };
 }
 

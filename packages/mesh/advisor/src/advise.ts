@@ -9,7 +9,6 @@ import { type Constant, priceOf, type Work } from '@cadastre/cost/price';
 import { engineFailure, withEngine } from '@cadastre/lake/query/engine';
 import { MAX_COMBINATIONS } from '@cadastre/lake/write/write';
 import { assumed } from '@cadastre/workspace/constant';
-import { Workspace } from '@cadastre/workspace/workspace';
 import { type Case, type CaseOptions, caseOf } from './advice/case.ts';
 import type { Layout } from './advice/layouts.ts';
 import { type Proof, type ProofOptions, prove } from './advice/prove.ts';
@@ -216,12 +215,8 @@ async function adviseOn(whole: Case, options: AdviceOptions): Promise<Advice> {
 }
 
 /** Finds the cheapest partition key for each store of a scenario, or for an asset. It changes nothing. */
-export function advise(
-  target?: string,
-  options: AdviceOptions = {},
-  workspace: Workspace | undefined = Workspace.find(),
-): Promise<Advice> {
-  return withEngine(async (engine) => adviseOn(await caseOf(engine, target, options, workspace), options), {
+export function advise(target: string | undefined, options: AdviceOptions, from: string): Promise<Advice> {
+  return withEngine(async (engine) => adviseOn(await caseOf(engine, target, options, from), options), {
     memoryLimit: options.prove ? undefined : MEMORY_LIMIT,
   });
 }

@@ -99,14 +99,14 @@ function storageProbe(storage: Storage, files: readonly StoredFile[]) {
 }
 
 /** An asset, a path, or else the workspace's largest asset. */
-async function filesOf(target: string | undefined, workspace: Workspace | undefined) {
+async function filesOf(target: string | undefined, from: string, workspace: Workspace | undefined) {
   const catalog = workspace && (await openCatalog(workspace));
   const entry =
     target === undefined ? catalog?.entries.toSorted((a, b) => b.bytes - a.bytes)[0] : catalog?.named(target)[0];
   if (target === undefined && !entry)
     throw new InputError('Give a folder or an s3:// URL that holds Parquet or CSV files, or scan one first.');
   const table = entry ? await catalog?.tableOf(entry) : undefined;
-  const location = absoluteLocation(target ?? '', process.cwd());
+  const location = absoluteLocation(target ?? '', from);
   try {
     const { storage, ...rest } = table ?? (await tableAt(location));
     const files = (await listTable({ storage, ...rest })).filter(
@@ -125,12 +125,10 @@ async function filesOf(target: string | undefined, workspace: Workspace | undefi
 /** Two digits are as many as a timing can vouch for. */
 const rounded = (value: number): number => Math.round(Number(value.toPrecision(2)));
 
-/** Measures what opening a file costs, in cells, on some storage. It only reads there. */
-export async function calibrate(
-  target?: string,
-  workspace: Workspace | undefined = Workspace.find(),
-): Promise<Calibration> {
-  const { storage, files } = await filesOf(target, workspace);
+/** Measures what opening a file costs, in cells, on some storage. It only reads there. A relative path starts at `from`. */
+export async function calibrate(target: string | undefined, from: string): Promise<Calibration> {
+  const workspace = Workspace.find(from);
+  const { storage, files } = await filesOf(target, from, workspace);
   return withEngine(async (engine) => {
     const [inEngine, inStorage] = [await engineProbe(engine), storageProbe(storage, files)];
     const rounds: Round[] = [];

@@ -8,7 +8,7 @@ import type { EngineName } from '@cadastre/lake/query/row-source';
 import { chosenEngine, trinoRouter } from '@cadastre/trino/choose';
 import { readConfig } from '@cadastre/workspace/config';
 import { assumed, constantOf } from '@cadastre/workspace/constant';
-import { CONFIG_FILE, Workspace } from '@cadastre/workspace/workspace';
+import { CONFIG_FILE, type Workspace } from '@cadastre/workspace/workspace';
 import { ScenarioDocument } from './document.ts';
 import { evaluate, type Figures, type Pricing } from './evaluate.ts';
 import { modelOf } from './model.ts';
@@ -62,15 +62,15 @@ async function stalenessOf(document: ScenarioDocument): Promise<Staleness> {
 
 /** Evaluates a scenario on the real files. Without a file, it is the workspace's own. */
 export async function measure(
-  file?: string,
-  workspace: Workspace | undefined = Workspace.find(),
+  file: string | undefined,
+  workspace: Workspace | undefined,
   options: { readonly engine?: EngineName } = {},
 ): Promise<Measurement> {
   const document = await openScenario(file, workspace);
   const { search } = document.scenario;
   return withEngine(
     async (engine) => {
-      const isRemote = (await chosenEngine(document.workspace, options.engine)) === 'trino';
+      const isRemote = chosenEngine(document.workspace, options.engine) === 'trino';
       const route = isRemote
         ? await trinoRouter(document.catalog([]), engine, (text) => document.warnings.add(text))
         : undefined;

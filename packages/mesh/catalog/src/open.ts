@@ -1,5 +1,5 @@
 import { stampOf } from '@cadastre/system/files';
-import { sharedAddress } from '@cadastre/workspace/shared-address';
+import { databaseAddress } from '@cadastre/workspace/database-address';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { Catalog } from './catalog.ts';
 
@@ -20,7 +20,7 @@ function fromFiles(workspace: Workspace): Catalog {
  * again until its catalog changes.
  */
 export async function openCatalog(workspace: Workspace): Promise<Catalog> {
-  const address = await sharedAddress(workspace);
+  const address = databaseAddress(workspace);
   if (!address) return fromFiles(workspace);
   const { currentRevision, synchronize } = await import('./state/postgres/catalog.ts');
   const revision = await currentRevision(address);

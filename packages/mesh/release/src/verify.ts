@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { type FoundManifest, manifestsAt, workspaceManifests } from '@cadastre/catalog/scan/manifests';
 import { filesFolder } from '@cadastre/contract/package-layout';
 import { InputError, StorageError } from '@cadastre/core/errors';
@@ -8,6 +8,7 @@ import { sameName } from '@cadastre/core/text';
 import { type FileFault, faultsIn } from '@cadastre/product/verify';
 import { openStorage } from '@cadastre/storage/schemes';
 import { MissingError } from '@cadastre/storage/storage';
+import { shortPath } from '@cadastre/system/paths';
 import { readConfig } from '@cadastre/workspace/config';
 import { Workspace } from '@cadastre/workspace/workspace';
 
@@ -20,15 +21,16 @@ export interface Verified {
   readonly unchecked?: string;
 }
 
-function manifestsFor(targets: readonly string[]): FoundManifest[] {
-  const workspace = Workspace.find();
+function manifestsFor(targets: readonly string[], from: string): FoundManifest[] {
+  const workspace = Workspace.find(from);
   const all = (): FoundManifest[] =>
-    workspace ? workspaceManifests(workspace, readConfig(workspace)) : manifestsAt('.');
+    workspace ? workspaceManifests(workspace, readConfig(workspace)) : manifestsAt(shortPath(from));
   const found =
     targets.length === 0
       ? all()
       : targets.flatMap((target) => {
-          const there = existsSync(target) ? manifestsAt(target) : [];
+          const path = shortPath(resolve(from, target));
+          const there = existsSync(path) ? manifestsAt(path) : [];
           if (there.length > 0) return there;
           const known = all();
           const named = known.filter(
@@ -48,9 +50,9 @@ function manifestsFor(targets: readonly string[]): FoundManifest[] {
 }
 
 /** Checks products' files against their manifests' checksums. A target is an asset, a package, a folder or a manifest. */
-export async function verify(targets: readonly string[] = []): Promise<Verified[]> {
+export async function verify(targets: readonly string[], from: string): Promise<Verified[]> {
   const results: Verified[] = [];
-  for (const { file, manifest } of manifestsFor(targets)) {
+  for (const { file, manifest } of manifestsFor(targets, from)) {
     const location = filesFolder(manifest, dirname(file));
     const result = { asset: manifest.name, location, files: manifest.survey.files.length };
     try {

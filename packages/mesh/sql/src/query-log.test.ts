@@ -9,7 +9,7 @@ const workspaceWith = async (settings) =>
 
 test('the log is bounded, and keeps the newest statements in order', async () => {
   const workspace = await workspaceWith('');
-  for (let i = 0; i < 100; i++) await logQuery(workspace, `SELECT ${i}\n${' '.repeat(50_000)}`);
+  for (let i = 0; i < 100; i++) logQuery(workspace, `SELECT ${i}\n${' '.repeat(50_000)}`);
   const numbers = loggedStatements(workspace).map(({ sql }) => Number(sql.split(/\s/)[1]));
   expect(numbers.length).toBeGreaterThan(19);
   expect(numbers).toEqual(numbers.map((_, i) => 100 - numbers.length + i));
@@ -25,23 +25,23 @@ test.each([
   ['queryLog: true # for advice', 1],
 ])('the setting %j leaves %i in the log', async (settings, logged) => {
   const workspace = await workspaceWith(settings);
-  await logQuery(workspace, 'FROM t');
+  logQuery(workspace, 'FROM t');
   expect(loggedStatements(workspace)).toHaveLength(logged);
 });
 
 test('a mistyped setting is reported, and does not log against the wish behind it', async () => {
   const workspace = await workspaceWith('');
   writeFileSync(workspace.configFile, 'query_log: false');
-  await expect(logQuery(workspace, 'FROM t')).rejects.toThrow('Did you mean "queryLog"?');
+  expect(() => logQuery(workspace, 'FROM t')).toThrow('Did you mean "queryLog"?');
   expect(loggedStatements(workspace)).toEqual([]);
 });
 
 test('a line that was cut short is marked, and the others are kept', async () => {
   const workspace = await workspaceWith('');
-  await logQuery(workspace, 'FROM t');
+  logQuery(workspace, 'FROM t');
   appendFileSync(workspace.statePath('queries.jsonl'), '{"sql":"FRO');
   expect(loggedStatements(workspace)).toMatchObject([
     { sql: 'FROM t' },
-    { place: 'queries.jsonl:2', fault: /damaged/ },
+    { place: 'queries.jsonl:2', fault: expect.stringContaining('damaged') },
   ]);
 });

@@ -1,6 +1,7 @@
 import { appendFileSync, renameSync, statSync } from 'node:fs';
 import { codeOf } from '@cadastre/core/errors';
-import { readIfPresent, readText } from '@cadastre/system/files';
+import { readIfPresent } from '@cadastre/system/files';
+import { readConfig } from '@cadastre/workspace/config';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import type { Statement } from './statements.ts';
 
@@ -9,20 +10,11 @@ export const LOG_BYTES = 1_000_000;
 const MAX_LINE_BYTES = 100_000;
 const [OLDER, NEWER] = ['queries.old.jsonl', 'queries.jsonl'];
 
-/** The YAML parser takes longer to load than a small query to run, so it is kept for a setting that is not plain to see. */
-async function isLogging(workspace: Workspace): Promise<boolean> {
-  const text = readText(workspace.configFile);
-  if (!/query.?log/i.test(text)) return true;
-  const plain = /^queryLog: +(true|false)\s*(#.*)?$/m.exec(text);
-  if (plain) return plain[1] === 'true';
-  return (await import('@cadastre/workspace/config')).readConfig(workspace).queryLog;
-}
-
 /** Notes a statement that was answered. A workspace that cannot be written to keeps no log, and still answers. */
-export async function logQuery(workspace: Workspace, sql: string): Promise<void> {
+export function logQuery(workspace: Workspace, sql: string): void {
   const line = `${JSON.stringify({ at: new Date().toISOString(), sql })}\n`;
   const bytes = Buffer.byteLength(line);
-  if (bytes > MAX_LINE_BYTES || !(await isLogging(workspace))) return;
+  if (bytes > MAX_LINE_BYTES || !readConfig(workspace).queryLog) return;
   const file = workspace.statePath(NEWER);
   try {
     const size = statSync(file, { throwIfNoEntry: false })?.size ?? 0;

@@ -2,13 +2,12 @@ import type { Catalog } from '@cadastre/catalog/catalog';
 import type { Router } from '@cadastre/catalog/router';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { type EngineName, localRows } from '@cadastre/lake/query/row-source';
-import { mentions } from '@cadastre/workspace/shared-address';
+import { readConfig } from '@cadastre/workspace/config';
 import type { Workspace } from '@cadastre/workspace/workspace';
 
-/** The engine that was asked for, or else the workspace's. The settings are parsed only if they have the word. */
-export async function chosenEngine(workspace: Workspace | undefined, asked?: EngineName): Promise<EngineName> {
-  if (asked || !workspace || !mentions(workspace, 'trino')) return asked ?? 'duckdb';
-  return (await import('@cadastre/workspace/config')).readConfig(workspace).engine;
+/** The engine that was asked for, or else the workspace's. */
+export function chosenEngine(workspace: Workspace | undefined, asked?: EngineName): EngineName {
+  return asked ?? (workspace ? readConfig(workspace).engine : 'duckdb');
 }
 
 /** Rows that Trino cannot read go to DuckDB, and `warn` is told why. Throws at once if the cluster cannot be used. */

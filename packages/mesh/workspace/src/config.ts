@@ -46,8 +46,8 @@ export const configSchema = z.strictObject({
 
 export type Config = z.infer<typeof configSchema>;
 
-function sourceOf({ configFile }: Workspace): YamlSource {
-  return new YamlSource(shortPath(configFile), existsSync(configFile) ? readText(configFile) : '');
+function textOf({ configFile }: Workspace): string {
+  return existsSync(configFile) ? readText(configFile) : '';
 }
 
 function configIn(source: YamlSource, workspace: Workspace): Config {
@@ -67,13 +67,21 @@ function configIn(source: YamlSource, workspace: Workspace): Config {
   return { ...config, lakes };
 }
 
+const parsed = new Map<string, { readonly text: string; readonly config: Config }>();
+
+/** A workspace's settings. They are parsed once, and again only when the file changes under a long-lived process. */
 export function readConfig(workspace: Workspace): Config {
-  return configIn(sourceOf(workspace), workspace);
+  const text = textOf(workspace);
+  const last = parsed.get(workspace.root);
+  if (last?.text === text) return last.config;
+  const config = configIn(new YamlSource(shortPath(workspace.configFile), text), workspace);
+  parsed.set(workspace.root, { text, config });
+  return config;
 }
 
 /** Changes `cadastre.yaml`, keeping its comments. The caller holds the workspace's lock. */
 export function editConfig(workspace: Workspace, edit: (document: Document, config: Config) => void): void {
-  const source = sourceOf(workspace);
+  const source = new YamlSource(shortPath(workspace.configFile), textOf(workspace));
   const config = configIn(source, workspace);
   const { document } = source;
   if (!isMap(document.contents)) document.contents = new Document({}).contents;

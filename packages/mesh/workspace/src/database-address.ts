@@ -1,6 +1,6 @@
 import { InputError } from '@cadastre/core/errors';
 import { shortPath } from '@cadastre/system/paths';
-import { type Config, readConfig } from './config.ts';
+import { readConfig } from './config.ts';
 import type { Workspace } from './workspace.ts';
 
 /** A setting with each `${NAME}` replaced by that environment variable, so that secrets stay out of the file. */
@@ -13,8 +13,7 @@ export function withVariables(setting: string, workspace: Workspace, key: string
 }
 
 /** The address of the workspace's PostgreSQL database, if it has one. */
-export function databaseAddress(workspace: Workspace, config?: Config): string | undefined {
-  if (process.env.CADASTRE_DATABASE_URL) return process.env.CADASTRE_DATABASE_URL;
-  const { database } = config ?? readConfig(workspace);
-  return database && withVariables(database, workspace, 'database');
+export function databaseAddress(workspace: Workspace): string | undefined {
+  const { database } = readConfig(workspace);
+  return process.env.CADASTRE_DATABASE_URL || (database && withVariables(database, workspace, 'database'));
 }

@@ -10,6 +10,6 @@ export interface CheckOptions extends Omit<RunOptions, 'router'> {
 
 /** Runs the checks of a workspace's contracts on storage as it is now, and adds the run to the history. */
 export async function check(catalog: Catalog, { engine, ...options }: CheckOptions = {}): Promise<CheckReport> {
-  if ((await chosenEngine(catalog.workspace, engine)) === 'duckdb') return runChecks(catalog, options);
+  if (chosenEngine(catalog.workspace, engine) === 'duckdb') return runChecks(catalog, options);
   return runChecks(catalog, { ...options, router: (local, warn) => trinoRouter(catalog, local, warn) });
 }

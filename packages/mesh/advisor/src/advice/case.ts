@@ -166,22 +166,23 @@ async function scenarioCase(engine: Engine, document: ScenarioDocument, options:
   };
 }
 
-/** `target` is a scenario file or an asset. Without one, it is the workspace's own scenario. */
+/** `target` is a scenario file, from the folder `from`, or an asset. Without one, it is the workspace's own scenario. */
 export async function caseOf(
   engine: Engine,
   target: string | undefined,
   options: CaseOptions,
-  workspace: Workspace | undefined,
+  from: string,
 ): Promise<Case> {
   if ([options.mix !== undefined, options.workload !== undefined, options.log].filter(Boolean).length > 1)
     throw new InputError('Give one workload: --mix, --workload or --log.');
+  const workspace = Workspace.find(from);
   const catalog = target !== undefined && workspace && (await openCatalog(workspace));
   const isFile = (path: string): boolean =>
-    /\.(ya?ml|json)$/i.test(path) || Boolean(statSync(path, { throwIfNoEntry: false })?.isFile());
+    /\.(ya?ml|json)$/i.test(path) || Boolean(statSync(resolve(from, path), { throwIfNoEntry: false })?.isFile());
   if (target !== undefined && ((catalog && catalog.named(target).length > 0) || !isFile(target)))
-    return assetCase(engine, catalog || (await openCatalog(Workspace.require())), target, options);
+    return assetCase(engine, catalog || (await openCatalog(Workspace.require(from))), target, options);
   if (/\.(parquet|csv|sql)$/i.test(target ?? '')) {
     throw new InputError(`${target} is no scenario. Give an asset's name ("cadastre scan" adds one) and --workload.`);
   }
-  return scenarioCase(engine, await openScenario(target, workspace), options);
+  return scenarioCase(engine, await openScenario(target && resolve(from, target), workspace), options);
 }

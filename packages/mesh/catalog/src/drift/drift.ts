@@ -1,7 +1,7 @@
 import { StorageError } from '@cadastre/core/errors';
 import { FileReader } from '@cadastre/lake/files/read-files';
 import { withEngine } from '@cadastre/lake/query/engine';
-import { sharedAddress } from '@cadastre/workspace/shared-address';
+import { databaseAddress } from '@cadastre/workspace/database-address';
 import type { Catalog } from '../catalog.ts';
 import type { Entry } from '../entry.ts';
 import { readVerifications, type Status, withOutcomes, writeVerifications } from '../state/verifications.ts';
@@ -28,7 +28,7 @@ export interface DriftOptions {
 
 /** In files they are kept apart from the catalog, so that `drift` takes no lock and the same manifests give the same catalog. */
 async function recordOutcomes({ workspace, entries }: Catalog, statuses: ReadonlyMap<Entry, Status>): Promise<void> {
-  const address = await sharedAddress(workspace);
+  const address = databaseAddress(workspace);
   if (address) {
     const { synchronize } = await import('../state/postgres/catalog.ts');
     await synchronize(workspace, address, {

@@ -14,8 +14,11 @@ export interface ForgetReport {
   readonly setting: string;
 }
 
-/** Takes an asset, or a scanned source with all its assets, out of the catalog. Storage is not touched. */
-export async function forget(workspace: Workspace, target: string): Promise<ForgetReport> {
+/**
+ * Takes an asset, or a scanned source with all its assets, out of the catalog. Storage is not touched. A relative path
+ * starts at the folder `from`.
+ */
+export async function forget(workspace: Workspace, target: string, from = workspace.root): Promise<ForgetReport> {
   let report: ForgetReport = { forgotten: [], setting: '' };
 
   await updateState(workspace, new NewSurveys(), (state): CatalogState => {
@@ -36,7 +39,7 @@ export async function forget(workspace: Workspace, target: string): Promise<Forg
 
     const found = catalog.named(target);
     const [entry] = found;
-    const source = workspace.relative(absoluteLocation(target, process.cwd()));
+    const source = workspace.relative(absoluteLocation(target, from));
     if (entry?.name !== target && [...lakes, ...state.lakes].some(({ path }) => path === source))
       return dropLake(source);
     if (!entry || found.length > 1) throw new InputError(unknownAsset(target, found, catalog.names));

@@ -2,7 +2,7 @@ import { FORMAT_VERSION, parseStored } from '@cadastre/contract/format-version';
 import { InputError } from '@cadastre/core/errors';
 import { replaceFile } from '@cadastre/system/files';
 import { withLock } from '@cadastre/system/lock';
-import { sharedAddress } from '@cadastre/workspace/shared-address';
+import { databaseAddress } from '@cadastre/workspace/database-address';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { openCatalog } from '../open.ts';
 import { type Snapshot, writeSnapshot } from './snapshot.ts';
@@ -45,7 +45,7 @@ export async function loadCatalog(
   }
   if (!snapshot || missing.size > 0) throw new InputError(`${NAME} is damaged or cut short. ${REMEDY}`);
   const whole = snapshot;
-  const address = await sharedAddress(workspace);
+  const address = databaseAddress(workspace);
   if (address) await (await import('./postgres/catalog.ts')).synchronize(workspace, address, { change: () => whole });
   else await withLock(workspace.statePath(), () => writeSnapshot(workspace, { lakes: [], entries: [] }, whole));
   return whole.entries.length;

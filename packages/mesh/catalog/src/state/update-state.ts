@@ -1,5 +1,5 @@
 import { withLock } from '@cadastre/system/lock';
-import { sharedAddress } from '@cadastre/workspace/shared-address';
+import { databaseAddress } from '@cadastre/workspace/database-address';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { type CatalogState, inNameOrder, type NewSurveys, readState, writeState } from './store.ts';
 
@@ -17,7 +17,7 @@ export async function updateState(
     const { lakes, entries } = change(state);
     return inNameOrder({ lakes, entries });
   };
-  const address = await sharedAddress(workspace);
+  const address = databaseAddress(workspace);
   if (address) {
     const { synchronize } = await import('./postgres/catalog.ts');
     return synchronize(workspace, address, { withContracts: true, change: (now) => ({ ...now, ...changed(now) }) });

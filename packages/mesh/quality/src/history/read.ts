@@ -3,7 +3,7 @@ import type { Severity } from '@cadastre/contract/contract';
 import type { Value } from '@cadastre/contract/values';
 import { withEngine } from '@cadastre/lake/query/engine';
 import { stampOf } from '@cadastre/system/files';
-import { sharedAddress } from '@cadastre/workspace/shared-address';
+import { databaseAddress } from '@cadastre/workspace/database-address';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import type { CheckKind, CheckStatus, Reason } from '../checks/model.ts';
 import { historyFile } from './file.ts';
@@ -77,7 +77,7 @@ async function ask<T>(
     });
     return rows.map(itemOf);
   };
-  const isShared = Boolean(await sharedAddress(workspace));
+  const isShared = Boolean(databaseAddress(workspace));
   const stamp = isShared
     ? String(await read(({ texts }) => texts('SELECT count(*), max(rowid), max(ran_at) FROM runs')))
     : stampOf(historyFile(workspace));

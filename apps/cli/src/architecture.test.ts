@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { REPOSITORY } from '@cadastre/testing';
+import { folderWith, REPOSITORY, start } from '@cadastre/testing';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
 
@@ -22,4 +22,26 @@ test("the architecture page lists what each package's source imports", () => {
   const nearest = (name) =>
     imports[name].filter((other) => !imports[name].some((third) => reached(third).includes(other))).sort();
   expect(listed).toEqual(Object.fromEntries(Object.keys(imports).map((name) => [name, nearest(name)])));
+});
+
+test('the linter refuses exactly the imports that go from a group to one after it, or to an app', async () => {
+  const ORDER = ['model', 'io', 'mesh', 'files', 'api', 'units', 'apps'];
+  const rank = (folder) => ORDER.indexOf(folder.split('/').at(-3));
+  const all = globSync(['packages/*/*', 'apps/*'], { cwd: REPOSITORY, onlyDirectories: true });
+  const importers = folders.filter((folder) => folder.startsWith('packages/'));
+  const imports = all.map((folder) => `import '@cadastre/${basename(folder)}/x';\n`).join('');
+  const { vcs, $schema, ...config } = JSON.parse(read('biome.json'));
+  const copy = await folderWith({
+    'biome.json': JSON.stringify(config),
+    ...Object.fromEntries(importers.map((folder) => [`${folder}src/x.ts`, imports])),
+  });
+  const biome = join(REPOSITORY, 'node_modules/@biomejs/biome/bin/biome');
+  const flags = ['--only=style/noRestrictedImports', '--reporter=github', '--max-diagnostics=none'];
+  const { stdout } = await start(copy, process.execPath, [biome, 'lint', ...flags]).done;
+  const refused = [...stdout.matchAll(/file=.*?(packages\/.*?\/)src\/x\.ts,line=(\d+)/g)].map(
+    ([, folder, line]) => `${folder} ${all[line - 1]}`,
+  );
+  const upward = importers.flatMap((from) => all.filter((to) => rank(to) > rank(from)).map((to) => `${from} ${to}`));
+  expect(all.filter((folder) => rank(folder) < 0)).toEqual([]);
+  expect(refused.sort()).toEqual(upward.sort());
 });

@@ -1,45 +1,53 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, Option } from 'commander';
+import { clearProgress, note, showProgress, warn } from './io.ts';
+import type { Cadastre } from './library/methods.ts';
 
-const firstExamples = new WeakMap<Command, string | undefined>();
+/** A command that calls the library, and prints what it returns. */
+export class Subcommand extends Command {
+  firstExample?: string;
+
+  /** The action gets Cadastre, opened in the current folder, and then the command's arguments and options. */
+  runs<Args extends unknown[]>(action: (cadastre: Cadastre, ...args: Args) => Promise<unknown>): this {
+    return this.action(async (...args) => {
+      const { openCadastre } = await import('./library/open.ts');
+      const listeners = { onWarning: warn, onStep: note, onProgress: showProgress };
+      const cadastre = await openCadastre(process.cwd(), { server: this.opts().server, ...listeners });
+      try {
+        // `--json` may have gone to the group above this command.
+        await action(cadastre, ...([...args.slice(0, -2), this.optsWithGlobals()] as Args));
+      } finally {
+        clearProgress();
+        await cadastre.close();
+      }
+    });
+  }
+
+  withServerOption(): this {
+    return this.addOption(new Option('--server <url>', 'ask this server, not the workspace').env('CADASTRE_SERVER'));
+  }
+
+  withEngineOption(): this {
+    const description = 'where scans run; by default as cadastre.yaml says, or duckdb';
+    return this.addOption(new Option('--engine <engine>', description).choices(['duckdb', 'trino']));
+  }
+}
+
+const examplesText = (examples: readonly (string | undefined)[]): string =>
+  `\nExamples:\n${examples.map((example) => `  cadastre ${example}`).join('\n')}`;
 
 /** A command with what all of them have: `--json`, and examples in its help. */
-export function command(name: string, summary: string, examples: readonly string[]): Command {
-  const made = new Command(name);
-  firstExamples.set(made, examples[0]);
+export function command(name: string, summary: string, examples: readonly string[]): Subcommand {
+  const made = new Subcommand(name);
+  made.firstExample = examples[0];
   return made
     .description(summary)
     .option('--json', 'print one JSON value')
-    .addHelpText('after', `\nExamples:\n${examples.map((example) => `  cadastre ${example}`).join('\n')}`);
+    .addHelpText('after', examplesText(examples));
 }
 
 /** A command that only holds others. */
-export function group(name: string, summary: string, commands: readonly Command[]): Command {
+export function group(name: string, summary: string, commands: readonly Subcommand[]): Command {
   const parent = new Command(name).description(summary);
   for (const child of commands) parent.addCommand(child);
-  return parent.addHelpText(
-    'after',
-    `\nExamples:\n${commands.map((child) => `  cadastre ${firstExamples.get(child)}`).join('\n')}`,
-  );
-}
-
-/** For an option that may be given several times. */
-export function repeatable(value: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, value];
-}
-
-/** For an option that takes a list with commas, and may be given several times. */
-export function commaList(value: string, earlier: readonly string[] = []): string[] {
-  return [
-    ...earlier,
-    ...value
-      .split(',')
-      .map((item) => item.trim())
-      .filter(Boolean),
-  ];
-}
-
-export function positiveNumber(value: string): number {
-  const number = Number(value);
-  if (!(number > 0 && Number.isFinite(number))) throw new InvalidArgumentError('Give a number above 0.');
-  return number;
+  return parent.addHelpText('after', examplesText(commands.map(({ firstExample }) => firstExample)));
 }

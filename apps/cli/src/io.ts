@@ -1,5 +1,7 @@
-import type { Catalog } from '@cadastre/catalog/catalog';
+import { once } from 'node:events';
+import { resolve } from 'node:path';
 import { grouped } from '@cadastre/core/text';
+import type { Pieces } from '@cadastre/operations/save-text';
 import { type Block, printable } from '@cadastre/output/document';
 import { terminalText } from '@cadastre/output/terminal';
 
@@ -13,8 +15,15 @@ export interface Common {
 let hasPrinted = false;
 
 export function print(text: string): boolean {
+  clearProgress();
   hasPrinted = true;
   return process.stdout.write(text);
+}
+
+/** Writes text as fast as its reader takes it: to standard output, or to a file that appears only when it is whole. */
+export async function send(pieces: Pieces, file?: string): Promise<void> {
+  if (file !== undefined) return (await import('@cadastre/operations/save-text')).saveText(resolve(file), pieces);
+  for await (const piece of pieces) if (!print(piece)) await once(process.stdout, 'drain');
 }
 
 export function isOutputUntouched(): boolean {
@@ -27,6 +36,7 @@ export function report({ json }: Common, value: unknown, blocks: () => readonly 
 }
 
 export function note(message: string): void {
+  clearProgress();
   process.stderr.write(`${message.split('\n').map(printable).join('\n')}\n`);
 }
 
@@ -39,29 +49,18 @@ export function setExit({ findings = false, unreachable = false }): void {
   process.exitCode = unreachable ? EXIT.unreachable : findings ? EXIT.findings : EXIT.done;
 }
 
+let nextProgress: number | undefined;
+
 /** Shows a running count on standard error: in place on a terminal, and now and then in a log. */
-export async function withProgress<T>(
-  action: (onProgress: (opened: number) => void) => Promise<T>,
-  label = 'Reading files',
-): Promise<T> {
+export function showProgress(label: string, count: number): void {
   const { isTTY } = process.stderr;
-  let next = Date.now() + (isTTY ? 200 : 2000);
-  try {
-    return await action((opened) => {
-      if (Date.now() < next) return;
-      next = Date.now() + (isTTY ? 100 : 5000);
-      process.stderr.write(`${isTTY ? '\r' : ''}${label}: ${grouped(opened)}${isTTY ? '' : '\n'}`);
-    });
-  } finally {
-    if (isTTY) process.stderr.write('\r\x1b[K');
-  }
+  nextProgress ??= Date.now() + (isTTY ? 200 : 2000);
+  if (Date.now() < nextProgress) return;
+  nextProgress = Date.now() + (isTTY ? 100 : 5000);
+  process.stderr.write(isTTY ? `\r${label}: ${grouped(count)}` : `${label}: ${grouped(count)}\n`);
 }
 
-/** The catalog of the workspace that the current folder is in. */
-export async function openCatalog(): Promise<Catalog> {
-  const [open, { Workspace }] = await Promise.all([
-    import('@cadastre/catalog/open'),
-    import('@cadastre/workspace/workspace'),
-  ]);
-  return open.openCatalog(Workspace.require());
+export function clearProgress(): void {
+  if (nextProgress !== undefined && process.stderr.isTTY) process.stderr.write('\r\x1b[K');
+  nextProgress = undefined;
 }

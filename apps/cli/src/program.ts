@@ -43,18 +43,17 @@ import { validate } from './commands/validate.ts';
 import { verify } from './commands/verify.ts';
 import { addHelp, type Groups } from './help.ts';
 
-/** Each command imports what it needs when it runs, so that no command waits for another's libraries. */
 const GROUPS: Groups = {
   'Fill the catalog:': [scan, build, forget],
-  'Ask it:': [list, show, search, find, sql],
-  'Keep it true:': [drift, refresh, engine],
+  'Find and query:': [list, show, search, find, sql],
+  'Drift:': [drift, refresh, engine],
   'Ship a product:': [init, publish, diff, verify],
   'Check contracts:': [entity, validate, check, acceptDrop, contract],
   'Choose a layout:': [measure, calibrate, advise, repartition],
   'Track files:': [query, file, dataset, namespace, category, namedQuery],
-  'Move them:': [importCommand, exportCommand],
-  'Give rights:': [user, role, audit],
-  'Share it:': [serve, site, login, logout, backup, restore],
+  'Import and export:': [importCommand, exportCommand],
+  'Access control:': [user, role, audit],
+  'Serve and back up:': [serve, site, login, logout, backup, restore],
 };
 
 function adopt(parent: Command, child: Command): void {

@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { type Bump, isAtLeast, largestBump } from '@cadastre/contract/diff/change';
 import { InputError, messageOf } from '@cadastre/core/errors';
+import { Context } from '@cadastre/operations/context';
 import { type Diff, diff } from '@cadastre/operations/release/diff';
 import { replaceFile } from '@cadastre/system/files';
-import { Workspace } from '@cadastre/workspace/workspace';
 import { readChangesets } from './changesets.ts';
 import { isReleased, type ProductPackage, productPackages, ROOT } from './products.ts';
 
@@ -31,9 +31,7 @@ export async function verdicts(): Promise<Verdict[]> {
     const declared = largestBump(
       releases.filter(({ name }) => name === product.name).map(({ type }) => ({ bump: type })),
     );
-    const found = isReleased(product)
-      ? await diff(product.released, product.published, { workspace: new Workspace(ROOT) })
-      : undefined;
+    const found = isReleased(product) ? await diff(new Context(ROOT), product.released, product.published) : undefined;
     all.push({ product, declared, diff: found });
   }
   return all;

@@ -1,8 +1,8 @@
-import type { AdviceOptions } from '@cadastre/advisor/advise';
+import type { AdviseOptions } from '@cadastre/operations/layout/advise';
 import { Option } from 'commander';
 import { command } from '../command.ts';
-import { type Common, note, report, warn } from '../io.ts';
-import { keyList, wholeNumber } from '../key-options.ts';
+import { type Common, report } from '../io.ts';
+import { keyList, wholeNumber } from '../option-values.ts';
 
 const anotherKey = (value: string, earlier: string[][] = []): string[][] => [...earlier, keyList(value)];
 
@@ -27,12 +27,8 @@ export const advise = command('advise', 'Find the cheapest partition key for a w
   .option('--max-files <n>', 'the most files that a store may have', wholeNumber(1, 100_000), 10_000)
   .option('--prove', 'write the layouts to a scratch folder and time the workload on each')
   .option('--scratch <folder>', 'where --prove writes; by default among the temporary files')
-  .action(async (target: string | undefined, options: Common & AdviceOptions) => {
-    const [{ advise }, { adviceBlocks }] = await Promise.all([
-      import('@cadastre/advisor/advise'),
-      import('@cadastre/measure/advice-report'),
-    ]);
-    const advice = await advise(target, { ...options, onProgress: note }, process.cwd());
-    advice.warnings.forEach(warn);
+  .runs(async (cadastre, target: string | undefined, options: Common & AdviseOptions) => {
+    const advice = await cadastre.advise(target, options);
+    const { adviceBlocks } = await import('@cadastre/measure/advice-report');
     report(options, advice, () => adviceBlocks(advice));
   });

@@ -1,11 +1,11 @@
 import { clipped } from '@cadastre/core/text';
 import { jsonText } from '@cadastre/mql/json';
-import { positiveNumber } from '../command.ts';
-import { type RegistryOptions, registryCommand } from '../registry/options.ts';
+import type { Common } from '../io.ts';
+import { positiveNumber } from '../option-values.ts';
+import { registryCommand } from '../registry/options.ts';
 import { reportExact, timeText } from '../registry/print.ts';
-import { withRegistry } from '../registry-access.ts';
 
-interface Options extends RegistryOptions {
+interface Options extends Common {
   readonly user?: string;
   readonly limit: number;
 }
@@ -15,10 +15,8 @@ export const audit = registryCommand('audit', 'List the latest writes to the reg
 ])
   .option('--user <name>', "only this user's")
   .option('--limit <count>', 'how many; "export" has them all', positiveNumber, 50)
-  .action(async (options: Options) => {
-    const { items } = await withRegistry(options, (registry) =>
-      registry.audit({ user: options.user, limit: options.limit }),
-    );
+  .runs(async (cadastre, options: Options) => {
+    const items = await cadastre.audit(options);
     const rows = items.map(({ timestamp, user, action, target, details }) => [
       timeText(timestamp),
       user ?? '(local)',

@@ -11,18 +11,10 @@ export const calibrate = command('calibrate', 'Measure what opening a file costs
     "an asset, a folder or an s3:// URL, which is only read; by default the workspace's largest asset",
   )
   .option('--save', 'keep the constant in cadastre.yaml, for every report from then on')
-  .action(async (target: string | undefined, options: Common & { save?: boolean }) => {
-    const [{ calibrate }, { saveCalibration }, { Workspace }] = await Promise.all([
-      import('@cadastre/advisor/calibrate'),
-      import('@cadastre/workspace/constant'),
-      import('@cadastre/workspace/workspace'),
-    ]);
-    const keeper = options.save ? Workspace.require() : undefined;
-    const result = await calibrate(target, process.cwd());
+  .runs(async (cadastre, target: string | undefined, options: Common & { save?: boolean }) => {
+    const result = await cadastre.calibrate(target, options);
     const { constant, low, high, storage, microsecondsPerFile: file, nanosecondsPerCell: cell } = result;
-    const on = new Date().toISOString().slice(0, 10);
-    if (keeper) await saveCalibration(keeper, { constant, low, high, storage, on });
-    report(options, { ...result, saved: keeper !== undefined }, () => [
+    report(options, result, () => [
       `On ${storage}, a file costs ${grouped(constant)} cells: from ${grouped(low)} to ${grouped(high)} in ` +
         `${count(result.rounds.length, 'round')}, reading ${count(result.filesRead, 'file')}.`,
       {
@@ -33,6 +25,6 @@ export const calibrate = command('calibrate', 'Measure what opening a file costs
         ],
       },
       { items: result.notes },
-      keeper ? 'Saved in cadastre.yaml.' : 'Add --save to use it in this workspace.',
+      result.saved ? 'Saved in cadastre.yaml.' : 'Add --save to use it in this workspace.',
     ]);
   });

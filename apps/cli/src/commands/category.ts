@@ -1,29 +1,21 @@
 import type { CategoryChange } from '@cadastre/registry/inputs';
-import type { Command } from 'commander';
-import { group } from '../command.ts';
-import {
-  type OwnerOptions,
-  ownerOf,
-  type RegistryOptions,
-  registryCommand,
-  rulesOption,
-  withOwnerOptions,
-} from '../registry/options.ts';
+import { group, type Subcommand } from '../command.ts';
+import type { Common } from '../io.ts';
+import { type OwnerOptions, ownerOf, registryCommand, rulesOption, withOwnerOptions } from '../registry/options.ts';
 import { done, ownerText, showList, showRecord } from '../registry/print.ts';
-import { withRegistry } from '../registry-access.ts';
 
-interface Options extends RegistryOptions, OwnerOptions {
+interface Options extends Common, OwnerOptions {
   readonly definitions?: string;
   readonly restricted?: boolean;
 }
 
-const about = (name: string, summary: string, example: string): Command =>
+const about = (name: string, summary: string, example: string): Subcommand =>
   registryCommand(name, summary, [`category ${name} ${example}`]).argument(
     '<path>',
     'such as core or core.beam; . is the root',
   );
 
-const withFields = (target: Command): Command =>
+const withFields = (target: Subcommand): Subcommand =>
   withOwnerOptions(target)
     .option('--definitions <json>', 'a rule for each name, as JSON or a JSON file')
     .option('--restricted', 'refuse names that it does not define');
@@ -36,11 +28,11 @@ async function changeOf(options: Options): Promise<CategoryChange> {
   };
 }
 
-const list = registryCommand('list', 'List the categories', ['category list']).action((options: Options) =>
-  withRegistry(options, ({ categories }) =>
+const list = registryCommand('list', 'List the categories', ['category list']).runs(
+  async (cadastre, options: Options) =>
     showList(
       options,
-      (page) => categories.list(page),
+      await cadastre.category.list(),
       {
         Category: ({ path }) => path,
         Owner: ownerText,
@@ -50,41 +42,31 @@ const list = registryCommand('list', 'List the categories', ['category list']).a
       },
       'There is no category, so any metadata is taken.',
     ),
-  ),
 );
 
-const show = about('show', 'Show a category with its rules', 'core').action(async (path: string, options: Options) =>
-  showRecord(
-    options,
-    await withRegistry(options, ({ categories }) => categories.get(path)),
-    `category ${path}`,
-    'category list',
-  ),
+const show = about('show', 'Show a category with its rules', 'core').runs(
+  async (cadastre, path: string, options: Options) => showRecord(options, await cadastre.category.show(path)),
 );
 
 const create = withFields(
   about('create', 'Make a category', `core --definitions '{"run": {"type": "int", "min": 1, "required": true}}'`),
-).action(async (path: string, options: Options) => {
-  const category = { path, ...(await changeOf(options)) };
-  done(
-    options,
-    await withRegistry(options, ({ categories }) => categories.create(category), { create: true }),
-    `Created ${path}.`,
-  );
+).runs(async (cadastre, path: string, options: Options) => {
+  const fields = await changeOf(options);
+  done(options, await cadastre.category.create(path, fields), `Created ${path}.`);
 });
 
 const update = withFields(
   about('update', 'Change a category; --definitions replaces all its rules', 'core --definitions core.json'),
 )
   .option('--no-restricted', 'take other names too')
-  .action(async (path: string, options: Options) => {
+  .runs(async (cadastre, path: string, options: Options) => {
     const change = await changeOf(options);
-    done(options, await withRegistry(options, ({ categories }) => categories.update(path, change)), `Updated ${path}.`);
+    done(options, await cadastre.category.update(path, change), `Updated ${path}.`);
   });
 
-const remove = about('remove', 'Remove a category; the metadata stays', 'core').action(
-  async (path: string, options: Options) => {
-    await withRegistry(options, ({ categories }) => categories.remove(path));
+const remove = about('remove', 'Remove a category; the metadata stays', 'core').runs(
+  async (cadastre, path: string, options: Options) => {
+    await cadastre.category.remove(path);
     done(options, { removed: path }, `Removed ${path}.`);
   },
 );

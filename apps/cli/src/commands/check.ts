@@ -1,6 +1,7 @@
 import { InputError } from '@cadastre/core/errors';
 import { count, grouped } from '@cadastre/core/text';
 import type { CheckOptions } from '@cadastre/operations/quality/check';
+import type { RecordedChecks } from '@cadastre/operations/quality/recorded-checks';
 import type { Block } from '@cadastre/output/document';
 import { terminalText } from '@cadastre/output/terminal';
 import type { CheckReport } from '@cadastre/quality/check';
@@ -8,29 +9,19 @@ import { labelOf } from '@cadastre/quality/checks/labels';
 import type { CheckResult } from '@cadastre/quality/checks/model';
 import { Option } from 'commander';
 import { command } from '../command.ts';
-import { type EngineChoice, engineOption } from '../engine-option.ts';
-import { type Common, openCatalog, report, setExit, warn } from '../io.ts';
-import { send } from '../send.ts';
+import { type Common, report, send, setExit } from '../io.ts';
 
-interface Options extends Common, EngineChoice, Pick<CheckOptions, 'failOn' | 'strict'> {
-  readonly now?: string;
+interface Options extends Common, CheckOptions {
   readonly format?: 'table' | 'json' | 'junit';
   readonly output?: string;
   readonly all?: boolean;
   readonly server?: string;
 }
 
-/** A time without a zone is in UTC, whatever the machine's zone is. */
-async function clockAt(text: string): Promise<Date> {
-  const [{ parserOf }, { TIMESTAMPTZ }] = await Promise.all([
-    import('@cadastre/contract/values'),
-    import('@cadastre/contract/columns'),
-  ]);
-  const nanos = parserOf(TIMESTAMPTZ)(text.toUpperCase());
-  if (typeof nanos !== 'bigint')
-    throw new InputError(`--now: "${text}" is not a time. Write it as 2024-01-31T08:00:00Z.`);
-  return new Date(Number(nanos / 1_000_000n));
-}
+const HEAD = ['Entity', 'Check', 'Status', 'Severity', 'Found'];
+
+const totalsText = ({ passed, failed, not_evaluated }: CheckReport['summary']): string =>
+  `${grouped(passed)} passed, ${grouped(failed)} failed, ${grouped(not_evaluated)} not evaluated`;
 
 function rowOf(check: CheckResult): string[] {
   const { entity, status, severity, message, samples } = check;
@@ -49,10 +40,26 @@ function blocksOf({ checks, summary, ok }: CheckReport, { all, failOn }: Options
   const rows = checks.filter(({ status }) => all || status !== 'passed').map(rowOf);
   const entities = count(new Set(checks.map(({ entity }) => entity)).size, 'entity', 'entities');
   return [
-    rows.length ? { head: ['Entity', 'Check', 'Status', 'Severity', 'Found'], rows } : '',
-    `${count(checks.length, 'check')} on ${entities}: ${grouped(summary.passed)} passed, ${grouped(summary.failed)} failed, ` +
-      `${grouped(summary.not_evaluated)} not evaluated.${ok && summary.failed ? ` No failure is as severe as ${failOn}.` : ''}` +
+    rows.length ? { head: HEAD, rows } : '',
+    `${count(checks.length, 'check')} on ${entities}: ${totalsText(summary)}.` +
+      (ok && summary.failed ? ` No failure is as severe as ${failOn}.` : '') +
       (all || summary.passed === 0 ? '' : ' Add --all to list those that passed.'),
+  ];
+}
+
+function recordedBlocks({ checks, summary, checkedAt }: RecordedChecks, { all }: Options): Block[] {
+  const rows = checks
+    .filter(({ status }) => all || status !== 'passed')
+    .map(({ entity, kind, column, status, severity, message }) => [
+      entity,
+      `${kind} ${column ?? ''}`,
+      status.replace('_', ' '),
+      severity,
+      message,
+    ]);
+  return [
+    rows.length ? { head: HEAD, rows } : '',
+    `${count(checks.length, 'recorded check')}, the oldest from ${checkedAt}: ${totalsText(summary)}.`,
   ];
 }
 
@@ -92,24 +99,19 @@ export const check = command('check', 'Run the checks that follow from the contr
     ]),
   )
   .option('--output <file>', 'write the report to a file too')
-  .addOption(engineOption())
-  .action(async (entities: string[], options: Options) => {
-    const { json, output, failOn, strict } = options;
-    if (options.server)
-      return (await import('../recorded-checks.ts')).reportRecordedChecks(options.server, entities, options);
+  .withEngineOption()
+  .runs(async (cadastre, entities: string[], options: Options) => {
+    const { json, output } = options;
+    if (options.server) {
+      const recorded = await cadastre.recordedChecks({ ...options, entities });
+      report(options, recorded, () => recordedBlocks(recorded, options));
+      return setExit({ findings: !recorded.ok });
+    }
     const implied = /\.xml$/i.test(output ?? '') ? 'junit' : json || /\.json$/i.test(output ?? '') ? 'json' : 'table';
     const format = options.format ?? implied;
     if (json && output === undefined && format !== 'json') throw new InputError('Give --json or --format, not both.');
-    const now = options.now === undefined ? undefined : await clockAt(options.now);
-    const [catalog, { check }] = await Promise.all([openCatalog(), import('@cadastre/operations/quality/check')]);
-    const result = await check(catalog, { entities, now, failOn, strict, engine: options.engine });
-    const { ok, checks, notCarried, warnings, webhookError } = result;
-    for (const { file, message } of warnings) warn(`${file}: ${message}`);
-    if (notCarried.length > 0)
-      warn(
-        `No check covers ${count(notCarried.length, 'statement')} of schemas or ODCS documents. "cadastre validate" lists them.`,
-      );
-    if (webhookError) warn(`The webhook was not told: ${webhookError}. The next run will try again.`);
+    const result = await cadastre.check({ ...options, entities });
+    const { ok, checks } = result;
     if (output !== undefined) report(options, result, () => blocksOf(result, options));
     await send([await textOf(format, result, options)], output);
     setExit({ findings: !ok, unreachable: checks.some(({ reason }) => reason === 'unreachable') });

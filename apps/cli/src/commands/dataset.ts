@@ -1,13 +1,11 @@
 import { clipped, count } from '@cadastre/core/text';
 import type { DatasetChange } from '@cadastre/registry/inputs';
 import { didOf } from '@cadastre/registry/model';
-import type { Command } from 'commander';
-import { group } from '../command.ts';
+import { group, type Subcommand } from '../command.ts';
+import type { Common } from '../io.ts';
 import {
   type MetadataOptions,
   metadataChangeOf,
-  namedOf,
-  type RegistryOptions,
   registryCommand,
   rulesOption,
   type SelectionOptions,
@@ -16,19 +14,18 @@ import {
   withSelection,
 } from '../registry/options.ts';
 import { done, showList, showRecord } from '../registry/print.ts';
-import { withRegistry } from '../registry-access.ts';
 
-interface Options extends RegistryOptions, MetadataOptions, SelectionOptions {
+interface Options extends Common, MetadataOptions, SelectionOptions {
   readonly description?: string;
   readonly frozen?: boolean;
   readonly monotonic?: boolean;
   readonly requirements?: string;
 }
 
-const about = (name: string, summary: string, example: string): Command =>
+const about = (name: string, summary: string, example: string): Subcommand =>
   registryCommand(name, summary, [`dataset ${name} ${example}`]).argument('<dataset>', 'namespace:name');
 
-const withFields = (target: Command): Command =>
+const withFields = (target: Subcommand): Subcommand =>
   target
     .option('--description <text>', 'what it holds')
     .option('--frozen', 'its files and subsets cannot change')
@@ -43,39 +40,32 @@ async function changeOf(options: Options): Promise<DatasetChange> {
 
 const list = registryCommand('list', 'List the datasets', ['dataset list lab'])
   .argument('[namespace]')
-  .action((namespace: string | undefined, options: Options) =>
-    withRegistry(options, ({ datasets }) =>
-      showList(
-        options,
-        (page) => datasets.list({ ...page, namespace }),
-        {
-          Dataset: didOf,
-          Files: ({ file_count }) => file_count,
-          Flags: (one) => (['frozen', 'monotonic'] as const).filter((flag) => one[flag]).join(', '),
-          Description: ({ description }) => clipped(description ?? '', 60),
-        },
-        'There is no dataset. Make one with: cadastre dataset create namespace:name',
-      ),
+  .runs(async (cadastre, namespace: string | undefined, options: Options) =>
+    showList(
+      options,
+      await cadastre.dataset.list(namespace),
+      {
+        Dataset: didOf,
+        Files: ({ file_count }) => file_count,
+        Flags: (one) => (['frozen', 'monotonic'] as const).filter((flag) => one[flag]).join(', '),
+        Description: ({ description }) => clipped(description ?? '', 60),
+      },
+      'There is no dataset. Make one with: cadastre dataset create namespace:name',
     ),
   );
 
-const show = about('show', 'Show a dataset', 'lab:raw').action(async (did: string, options: Options) =>
-  showRecord(
-    options,
-    await withRegistry(options, ({ datasets }) => datasets.get(did)),
-    `dataset ${did}`,
-    'dataset list',
-  ),
+const show = about('show', 'Show a dataset', 'lab:raw').runs(async (cadastre, did: string, options: Options) =>
+  showRecord(options, await cadastre.dataset.show(did)),
 );
 
 const create = withMetadataOptions(
   withFields(
     withSelection(about('create', 'Make a dataset', `lab:good --query 'files where core.quality = good' --frozen`)),
   ),
-).action(async (did: string, specs: string[], options: Options) => {
+).runs(async (cadastre, did: string, specs: string[], options: Options) => {
   const { unset, replace, ...fields } = await changeOf(options);
   const files = specs.length || options.query !== undefined ? selectionOf(specs, options) : undefined;
-  const made = await withRegistry(options, ({ datasets }) => datasets.create({ ...namedOf(did), ...fields }, files));
+  const made = await cadastre.dataset.create(did, fields, files);
   done(options, made, `Created ${did}, with ${count(made.file_count, 'file')}.`);
 });
 
@@ -85,31 +75,31 @@ const update = withMetadataOptions(
 )
   .option('--no-frozen', 'clear that flag')
   .option('--no-monotonic', 'clear that flag')
-  .action(async (did: string, options: Options) => {
+  .runs(async (cadastre, did: string, options: Options) => {
     const change = await changeOf(options);
-    done(options, await withRegistry(options, ({ datasets }) => datasets.update(did, change)), `Updated ${did}.`);
+    done(options, await cadastre.dataset.update(did, change), `Updated ${did}.`);
   });
 
-const remove = about('remove', 'Remove a dataset; its files and subsets stay', 'lab:good').action(
-  async (did: string, options: Options) => {
-    await withRegistry(options, ({ datasets }) => datasets.remove(did));
+const remove = about('remove', 'Remove a dataset; its files and subsets stay', 'lab:good').runs(
+  async (cadastre, did: string, options: Options) => {
+    await cadastre.dataset.remove(did);
     done(options, { removed: did }, `Removed ${did}.`);
   },
 );
 
-const addFiles = withSelection(about('add-files', 'Add files to a dataset', 'lab:good lab:run7.root')).action(
-  async (did: string, specs: string[], options: Options) => {
-    const added = await withRegistry(options, ({ datasets }) => datasets.addFiles(did, selectionOf(specs, options)));
+const addFiles = withSelection(about('add-files', 'Add files to a dataset', 'lab:good lab:run7.root')).runs(
+  async (cadastre, did: string, specs: string[], options: Options) => {
+    const added = await cadastre.dataset.addFiles(did, selectionOf(specs, options));
     done(options, { added }, `Added ${count(added, 'file')} to ${did}.`);
   },
 );
 
-const removeFiles = withSelection(
-  about('remove-files', 'Take files out of a dataset', 'lab:good lab:run7.root'),
-).action(async (did: string, specs: string[], options: Options) => {
-  const removed = await withRegistry(options, ({ datasets }) => datasets.removeFiles(did, selectionOf(specs, options)));
-  done(options, { removed }, `Took ${count(removed, 'file')} out of ${did}.`);
-});
+const removeFiles = withSelection(about('remove-files', 'Take files out of a dataset', 'lab:good lab:run7.root')).runs(
+  async (cadastre, did: string, specs: string[], options: Options) => {
+    const removed = await cadastre.dataset.removeFiles(did, selectionOf(specs, options));
+    done(options, { removed }, `Took ${count(removed, 'file')} out of ${did}.`);
+  },
+);
 
 const subsets = (['add', 'remove'] as const).map((verb) =>
   about(
@@ -118,8 +108,8 @@ const subsets = (['add', 'remove'] as const).map((verb) =>
     'lab:all lab:good',
   )
     .argument('<subset>', 'namespace:name')
-    .action(async (did: string, subset: string, options: Options) => {
-      await withRegistry(options, ({ datasets }) => datasets[`${verb}Subset`](did, subset));
+    .runs(async (cadastre, did: string, subset: string, options: Options) => {
+      await cadastre.dataset[`${verb}Subset`](did, subset);
       done(
         options,
         { dataset: did, subset },

@@ -48,10 +48,8 @@ export const diff = command('diff', 'List what changes between two versions, and
   .argument('<old>', "an entity file, an ODCS document, a manifest or a package's folder")
   .argument('<new>', 'likewise')
   .option('--scenario <file>', "price a new partition key in this scenario; by default the workspace's own")
-  .action(async (before: string, after: string, options: Common & { scenario?: string }) => {
-    const result = await (await import('@cadastre/operations/release/diff')).diff(before, after, {
-      scenario: options.scenario,
-    });
+  .runs(async (cadastre, before: string, after: string, options: Common & { scenario?: string }) => {
+    const result = await cadastre.diff(before, after, options);
     report(options, result, () => blocksOf(result));
     setExit({ findings: result.bump === 'major' });
   });

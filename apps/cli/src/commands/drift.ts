@@ -3,10 +3,7 @@ import { count, few, grouped } from '@cadastre/core/text';
 import type { Block } from '@cadastre/output/document';
 import { titled } from '../change-report.ts';
 import { command } from '../command.ts';
-import { type Common, openCatalog, report, setExit } from '../io.ts';
-import { driftFromServer } from '../remote-catalog.ts';
-import { renewMetadata } from '../renew-metadata.ts';
-import { type ServerOption, withServerOption } from '../server-access.ts';
+import { type Common, report, setExit } from '../io.ts';
 
 function blocksOf({ entries, stale, unchecked }: DriftReport): Block[] {
   const rows = stale.flatMap(({ asset, degree, differences }) =>
@@ -28,20 +25,11 @@ function blocksOf({ entries, stale, unchecked }: DriftReport): Block[] {
   ];
 }
 
-async function driftHere(names: readonly string[]): Promise<DriftReport> {
-  const [catalog, { drift }] = await Promise.all([openCatalog(), import('@cadastre/catalog/drift/drift')]);
-  const entries = names.length ? [...new Set(names.map((name) => catalog.require(name)))] : undefined;
-  const result = await drift(catalog, { entries });
-  await renewMetadata(catalog);
-  return result;
-}
-
 export const drift = command('drift', 'Compare the entries with storage', ['drift', 'drift orders --json'])
   .argument('[assets...]', 'by default, all')
-  .action(async (names: string[], options: Common & ServerOption) => {
-    const result = await (options.server ? driftFromServer(options.server, names) : driftHere(names));
+  .withServerOption()
+  .runs(async (cadastre, names: string[], options: Common) => {
+    const result = await cadastre.drift(names);
     report(options, result, () => blocksOf(result));
     setExit({ findings: result.stale.length > 0, unreachable: result.unchecked.length > 0 });
   });
-
-withServerOption(drift);

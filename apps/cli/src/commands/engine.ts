@@ -1,10 +1,9 @@
 import { count, grouped } from '@cadastre/core/text';
 import type { Block } from '@cadastre/output/document';
 import type { SyncReport } from '@cadastre/trino/sync';
-import { Command } from 'commander';
 import { titled } from '../change-report.ts';
-import { command } from '../command.ts';
-import { type Common, openCatalog, report, setExit } from '../io.ts';
+import { command, group } from '../command.ts';
+import { type Common, report, setExit } from '../io.ts';
 
 function blocksOf({ schema, dryRun, tables, dropped, refused, unchecked }: SyncReport): Block[] {
   const changed = tables.filter(({ action }) => action !== 'unchanged');
@@ -27,14 +26,10 @@ const sync = command('sync', 'Register the assets as external Hive tables, and t
   'engine sync --dry-run',
 ])
   .option('--dry-run', 'say what would change, and change nothing')
-  .action(async (options: Common & { dryRun?: boolean }) => {
-    const [catalog, { syncEngine }] = await Promise.all([openCatalog(), import('@cadastre/trino/sync')]);
-    const result = await syncEngine(catalog, options);
+  .runs(async (cadastre, options: Common & { dryRun?: boolean }) => {
+    const result = await cadastre.engine.sync(options);
     report(options, result, () => blocksOf(result));
     setExit({ findings: result.refused.length > 0, unreachable: result.unchecked.length > 0 });
   });
 
-export const engine = new Command('engine')
-  .description('Keep the tables on a Trino cluster in step')
-  .addHelpText('after', '\nExamples:\n  cadastre engine sync')
-  .addCommand(sync);
+export const engine = group('engine', 'Keep the tables on a Trino cluster in step', [sync]);

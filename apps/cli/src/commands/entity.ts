@@ -1,7 +1,7 @@
 import type { DraftOptions } from '@cadastre/quality/draft';
 import { titled } from '../change-report.ts';
 import { command } from '../command.ts';
-import { type Common, openCatalog, print, report } from '../io.ts';
+import { type Common, print, report } from '../io.ts';
 
 const EXAMPLES = ['entity draft orders --owner "checkout team"', 'entity draft orders --output -'];
 
@@ -10,10 +10,8 @@ const draft = command('draft', 'Write a first entity file from the data', EXAMPL
   .option('--owner <team>', "by default, the asset's")
   .option('--output <file>', 'by default entities/<asset>.yaml; - prints it')
   .option('--force', 'replace a file that exists')
-  .action(async (asset: string) => {
-    const options = draft.optsWithGlobals<Common & DraftOptions>();
-    const [catalog, { draftEntity }] = await Promise.all([openCatalog(), import('@cadastre/quality/draft')]);
-    const result = await draftEntity(catalog, asset, options);
+  .runs(async (cadastre, asset: string, options: Common & DraftOptions) => {
+    const result = await cadastre.entity.draft(asset, options);
     if (result.file === null && !options.json) return void print(result.text);
     report(options, result, () => [
       `Wrote ${result.file}.`,

@@ -1,10 +1,10 @@
 import { count } from '@cadastre/core/text';
-import { type RegistryOptions, registryCommand } from '../registry/options.ts';
+import type { Common } from '../io.ts';
+import { send } from '../io.ts';
+import { registryCommand } from '../registry/options.ts';
 import { done } from '../registry/print.ts';
-import { withRegistry } from '../registry-access.ts';
-import { send } from '../send.ts';
 
-interface Options extends RegistryOptions {
+interface Options extends Common {
   readonly output?: string;
 }
 
@@ -14,19 +14,12 @@ export const exportCommand = registryCommand('export', 'Write the whole registry
 ])
   .argument('[file]', 'by default standard output, where --json makes it one array')
   .option('--output <file>', 'the same as giving the file')
-  .action(async (file: string | undefined, options: Options) => {
-    const { asArray, asLines } = await import('../registry/query-text.ts');
+  .runs(async (cadastre, file: string | undefined, options: Options) => {
     const output = file ?? options.output;
-    let records = 0;
-    await withRegistry(options, (registry) => {
-      async function* counted(): AsyncGenerator<readonly string[]> {
-        for await (const lines of registry.transfer.export()) {
-          records += lines.length;
-          yield lines;
-        }
-      }
-      // It holds the hashes of passwords.
-      return send((options.json && output === undefined ? asArray : asLines)(counted()), output, 0o600);
-    });
-    if (output !== undefined) done(options, { output, records }, `Wrote ${count(records, 'record')} to ${output}.`);
+    if (output === undefined) {
+      const { asArray, asLines } = await import('../registry/query-text.ts');
+      return cadastre.streamExport((batches) => send((options.json ? asArray : asLines)(batches)));
+    }
+    const result = await cadastre.export(output);
+    done(options, result, `Wrote ${count(result.records, 'record')} to ${output}.`);
   });

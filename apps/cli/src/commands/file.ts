@@ -4,15 +4,14 @@ import { parseNumber } from '@cadastre/mql/constants';
 import { jsonText } from '@cadastre/mql/json';
 import type { NewFile } from '@cadastre/registry/inputs';
 import { didOf } from '@cadastre/registry/model';
-import type { Command } from 'commander';
-import { group, repeatable } from '../command.ts';
+import { group, type Subcommand } from '../command.ts';
+import type { Common } from '../io.ts';
+import { repeatable } from '../option-values.ts';
 import {
   jsonIn,
   type MetadataOptions,
   metadataChangeOf,
-  namedOf,
   pairsOf,
-  type RegistryOptions,
   registryCommand,
   type SelectionOptions,
   selectionOf,
@@ -21,9 +20,8 @@ import {
   withSelection,
 } from '../registry/options.ts';
 import { done, reportExact, showList, showRecord } from '../registry/print.ts';
-import { withRegistry } from '../registry-access.ts';
 
-interface Options extends RegistryOptions, MetadataOptions, SelectionOptions {
+interface Options extends Common, MetadataOptions, SelectionOptions {
   readonly size?: string;
   readonly checksum?: string[];
   readonly parent?: string[];
@@ -35,7 +33,7 @@ interface Options extends RegistryOptions, MetadataOptions, SelectionOptions {
   readonly undo?: boolean;
 }
 
-const withFields = (target: Command): Command =>
+const withFields = (target: Subcommand): Subcommand =>
   target
     .option('--size <bytes>', 'its size')
     .option('--checksum <type=hex>', 'a checksum; may be repeated', repeatable)
@@ -76,7 +74,7 @@ const declare = withMetadataOptions(
   .option('--dataset <dataset>', 'add the files to this dataset')
   .option('--namespace <namespace>', 'for names that have none')
   .option('--dry-run', 'check everything and store nothing')
-  .action(async (target: string, options: Options) => {
+  .runs(async (cadastre, target: string, options: Options) => {
     const { dataset, namespace, dryRun, fid, size } = options;
     const { metadata } = await metadataChangeOf(options);
     const isOne =
@@ -84,9 +82,7 @@ const declare = withMetadataOptions(
       Boolean(fid ?? metadata ?? options.parent ?? options.checksum) ||
       /^[\w.-]{2,}:/.test(target);
     const records = isOne ? [{ did: target, fid, metadata, ...fieldsOf(options) } as NewFile] : await recordsAt(target);
-    const files = await withRegistry(options, (registry) =>
-      registry.files.declare(records, { dataset, namespace, dryRun }),
-    );
+    const files = await cadastre.file.declare(records, { dataset, namespace, dryRun });
     const [only] = files;
     const what =
       only && files.length === 1
@@ -99,11 +95,8 @@ const show = registryCommand('show', 'Show a file with its metadata, provenance 
   'file show lab:run7.root',
 ])
   .argument('<file>', 'an id, or namespace:name')
-  .action(async (spec: string, options: Options) => {
-    const found = await withRegistry(options, ({ files }) =>
-      files.get(spec, { metadata: true, provenance: true, datasets: true }),
-    );
-    showRecord(options, found, `file ${spec}`, `query 'files limit 20'`);
+  .runs(async (cadastre, spec: string, options: Options) => {
+    showRecord(options, await cadastre.file.show(spec));
   });
 
 const update = withMetadataOptions(
@@ -119,7 +112,7 @@ const update = withMetadataOptions(
 )
   .option('--child <file>', 'a file that was made from it; may be repeated', repeatable)
   .option('--namespace <namespace>', 'move them to this namespace')
-  .action(async (specs: string[], options: Options) => {
+  .runs(async (cadastre, specs: string[], options: Options) => {
     const [selection, { parents, ...fields }] = [selectionOf(specs, options), fieldsOf(options)];
     const change = { ...(await metadataChangeOf(options)), ...fields, namespace: options.namespace };
     const links = { parents, children: options.child };
@@ -128,11 +121,9 @@ const update = withMetadataOptions(
     }
     if (specs.length !== 1 && (links.parents || links.children))
       throw new InputError('Links are set on one file at a time. Name one.');
-    const updated = await withRegistry(options, ({ files }) =>
-      specs.length === 1
-        ? files.update(String(specs[0]), { ...change, ...links }).then(() => 1)
-        : files.updateMany(selection, change),
-    );
+    const updated = await (specs.length === 1
+      ? cadastre.file.update(String(specs[0]), { ...change, ...links }).then(() => 1)
+      : cadastre.file.updateMany(selection, change));
     done(options, { updated }, `Updated ${count(updated, 'file')}.`);
   });
 
@@ -141,10 +132,8 @@ const rename = registryCommand('rename', 'Give a file another name; its id stays
 ])
   .argument('<file>', 'an id, or namespace:name')
   .argument('<name>', 'name, or namespace:name')
-  .action(async (spec: string, name: string, options: Options) => {
-    const renamed = await withRegistry(options, ({ files }) =>
-      files.update(spec, name.includes(':') ? namedOf(name) : { name }),
-    );
+  .runs(async (cadastre, spec: string, name: string, options: Options) => {
+    const renamed = await cadastre.file.rename(spec, name);
     done(options, renamed, `The file is now ${didOf(renamed)}.`);
   });
 
@@ -152,17 +141,15 @@ const retire = withSelection(
   registryCommand('retire', 'Leave files out of queries, keeping their records', ['file retire lab:run7.root']),
 )
   .option('--undo', 'bring retired files back')
-  .action(async (specs: string[], options: Options) => {
-    const selection = selectionOf(specs, { ...options, includeRetired: options.includeRetired ?? options.undo });
-    const updated = await withRegistry(options, ({ files }) => files.updateMany(selection, { retired: !options.undo }));
+  .runs(async (cadastre, specs: string[], options: Options) => {
+    const updated = await cadastre.file.retire(selectionOf(specs, options), options);
     done(options, { updated }, `${options.undo ? 'Brought back' : 'Retired'} ${count(updated, 'file')}.`);
   });
 
 const remove = withSelection(
   registryCommand('remove', "Remove files' records, links and memberships", ['file remove lab:run7.root']),
-).action(async (specs: string[], options: Options) => {
-  const selection = selectionOf(specs, options);
-  const removed = await withRegistry(options, ({ files }) => files.remove(selection));
+).runs(async (cadastre, specs: string[], options: Options) => {
+  const removed = await cadastre.file.remove(selectionOf(specs, options));
   done(options, { removed }, `Removed ${count(removed, 'file')}.`);
 });
 
@@ -172,21 +159,19 @@ const keys = registryCommand('keys', 'List the metadata keys, or the range or va
 ])
   .argument('[key]')
   .option('--values', "list the key's distinct values")
-  .action((key: string | undefined, options: Options & { values?: boolean }) =>
-    withRegistry(options, async ({ keys }) => {
-      if (key === undefined)
-        return showList(options, (page) => keys.list(page), { Key: String }, 'No file has metadata.');
-      if (options.values)
-        return showList(options, (page) => keys.values(key, page), { Value: jsonText }, `No file has ${key}.`);
-      const range = await keys.range(key);
-      reportExact(options, range, () => [
-        {
-          head: ['Key', 'Files', 'Least', 'Greatest'],
-          rows: [[key, range.count, jsonText(range.min), jsonText(range.max)]],
-        },
-      ]);
-    }),
-  );
+  .runs(async (cadastre, key: string | undefined, options: Options & { values?: boolean }) => {
+    if (key === undefined)
+      return showList(options, await cadastre.file.keys(), { Key: String }, 'No file has metadata.');
+    if (options.values)
+      return showList(options, await cadastre.file.keyValues(key), { Value: jsonText }, `No file has ${key}.`);
+    const range = await cadastre.file.keyRange(key);
+    reportExact(options, range, () => [
+      {
+        head: ['Key', 'Files', 'Least', 'Greatest'],
+        rows: [[key, range.count, jsonText(range.min), jsonText(range.max)]],
+      },
+    ]);
+  });
 
 export const file = group('file', 'Declare, show, change and remove files', [
   declare,

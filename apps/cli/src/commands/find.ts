@@ -1,20 +1,13 @@
-import type { FindReport } from '@cadastre/catalog/find/find';
 import { count, few, grouped } from '@cadastre/core/text';
-import { type Constant, constantText, type Price } from '@cadastre/cost/price';
+import { constantText, type Price } from '@cadastre/cost/price';
+import type { FindOptions, Found } from '@cadastre/operations/catalog/find';
 import type { Block } from '@cadastre/output/document';
 import { titled } from '../change-report.ts';
-import { commaList, command } from '../command.ts';
-import { type Common, openCatalog, report, setExit, warn } from '../io.ts';
-import { askServer } from '../remote-catalog.ts';
-import { type ServerOption, withServerOption } from '../server-access.ts';
+import { command } from '../command.ts';
+import { type Common, report, setExit } from '../io.ts';
+import { commaList } from '../option-values.ts';
 
-interface Options extends Common, ServerOption {
-  readonly columns?: string[];
-  readonly subject?: string;
-  readonly all?: boolean;
-}
-
-function blocksOf(result: FindReport, constant: Constant, all: boolean): Block[] {
+function blocksOf(result: Found, all: boolean): Block[] {
   const { answers, together, entriesLookedAt, filesLookedAt, fellBack, otherSubjects } = result;
   const price = ({ files, cells, cost }: Price): string =>
     `${count(files, 'file')} and ${count(cells, 'cell')}, cost ${grouped(cost)}`;
@@ -34,7 +27,7 @@ function blocksOf(result: FindReport, constant: Constant, all: boolean): Block[]
     ),
     {
       items: [
-        `Looked at ${count(entriesLookedAt, 'entry', 'entries')}.${best || sets.length ? ` ${constantText(constant)}` : ''}`,
+        `Looked at ${count(entriesLookedAt, 'entry', 'entries')}.${best || sets.length ? ` ${constantText(result)}` : ''}`,
         fellBack &&
           `The catalog was wrong, so the search fell back to storage and looked at ${count(filesLookedAt, 'file')}.`,
         result.settledByReading.length > 0 &&
@@ -46,20 +39,6 @@ function blocksOf(result: FindReport, constant: Constant, all: boolean): Block[]
   ];
 }
 
-async function findHere(texts: readonly string[], options: Options): Promise<FindReport & Constant> {
-  const [catalog, { find }, { parseFilters }, { constantOf }] = await Promise.all([
-    openCatalog(),
-    import('@cadastre/catalog/find/find'),
-    import('@cadastre/cost/parse-filter'),
-    import('@cadastre/workspace/constant'),
-  ]);
-  const { columns, subject, all = false } = options;
-  const constant = constantOf(catalog.workspace);
-  const { fileConstant } = constant;
-  const result = await find(catalog, { filters: parseFilters(texts), columns, subject }, { all, fileConstant });
-  return { ...result, ...constant };
-}
-
 export const find = command('find', 'Find the asset that answers a question, and price it', [
   'find country=DE day=2024-01-01..2024-01-31 --columns customer,total',
   'find state=open,paid --all',
@@ -68,18 +47,11 @@ export const find = command('find', 'Find the asset that answers a question, and
   .option('--columns <a,b>', 'columns that the answer needs', commaList)
   .option('--subject <subject>', 'look only at the assets of this subject')
   .option('--all', 'rank every asset that answers by cost')
-  .action(async (texts: string[], options: Options) => {
-    const { server, columns, subject, all = false } = options;
-    const result: FindReport & Constant = await (server
-      ? askServer(server, 'find', { where: texts, column: columns, subject, all })
-      : findHere(texts, options));
-    for (const { asset, degree } of result.stale)
-      warn(`The entry of ${asset} is stale (${degree}). Run "cadastre refresh".`);
-    for (const { asset, reason } of result.unchecked) warn(`${asset} could not be verified: ${reason}.`);
-    report(options, result, () => blocksOf(result, result, all));
+  .withServerOption()
+  .runs(async (cadastre, filters: string[], options: Common & FindOptions) => {
+    const result = await cadastre.find(filters, options);
+    report(options, result, () => blocksOf(result, options.all ?? false));
     const relied =
       result.asset === null ? result.unchecked : result.unchecked.filter(({ asset }) => asset === result.asset);
     setExit({ findings: result.asset === null, unreachable: relied.length > 0 });
   });
-
-withServerOption(find);

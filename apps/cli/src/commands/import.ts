@@ -2,12 +2,12 @@ import { createWriteStream, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { count, grouped } from '@cadastre/core/text';
-import { note, report, warn, withProgress } from '../io.ts';
-import { type RegistryOptions, registryCommand } from '../registry/options.ts';
-import { withRegistry } from '../registry-access.ts';
+import { count } from '@cadastre/core/text';
+import type { Common } from '../io.ts';
+import { report } from '../io.ts';
+import { registryCommand } from '../registry/options.ts';
 
-interface Options extends RegistryOptions {
+interface Options extends Common {
   readonly namespace?: string;
   readonly asIs?: boolean;
 }
@@ -39,22 +39,8 @@ export const importCommand = registryCommand('import', 'Load files and datasets 
   .argument('<inputs...>', 'JSON Lines, a JSON catalog, CSV tables or their folder, a MetaCat database, or -')
   .option('--namespace <namespace>', 'for files that name none')
   .option('--as-is', 'take any names and checksums, and check no rules')
-  .action(async (inputs: string[], options: Options) => {
-    const { importFrom } = await import('@cadastre/registry/transfer/import');
-    const { namespace, asIs } = options;
-    const result = await withInputs(inputs, (paths) =>
-      withRegistry(
-        options,
-        (registry) =>
-          withProgress(
-            (onProgress) => importFrom(registry, paths, { namespace, asIs, onProgress }),
-            'Records imported',
-          ),
-        { create: true },
-      ),
-    );
-    if (result.resumedAt) note(`Went on from record ${grouped(result.resumedAt + 1)}.`);
-    result.warnings.forEach(warn);
+  .runs(async (cadastre, inputs: string[], options: Options) => {
+    const result = await withInputs(inputs, (paths) => cadastre.import(paths, options));
     const added = Object.entries(result.added).map(([type, number]) =>
       count(number, NOUNS[type]?.[0] ?? type, NOUNS[type]?.[1]),
     );

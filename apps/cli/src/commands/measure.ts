@@ -1,16 +1,12 @@
+import type { MeasureOptions } from '@cadastre/operations/layout/measure';
 import { Option } from 'commander';
 import { command } from '../command.ts';
-import { type EngineChoice, engineOption } from '../engine-option.ts';
-import { type Common, note, warn } from '../io.ts';
-import { measurementFromServer } from '../remote-catalog.ts';
-import { send } from '../send.ts';
-import { withServerOption } from '../server-access.ts';
+import { type Common, note, send } from '../io.ts';
 
-interface Options extends Common, EngineChoice {
+interface Options extends Common, MeasureOptions {
   readonly format: 'table' | 'markdown' | 'csv' | 'json' | 'html';
   readonly html?: string | true;
   readonly output?: string;
-  readonly server?: string;
 }
 
 export const measure = command('measure', 'Compare what each arrangement of the same rows costs', [
@@ -22,21 +18,16 @@ export const measure = command('measure', 'Compare what each arrangement of the 
   .addOption(new Option('--format <format>').choices(['table', 'markdown', 'csv', 'json', 'html']).default('table'))
   .option('--output <file>', 'write the report to a file')
   .option('--html [file]', 'write one self-contained page with charts (default: measure.html)')
-  .addOption(engineOption())
-  .action(async (given: string | undefined, options: Options) => {
+  .withEngineOption()
+  .withServerOption()
+  .runs(async (cadastre, given: string | undefined, options: Options) => {
     // In `measure --html scenario.yaml` the file is the scenario, and must not be written over.
     const isScenario = typeof options.html === 'string' && /\.(ya?ml|json)$/i.test(options.html);
     const named = typeof options.html === 'string' ? options.html : undefined;
     const file = given ?? (isScenario ? named : undefined);
     const page = options.html && ((isScenario ? undefined : named) ?? options.output ?? 'measure.html');
-    const [{ measure }, { render }] = await Promise.all([
-      import('@cadastre/advisor/measure'),
-      import('@cadastre/measure/render'),
-    ]);
-    const measurement = await (options.server
-      ? measurementFromServer(options.server, file)
-      : measure(file, (await import('@cadastre/workspace/workspace')).Workspace.find(), options));
-    measurement.warnings.forEach(warn);
+    const measurement = await cadastre.measure(file, options);
+    const { render } = await import('@cadastre/measure/render');
     if (page) {
       await send([render(measurement, 'html')], page);
       note(`Wrote ${page}.`);
@@ -51,5 +42,3 @@ export const measure = command('measure', 'Compare what each arrangement of the 
     if (options.json) await send([render(measurement, 'json')]);
     else if (!page && output === undefined) await send([render(measurement, format)]);
   });
-
-withServerOption(measure);

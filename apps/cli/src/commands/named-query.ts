@@ -1,47 +1,37 @@
 import { clipped } from '@cadastre/core/text';
 import { didOf } from '@cadastre/registry/model';
-import { group, repeatable } from '../command.ts';
+import { group } from '../command.ts';
+import type { Common } from '../io.ts';
+import { repeatable } from '../option-values.ts';
 import {
   type MetadataOptions,
   metadataChangeOf,
-  namedOf,
-  type RegistryOptions,
   registryCommand,
   scalarOf,
   textAt,
   withMetadataOptions,
 } from '../registry/options.ts';
 import { done, showList, showRecord } from '../registry/print.ts';
-import { withRegistry } from '../registry-access.ts';
 
-interface Options extends RegistryOptions, MetadataOptions {
+interface Options extends Common, MetadataOptions {
   readonly description?: string;
   readonly param?: string[];
 }
 
 const list = registryCommand('list', 'List the named queries', ['named-query list lab'])
   .argument('[namespace]')
-  .action((namespace: string | undefined, options: Options) =>
-    withRegistry(options, ({ queries }) =>
-      showList(
-        options,
-        (page) => queries.list({ ...page, namespace }),
-        { Query: didOf, Source: ({ source }) => clipped(source.replace(/\s+/g, ' ')) },
-        'There is no named query. Make one with: cadastre named-query save namespace:name MQL',
-      ),
+  .runs(async (cadastre, namespace: string | undefined, options: Options) =>
+    showList(
+      options,
+      await cadastre.namedQuery.list(namespace),
+      { Query: didOf, Source: ({ source }) => clipped(source.replace(/\s+/g, ' ')) },
+      'There is no named query. Make one with: cadastre named-query save namespace:name MQL',
     ),
   );
 
 const show = registryCommand('show', 'Show a named query', ['named-query show lab:run'])
   .argument('<query>', 'namespace:name')
-  .action(async (did: string, options: Options) =>
-    showRecord(
-      options,
-      await withRegistry(options, ({ queries }) => queries.get(did)),
-      `named query ${did}`,
-      'named-query list',
-    ),
-  );
+  .runs(async (cadastre, did: string, options: Options) => showRecord(options, await cadastre.namedQuery.show(did)));
 
 const save = withMetadataOptions(
   registryCommand('save', 'Give a query a name', [
@@ -54,26 +44,25 @@ const save = withMetadataOptions(
   .option('--param <name[=default]>', 'a $name in the query; may be repeated', repeatable)
   .option('--description <text>', 'what it finds')
   .option('--replace', 'replace a query of this name')
-  .action(async (did: string, mql: string, options: Options) => {
+  .runs(async (cadastre, did: string, mql: string, options: Options) => {
     const { metadata, replace } = await metadataChangeOf(options);
     const defaults = (options.param ?? []).map((item) => item.split(/=(.*)/s));
     const parameters = Object.fromEntries(
       defaults.map(([name, value]) => [name, value === undefined ? null : scalarOf(value)]),
     );
     const query = {
-      ...namedOf(did),
       source: mql === '-' ? await textAt(mql) : mql,
       description: options.description,
       metadata,
       parameters,
     };
-    done(options, await withRegistry(options, ({ queries }) => queries.save(query, { replace })), `Saved ${did}.`);
+    done(options, await cadastre.namedQuery.save(did, query, { replace }), `Saved ${did}.`);
   });
 
 const remove = registryCommand('remove', 'Remove a named query', ['named-query remove lab:run'])
   .argument('<query>', 'namespace:name')
-  .action(async (did: string, options: Options) => {
-    await withRegistry(options, ({ queries }) => queries.remove(did));
+  .runs(async (cadastre, did: string, options: Options) => {
+    await cadastre.namedQuery.remove(did);
     done(options, { removed: did }, `Removed ${did}.`);
   });
 

@@ -1,49 +1,30 @@
 import { group } from '../command.ts';
-import {
-  type OwnerOptions,
-  ownerOf,
-  type RegistryOptions,
-  registryCommand,
-  withOwnerOptions,
-} from '../registry/options.ts';
+import type { Common } from '../io.ts';
+import { type OwnerOptions, ownerOf, registryCommand, withOwnerOptions } from '../registry/options.ts';
 import { done, ownerText, showList, showRecord } from '../registry/print.ts';
-import { withRegistry } from '../registry-access.ts';
 
-type Options = RegistryOptions & OwnerOptions;
+type Options = Common & OwnerOptions;
 
-const list = registryCommand('list', 'List the namespaces', ['namespace list']).action((options: Options) =>
-  withRegistry(options, ({ namespaces }) =>
+const list = registryCommand('list', 'List the namespaces', ['namespace list']).runs(
+  async (cadastre, options: Options) =>
     showList(
       options,
-      (page) => namespaces.list(page),
+      await cadastre.namespace.list(),
       { Namespace: ({ name }) => name, Owner: ownerText, Description: ({ description }) => description },
       'There is no namespace. Make one with: cadastre namespace create NAME',
     ),
-  ),
 );
 
 const show = registryCommand('show', 'Show a namespace, and count what it holds', ['namespace show lab'])
   .argument('<name>')
-  .action((name: string, options: Options) =>
-    withRegistry(options, async ({ namespaces }) => {
-      const found = await namespaces.get(name);
-      showRecord(
-        options,
-        found && { ...found, ...(await namespaces.counts(name)) },
-        `namespace ${name}`,
-        'namespace list',
-      );
-    }),
-  );
+  .runs(async (cadastre, name: string, options: Options) => showRecord(options, await cadastre.namespace.show(name)));
 
 const create = withOwnerOptions(
   registryCommand('create', 'Make a namespace', ['namespace create lab --owner-role production']),
 )
   .argument('<name>')
-  .action(async (name: string, options: Options) => {
-    const made = await withRegistry(options, ({ namespaces }) => namespaces.create({ name, ...ownerOf(options) }), {
-      create: true,
-    });
+  .runs(async (cadastre, name: string, options: Options) => {
+    const made = await cadastre.namespace.create(name, ownerOf(options));
     done(options, made, `Created ${name}, owned by ${ownerText(made)}.`);
   });
 
@@ -53,18 +34,14 @@ const update = withOwnerOptions(
   ]),
 )
   .argument('<name>')
-  .action(async (name: string, options: Options) => {
-    done(
-      options,
-      await withRegistry(options, ({ namespaces }) => namespaces.update(name, ownerOf(options))),
-      `Updated ${name}.`,
-    );
+  .runs(async (cadastre, name: string, options: Options) => {
+    done(options, await cadastre.namespace.update(name, ownerOf(options)), `Updated ${name}.`);
   });
 
 const remove = registryCommand('remove', 'Remove an empty namespace', ['namespace remove lab'])
   .argument('<name>')
-  .action(async (name: string, options: Options) => {
-    await withRegistry(options, ({ namespaces }) => namespaces.remove(name));
+  .runs(async (cadastre, name: string, options: Options) => {
+    await cadastre.namespace.remove(name);
     done(options, { removed: name }, `Removed ${name}.`);
   });
 

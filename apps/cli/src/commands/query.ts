@@ -1,21 +1,20 @@
 import { InputError } from '@cadastre/core/errors';
 import { byteSize, count, grouped } from '@cadastre/core/text';
 import { jsonText } from '@cadastre/mql/json';
-import type { RegistryApi } from '@cadastre/registry/api';
 import type { QueryOptions } from '@cadastre/registry/inputs';
 import { Option } from 'commander';
-import { repeatable } from '../command.ts';
-import { note, warn } from '../io.ts';
-import { namedOf, pairsOf, type RegistryOptions, registryCommand, scalarOf, textAt } from '../registry/options.ts';
+import type { Common } from '../io.ts';
+import { note, send } from '../io.ts';
+import type { Cadastre } from '../library/methods.ts';
+import { repeatable } from '../option-values.ts';
+import { pairsOf, registryCommand, scalarOf, textAt } from '../registry/options.ts';
 import { done, reportExact } from '../registry/print.ts';
 import type { QueryFormat } from '../registry/query-text.ts';
-import { withRegistry } from '../registry-access.ts';
-import { send } from '../send.ts';
 
 const FORMATS: readonly QueryFormat[] = ['table', 'json', 'jsonl', 'csv', 'rucio', 'ids'];
 const MODES = ['count', 'keys', 'explain', 'saveAs', 'addTo'];
 
-interface Options extends RegistryOptions, Omit<QueryOptions, 'parameters'> {
+interface Options extends Common, Omit<QueryOptions, 'parameters'> {
   readonly param?: string[];
   readonly format?: QueryFormat;
   readonly jsonl?: boolean;
@@ -32,7 +31,7 @@ const mode = (flags: string, description: string): Option => {
   return option.conflicts([...MODES.filter((other) => other !== option.attributeName()), 'format', 'jsonl', 'output']);
 };
 
-async function list(registry: RegistryApi, mql: string, asked: QueryOptions, options: Options): Promise<void> {
+async function list(cadastre: Cadastre, mql: string, asked: QueryOptions, options: Options): Promise<void> {
   const { output, json } = options;
   const format =
     options.format ??
@@ -40,14 +39,13 @@ async function list(registry: RegistryApi, mql: string, asked: QueryOptions, opt
     (json ? 'json' : 'table');
   if (json && output === undefined && !format.startsWith('json'))
     throw new InputError('Give --json or --format, not both.');
-  const [result, { queryText }] = await Promise.all([registry.query(mql, asked), import('../registry/query-text.ts')]);
-  result.warnings.forEach(warn);
+  const [result, { queryText }] = await Promise.all([cadastre.query(mql, asked), import('../registry/query-text.ts')]);
   await send(queryText(result, format, asked), output);
   if (output !== undefined && json) done(options, { output }, '');
   else if (output !== undefined) note(`Wrote ${output}.`);
 }
 
-async function answer(registry: RegistryApi, mql: string, options: Options): Promise<void> {
+async function answer(cadastre: Cadastre, mql: string, options: Options): Promise<void> {
   const { namespace, includeRetired, metadata, provenance, datasets, saveAs, addTo } = options;
   const parameters = Object.fromEntries(
     pairsOf(options.param, '--param').map(([name, value]) => [name, scalarOf(value)]),
@@ -56,15 +54,13 @@ async function answer(registry: RegistryApi, mql: string, options: Options): Pro
   const asked = { ...choice, metadata, provenance, datasets };
   const target = saveAs ?? addTo;
   if (target !== undefined) {
-    (await registry.explain(mql, choice)).warnings.forEach(warn);
     const files = { query: mql, ...choice };
     const added = saveAs
-      ? (await registry.datasets.create(namedOf(target), files)).file_count
-      : await registry.datasets.addFiles(target, files);
+      ? (await cadastre.dataset.create(target, {}, files)).file_count
+      : await cadastre.dataset.addFiles(target, files);
     done(options, { dataset: target, added }, `Added ${count(added, 'file')} to ${target}.`);
   } else if (options.explain) {
-    const explained = await registry.explain(mql, asked);
-    explained.warnings.forEach(warn);
+    const explained = await cadastre.explainQuery(mql, asked);
     reportExact(options, explained, () => [
       { items: explained.plan.split('\n') },
       ...explained.statements.map(({ sql, parameters }) => ({
@@ -72,8 +68,7 @@ async function answer(registry: RegistryApi, mql: string, options: Options): Pro
       })),
     ]);
   } else if (options.count) {
-    const { warnings, ...summary } = await registry.count(mql, asked);
-    warnings.forEach(warn);
+    const { warnings, ...summary } = await cadastre.countQuery(mql, asked);
     const isFiles = summary.kind === 'files';
     done(
       options,
@@ -81,9 +76,9 @@ async function answer(registry: RegistryApi, mql: string, options: Options): Pro
       isFiles ? `${count(summary.count, 'file')}, ${byteSize(Number(summary.total_size))}` : grouped(summary.count),
     );
   } else if (options.keys) {
-    const keys = await registry.keysIn(mql, asked);
+    const keys = await cadastre.keysOfQuery(mql, asked);
     reportExact(options, keys, () => [{ items: keys }]);
-  } else await list(registry, mql, asked, options);
+  } else await list(cadastre, mql, asked, options);
 }
 
 export const query = registryCommand('query', 'Find files, datasets or named queries with MQL', [
@@ -106,7 +101,6 @@ export const query = registryCommand('query', 'Find files, datasets or named que
   .addOption(mode('--explain', 'give the plan and its SQL, and do not run it'))
   .addOption(mode('--save-as <dataset>', 'make a dataset of the files'))
   .addOption(mode('--add-to <dataset>', 'add the files to a dataset'))
-  .action(async (text: string, options: Options) => {
-    const mql = text === '-' ? await textAt(text) : text;
-    await withRegistry(options, (registry) => answer(registry, mql, options));
-  });
+  .runs(async (cadastre, text: string, options: Options) =>
+    answer(cadastre, text === '-' ? await textAt(text) : text, options),
+  );

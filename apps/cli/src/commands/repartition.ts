@@ -1,22 +1,16 @@
 import type { Repartition } from '@cadastre/catalog/repartition/repartition';
 import { byteSize, count, few } from '@cadastre/core/text';
+import { keyText } from '@cadastre/cost/key';
+import type { RepartitionOptions } from '@cadastre/operations/layout/repartition';
 import type { Block } from '@cadastre/output/document';
-import { keyText } from '../asset-report.ts';
+import { shortPath } from '@cadastre/system/paths';
 import { command } from '../command.ts';
-import { keepEngineInStep } from '../engine-option.ts';
-import { type Common, note, report, warn } from '../io.ts';
-import { keyList } from '../key-options.ts';
+import { type Common, report, setExit } from '../io.ts';
+import { keyList } from '../option-values.ts';
 
-interface Options extends Common {
-  readonly key: string[];
-  readonly apply?: boolean;
-  readonly to?: string;
-}
+const shown = (path: string): string => shortPath(path);
 
-function outcomeOf(
-  { asset, product, verified, oldFiles = [], to }: Repartition,
-  shown: (path: string) => string,
-): Block[] {
+function outcomeOf({ asset, product, verified, oldFiles = [], to }: Repartition): Block[] {
   if (product) {
     return [
       `${asset} is a published product, so nothing is rewritten here. In its defineProduct, set`,
@@ -41,15 +35,8 @@ export const repartition = command('repartition', 'Rewrite an asset under anothe
   .requiredOption('--key <columns>', 'columns, year(time), month(time), day(time), bucket16(column); or none', keyList)
   .option('--apply', 'write the new layout, compare it with the old and switch the catalog; otherwise only plan')
   .option('--to <location>', 'a new folder or s3:// prefix; by default beside the old files')
-  .action(async (asset: string, options: Options) => {
-    const [{ repartition }, { Workspace }, { shortPath }] = await Promise.all([
-      import('@cadastre/catalog/repartition/repartition'),
-      import('@cadastre/workspace/workspace'),
-      import('@cadastre/system/paths'),
-    ]);
-    const result = await repartition(Workspace.require(), asset, options.key, { ...options, onProgress: note });
-    result.warnings.forEach(warn);
-    const shown = (path: string): string => shortPath(path);
+  .runs(async (cadastre, asset: string, options: Common & RepartitionOptions) => {
+    const result = await cadastre.repartition(asset, options);
     report(options, result, () => [
       `${result.asset}: ${count(result.rows, 'row')}, ${byteSize(result.bytes)}.`,
       {
@@ -63,7 +50,7 @@ export const repartition = command('repartition', 'Rewrite an asset under anothe
           one.location && shown(one.location),
         ]),
       },
-      ...outcomeOf(result, shown),
+      ...outcomeOf(result),
     ]);
-    if (result.applied) await keepEngineInStep(Workspace.require());
+    setExit({ unreachable: result.engineErrors.length > 0 });
   });

@@ -1,46 +1,39 @@
 import { few } from '@cadastre/core/text';
-import { commaList, group } from '../command.ts';
-import { type RegistryOptions, registryCommand } from '../registry/options.ts';
+import { group } from '../command.ts';
+import type { Common } from '../io.ts';
+import { commaList } from '../option-values.ts';
+import { registryCommand } from '../registry/options.ts';
 import { done, showList, showRecord } from '../registry/print.ts';
-import { withRegistry } from '../registry-access.ts';
 
-interface Options extends RegistryOptions {
+interface Options extends Common {
   readonly description?: string;
   readonly add?: string[];
   readonly remove?: string[];
 }
 
-const list = registryCommand('list', 'List the roles', ['role list']).action((options: Options) =>
-  withRegistry(options, ({ roles }) =>
-    showList(
-      options,
-      (page) => roles.list(page),
-      {
-        Role: ({ name }) => name,
-        Members: ({ members }) => few(members),
-        Description: ({ description }) => description,
-      },
-      'There is no role. Add one with: cadastre role add NAME',
-    ),
+const list = registryCommand('list', 'List the roles', ['role list']).runs(async (cadastre, options: Options) =>
+  showList(
+    options,
+    await cadastre.role.list(),
+    {
+      Role: ({ name }) => name,
+      Members: ({ members }) => few(members),
+      Description: ({ description }) => description,
+    },
+    'There is no role. Add one with: cadastre role add NAME',
   ),
 );
 
 const show = registryCommand('show', 'Show a role', ['role show production'])
   .argument('<name>')
-  .action(async (name: string, options: Options) =>
-    showRecord(options, await withRegistry(options, ({ roles }) => roles.get(name)), `role ${name}`, 'role list'),
-  );
+  .runs(async (cadastre, name: string, options: Options) => showRecord(options, await cadastre.role.show(name)));
 
 const add = registryCommand('add', 'Add a role', ['role add production operator'])
   .argument('<name>')
   .argument('[members...]')
   .option('--description <text>', 'what it is for')
-  .action(async (name: string, members: string[], { description, ...options }: Options) => {
-    done(
-      options,
-      await withRegistry(options, ({ roles }) => roles.create({ name, members, description }), { create: true }),
-      `Added ${name}.`,
-    );
+  .runs(async (cadastre, name: string, members: string[], { description, ...options }: Options) => {
+    done(options, await cadastre.role.add(name, { members, description }), `Added ${name}.`);
   });
 
 const update = registryCommand('update', "Change a role's members", [
@@ -50,18 +43,14 @@ const update = registryCommand('update', "Change a role's members", [
   .option('--add <users>', 'new members, with commas', commaList)
   .option('--remove <users>', 'members who leave, with commas', commaList)
   .option('--description <text>', 'what it is for')
-  .action(async (name: string, { description, add, remove, ...options }: Options) => {
-    done(
-      options,
-      await withRegistry(options, ({ roles }) => roles.update(name, { description, add, remove })),
-      `Updated ${name}.`,
-    );
+  .runs(async (cadastre, name: string, { description, add, remove, ...options }: Options) => {
+    done(options, await cadastre.role.update(name, { description, add, remove }), `Updated ${name}.`);
   });
 
 const remove = registryCommand('remove', 'Remove a role that owns nothing', ['role remove production'])
   .argument('<name>')
-  .action(async (name: string, options: Options) => {
-    await withRegistry(options, ({ roles }) => roles.remove(name));
+  .runs(async (cadastre, name: string, options: Options) => {
+    await cadastre.role.remove(name);
     done(options, { removed: name }, `Removed ${name}.`);
   });
 

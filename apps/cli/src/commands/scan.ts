@@ -1,14 +1,9 @@
-import { assetJson, assetTable } from '../asset-report.ts';
+import type { ScanOptions } from '@cadastre/operations/catalog/scan';
+import { assetTable } from '../asset-report.ts';
 import { accountBlocks, exitFor, troubleBlocks } from '../change-report.ts';
-import { command, repeatable } from '../command.ts';
-import { type Common, note, report, withProgress } from '../io.ts';
-
-interface Options extends Common {
-  readonly name?: string;
-  readonly owner?: string;
-  readonly subject?: string;
-  readonly exclude?: string[];
-}
+import { command } from '../command.ts';
+import { type Common, report } from '../io.ts';
+import { repeatable } from '../option-values.ts';
 
 export const scan = command('scan', 'Catalogue the Parquet, CSV and Delta tables of a lake', [
   'scan /data/lake --owner platform --exclude "tmp_*"',
@@ -19,17 +14,9 @@ export const scan = command('scan', 'Catalogue the Parquet, CSV and Delta tables
   .option('--owner <owner>', 'who owns what is found')
   .option('--subject <subject>', 'what the rows are about, for assets that hold parts or copies of the same rows')
   .option('--exclude <glob>', 'leave out matching files and folders; may be repeated', repeatable)
-  .action(async (path: string, options: Options) => {
-    const [{ scan }, { Workspace }] = await Promise.all([
-      import('@cadastre/catalog/scan/scan'),
-      import('@cadastre/workspace/workspace'),
-    ]);
-    const found = Workspace.find();
-    const workspace = found ?? new Workspace(process.cwd());
-    note(`Scanning ${path}`);
-    const result = await withProgress((onProgress) => scan(workspace, path, { ...options, onProgress }));
-    if (!found) note(`Started a workspace: ${workspace.configFile}`);
-    report(options, { ...result, assets: result.assets.map(assetJson) }, () => [
+  .runs(async (cadastre, path: string, options: Common & ScanOptions) => {
+    const result = await cadastre.scan(path, options);
+    report(options, result, () => [
       result.assets.length ? assetTable(result.assets) : 'No table was catalogued.',
       result.removed.length ? `Removed: ${result.removed.join(', ')}` : '',
       ...troubleBlocks(result),

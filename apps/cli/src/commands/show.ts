@@ -2,12 +2,12 @@ import type { DimensionSummary } from '@cadastre/catalog/entry';
 import type { Field } from '@cadastre/contract/contract';
 import { valueText } from '@cadastre/contract/values';
 import { byteSize, count, sameName } from '@cadastre/core/text';
-import { assetJson, keyText, standingText } from '../asset-report.ts';
+import { keyText } from '@cadastre/cost/key';
+import type { ShowOptions } from '@cadastre/operations/catalog/show';
+import { standingText } from '../asset-report.ts';
 import { titled } from '../change-report.ts';
 import { command } from '../command.ts';
-import { type Common, openCatalog, report } from '../io.ts';
-import { askServer, listFromServer } from '../remote-catalog.ts';
-import { type ServerOption, withServerOption } from '../server-access.ts';
+import { type Common, report } from '../io.ts';
 
 const MOST_VALUES = 8;
 
@@ -26,49 +26,15 @@ function promisesText(field: Field | undefined): string {
     .join(', ');
 }
 
-async function assetHere(name: string, withFiles: boolean) {
-  const [catalog, { standings }, { Contracts }] = await Promise.all([
-    openCatalog(),
-    import('@cadastre/catalog/state/verifications'),
-    import('@cadastre/catalog/contracts/contracts'),
-  ]);
-  const entry = catalog.require(name);
-  const contract = (await Contracts.read(catalog, [entry])).of(entry)?.contract;
-  const fieldOf = (column: string) => contract?.fields.find((field) => sameName(field.name, column));
-  const { findings, rejected, files, schemas } = catalog.surveyOf(entry);
-  const asset = { ...assetJson(entry), ...standings(catalog.workspace)(entry), location: catalog.locationOf(entry) };
-  const failed = rejected.filter(({ outcome }) => outcome === 'failed').map(({ path, reason }) => ({ path, reason }));
-  const fileList = (withFiles ? files : undefined)?.map(({ path, bytes, rows, partition, schema, stats }) => ({
-    path,
-    bytes,
-    rows,
-    partition: Object.fromEntries(entry.partitionKey.map((column, i) => [column, partition[i]])),
-    bounds: schemas[schema]?.columns.flatMap(({ name: column }, i) => {
-      const [min, max, nulls] = stats[i] ?? [];
-      // The survey has a personal column's bounds until the next build.
-      const shown = fieldOf(column)?.is_pii ? { min: null, max: null } : { min, max };
-      return stats[i] ? { column, ...shown, nulls } : [];
-    }),
-  }));
-  return { ...asset, contract: contract ?? null, findings, failed, fileList };
-}
-
-type Shown = Awaited<ReturnType<typeof assetHere>>;
-
-async function assetAt(server: string, name: string, withFiles: boolean): Promise<Shown> {
-  const asset = await askServer<Shown>(server, 'asset', { name });
-  return withFiles ? { ...asset, fileList: await listFromServer(server, 'asset/files', { name }) } : asset;
-}
-
 export const show = command('show', "Show an asset's columns, contract, coverage and findings", [
   'show orders',
   'show orders --files',
 ])
   .argument('<asset>')
   .option('--files', 'also list its files, with --json their bounds too')
-  .action(async (name: string, options: Common & ServerOption & { files?: boolean }) => {
-    const { server, files = false } = options;
-    const asset = await (server ? assetAt(server, name, files) : assetHere(name, files));
+  .withServerOption()
+  .runs(async (cadastre, name: string, options: Common & ShowOptions) => {
+    const asset = await cadastre.show(name, options);
     const { findings, failed, fileList } = asset;
     const contract = asset.contract ?? undefined;
     const fieldOf = (column: string) => contract?.fields.find((field) => sameName(field.name, column));
@@ -119,5 +85,3 @@ export const show = command('show', "Show an asset's columns, contract, coverage
         : '',
     ]);
   });
-
-withServerOption(show);

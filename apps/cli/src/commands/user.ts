@@ -1,11 +1,11 @@
 import type { UserChange } from '@cadastre/registry/inputs';
-import type { Command } from 'commander';
-import { group, repeatable } from '../command.ts';
-import { type RegistryOptions, registryCommand } from '../registry/options.ts';
+import { group, type Subcommand } from '../command.ts';
+import type { Common } from '../io.ts';
+import { repeatable } from '../option-values.ts';
+import { registryCommand } from '../registry/options.ts';
 import { done, showList, showRecord } from '../registry/print.ts';
-import { withRegistry } from '../registry-access.ts';
 
-interface Options extends RegistryOptions {
+interface Options extends Common {
   readonly admin?: boolean;
   readonly fullName?: string;
   readonly email?: string;
@@ -15,7 +15,7 @@ interface Options extends RegistryOptions {
   readonly password?: boolean;
 }
 
-const withFields = (target: Command): Command =>
+const withFields = (target: Subcommand): Subcommand =>
   target
     .argument('<name>')
     .option('--admin', 'may write anywhere, and manage users')
@@ -30,33 +30,29 @@ async function changeOf({ admin, fullName, email, auid, dn, passwordStdin, passw
   return { admin, full_name: fullName, email, auid, dns: dn, password: password === false ? null : secret };
 }
 
-const list = registryCommand('list', 'List the users', ['user list']).action((options: Options) =>
-  withRegistry(options, ({ users }) =>
-    showList(
-      options,
-      (page) => users.list(page),
-      {
-        User: ({ name }) => name,
-        Name: ({ full_name }) => full_name,
-        Admin: ({ admin }) => (admin ? 'yes' : ''),
-        Roles: ({ roles }) => roles.join(', '),
-      },
-      'There is no user. Add one with: cadastre user add NAME --admin --password-stdin',
-    ),
+const list = registryCommand('list', 'List the users', ['user list']).runs(async (cadastre, options: Options) =>
+  showList(
+    options,
+    await cadastre.user.list(),
+    {
+      User: ({ name }) => name,
+      Name: ({ full_name }) => full_name,
+      Admin: ({ admin }) => (admin ? 'yes' : ''),
+      Roles: ({ roles }) => roles.join(', '),
+    },
+    'There is no user. Add one with: cadastre user add NAME --admin --password-stdin',
   ),
 );
 
 const show = registryCommand('show', 'Show a user', ['user show operator'])
   .argument('<name>')
-  .action(async (name: string, options: Options) =>
-    showRecord(options, await withRegistry(options, ({ users }) => users.get(name)), `user ${name}`, 'user list'),
-  );
+  .runs(async (cadastre, name: string, options: Options) => showRecord(options, await cadastre.user.show(name)));
 
 const add = withFields(
   registryCommand('add', 'Add a user', ['user add operator --admin --password-stdin < password.txt']),
-).action(async (name: string, options: Options) => {
+).runs(async (cadastre, name: string, options: Options) => {
   const fields = await changeOf(options);
-  const added = await withRegistry(options, ({ users }) => users.create({ name, ...fields }), { create: true });
+  const added = await cadastre.user.add(name, fields);
   done(options, added, `Added ${name}${options.passwordStdin ? '' : ', with no password'}.`);
 });
 
@@ -67,15 +63,15 @@ const update = withFields(
 )
   .option('--no-admin', 'take those rights away')
   .option('--no-password', 'remove the password')
-  .action(async (name: string, options: Options) => {
+  .runs(async (cadastre, name: string, options: Options) => {
     const change = await changeOf(options);
-    done(options, await withRegistry(options, ({ users }) => users.update(name, change)), `Updated ${name}.`);
+    done(options, await cadastre.user.update(name, change), `Updated ${name}.`);
   });
 
 const remove = registryCommand('remove', 'Remove a user who owns nothing', ['user remove guest'])
   .argument('<name>')
-  .action(async (name: string, options: Options) => {
-    await withRegistry(options, ({ users }) => users.remove(name));
+  .runs(async (cadastre, name: string, options: Options) => {
+    await cadastre.user.remove(name);
     done(options, { removed: name }, `Removed ${name}.`);
   });
 

@@ -8,13 +8,13 @@ export const verify = command('verify', "Check products' files against their che
   'verify orders @acme/returns',
 ])
   .argument('[targets...]', "assets, packages, folders or manifests; by default all the workspace's products")
-  .action(async (targets: string[], options: Common) => {
-    const assets = await (await import('@cadastre/release/verify')).verify(targets, process.cwd());
+  .runs(async (cadastre, targets: string[], options: Common) => {
+    const { ok, assets } = await cadastre.verify(targets);
     const faults = assets.flatMap(({ asset, faults }) =>
       faults.map(({ path, fault }) => `${asset}: ${path} is ${fault}`),
     );
     const unchecked = assets.flatMap(({ asset, unchecked }) => (unchecked ? `${asset}: ${unchecked}` : []));
-    report(options, { ok: faults.length + unchecked.length === 0, assets }, () => [
+    report(options, { ok, assets }, () => [
       {
         head: ['Asset', 'Files', 'Result'],
         rows: assets.map(({ asset, files, faults, unchecked }) => [

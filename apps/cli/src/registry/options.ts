@@ -3,17 +3,13 @@ import { decodeText } from '@cadastre/core/text';
 import { bareValue } from '@cadastre/mql/constants';
 import { isDictionary, type Json, type Metadata, merged, parseJson, type Scalar } from '@cadastre/mql/json';
 import type { MetadataChange, Selection } from '@cadastre/registry/inputs';
-import type { Named, Owned, Rules } from '@cadastre/registry/model';
+import type { Owned, Rules } from '@cadastre/registry/model';
 import { readText } from '@cadastre/system/files';
-import type { Command } from 'commander';
-import { command, repeatable } from '../command.ts';
-import type { Common } from '../io.ts';
-import { type ServerOption, withServerOption } from '../registry-access.ts';
+import { command, type Subcommand } from '../command.ts';
+import { repeatable } from '../option-values.ts';
 
-export type RegistryOptions = Common & ServerOption;
-
-export function registryCommand(name: string, summary: string, examples: readonly string[]): Command {
-  return withServerOption(command(name, summary, examples));
+export function registryCommand(name: string, summary: string, examples: readonly string[]): Subcommand {
+  return command(name, summary, examples).withServerOption();
 }
 
 /** A file's text, or standard input's for `-`. */
@@ -54,12 +50,6 @@ export function scalarOf(text: string): Scalar {
   return /^".*"$/s.test(text) ? text.slice(1, -1) : bareValue(text);
 }
 
-export function namedOf(did: string): Named {
-  const colon = did.indexOf(':');
-  if (colon < 0) throw new InputError(`"${did}" has no namespace. Write namespace:${did}.`);
-  return { namespace: did.slice(0, colon), name: did.slice(colon + 1) };
-}
-
 export interface MetadataOptions {
   readonly metadata?: string;
   readonly set?: string[];
@@ -67,7 +57,7 @@ export interface MetadataOptions {
   readonly replace?: boolean;
 }
 
-export function withMetadataOptions(target: Command, canChange = false): Command {
+export function withMetadataOptions(target: Subcommand, canChange = false): Subcommand {
   target
     .option('--metadata <json>', 'metadata as JSON, or a JSON file')
     .option('--set <key=value>', 'one key, whose value is JSON or else text; may be repeated', repeatable);
@@ -91,7 +81,7 @@ export interface SelectionOptions {
   readonly includeRetired?: boolean;
 }
 
-export function withSelection(target: Command): Command {
+export function withSelection(target: Subcommand): Subcommand {
   return target
     .argument('[files...]', 'ids, or names as namespace:name')
     .option('--query <mql>', 'take the files of a query')
@@ -110,7 +100,7 @@ export interface OwnerOptions {
   readonly description?: string;
 }
 
-export function withOwnerOptions(target: Command): Command {
+export function withOwnerOptions(target: Subcommand): Subcommand {
   return target
     .option('--owner <user>', 'the user who owns it')
     .option('--owner-role <role>', 'the role whose members own it')

@@ -1,9 +1,7 @@
-import { InputError } from '@cadastre/core/errors';
 import { jsonText } from '@cadastre/mql/json';
 import type { Block, Cell } from '@cadastre/output/document';
 import { terminalText } from '@cadastre/output/terminal';
 import type { Owned } from '@cadastre/registry/model';
-import { everyItem, type Page, type PageOptions } from '@cadastre/registry/pages';
 import { type Common, print } from '../io.ts';
 
 /** As `report`, but with every digit of a large integer. */
@@ -41,18 +39,16 @@ export function recordBlocks(record: object): Block[] {
   ];
 }
 
-export function showRecord(options: Common, record: object | undefined, what: string, how: string): void {
-  if (!record) throw new InputError(`There is no ${what}. See what there is with: cadastre ${how}`);
+export function showRecord(options: Common, record: object): void {
   reportExact(options, record, () => recordBlocks(record));
 }
 
-export async function showList<T>(
+export function showList<T>(
   options: Common,
-  list: (page: PageOptions) => Promise<Page<T>>,
+  items: readonly T[],
   columns: Readonly<Record<string, (item: T) => Cell>>,
   whenEmpty: string,
-): Promise<void> {
-  const items = await everyItem(list);
+): void {
   reportExact(options, items, () => [
     items.length
       ? { head: Object.keys(columns), rows: items.map((item) => Object.values(columns).map((cell) => cell(item))) }

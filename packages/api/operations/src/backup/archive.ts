@@ -1,9 +1,9 @@
 import { createReadStream, createWriteStream } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { CadastreError, codeOf, InputError, StorageError } from '@cadastre/core/errors';
-import { flush, systemReason } from '@cadastre/system/files';
+import { withDraft } from '@cadastre/system/draft';
+import { systemReason } from '@cadastre/system/files';
 import { shortPath } from '@cadastre/system/paths';
 
 // A backup is gzipped JSON Lines: a header, each section after a line that names it, and a last line with their counts.
@@ -42,14 +42,12 @@ export async function writeArchive(
     }
     yield `${END}${JSON.stringify(contents.lines)}}\n`;
   }
-  const draft = `${file}.${process.pid}.tmp`;
   try {
-    await pipeline(text, createGzip({ level: 3 }), createWriteStream(draft, { mode: 0o600 }));
-    flush(draft);
-    await rename(draft, file);
+    await withDraft(file, (draft) =>
+      pipeline(text, createGzip({ level: 3 }), createWriteStream(draft, { mode: 0o600 })),
+    );
     return contents;
   } catch (error) {
-    await rm(draft, { force: true }).catch(() => {});
     if (error instanceof CadastreError || !codeOf(error)) throw error;
     const Kind = /^(ENOENT|ENOTDIR|EISDIR|EACCES)$/.test(codeOf(error) ?? '') ? InputError : StorageError;
     throw new Kind(`${shortPath(file)} cannot be written: ${systemReason(error)}. Check the path and the disk.`);

@@ -13,9 +13,16 @@ import { FIXTURE, listed } from '@cadastre/testing/mql-cases';
 import { startServer } from '@cadastre/testing/server';
 import { readConfig } from '@cadastre/workspace/config';
 import { Workspace } from '@cadastre/workspace/workspace';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { Context } from '../context.ts';
 import { backup } from './backup.ts';
 import { restore } from './restore.ts';
+
+function contextOf({ root }) {
+  const context = new Context(root);
+  onTestFinished(() => context.close());
+  return context;
+}
 
 const recordsOf = async (registry) =>
   (await listed(registry.transfer.export())).flat().filter((line) => !line.startsWith('{"type":"audit"'));
@@ -59,7 +66,7 @@ test('saves and restores the registry, the check history and the catalog under a
   expect((await cadastre(elsewhere, 'sql', 'FROM orders', '--json')).json).toEqual([{ id: 1, day: 1 }]);
   expect(readConfig(new Workspace(elsewhere)).lakes).toHaveLength(1);
 
-  await restore(workspace, registry, replaced, { replace: true });
+  await restore(contextOf(workspace), replaced, { replace: true });
   expect(await registry.count('files')).toEqual(changed);
 });
 
@@ -70,9 +77,9 @@ test('a restore over other records, in several batches, gives exactly the backup
   await registry.files.declare(Array.from({ length: 21_000 }, (_, i) => ({ did: `bulk:${i}`, size: i })));
   const [file, saved] = [join(tempFolder(), 'b'), await recordsOf(registry)];
   const raw = await registry.count('files where core.data_tier = raw');
-  await backup(workspace, registry, file);
+  await backup(contextOf(workspace), file);
   await registry.files.remove({ files: ['bulk:1'] });
-  await restore(workspace, registry, file, { replace: true });
+  await restore(contextOf(workspace), file, { replace: true });
   expect((await recordsOf(registry)).sort()).toEqual(saved.sort());
   expect(await registry.count('files where core.data_tier = raw')).toEqual(raw);
 });
@@ -82,7 +89,7 @@ test('changes nothing for a file that is not a whole backup', async () => {
   await registry.users.create({ name: 'root', admin: true });
   const folder = tempFolder();
   const file = join(folder, 'b');
-  await backup(workspace, registry, file);
+  await backup(contextOf(workspace), file);
   const whole = readFileSync(file);
   const text = gunzipSync(whole).toString();
   for (const [content, message] of [
@@ -94,9 +101,9 @@ test('changes nothing for a file that is not a whole backup', async () => {
     ['', /cut short/],
   ]) {
     writeFileSync(file, content);
-    await expect(restore(workspace, registry, file, { replace: true })).rejects.toThrow(message);
+    await expect(restore(contextOf(workspace), file, { replace: true })).rejects.toThrow(message);
   }
-  await expect(backup(workspace, registry, join(folder, 'no/b'))).rejects.toThrow(/cannot be written/);
+  await expect(backup(contextOf(workspace), join(folder, 'no/b'))).rejects.toThrow(/cannot be written/);
   const batch = { source: 'a', position: 0, lines: [], last: true, replace: true };
   await expect(registry.as('root').transfer.load(batch)).rejects.toThrow(/Only "cadastre restore"/);
   expect((await registry.users.list()).items).toHaveLength(1);

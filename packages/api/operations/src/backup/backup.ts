@@ -1,7 +1,11 @@
+import { existsSync, statSync } from 'node:fs';
 import { dumpCatalog } from '@cadastre/catalog/state/dump';
+import { InputError } from '@cadastre/core/errors';
 import { dumpHistory } from '@cadastre/quality/history/dump';
 import type { RegistryApi } from '@cadastre/registry/api';
 import type { Workspace } from '@cadastre/workspace/workspace';
+import type { Context } from '../context.ts';
+import { ownRegistry } from '../registry/access.ts';
 import { writeArchive } from './archive.ts';
 
 export interface BackupReport {
@@ -12,7 +16,7 @@ export interface BackupReport {
 }
 
 /** Writes the catalog, the check history and the registry to one file, each as it is at one moment. */
-export async function backup(workspace: Workspace, registry: RegistryApi, file: string): Promise<BackupReport> {
+export async function writeBackup(workspace: Workspace, registry: RegistryApi, file: string): Promise<BackupReport> {
   const { createdAt, lines } = await writeArchive(file, {
     catalog: () => dumpCatalog(workspace),
     history: () => dumpHistory(workspace),
@@ -20,4 +24,23 @@ export async function backup(workspace: Workspace, registry: RegistryApi, file: 
   });
   // Less the export's header.
   return { file, createdAt, records: lines.registry - 1 };
+}
+
+export interface BackupOptions {
+  /** Write over the file if it exists. */
+  readonly force?: boolean;
+}
+
+export interface BackedUp extends BackupReport {
+  readonly bytes: number;
+}
+
+export async function backup(context: Context, given?: string, { force }: BackupOptions = {}): Promise<BackedUp> {
+  const file = given ?? `cadastre-${new Date().toISOString().replace(/[-:]|\.\d+/g, '')}.jsonl.gz`;
+  const path = context.path(file);
+  if (existsSync(path) && !statSync(path).isFile())
+    throw new InputError(`${file} is not a file. Name the file to write.`);
+  if (existsSync(path) && !force) throw new InputError(`${file} exists. Give another name, or --force.`);
+  const report = await writeBackup(context.workspace(), await ownRegistry(context), path);
+  return { ...report, file, bytes: statSync(path).size };
 }

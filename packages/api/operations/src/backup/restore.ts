@@ -10,8 +10,10 @@ import { withLock } from '@cadastre/system/lock';
 import { shortPath } from '@cadastre/system/paths';
 import { readConfig, setLake } from '@cadastre/workspace/config';
 import type { Workspace } from '@cadastre/workspace/workspace';
+import type { Context } from '../context.ts';
+import { ownRegistry } from '../registry/access.ts';
 import { readSection, type Section, verifyArchive } from './archive.ts';
-import { type BackupReport, backup } from './backup.ts';
+import { type BackupReport, writeBackup } from './backup.ts';
 
 export interface RestoreOptions {
   /** Restores over what is there, after making a backup of it. */
@@ -47,19 +49,22 @@ async function listLakes(workspace: Workspace): Promise<void> {
 
 /** Puts a backup in place of the registry, the check history and the catalog. The audit log only gains entries. */
 export async function restore(
-  workspace: Workspace,
-  registry: RegistryApi,
-  file: string,
-  { replace = false }: RestoreOptions = {},
+  context: Context,
+  given: string,
+  { replace }: RestoreOptions = {},
 ): Promise<RestoreReport> {
+  const file = context.path(given);
+  // First, so that a bad file starts no workspace.
   const { createdAt, lines } = await verifyArchive(file);
+  const workspace = context.workspaceOrNew();
+  const registry = await ownRegistry(context);
   let replaced: string | null = null;
   if (!(await isEmpty(workspace, registry))) {
     if (!replace)
       throw new InputError('This workspace is not empty. Give --replace to put the backup in place of what it has.');
     mkdirSync(workspace.statePath(), { recursive: true });
     replaced = workspace.statePath(`before-restore-${new Date().toISOString().replace(/[-:.]/g, '')}.jsonl.gz`);
-    await backup(workspace, registry, replaced);
+    await writeBackup(workspace, registry, replaced);
   }
   async function* pieces(): AsyncGenerator<{ lines: string[] }> {
     for await (const batch of readSection(file, 'registry')) yield { lines: batch };
@@ -70,7 +75,8 @@ export async function restore(
     // Last, so that a running server sees the catalog change and mirrors it in the new registry.
     const assets = await loadCatalog(workspace, each(file, 'catalog'));
     await listLakes(workspace);
-    return { file, createdAt, records: lines.registry - 1, assets, checkRuns, replaced, warnings };
+    warnings.forEach(context.warn);
+    return { file: given, createdAt, records: lines.registry - 1, assets, checkRuns, replaced, warnings };
   } catch (error) {
     if (!(error instanceof CadastreError)) throw error;
     const before = replaced ? ` What was there before is in ${shortPath(replaced)}.` : '';

@@ -1,15 +1,56 @@
 import type { Catalog } from '@cadastre/catalog/catalog';
+import { TIMESTAMPTZ } from '@cadastre/contract/columns';
+import { parserOf } from '@cadastre/contract/values';
+import { InputError } from '@cadastre/core/errors';
+import { count } from '@cadastre/core/text';
 import type { EngineName } from '@cadastre/lake/query/row-source';
-import { type CheckReport, type CheckOptions as RunOptions, check as runChecks } from '@cadastre/quality/check';
+import * as quality from '@cadastre/quality/check';
+import type { AcceptedDrop } from '@cadastre/quality/history';
 import { chosenEngine, trinoRouter } from '@cadastre/trino/choose';
+import type { Context } from '../context.ts';
 
-export interface CheckOptions extends Omit<RunOptions, 'router'> {
-  /** Where the scans run. By default, as the workspace says. */
+export interface CheckOptions extends Omit<quality.CheckOptions, 'router' | 'now'> {
+  /** The clock that ages are taken from. Text without a zone is in UTC, whatever the machine's zone is. */
+  readonly now?: Date | string;
+  /** Where the scans run. By default, as `cadastre.yaml` says. */
   readonly engine?: EngineName;
 }
 
-/** Runs the checks of a workspace's contracts on storage as it is now, and adds the run to the history. */
-export async function check(catalog: Catalog, { engine, ...options }: CheckOptions = {}): Promise<CheckReport> {
-  if (chosenEngine(catalog.workspace, engine) === 'duckdb') return runChecks(catalog, options);
-  return runChecks(catalog, { ...options, router: (local, warn) => trinoRouter(catalog, local, warn) });
+function clockAt(text: string): Date {
+  const nanos = parserOf(TIMESTAMPTZ)(text.toUpperCase());
+  if (typeof nanos !== 'bigint')
+    throw new InputError(`--now: "${text}" is not a time. Write it as 2024-01-31T08:00:00Z.`);
+  return new Date(Number(nanos / 1_000_000n));
+}
+
+/** Runs the checks of a catalog's contracts on storage as it is now, and adds the run to the history. */
+export async function checkCatalog(catalog: Catalog, options: CheckOptions = {}): Promise<quality.CheckReport> {
+  const { entities, failOn, strict, engine } = options;
+  const now = typeof options.now === 'string' ? clockAt(options.now) : options.now;
+  const router: quality.CheckOptions['router'] =
+    chosenEngine(catalog.workspace, engine) === 'trino'
+      ? (local, warn) => trinoRouter(catalog, local, warn)
+      : undefined;
+  return quality.check(catalog, { entities, now, failOn, strict, router });
+}
+
+export async function check(context: Context, options?: CheckOptions): Promise<quality.CheckReport> {
+  const report = await checkCatalog(await context.catalog(), options);
+  const { notCarried, warnings, webhookError } = report;
+  for (const { file, message } of warnings) context.warn(`${file}: ${message}`);
+  if (notCarried.length > 0) {
+    const statements = count(notCarried.length, 'statement');
+    context.warn(`No check covers ${statements} of schemas or ODCS documents. "cadastre validate" lists them.`);
+  }
+  if (webhookError) context.warn(`The webhook was not told: ${webhookError}. The next run will try again.`);
+  return report;
+}
+
+export interface AcceptOptions {
+  /** Kept in the history. */
+  readonly reason?: string;
+}
+
+export async function acceptDrop(context: Context, entity: string, options: AcceptOptions = {}): Promise<AcceptedDrop> {
+  return quality.acceptDrop(await context.catalog(), entity, options.reason);
 }

@@ -4,8 +4,8 @@ import { diffContracts } from '@cadastre/contract/diff/contracts';
 import { defineProduct, z } from '@cadastre/product';
 import { publish } from '@cadastre/product/publish';
 import { cadastre, folderWith, REPOSITORY, tempFolder } from '@cadastre/testing';
-import { Workspace } from '@cadastre/workspace/workspace';
 import { expect, test } from 'vitest';
+import { Context } from '../context.ts';
 import { diff } from './diff.ts';
 
 const ORDERS = {
@@ -150,7 +150,7 @@ test.each([
   ['major', [8], [8], {}, { schema: z.object({ month: z.int(), n: z.bigint() }), rows: [{ month: 8, n: 1n }] }],
 ])('published versions, case %#: %s', async (bump, before, after, oldMore, newMore) => {
   const [old, now] = [await version(before, oldMore), await version(after, newMore)];
-  expect((await diff(old, now, { workspace: new Workspace(now) })).bump).toBe(bump);
+  expect((await diff(new Context(now), old, now)).bump).toBe(bump);
 });
 
 test("a new key is shown with its effect on the scenario's costs", async () => {

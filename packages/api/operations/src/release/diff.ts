@@ -1,13 +1,14 @@
 import { type Comparison, compareVersions, pairs } from '@cadastre/release/compare';
 import { downstreamOf, type Reached } from '@cadastre/release/downstream';
 import { sideAt } from '@cadastre/release/versions';
+import { shortPath } from '@cadastre/system/paths';
 import { Workspace } from '@cadastre/workspace/workspace';
+import type { Context } from '../context.ts';
 import type { KeyEffect } from './key-effect.ts';
 
 export interface DiffOptions {
   /** The scenario in which a new key is priced. By default, the workspace's own. */
   readonly scenario?: string;
-  readonly workspace?: Workspace;
 }
 
 export interface Diff extends Comparison {
@@ -19,9 +20,15 @@ export interface Diff extends Comparison {
 }
 
 /** Compares two entity files, ODCS documents, manifests or packages, and gives the bump that readers need. */
-export async function diff(oldPath: string, newPath: string, options: DiffOptions = {}): Promise<Diff> {
-  const { scenario, workspace = Workspace.find() ?? Workspace.find(newPath) } = options;
-  const [before, after] = [sideAt(oldPath), sideAt(newPath)];
+export async function diff(
+  context: Context,
+  oldPath: string,
+  newPath: string,
+  options: DiffOptions = {},
+): Promise<Diff> {
+  const workspace = context.findWorkspace() ?? Workspace.find(context.path(newPath));
+  const scenario = context.path(options.scenario);
+  const [before, after] = [sideAt(shortPath(context.path(oldPath))), sideAt(shortPath(context.path(newPath)))];
   const comparison = compareVersions(before.versions, after.versions);
   const notes = new Set([...before.notCarried, ...after.notCarried].map((text) => `Not compared: ${text}`));
   const keyEffects: KeyEffect[] = [];

@@ -1,0 +1,206 @@
+import type { Advice } from '@cadastre/advisor/advise';
+import type { Measurement } from '@cadastre/advisor/measure';
+import type { DriftReport } from '@cadastre/catalog/drift/drift';
+import type { SearchHit } from '@cadastre/catalog/find/search';
+import type { ForgetReport } from '@cadastre/catalog/scan/forget';
+import type { BackedUp, BackupOptions } from '@cadastre/operations/backup/backup';
+import type { RestoreOptions, RestoreReport } from '@cadastre/operations/backup/restore';
+import type { BuildOptions, Built } from '@cadastre/operations/catalog/build';
+import type { SyncOptions } from '@cadastre/operations/catalog/derived';
+import type { FindOptions, Found } from '@cadastre/operations/catalog/find';
+import type { ListedAsset } from '@cadastre/operations/catalog/list';
+import type { Refreshed, WatchOptions } from '@cadastre/operations/catalog/refresh';
+import type { Scanned, ScanOptions } from '@cadastre/operations/catalog/scan';
+import type { ShownAsset, ShowOptions } from '@cadastre/operations/catalog/show';
+import type { AdviseOptions, Calibrated, CalibrateOptions } from '@cadastre/operations/layout/advise';
+import type { MeasureOptions } from '@cadastre/operations/layout/measure';
+import type { Repartitioned, RepartitionOptions } from '@cadastre/operations/layout/repartition';
+import type { Initialized, InitOptions } from '@cadastre/operations/product/init';
+import type { Publication } from '@cadastre/operations/product/publish';
+import type { AcceptOptions, CheckOptions } from '@cadastre/operations/quality/check';
+import type { ExportedContract, ExportOptions } from '@cadastre/operations/quality/contracts';
+import type { RecordedChecks, RecordedOptions } from '@cadastre/operations/quality/recorded-checks';
+import type { DatasetOperations, FileOperations } from '@cadastre/operations/registry/files';
+import type { QueryOperations } from '@cadastre/operations/registry/queries';
+import type { RecordOperations } from '@cadastre/operations/registry/records';
+import type { Exported, ImportOptions } from '@cadastre/operations/registry/transfer';
+import type { Diff, DiffOptions } from '@cadastre/operations/release/diff';
+import type { VerifyReport } from '@cadastre/operations/release/verify';
+import type { LoginOptions, LogoutOptions, SignedIn, SignedOut } from '@cadastre/operations/remote/sign-in';
+import type { SiteOptions } from '@cadastre/operations/site';
+import type { SqlOptions, SqlPlan } from '@cadastre/operations/sql';
+import type { CheckReport } from '@cadastre/quality/check';
+import type { Draft, DraftOptions } from '@cadastre/quality/draft';
+import type { AcceptedDrop } from '@cadastre/quality/history';
+import type * as standards from '@cadastre/quality/standards';
+import type { Validation } from '@cadastre/quality/validate';
+import type { ImportReport } from '@cadastre/registry/transfer/import';
+import type { QueryOptions, QueryResult } from '@cadastre/sql/session';
+import type { SyncReport } from '@cadastre/trino/sync';
+import type { SiteReport } from '@cadastre/views/site';
+import type { ServeOptions, Serving } from './serve.ts';
+
+/**
+ * A method for every command, with the command's name in camel case and its flags as options. Findings, such as a
+ * failed check, are in the result. Bad input throws an `InputError`, and storage out of reach a `StorageError`.
+ */
+export interface Cadastre extends RecordOperations, QueryOperations {
+  /**
+   * Catalogues the tables in a folder, a file or a bucket, and starts a workspace if there is none.
+   *
+   * @example
+   * const { assets } = await cadastre.scan('../lake', { owner: 'platform', exclude: ['tmp_*'] });
+   * console.log(assets.map(({ name }) => name)); // [ 'orders' ]
+   */
+  scan(path: string, options?: ScanOptions): Promise<Scanned>;
+  /** Gathers manifests and entity files into the catalog and `_metadata`. */
+  build(options?: BuildOptions): Promise<Built>;
+  /** Takes an asset, or a scanned path, out of the catalog. No data is touched. */
+  forget(target: string): Promise<ForgetReport>;
+
+  /**
+   * The assets, each with the time when it last matched storage.
+   *
+   * @example
+   * const [orders] = await cadastre.list();
+   * console.log(orders?.partitionKey, orders?.rows); // [ 'day' ] 3
+   */
+  list(): Promise<ListedAsset[]>;
+  /** An asset's columns, contract, coverage and findings. */
+  show(asset: string, options?: ShowOptions): Promise<ShownAsset>;
+  /** The assets that have all these words in their names, columns, owners or descriptions. */
+  search(words: string): Promise<SearchHit[]>;
+  /**
+   * The asset that answers a question, and what the answer costs.
+   *
+   * @example
+   * const { asset, answers } = await cadastre.find(['day=2024-01-31'], { columns: ['total'] });
+   * console.log(asset, answers[0]?.files); // orders 1
+   */
+  find(filters: readonly string[], options?: FindOptions): Promise<Found>;
+  /**
+   * Runs read-only SQL, and gives an object for each row. 64-bit integers are `bigint`.
+   *
+   * @example
+   * const rows = await cadastre.sql("SELECT count(*) AS n FROM orders WHERE day = '2024-01-31'");
+   * console.log(rows); // [ { n: 2n } ]
+   */
+  sql(text: string, options?: SqlOptions): Promise<Record<string, unknown>[]>;
+  /**
+   * Runs SQL whose answer may not fit in memory. The batches can be read until `read` returns.
+   *
+   * @example
+   * await cadastre.streamSql('SELECT id FROM orders ORDER BY id', async ({ batches }) => {
+   *   for await (const rows of batches) console.log(rows); // [ [ 1 ], [ 2 ], [ 3 ] ]
+   * });
+   */
+  streamSql<T>(text: string, read: (result: QueryResult) => Promise<T>, options?: SqlOptions): Promise<T>;
+  /** Writes the answer to a Parquet file, and gives its count of rows. */
+  saveSql(text: string, file: string, options?: SqlOptions): Promise<number>;
+  /** The files that a statement would read, and their cost. */
+  explainSql(text: string, options?: QueryOptions): Promise<SqlPlan>;
+
+  /**
+   * Compares entries with storage; by default, all of them.
+   *
+   * @example
+   * const { stale } = await cadastre.drift();
+   * if (stale.length > 0) await cadastre.refresh();
+   * console.log(stale.length); // 0
+   */
+  drift(assets?: readonly string[]): Promise<DriftReport>;
+  /** Brings the catalog, `_metadata` and Trino's tables in line with storage. */
+  refresh(): Promise<Refreshed>;
+  /** Refreshes until it is stopped. It yields the first pass, and each later one that has news. */
+  watch(options?: WatchOptions): AsyncIterable<Refreshed>;
+  readonly engine: {
+    /** Registers the assets and unions on Trino. */
+    sync(options?: SyncOptions): Promise<SyncReport>;
+  };
+
+  readonly init: {
+    /** Makes a package with one data product. */
+    product(name?: string, options?: InitOptions): Promise<Initialized>;
+  };
+  /**
+   * Checks and writes the products of a package's folder, or of one file. `build` then puts them in the catalog.
+   *
+   * @example
+   * const { published } = await cadastre.publish('daily');
+   * await cadastre.build();
+   * console.log(published[0]?.name, published[0]?.rows); // daily 2
+   */
+  publish(folder?: string): Promise<Publication>;
+  /** What changes between two entity files, ODCS documents, manifests or packages, and the bump that it needs. */
+  diff(before: string, after: string, options?: DiffOptions): Promise<Diff>;
+  /** Checks products' files against their checksums; by default, all of the workspace's. */
+  verify(targets?: readonly string[]): Promise<VerifyReport>;
+
+  readonly entity: {
+    /** Writes a first entity file from an asset's data. */
+    draft(asset: string, options?: DraftOptions): Promise<Draft>;
+  };
+  /** Finds every mistake in the contracts. */
+  validate(): Promise<Validation>;
+  /**
+   * Runs the checks that follow from the contracts, and adds the run to the history.
+   *
+   * @example
+   * await cadastre.entity.draft('orders');
+   * const { summary } = await cadastre.check({ entities: ['orders'], now: '2024-02-01T08:00:00Z' });
+   * console.log(summary.failed); // 0
+   */
+  check(options?: CheckOptions): Promise<CheckReport>;
+  /** The last results of the checks that ran on the server. */
+  recordedChecks(options?: RecordedOptions): Promise<RecordedChecks>;
+  /** Accepts the drop in rows that the last check failed on. */
+  acceptDrop(entity: string, options?: AcceptOptions): Promise<AcceptedDrop>;
+  readonly contract: {
+    /** Writes entity files from an ODCS document. */
+    import(file: string, options?: standards.ImportOptions): Promise<standards.ImportReport>;
+    /** An entity's contract as ODCS, or its product as ODPS. */
+    export(entity: string, options?: ExportOptions): Promise<ExportedContract>;
+  };
+
+  /** What each arrangement of a scenario costs; by default, of the workspace's scenario. */
+  measure(scenario?: string, options?: MeasureOptions): Promise<Measurement>;
+  /** Measures what opening a file costs on the storage of an asset or a path. */
+  calibrate(target?: string, options?: CalibrateOptions): Promise<Calibrated>;
+  /** The cheapest partition key for the workload of an asset or a scenario. */
+  advise(target?: string, options?: AdviseOptions): Promise<Advice>;
+  /** Plans a rewrite under another partition key, and with `apply` carries it out. */
+  repartition(asset: string, options: RepartitionOptions): Promise<Repartitioned>;
+
+  /**
+   * The registry's files.
+   *
+   * @example
+   * await cadastre.namespace.create('lab');
+   * await cadastre.file.declare([{ did: 'lab:run7.root', size: 1024, metadata: { 'core.run': 7 } }]);
+   * for await (const { name } of await cadastre.query('files where core.run = 7')) console.log(name); // run7.root
+   */
+  readonly file: FileOperations;
+  readonly dataset: DatasetOperations;
+  /** Loads JSON, CSV tables or a MetaCat database into the registry. */
+  import(inputs: readonly string[], options?: ImportOptions): Promise<ImportReport>;
+  /** Writes the whole registry as JSON Lines, to a file that only its owner can read. */
+  export(file: string): Promise<Exported>;
+  /** The same lines in batches, which can be read until `read` returns. */
+  streamExport<T>(read: (batches: AsyncIterable<readonly string[]>) => Promise<T>): Promise<T>;
+
+  /** Serves the web app, the API and MetaCat's protocol, until the result or this object is closed. */
+  serve(options?: ServeOptions): Promise<Serving>;
+  /** Writes the catalog's pages as a static site. */
+  site(folder: string, options?: SiteOptions): Promise<SiteReport>;
+  /** Signs in to the server. */
+  login(options: LoginOptions): Promise<SignedIn>;
+  /** Revokes tokens at the server. */
+  logout(options?: LogoutOptions): Promise<SignedOut>;
+  /** Saves the registry, the check history and the catalog in one file. */
+  backup(file?: string, options?: BackupOptions): Promise<BackedUp>;
+  /** Puts a backup back. */
+  restore(file: string, options?: RestoreOptions): Promise<RestoreReport>;
+
+  /** Stops a server, and releases the registry, which one process at a time can have open. */
+  close(): Promise<void>;
+}

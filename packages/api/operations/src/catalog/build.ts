@@ -1,0 +1,39 @@
+import { diagnosticText } from '@cadastre/catalog/contracts/entity-files';
+import { drift } from '@cadastre/catalog/drift/drift';
+import { build as aggregate, type UpdateReport } from '@cadastre/catalog/scan/update';
+import { sum } from '@cadastre/core/collections';
+import { buildMetadata, type MetadataReport, refuseBadInput } from '@cadastre/quality/metadata';
+import type { Context } from '../context.ts';
+
+export interface BuildOptions {
+  /** A PostgreSQL database that also gets `_metadata`. */
+  readonly metadataTo?: string;
+}
+
+export interface Built extends UpdateReport {
+  readonly files: number;
+  readonly rows: number;
+  readonly metadata: MetadataReport;
+}
+
+export async function build(context: Context, { metadataTo }: BuildOptions = {}): Promise<Built> {
+  const { warn } = context;
+  const target = { postgres: metadataTo };
+  await refuseBadInput(await context.catalog(), target);
+  const report = await aggregate(context.workspace(), { onProgress: context.counter('Reading files') });
+  const catalog = await context.catalog();
+  const { entries } = catalog;
+  // A manifest is what its package says. Whether the files agree is seen here, and not left for a later query.
+  const { stale, unchecked } = await drift(catalog, {
+    entries: entries.filter(({ origin }) => origin.kind === 'package'),
+  });
+  for (const { asset, degree } of stale)
+    warn(`The files of ${asset} differ from its manifest (${degree}). Publish it again.`);
+  for (const { asset, reason } of unchecked) warn(`The files of ${asset} could not be checked: ${reason}.`);
+  if (entries.length === 0)
+    warn('No manifest was found. Run "cadastre publish", and check "packages" in cadastre.yaml.');
+
+  const metadata = await buildMetadata(catalog, target);
+  for (const problem of metadata.dangling) warn(diagnosticText(problem));
+  return { ...report, files: sum(entries, ({ files }) => files), rows: sum(entries, ({ rows }) => rows), metadata };
+}

@@ -1,0 +1,22 @@
+import { type SearchHit, search as searchIn } from '@cadastre/catalog/find/search';
+import { type Standing, standings } from '@cadastre/catalog/state/verifications';
+import { assetJson } from '@cadastre/views/asset-json';
+import type { Context } from '../context.ts';
+import { listFromServer } from '../remote/requests.ts';
+
+export type Asset = ReturnType<typeof assetJson>;
+
+/** An asset, and when it last matched storage. */
+export type ListedAsset = Asset & Standing;
+
+export async function list(context: Context): Promise<ListedAsset[]> {
+  if (context.server) return listFromServer(context, 'assets');
+  const { entries, workspace } = await context.catalog();
+  const standingOf = standings(workspace);
+  return entries.map((entry) => ({ ...assetJson(entry), ...standingOf(entry) }));
+}
+
+export async function search(context: Context, words: string): Promise<SearchHit[]> {
+  if (context.server) return listFromServer(context, 'search', { q: words });
+  return searchIn((await context.catalog()).entries, words);
+}

@@ -1,0 +1,49 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type UpdateReport, refresh as update } from '@cadastre/catalog/scan/update';
+import { CadastreError } from '@cadastre/core/errors';
+import type { Context } from '../context.ts';
+import { type EngineSync, renewMetadata, syncEngineIfUsed } from './derived.ts';
+
+export type Refreshed = UpdateReport & EngineSync;
+
+export interface WatchOptions {
+  /** The pause between passes, in seconds. By default 2. */
+  readonly interval?: number;
+  /** Ends the watch. */
+  readonly signal?: AbortSignal;
+}
+
+const hasChanges = ({ added, updated, removed }: UpdateReport): boolean =>
+  added.length + updated.length + removed.length > 0;
+
+async function pass(context: Context, isDerivedCurrent: boolean): Promise<Refreshed> {
+  const report = await update(context.workspace(), { onProgress: context.counter('Reading files') });
+  if (isDerivedCurrent && !hasChanges(report)) return { ...report, engineErrors: [] };
+  await renewMetadata(context);
+  return { ...report, ...(await syncEngineIfUsed(context)) };
+}
+
+export function refresh(context: Context): Promise<Refreshed> {
+  return pass(context, false);
+}
+
+/** Polls, because change events do not come from S3 or from most network disks. */
+export async function* watch(context: Context, { interval = 2, signal }: WatchOptions = {}): AsyncGenerator<Refreshed> {
+  let lastTrouble: string | undefined;
+  let isDerivedCurrent = false;
+  while (!signal?.aborted) {
+    try {
+      const report = await pass(context, isDerivedCurrent);
+      isDerivedCurrent = report.engineErrors.length === 0;
+      const trouble = JSON.stringify([report.unchecked, report.refused, report.failed]);
+      if (trouble !== lastTrouble || hasChanges(report)) yield report;
+      lastTrouble = trouble;
+    } catch (error) {
+      // A settings file that is being edited, or storage that is down, may be right again at the next pass.
+      if (!(error instanceof CadastreError) || lastTrouble === undefined) throw error;
+      if (error.message !== lastTrouble) context.warn(error.message);
+      lastTrouble = error.message;
+    }
+    await sleep(interval * 1000, undefined, { signal }).catch(() => {});
+  }
+}

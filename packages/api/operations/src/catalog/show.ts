@@ -1,0 +1,55 @@
+import { Contracts } from '@cadastre/catalog/contracts/contracts';
+import { standings } from '@cadastre/catalog/state/verifications';
+import type { Contract } from '@cadastre/contract/contract';
+import type { Finding } from '@cadastre/contract/survey';
+import { sameName } from '@cadastre/core/text';
+import { assetJson } from '@cadastre/views/asset-json';
+import { fileOf } from '@cadastre/views/detail';
+import type { AssetFile } from '@cadastre/views/schemas/assets';
+import type { Context } from '../context.ts';
+import { askServer, listFromServer } from '../remote/requests.ts';
+import type { ListedAsset } from './list.ts';
+
+export interface ShowOptions {
+  /** Also list its files, with their bounds. */
+  readonly files?: boolean;
+}
+
+export interface ShownAsset extends ListedAsset {
+  readonly location: string;
+  readonly contract: Contract | null;
+  readonly findings: readonly Finding[];
+  /** Files that cannot be read, and are left out. */
+  readonly failed: readonly { readonly path: string; readonly reason: string }[];
+  readonly fileList?: readonly AssetFile[];
+}
+
+/** The survey has a personal column's bounds until the next build. */
+function withoutPersonalBounds(file: AssetFile, contract: Contract | undefined): AssetFile {
+  const isPersonal = (column: string): boolean | undefined =>
+    contract?.fields.find(({ name }) => sameName(name, column))?.is_pii;
+  return {
+    ...file,
+    bounds: file.bounds.map((one) => (isPersonal(one.column) ? { ...one, min: null, max: null } : one)),
+  };
+}
+
+export async function show(context: Context, name: string, { files }: ShowOptions = {}): Promise<ShownAsset> {
+  if (context.server) {
+    const asset = await askServer<ShownAsset>(context, 'asset', { name });
+    return files ? { ...asset, fileList: await listFromServer(context, 'asset/files', { name }) } : asset;
+  }
+  const catalog = await context.catalog();
+  const entry = catalog.require(name);
+  const contract = (await Contracts.read(catalog, [entry])).of(entry)?.contract;
+  const survey = catalog.surveyOf(entry);
+  return {
+    ...assetJson(entry),
+    ...standings(catalog.workspace)(entry),
+    location: catalog.locationOf(entry),
+    contract: contract ?? null,
+    findings: survey.findings,
+    failed: survey.rejected.filter(({ outcome }) => outcome === 'failed').map(({ path, reason }) => ({ path, reason })),
+    ...(files && { fileList: survey.files.map((file) => withoutPersonalBounds(fileOf(survey, file), contract)) }),
+  };
+}

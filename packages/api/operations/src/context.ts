@@ -1,0 +1,96 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Catalog } from '@cadastre/catalog/catalog';
+import { InputError } from '@cadastre/core/errors';
+import { replaceFile } from '@cadastre/system/files';
+import { readConfig } from '@cadastre/workspace/config';
+import { Workspace } from '@cadastre/workspace/workspace';
+
+export interface CadastreOptions {
+  /** A server to ask in place of the workspace, for the methods whose commands take `--server`. */
+  readonly server?: string;
+  /** Told what the command would print as a warning. By default these become Node's process warnings. */
+  readonly onWarning?: (message: string) => void;
+  /** Told of the steps of long work. */
+  readonly onStep?: (message: string) => void;
+  /** Told of a running count, such as that of the files read so far. */
+  readonly onProgress?: (label: string, count: number) => void;
+}
+
+interface Closable {
+  close(): unknown;
+}
+
+/** What every operation takes first: the folder that it runs in, who hears of its progress, and what stays open. */
+export class Context {
+  readonly folder: string;
+  readonly server: string | undefined;
+  readonly warn: (message: string) => void;
+  readonly step: (message: string) => void;
+  private readonly onProgress: CadastreOptions['onProgress'];
+  private readonly held = new Map<string, Promise<Closable>>();
+  private found?: Workspace;
+
+  constructor(folder: string, { server, onWarning, onStep, onProgress }: CadastreOptions = {}) {
+    this.folder = resolve(folder);
+    this.server = server || undefined;
+    this.warn = (message) => (onWarning ? onWarning(message) : process.emitWarning(message, 'CadastreWarning'));
+    this.step = (message) => onStep?.(message);
+    this.onProgress = onProgress;
+  }
+
+  counter(label: string): (count: number) => void {
+    return (count) => this.onProgress?.(label, count);
+  }
+
+  /** A path that the caller gave, made absolute. A URL stays as it is. */
+  path<T extends string | undefined>(given: T): T | string {
+    return given === undefined || /^[a-z][a-z0-9+]+:\/\//i.test(given) ? given : resolve(this.folder, given);
+  }
+
+  /** The workspace that the folder is in, if any. Throws if its settings have a mistake. */
+  findWorkspace(): Workspace | undefined {
+    // A folder that is yet to be made belongs to no workspace above it.
+    const now = existsSync(this.folder) ? Workspace.find(this.folder) : undefined;
+    // The catalog is cached for each object, so the first is kept.
+    if (now?.root !== this.found?.root) this.found = now;
+    if (this.found) readConfig(this.found);
+    return this.found;
+  }
+
+  workspace(): Workspace {
+    if (existsSync(this.folder)) return this.findWorkspace() ?? Workspace.require(this.folder);
+    throw new InputError(`${this.folder} is not there. Check the path.`);
+  }
+
+  workspaceOrNew(): Workspace {
+    if (this.findWorkspace()) return this.workspace();
+    const { configFile } = new Workspace(this.folder);
+    replaceFile(configFile, '');
+    this.step(`Started a workspace: ${configFile}`);
+    return this.workspace();
+  }
+
+  async catalog(): Promise<Catalog> {
+    return (await import('@cadastre/catalog/open')).openCatalog(this.workspace());
+  }
+
+  /** Opens something on first use and keeps it until `close`. After a failure, the next use tries again. */
+  keepOpen<T extends Closable>(name: string, open: () => Promise<T>): Promise<T> {
+    if (!this.held.has(name)) {
+      const opening = open();
+      this.held.set(name, opening);
+      opening.catch(() => this.held.delete(name));
+    }
+    return this.held.get(name) as Promise<T>;
+  }
+
+  /** Closes one thing, or all in reverse order, so that a server stops before its registry. */
+  async close(only?: string): Promise<void> {
+    for (const [name, opening] of [...this.held].reverse()) {
+      if (only !== undefined && name !== only) continue;
+      this.held.delete(name);
+      await (await opening.catch(() => undefined))?.close();
+    }
+  }
+}

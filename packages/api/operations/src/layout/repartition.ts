@@ -1,0 +1,21 @@
+import * as catalog from '@cadastre/catalog/repartition/repartition';
+import { type EngineSync, syncEngineIfUsed } from '../catalog/derived.ts';
+import type { Context } from '../context.ts';
+
+export interface RepartitionOptions extends Omit<catalog.RepartitionOptions, 'onProgress'> {
+  /** Columns, or terms such as `month(placed_at)`. An empty key means no partitions. */
+  readonly key: readonly string[];
+}
+
+export type Repartitioned = catalog.Repartition & EngineSync;
+
+export async function repartition(
+  context: Context,
+  asset: string,
+  { key, apply, to }: RepartitionOptions,
+): Promise<Repartitioned> {
+  const options = { apply, to: context.path(to), onProgress: context.step };
+  const report = await catalog.repartition(context.workspace(), asset, key, options);
+  report.warnings.forEach(context.warn);
+  return { ...report, ...(report.applied ? await syncEngineIfUsed(context) : { engineErrors: [] }) };
+}

@@ -1,0 +1,52 @@
+import { currentAsset } from '@cadastre/catalog/drift/current';
+import { openCatalog } from '@cadastre/catalog/open';
+import { relationOf } from '@cadastre/lake/query/relation';
+import { publishPackage } from '@cadastre/product/publish';
+import type { InputResolver } from '@cadastre/product/read-rows';
+import { Workspace } from '@cadastre/workspace/workspace';
+import type { Context } from '../context.ts';
+
+export interface PublishedAsset {
+  readonly name: string;
+  readonly partitionKey: readonly string[];
+  readonly files: number;
+  readonly rows: number;
+  readonly fingerprint: string;
+  /** Where the files are. */
+  readonly folder: string;
+  /** False if this very version was already published. */
+  readonly changed: boolean;
+}
+
+export interface Publication {
+  readonly published: readonly PublishedAsset[];
+  /** Assets that the package published before and no longer defines. */
+  readonly removed: readonly string[];
+}
+
+/** Gives an input that is an asset of the workspace, as it is in storage now. */
+function assetsOf(workspace: Workspace): InputResolver {
+  return async (engine, name) => {
+    const catalog = await openCatalog(workspace);
+    if (catalog.named(name).length === 0) return undefined;
+    return relationOf(engine, await currentAsset(catalog, catalog.require(name), engine));
+  };
+}
+
+/** The product's file gets `library` when it imports `cadastre`. */
+export async function publish(context: Context, library: object, target = '.'): Promise<Publication> {
+  const path = context.path(target);
+  const workspace = Workspace.find(path) ?? context.findWorkspace();
+  const { assets, removed } = await publishPackage(path, workspace && assetsOf(workspace), library);
+  for (const { name, contract } of assets.map(({ manifest }) => manifest)) {
+    for (const { name: column, not_carried = [] } of contract.fields) {
+      for (const what of not_carried)
+        context.warn(`${name}.${column}: ${what} is checked when publishing, but is no part of the contract.`);
+    }
+  }
+  const published = assets.map(({ manifest: { name, fingerprint, survey }, folder, changed }) => {
+    const { partitionKey, rows, files } = survey;
+    return { name, partitionKey, files: files.length, rows, fingerprint, folder, changed };
+  });
+  return { published, removed };
+}

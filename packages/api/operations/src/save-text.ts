@@ -1,0 +1,15 @@
+import { writeFile } from 'node:fs/promises';
+import { InputError } from '@cadastre/core/errors';
+import { withDraft } from '@cadastre/system/draft';
+import { systemReason } from '@cadastre/system/files';
+import { shortPath } from '@cadastre/system/paths';
+
+export type Pieces = AsyncIterable<string> | Iterable<string>;
+
+/** Writes a file that the user named. It appears only when it is whole. */
+export function saveText(file: string, pieces: Pieces, mode?: number): Promise<void> {
+  return withDraft(file, (draft) => writeFile(draft, pieces, { mode }), { durable: false }).catch((error) => {
+    if (!['open', 'rename'].includes(error?.syscall) || !String(error.path).startsWith(file)) throw error;
+    throw new InputError(`${shortPath(file)} cannot be written: ${systemReason(error)}. Check the path.`);
+  });
+}

@@ -1,0 +1,98 @@
+import type { Constant } from '@cadastre/cost/price';
+import type { EngineName } from '@cadastre/lake/query/row-source';
+import { type Explanation, explain, warningsOf } from '@cadastre/sql/explain';
+import type { QueryPlan } from '@cadastre/sql/plan';
+import { logQuery } from '@cadastre/sql/query-log';
+import { type QueryOptions, type QueryResult, SqlSession } from '@cadastre/sql/session';
+import { chosenEngine } from '@cadastre/trino/choose';
+import { constantOf } from '@cadastre/workspace/constant';
+import type { Context } from './context.ts';
+
+export interface SqlOptions extends QueryOptions {
+  /** By default, as `cadastre.yaml` says. */
+  readonly engine?: EngineName;
+  /** False leaves the statement out of the query log that `advise` reads. */
+  readonly log?: boolean;
+}
+
+export type SqlPlan = Explanation & Constant;
+
+/** A statement that is ready to run, on either engine. */
+interface Prepared {
+  stream(): Promise<QueryResult>;
+  saveParquet(path: string): Promise<number>;
+}
+
+async function withPlan<T>(
+  context: Context,
+  text: string,
+  options: QueryOptions,
+  use: (session: SqlSession, plan: QueryPlan) => Promise<T>,
+): Promise<T> {
+  const session = new SqlSession(await context.catalog());
+  try {
+    const plan = await session.plan(text, options);
+    warningsOf(plan).forEach(context.warn);
+    return await use(session, plan);
+  } finally {
+    await session.close();
+  }
+}
+
+async function run<T>(
+  context: Context,
+  text: string,
+  options: SqlOptions,
+  use: (query: Prepared) => Promise<T>,
+): Promise<T> {
+  const workspace = context.workspace();
+  const logged = async (assets: readonly unknown[], query: Prepared): Promise<T> => {
+    const answer = await use(query);
+    if (options.log !== false && assets.length > 0) logQuery(workspace, text);
+    return answer;
+  };
+  if (chosenEngine(workspace, options.engine) === 'duckdb') {
+    return withPlan(context, text, options, (session, plan) =>
+      logged(plan.tables, { stream: () => session.stream(plan), saveParquet: (to) => session.saveParquet(plan, to) }),
+    );
+  }
+  const [{ queryTrino }, { saveParquet }] = await Promise.all([
+    import('@cadastre/trino/session'),
+    import('@cadastre/trino/parquet-file'),
+  ]);
+  const result = await queryTrino(await context.catalog(), text, options);
+  return logged(result.assets, { stream: async () => result, saveParquet: (to) => saveParquet(result, to) });
+}
+
+export function streamSql<T>(
+  context: Context,
+  text: string,
+  read: (result: QueryResult) => Promise<T>,
+  options: SqlOptions = {},
+): Promise<T> {
+  return run(context, text, options, async (query) => read(await query.stream()));
+}
+
+async function rowObjects({ columns, batches }: QueryResult): Promise<Record<string, unknown>[]> {
+  const objects: Record<string, unknown>[] = [];
+  for await (const rows of batches) {
+    for (const row of rows) objects.push(Object.fromEntries(columns.map(({ name }, i) => [name, row[i]])));
+  }
+  return objects;
+}
+
+export function sql(context: Context, text: string, options?: SqlOptions): Promise<Record<string, unknown>[]> {
+  return streamSql(context, text, rowObjects, options);
+}
+
+export function saveSql(context: Context, text: string, file: string, options: SqlOptions = {}): Promise<number> {
+  return run(context, text, options, (query) => query.saveParquet(context.path(file)));
+}
+
+export function explainSql(context: Context, text: string, options: QueryOptions = {}): Promise<SqlPlan> {
+  return withPlan(context, text, options, async (session, plan) => {
+    await session.check(plan);
+    const constant = constantOf(context.workspace());
+    return { ...explain(plan, constant.fileConstant), ...constant };
+  });
+}

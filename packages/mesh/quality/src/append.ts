@@ -1,11 +1,8 @@
+import type { Cell } from '@cadastre/database/database';
+import { appendRows } from '@cadastre/database/duckdb-append';
 import type { Engine } from '@cadastre/lake/query/engine';
 
-/** Small blocks keep a file of a few rows small, and quick to write. */
-export const SMALL_BLOCKS = 'BLOCK_SIZE 16384';
-
-export type Cell = string | number | boolean | null | undefined;
-
-/** Adds rows to a table of an attached database. The engine casts each cell's text to its column's type. */
+/** Adds rows to a table of a query engine, in any of its databases and schemas. */
 export async function append(
   engine: Engine,
   [database, schema, table]: readonly [string, string, string],
@@ -13,13 +10,7 @@ export async function append(
 ): Promise<void> {
   const appender = await (await engine.connection()).createAppender(table, schema, database);
   try {
-    for (const row of rows) {
-      for (const cell of row) {
-        if (cell === null || cell === undefined) appender.appendNull();
-        else appender.appendVarchar(String(cell));
-      }
-      appender.endRow();
-    }
+    appendRows(appender, rows);
   } finally {
     appender.closeSync();
   }

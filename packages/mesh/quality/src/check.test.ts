@@ -275,9 +275,9 @@ test('a history from a later release, or a damaged one, is refused and left alon
   const lake = await described({ 't/a.csv': 'id\n1\n' }, entity('t', [field('id', 'BIGINT')]));
   await check(lake.catalog);
   const file = lake.workspace.statePath('history', 'checks.duckdb');
-  await withEngine((engine) => engine.run(`ATTACH '${file}' AS h; INSERT INTO h.migrations VALUES (99, now())`));
-  await expect(check(lake.catalog)).rejects.toThrow('has version 99');
+  await withEngine((engine) => engine.run(`ATTACH '${file}' AS h; INSERT INTO h.migrations VALUES (99)`));
+  await expect(check(lake.catalog)).rejects.toThrow('is in format 99');
   writeFileSync(file, 'damaged');
-  await expect(check(lake.catalog)).rejects.toThrow('cannot be used');
+  await expect(check(lake.catalog)).rejects.toThrow(/cannot be opened.* restore it or move it aside/);
   expect(readFileSync(file, 'utf8')).toBe('damaged');
 });

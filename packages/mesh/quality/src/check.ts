@@ -16,10 +16,10 @@ import { type Context, evaluate } from './checks/evaluate.ts';
 import { type CheckResult, type CheckStatus, isAtLeast } from './checks/model.ts';
 import { type Opened, openTarget } from './checks/open.ts';
 import { readHistory, writeHistory } from './history/open.ts';
-import { type AcceptedDrop, type Change, History } from './history.ts';
+import { type AcceptedDrop, baselinesIn, type Change, HistoryWriter } from './history.ts';
 import { writeMetadataFile } from './metadata/duckdb.ts';
 import { metadataTables } from './metadata/tables.ts';
-import { tell } from './webhook.ts';
+import { postChanges } from './webhook.ts';
 
 export interface CheckOptions {
   /** By default, all. */
@@ -55,9 +55,7 @@ const MEMORY_LIMIT = `${Math.max(600, 125 * availableParallelism())}MB`;
 async function resultsOf(contracts: Contracts, engine: Engine, route: Router, entities: readonly Entity[], now: Date) {
   const { catalog } = contracts;
   const needsBaselines = entities.some(({ contract }) => tableTypeOf(contract) === 'event');
-  const baselines = needsBaselines
-    ? await readHistory(catalog.workspace, engine, (tables) => new History(tables).baselines())
-    : undefined;
+  const baselines = needsBaselines ? await readHistory(catalog.workspace, baselinesIn) : undefined;
   const opened = new Map<unknown, Promise<Opened>>();
   const context: Context = {
     contracts,
@@ -93,20 +91,20 @@ export async function check(catalog: Catalog, options: CheckOptions = {}): Promi
   const tables = new Map(entities.map((entity) => [entity.contract.entity, tableNameOf(entity)]));
 
   const run = async (engine: Engine): Promise<CheckReport> => {
-    const elsewhere = new Set<string>();
-    const route = (await options.router?.(engine, (message) => elsewhere.add(message))) ?? localRouter(engine);
+    const routingWarnings = new Set<string>();
+    const route = (await options.router?.(engine, (message) => routingWarnings.add(message))) ?? localRouter(engine);
     const checks = await resultsOf(contracts, engine, route, entities, now);
-    const recorded = await writeHistory(workspace, engine, async (stored) => {
-      const history = new History(stored);
+    const recorded = await writeHistory(workspace, async (transaction, kind) => {
+      const history = new HistoryWriter(transaction, kind);
       const changes = await history.changesIn(checks);
       const run = await history.record(checks, now, (entity) => tables.get(entity) ?? entity);
       // Under the lock, so that two runs at once do not both announce one change.
-      const error = webhook && changes.length > 0 ? await tell(webhook, changes, now) : undefined;
+      const error = webhook && changes.length > 0 ? await postChanges(webhook, changes, now) : undefined;
       if (error === undefined) await history.announce(changes, run);
       return { run, changes, webhookError: error ?? null };
     });
     if (existsSync(metadataFile(workspace)))
-      await writeMetadataFile(workspace, engine, await metadataTables(contracts, engine));
+      await writeMetadataFile(workspace, engine, await metadataTables(contracts));
     const counted = ({ status, severity }: CheckResult): boolean =>
       (status === 'failed' || (strict && status === 'not_evaluated')) && isAtLeast(severity, failOn);
     const total = (wanted: CheckStatus): number => checks.filter(({ status }) => status === wanted).length;
@@ -120,7 +118,7 @@ export async function check(catalog: Catalog, options: CheckOptions = {}): Promi
       notCarried: contracts.notCarried,
       warnings: [
         ...contracts.warnings,
-        ...[...elsewhere].map((message) => ({ file: CONFIG_FILE, line: null, path: 'trino', message })),
+        ...[...routingWarnings].map((message) => ({ file: CONFIG_FILE, line: null, path: 'trino', message })),
       ],
     };
   };
@@ -130,8 +128,8 @@ export async function check(catalog: Catalog, options: CheckOptions = {}): Promi
 /** Accepts the row count that an entity's last run failed on. Later runs are held to that count. */
 export async function acceptDrop(catalog: Catalog, name: string, note?: string): Promise<AcceptedDrop> {
   const { entity } = (await Contracts.require(catalog)).entity(name).contract;
-  const accepted = await withEngine((engine) =>
-    writeHistory(catalog.workspace, engine, (tables) => new History(tables).acceptDrop(entity, note)),
+  const accepted = await writeHistory(catalog.workspace, (transaction, kind) =>
+    new HistoryWriter(transaction, kind).acceptDrop(entity, note),
   );
   if (!accepted)
     throw new InputError(`${entity} has no drop in rows to accept. Run "cadastre check ${entity}" to see its count.`);

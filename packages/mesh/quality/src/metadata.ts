@@ -5,7 +5,6 @@ import { metadataFile } from '@cadastre/catalog/state/metadata-file';
 import { shownAddress } from '@cadastre/database/address';
 import { withEngine } from '@cadastre/lake/query/engine';
 import { writeMetadataFile } from './metadata/duckdb.ts';
-import { writeMetadataTo } from './metadata/postgres.ts';
 import { metadataTables } from './metadata/tables.ts';
 import { danglingIn } from './validate.ts';
 
@@ -36,12 +35,9 @@ export async function buildMetadata(catalog: Catalog, options: MetadataOptions =
   const { postgres } = options;
   const database = postgres === undefined ? null : shownAddress(postgres);
   const contracts = await Contracts.require(catalog);
-  const tables = await withEngine(async (engine) => {
-    const made = await metadataTables(contracts, engine);
-    await writeMetadataFile(catalog.workspace, engine, made);
-    return made;
-  });
-  if (postgres !== undefined) await writeMetadataTo(postgres, tables);
+  const tables = await metadataTables(contracts);
+  await withEngine((engine) => writeMetadataFile(catalog.workspace, engine, tables));
+  if (postgres !== undefined) await (await import('./metadata/postgres.ts')).writeMetadataTo(postgres, tables);
   return {
     file: metadataFile(catalog.workspace),
     database,

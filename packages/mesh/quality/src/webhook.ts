@@ -20,7 +20,7 @@ function addressOf(setting: string): URL {
 const forChat = (text: string): string => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 
 /** Posts changes in one request, without their samples. It gives the reason if they were not taken, never the URL. */
-export async function tell(setting: string, changes: readonly Change[], now: Date): Promise<string | undefined> {
+export async function postChanges(setting: string, changes: readonly Change[], now: Date): Promise<string | undefined> {
   const lines = changes.map((one) => `${one.entity} ${labelOf(one)} ${one.status.replace('_', ' ')}: ${one.message}`);
   const body = JSON.stringify({
     text: forChat(`${count(changes.length, 'check')} changed state:\n${few(lines, 10, '\n')}`),

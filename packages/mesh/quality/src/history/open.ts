@@ -1,23 +1,29 @@
 import { existsSync } from 'node:fs';
-import type { Engine } from '@cadastre/lake/query/engine';
+import { type Database, read, type Session, type Transaction } from '@cadastre/database/database';
 import { databaseAddress } from '@cadastre/workspace/database-address';
 import type { Workspace } from '@cadastre/workspace/workspace';
-import { historyFile, inFile, withHistoryLock } from './file.ts';
-import type { Tables } from './tables.ts';
+import { historyFile, withHistoryFile, withHistoryLock } from './file.ts';
 
-type Action<T> = (tables: Tables) => Promise<T>;
-
-/** Opens the check history for one transaction, while no other process writes to it. */
-export async function writeHistory<T>(workspace: Workspace, engine: Engine, action: Action<T>): Promise<T> {
+async function withHistory<T>(workspace: Workspace, action: (database: Database) => Promise<T>): Promise<T> {
   const address = databaseAddress(workspace);
-  if (address) return (await import('./postgres.ts')).inPostgres(workspace, address, 'write', action);
-  return withHistoryLock(workspace, () => inFile(workspace, engine, action));
+  if (!address) return withHistoryLock(workspace, () => withHistoryFile(workspace, action));
+  const { sharedHistory } = await import('./postgres.ts');
+  return action(await sharedHistory(workspace, address));
 }
 
-/** The same for reading. Gives `undefined` if there is no history yet. */
-export async function readHistory<T>(workspace: Workspace, engine: Engine, action: Action<T>): Promise<T | undefined> {
-  const address = databaseAddress(workspace);
-  if (address) return (await import('./postgres.ts')).inPostgres(workspace, address, 'read', action);
-  if (!existsSync(historyFile(workspace))) return undefined;
-  return withHistoryLock(workspace, () => inFile(workspace, engine, action));
+/** Opens the check history for one transaction, while no other process writes to it. */
+export function writeHistory<T>(
+  workspace: Workspace,
+  action: (transaction: Transaction, kind: Database['kind']) => Promise<T>,
+): Promise<T> {
+  return withHistory(workspace, (database) => database.write((transaction) => action(transaction, database.kind)));
+}
+
+/** Reads the check history as it is at one moment. Gives `undefined` if there is none yet. */
+export async function readHistory<T>(
+  workspace: Workspace,
+  action: (session: Session) => Promise<T>,
+): Promise<T | undefined> {
+  if (!databaseAddress(workspace) && !existsSync(historyFile(workspace))) return undefined;
+  return withHistory(workspace, (database) => read(database, action, { snapshot: true, scan: true }));
 }

@@ -1,14 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Severity } from '@cadastre/contract/contract';
-import type { Value } from '@cadastre/contract/values';
-import { withEngine } from '@cadastre/lake/query/engine';
+import type { Cell, Row } from '@cadastre/database/database';
 import { stampOf } from '@cadastre/system/files';
 import { databaseAddress } from '@cadastre/workspace/database-address';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import type { CheckKind, CheckStatus, Reason } from '../checks/model.ts';
 import { historyFile } from './file.ts';
 import { readHistory } from './open.ts';
-import { isoOf, millisOf, type Tables } from './tables.ts';
+import { COLUMNS, isoOf, millisOf, OUTCOME_COLUMNS, storedText } from './tables.ts';
 
 export interface PastResult {
   readonly run: number;
@@ -35,7 +34,7 @@ export interface PastRun {
   readonly notEvaluated: number;
 }
 
-export interface HistoryQuestion {
+export interface HistoryQuery {
   /** By default, all. */
   readonly entity?: string;
   /** How many of the last runs. By default, 30. */
@@ -43,127 +42,98 @@ export interface HistoryQuestion {
 }
 
 const MOST_RUNS = 1000;
-const MOST_ANSWERS_KEPT = 200;
+const MOST_CACHED = 200;
 /** Longer than the pause between a waiting process's tries for the lock, so that a busy server cannot keep it out. */
-const REST_MS = 150;
+const PAUSE_MS = 150;
 
-interface Kept {
+interface Cache {
+  /** Changes when the history does. */
   stamp: string;
   readonly answers: Map<string, Promise<unknown[]>>;
-  /** Ends when the file may be opened again. */
-  turn: Promise<unknown>;
-  restedAt: number;
+  /** Resolves when the file may be opened again. */
+  queue: Promise<unknown>;
+  pausedAt: number;
 }
 
-const kept = new WeakMap<Workspace, Kept>();
+const caches = new WeakMap<Workspace, Cache>();
 
-/** `select` is given the results of the entity, or all, and the runs. An answer is kept until the history changes. */
-async function ask<T>(
+async function rowsOf(workspace: Workspace, sql: string, parameters?: readonly Cell[]): Promise<Row[]> {
+  return (await readHistory(workspace, (session) => session.rows(sql, parameters))) ?? [];
+}
+
+/**
+ * Runs a query on `own`, the results of one entity or of all, and `times`, the runs. The answer is cached until the
+ * history changes.
+ */
+async function cachedQuery<T>(
   workspace: Workspace,
   entity: string | undefined,
   select: string,
-  itemOf: (row: Value[]) => T,
+  itemOf: (row: Row) => T,
 ): Promise<T[]> {
-  const read = async (action: (tables: Tables) => Promise<Value[][]>): Promise<Value[][]> =>
-    (await withEngine((engine) => readHistory(workspace, engine, action))) ?? [];
-  const run = async (): Promise<T[]> => {
-    const rows = await read(({ prefix, texts }) => {
-      const own = `SELECT *${prefix && ', rowid'} FROM ${prefix}results ${entity === undefined ? '' : 'WHERE entity = $1'}`;
-      const times = `SELECT run_id, ${millisOf('ran_at')} AS ran_at FROM ${prefix}runs`;
-      return texts(
-        `WITH own AS NOT MATERIALIZED (${own}), times AS (${times}) ${select}`,
-        entity === undefined ? undefined : [entity],
-      );
-    });
-    return rows.map(itemOf);
-  };
+  const [where, parameters] = entity === undefined ? [''] : ['WHERE entity = $1', [storedText(entity)]];
+  const sql = `WITH own AS NOT MATERIALIZED (SELECT ${COLUMNS.results.join(', ')}, rowid FROM results ${where}),
+    times AS (SELECT run_id, ${millisOf('ran_at')} AS ran_at FROM runs) ${select}`;
+  const run = async (): Promise<T[]> => (await rowsOf(workspace, sql, parameters)).map(itemOf);
   const isShared = Boolean(databaseAddress(workspace));
   const stamp = isShared
-    ? String(await read(({ texts }) => texts('SELECT count(*), max(rowid), max(ran_at) FROM runs')))
+    ? String(await rowsOf(workspace, `SELECT count(*), max(rowid), ${millisOf('max(ran_at)')} FROM runs`))
     : stampOf(historyFile(workspace));
-  const state: Kept = kept.get(workspace) ?? {
-    stamp,
-    answers: new Map(),
-    turn: Promise.resolve(),
-    restedAt: Date.now(),
-  };
-  kept.set(workspace, state);
-  if (stamp !== state.stamp || state.answers.size >= MOST_ANSWERS_KEPT) state.answers.clear();
-  state.stamp = stamp;
+  const cache = caches.get(workspace) ?? { stamp, answers: new Map(), queue: Promise.resolve(), pausedAt: Date.now() };
+  caches.set(workspace, cache);
+  if (stamp !== cache.stamp || cache.answers.size >= MOST_CACHED) cache.answers.clear();
+  cache.stamp = stamp;
   const key = JSON.stringify([entity, select]);
-  const known = state.answers.get(key);
+  const known = cache.answers.get(key);
   if (known) return known as Promise<T[]>;
-  const answer = isShared ? run() : state.turn.then(run);
-  state.answers.set(key, answer);
-  state.turn = answer
-    .catch(() => state.answers.delete(key))
+  const answer = isShared ? run() : cache.queue.then(run);
+  cache.answers.set(key, answer);
+  cache.queue = answer
+    .catch(() => cache.answers.delete(key))
     .then(async () => {
-      if (isShared || Date.now() - state.restedAt < 1000) return;
-      await sleep(REST_MS);
-      state.restedAt = Date.now();
+      if (isShared || Date.now() - cache.pausedAt < 1000) return;
+      await sleep(PAUSE_MS);
+      cache.pausedAt = Date.now();
     });
   return answer;
 }
 
-function lastRuns({ runs = 30 }: HistoryQuestion): string {
+function lastRuns({ runs = 30 }: HistoryQuery): string {
   const limit = Math.min(Math.max(Math.trunc(runs) || 1, 1), MOST_RUNS);
   return `run_id IN (SELECT DISTINCT run_id FROM own ORDER BY run_id DESC LIMIT ${limit})`;
 }
 
-async function resultsWhere(
-  workspace: Workspace,
-  entity: string | undefined,
-  condition: string,
-): Promise<PastResult[]> {
-  const select = `SELECT run_id, ran_at, check_id, entity, table_name, column_name, kind, target, severity, status, reason,
-    observed, threshold, message FROM own JOIN times USING (run_id) WHERE ${condition} ORDER BY run_id DESC, own.rowid`;
-  return ask(
-    workspace,
-    entity,
-    select,
-    ([
-      run,
-      ranAt,
-      checkId,
-      entity,
-      table,
-      column,
-      kind,
-      target,
-      severity,
-      status,
-      reason,
-      observed,
-      threshold,
-      message,
-    ]) =>
-      ({
-        run: Number(run),
-        ranAt: isoOf(ranAt),
-        ...{ checkId, entity, table, column, kind, target, severity, status, reason, observed, threshold, message },
-      }) as PastResult,
-  );
+function resultOf([run, ranAt, checkId, entity, table, column, kind, target, severity, ...outcome]: Row): PastResult {
+  const [status, reason, observed, threshold, message] = outcome;
+  const check = { checkId, entity, table, column, kind, target, severity };
+  return { run, ranAt: isoOf(ranAt), ...check, status, reason, observed, threshold, message } as PastResult;
+}
+
+function resultsWhere(workspace: Workspace, entity: string | undefined, condition: string): Promise<PastResult[]> {
+  const select = `SELECT run_id, ran_at, check_id, ${OUTCOME_COLUMNS.join(', ')}
+    FROM own JOIN times USING (run_id) WHERE ${condition} ORDER BY run_id DESC, own.rowid`;
+  return cachedQuery(workspace, entity, select, resultOf);
 }
 
 /** The results of each entity's last run. */
 export function latestResults(
   workspace: Workspace,
-  { entity }: Pick<HistoryQuestion, 'entity'> = {},
+  { entity }: Pick<HistoryQuery, 'entity'> = {},
 ): Promise<PastResult[]> {
   return resultsWhere(workspace, entity, '(entity, run_id) IN (SELECT entity, max(run_id) FROM own GROUP BY 1)');
 }
 
 /** The results of the last runs, newest first. */
-export function pastResults(workspace: Workspace, question: HistoryQuestion = {}): Promise<PastResult[]> {
-  return resultsWhere(workspace, question.entity, lastRuns(question));
+export function pastResults(workspace: Workspace, query: HistoryQuery = {}): Promise<PastResult[]> {
+  return resultsWhere(workspace, query.entity, lastRuns(query));
 }
 
 /** The last runs with their counts, newest first. */
-export async function pastRuns(workspace: Workspace, question: HistoryQuestion = {}): Promise<PastRun[]> {
+export async function pastRuns(workspace: Workspace, query: HistoryQuery = {}): Promise<PastRun[]> {
   const counts = ['passed', 'failed', 'not_evaluated'].map((status) => `count(*) FILTER (WHERE status = '${status}')`);
   const select = `SELECT run_id, ran_at, ${counts.join(', ')} FROM own JOIN times USING (run_id)
-    WHERE ${lastRuns(question)} GROUP BY 1, 2 ORDER BY 1 DESC`;
-  return ask(workspace, question.entity, select, ([run, ranAt, passed, failed, notEvaluated]) => ({
+    WHERE ${lastRuns(query)} GROUP BY 1, 2 ORDER BY 1 DESC`;
+  return cachedQuery(workspace, query.entity, select, ([run, ranAt, passed, failed, notEvaluated]) => ({
     run: Number(run),
     ranAt: isoOf(ranAt),
     passed: Number(passed),

@@ -5,20 +5,22 @@ import { standings } from '@cadastre/catalog/state/verifications';
 import { findColumn } from '@cadastre/contract/columns';
 import { type Contract, tableTypeOf } from '@cadastre/contract/contract';
 import { sameName } from '@cadastre/core/text';
-import type { Engine } from '@cadastre/lake/query/engine';
+import type { Cell } from '@cadastre/database/database';
 import { shortPath } from '@cadastre/system/paths';
-import type { Cell } from '../append.ts';
 import { readHistory } from '../history/open.ts';
-import { isoOf, millisOf } from '../history/tables.ts';
+import { isoOf, millisOf, OUTCOME_COLUMNS } from '../history/tables.ts';
 
 /** Types that DuckDB and PostgreSQL spell alike. */
 type Type = 'TEXT' | 'BOOLEAN' | 'BIGINT' | 'FLOAT8' | 'TIMESTAMPTZ';
 
-export interface MetadataTable {
+export interface MetadataTable<C = Cell> {
   readonly name: string;
   readonly columns: Readonly<Record<string, Type>>;
-  readonly rows: readonly (readonly Cell[])[];
+  readonly rows: readonly (readonly C[])[];
 }
+
+/** A table as it is put together, in which a missing value may be `undefined`. */
+type SparseTable = MetadataTable<Cell | undefined>;
 
 /** How many of each check's results `check_history` has. The history itself keeps all. */
 const RESULTS_KEPT = 100;
@@ -32,7 +34,7 @@ interface Item {
 
 const texts = (...names: string[]): Record<string, Type> => Object.fromEntries(names.map((name) => [name, 'TEXT']));
 
-function columnRows({ name: table, entry, contract }: Item): Cell[][] {
+function columnRows({ name: table, entry, contract }: Item): SparseTable['rows'] {
   const fields = contract?.fields ?? [];
   const undeclared = (entry?.columns ?? []).filter(({ name }) => !fields.some((field) => sameName(field.name, name)));
   return [
@@ -58,7 +60,7 @@ function columnRows({ name: table, entry, contract }: Item): Cell[][] {
   ];
 }
 
-function contractTables(contracts: Contracts, items: readonly Item[]): MetadataTable[] {
+function contractTables(contracts: Contracts, items: readonly Item[]): SparseTable[] {
   const { entities, catalog } = contracts;
   const tableOf = (name: string): string | undefined => {
     const { entry, declaration } = contracts.target(name) ?? {};
@@ -124,7 +126,7 @@ function contractTables(contracts: Contracts, items: readonly Item[]): MetadataT
   ];
 }
 
-function storageTables({ catalog }: Contracts): MetadataTable[] {
+function storageTables({ catalog }: Contracts): SparseTable[] {
   const standingOf = standings(catalog.workspace);
   return [
     {
@@ -164,30 +166,16 @@ function storageTables({ catalog }: Contracts): MetadataTable[] {
   ];
 }
 
-async function checkTables(contracts: Contracts, engine: Engine): Promise<MetadataTable[]> {
-  const { workspace } = contracts.catalog;
-  const names = [
-    'entity',
-    'table_name',
-    'column_name',
-    'kind',
-    'target',
-    'severity',
-    'status',
-    'reason',
-    'observed',
-    'threshold',
-    'message',
-  ];
-  const select = (prefix: string): string => `SELECT is_latest, run_id, ${millisOf('clock')}, ${names.join(', ')}
+async function checkTables({ catalog, entities }: Contracts): Promise<MetadataTable[]> {
+  const select = `SELECT is_latest, run_id, ${millisOf('clock')}, ${OUTCOME_COLUMNS.join(', ')}
     FROM (SELECT *, rowid AS place, run_id = max(run_id) OVER (PARTITION BY entity) AS is_latest,
-      row_number() OVER (PARTITION BY check_id ORDER BY run_id DESC) AS age FROM ${prefix}results) r
-    JOIN ${prefix}runs USING (run_id) WHERE age <= ${RESULTS_KEPT} ORDER BY run_id, place`;
-  const found = await readHistory(workspace, engine, ({ prefix, texts }) => texts(select(prefix)));
+      row_number() OVER (PARTITION BY check_id ORDER BY run_id DESC) AS age FROM results) r
+    JOIN runs USING (run_id) WHERE age <= ${RESULTS_KEPT} ORDER BY run_id, place`;
+  const found = await readHistory(catalog.workspace, (session) => session.rows(select));
   const all = (found ?? []).map((row) => row.with(2, isoOf(row[2])));
-  const current = new Set(contracts.entities.map(({ contract }) => contract.entity));
-  const latest = all.filter(([isLatest, , , entity]) => isLatest === 'true' && current.has(String(entity)));
-  const columns = { run_id: 'BIGINT', checked_at: 'TIMESTAMPTZ', ...texts(...names) } as const;
+  const current = new Set(entities.map(({ contract }) => contract.entity));
+  const latest = all.filter(([isLatest, , , entity]) => isLatest && current.has(String(entity)));
+  const columns = { run_id: 'BIGINT', checked_at: 'TIMESTAMPTZ', ...texts(...OUTCOME_COLUMNS) } as const;
   return [
     { name: 'check_results', columns, rows: latest.map((row) => row.slice(1)) },
     { name: 'check_history', columns, rows: all.map((row) => row.slice(1)) },
@@ -195,14 +183,18 @@ async function checkTables(contracts: Contracts, engine: Engine): Promise<Metada
 }
 
 /** The `_metadata` schema as plain rows, from the catalog, the contracts and the check history. */
-export async function metadataTables(contracts: Contracts, engine: Engine): Promise<MetadataTable[]> {
+export async function metadataTables(contracts: Contracts): Promise<MetadataTable[]> {
   const items: Item[] = [
     ...contracts.catalog.entries.map((entry) => ({ name: entry.name, entry, contract: contracts.of(entry)?.contract })),
     ...contracts.entities.flatMap((entity) =>
       entity.entry ? [] : { name: tableNameOf(entity), contract: entity.contract },
     ),
   ];
-  return [...contractTables(contracts, items), ...storageTables(contracts), ...(await checkTables(contracts, engine))];
+  const described = [...contractTables(contracts, items), ...storageTables(contracts)].map((table) => ({
+    ...table,
+    rows: table.rows.map((row) => row.map((cell) => cell ?? null)),
+  }));
+  return [...described, ...(await checkTables(contracts))];
 }
 
 export function columnList({ columns }: MetadataTable): string {

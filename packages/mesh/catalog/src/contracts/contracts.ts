@@ -17,6 +17,8 @@ const MOST_SHOWN = 50;
 /** A declaration, with the asset that it is about if the catalog has that. */
 export interface Bound extends Declaration {
   readonly entry?: Entry;
+  /** Its file is not on this machine, so the contract comes from the stored catalog. */
+  readonly isFallback?: boolean;
 }
 
 /** One with no mistakes. */
@@ -30,8 +32,17 @@ export interface Target {
   readonly entry?: Entry;
 }
 
+/** An asset, with its contract if it has one, or an entity that the catalog has no entry for. */
+export interface KnownTable {
+  /** As in SQL. */
+  readonly name: string;
+  readonly entry?: Entry;
+  readonly declaration?: Bound;
+  readonly contract?: Contract;
+}
+
 /** What an entry still knows of a product whose manifest has gone, so that its checks fail and do not vanish. */
-function rememberedContract({ name, owner, declared = [], inputs = [] }: Entry): Contract {
+function contractFromEntry({ name, owner, declared = [], inputs = [] }: Entry): Contract {
   const fields = declared.map(
     ({ name, type }): Field => ({ name, data_type: type, is_nullable: true, null_expectation: 'common' }),
   );
@@ -44,31 +55,36 @@ function rememberedContract({ name, owner, declared = [], inputs = [] }: Entry):
   };
 }
 
+/** A contract that was generated from another file, so a problem in it has no line, and `fix` says where to change it. */
+function generated(file: string, contract: Contract, fix: string): Omit<Declaration, 'spelling'> {
+  const locate: Declaration['locate'] = ({ path, message }) => ({
+    file: shortPath(file),
+    line: null,
+    path: pathText(path),
+    message: `${message} ${fix}`,
+  });
+  return { file, outline: contract, contract, locate };
+}
+
 function productDeclaration(catalog: Catalog, entry: Entry, warnings: Diagnostic[], stored?: Contract): Bound {
   const file = joinPath(catalog.workspace.absolute(placeOf(entry.origin)), MANIFEST_FILE);
   const text = readIfPresent(file);
-  const contract =
-    text === undefined ? (stored ?? rememberedContract(entry)) : parseManifest(text, shortPath(file)).contract;
+  const isFallback = text === undefined;
+  const contract = isFallback ? (stored ?? contractFromEntry(entry)) : parseManifest(text, shortPath(file)).contract;
   const message = `This is gone, so only the columns of ${entry.name} are checked. Publish it again, or run "cadastre build".`;
-  if (text === undefined && !stored) warnings.push({ file: shortPath(file), line: null, path: '', message });
-  const locate: Bound['locate'] = ({ path, message }) => ({
-    file: shortPath(file),
-    line: null,
-    path: pathText(path),
-    message: `${message} Change the product's definition, and publish it again.`,
-  });
-  return { spelling: 'product', file, outline: contract, contract, locate, entry };
+  if (isFallback && !stored) warnings.push({ file: shortPath(file), line: null, path: '', message });
+  const fix = "Change the product's definition, and publish it again.";
+  return { spelling: 'product', ...generated(file, contract, fix), entry, isFallback };
 }
 
 function storedDeclaration({ workspace }: Catalog, entry: Entry, contract: Contract): Bound {
-  const file = workspace.statePath('catalog.json');
-  const locate: Bound['locate'] = ({ path, message }) => ({
-    file: shortPath(file),
-    line: null,
-    path: pathText(path),
-    message: `${message} Change the entity file of ${contract.entity} where it is kept, and run "cadastre build" there.`,
-  });
-  return { spelling: 'entity', file, outline: contract, contract, locate, entry };
+  const fix = `Change the entity file of ${contract.entity} where it is kept, and run "cadastre build" there.`;
+  return {
+    spelling: 'entity',
+    ...generated(workspace.statePath('catalog.json'), contract, fix),
+    entry,
+    isFallback: true,
+  };
 }
 
 export function problemsFailure(problems: readonly Diagnostic[]): InputError {
@@ -77,7 +93,10 @@ export function problemsFailure(problems: readonly Diagnostic[]): InputError {
   return new InputError(lines.join('\n'));
 }
 
-/** Every contract of a workspace, in whichever spelling. An entity file takes the place of its asset's own contract. */
+/**
+ * Every contract of a workspace, in whichever spelling. An asset's contract is its entity file, or else its manifest,
+ * or else the one stored with a shared catalog.
+ */
 export class Contracts {
   readonly declarations: Bound[] = [];
   /** Mistakes that make a file unusable. */
@@ -121,6 +140,13 @@ export class Contracts {
 
   get entities(): Entity[] {
     return this.declarations.filter((declaration): declaration is Entity => declaration.contract !== undefined);
+  }
+
+  /** The assets in name order, and then the other entities. */
+  get tables(): KnownTable[] {
+    const assets = this.catalog.entries.map((entry) => ({ name: entry.name, entry, declaration: this.of(entry) }));
+    const others = this.entities.flatMap((one) => (one.entry ? [] : { name: tableNameOf(one), declaration: one }));
+    return [...assets, ...others].map((table) => ({ ...table, contract: table.declaration?.contract }));
   }
 
   /** Of entities and of assets. */

@@ -34,8 +34,11 @@ function descriptionOf(contract: Contract): Description {
   };
 }
 
-/** While a file has mistakes, its asset keeps what it had, so that a slip cannot bring personal values back. */
-function keptOf({ entity, owner, description, inputs, declared, personal = [] }: Named, marked: string[]): Description {
+/** While a file has mistakes, its asset keeps what it had, so that a typo cannot bring personal values back. */
+function lastDescription(
+  { entity, owner, description, inputs, declared, personal = [] }: Named,
+  marked: string[],
+): Description {
   return {
     ...(entity && { entity, owner, description, inputs, declared }),
     personal: [...new Set([...personal, ...marked])],
@@ -55,9 +58,9 @@ export async function describerOf(workspace: Workspace, places: readonly string[
       const [asset, other] = table === undefined ? [] : entriesNamed(workspace, assets as Entry[], table);
       if (!asset || other || found.has(asset)) continue;
       const marked = (outline.fields ?? []).flatMap(({ name, is_pii }) => (is_pii && name) || []);
-      found.set(asset, contract ? descriptionOf(contract) : keptOf(asset, marked));
+      found.set(asset, contract ? descriptionOf(contract) : lastDescription(asset, marked));
     }
-    return (asset) => found.get(asset) ?? (problems.length > 0 && asset.entity ? keptOf(asset, []) : {});
+    return (asset) => found.get(asset) ?? (problems.length > 0 && asset.entity ? lastDescription(asset, []) : {});
   };
 }
 

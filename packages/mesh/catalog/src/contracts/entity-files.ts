@@ -103,7 +103,8 @@ type Parsed = Map<string, { readonly text: string; readonly part: EntityFiles }>
 
 /** A server reads the files again whenever one changes, and parses only that one. */
 const parsed = new WeakMap<Workspace, Parsed>();
-const FILES_IN_A_TURN = 50;
+/** Between batches of this many files, a server gets to answer other requests. */
+const BATCH_FILES = 50;
 
 /** Reads every file under the workspace's `entities`, and goes on past those with mistakes. */
 export async function readEntityFiles(workspace: Workspace, places: readonly string[]): Promise<EntityFiles> {
@@ -121,7 +122,7 @@ export async function readEntityFiles(workspace: Workspace, places: readonly str
   parsed.set(workspace, known);
   for (const file of known.keys()) if (!files.has(file)) known.delete(file);
   for (const [i, file] of [...files].sort(compareText).entries()) {
-    if ((i + 1) % FILES_IN_A_TURN === 0) await setImmediate();
+    if ((i + 1) % BATCH_FILES === 0) await setImmediate();
     try {
       const [text, before] = [textAt(file), known.get(file)];
       const part = before?.text === text ? before.part : readDeclarations(file, sourceAt(file, text));

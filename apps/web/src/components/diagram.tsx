@@ -1,6 +1,6 @@
 import { clipped } from '@cadastre/core/text';
 import type { Graph } from '@cadastre/views/schemas/graph';
-import { Graph as Layout, layout } from '@dagrejs/dagre';
+import { Graph as DagreGraph, layout } from '@dagrejs/dagre';
 import { type ReactNode, useEffect, useId, useMemo, useRef } from 'react';
 import { Scroller } from './table.tsx';
 
@@ -11,6 +11,7 @@ const ENDS: Record<string, string> = {
   'one-to-many': '1:n',
   'many-to-many': 'n:m',
 };
+const KIND_LABELS = { reference: 'reference table', union: 'union', external: 'outside the catalog' };
 
 interface Point {
   readonly x: number;
@@ -27,8 +28,8 @@ function curve(points: readonly Point[]): string {
     .join('');
 }
 
-function placed({ nodes, edges }: Graph) {
-  const graph = new Layout({ multigraph: true }).setGraph({
+function layOut({ nodes, edges }: Graph) {
+  const graph = new DagreGraph({ multigraph: true }).setGraph({
     rankdir: 'LR',
     nodesep: 12,
     ranksep: 100,
@@ -40,12 +41,7 @@ function placed({ nodes, edges }: Graph) {
   const idOf = (name: string): string => ids.get(name) ?? '';
   const boxes = nodes.map((node) => {
     const title = clipped(node.name, NODE.mostLetters);
-    const about =
-      node.kind === 'asset'
-        ? (node.owner ?? 'no owner')
-        : node.kind === 'external'
-          ? 'outside the catalog'
-          : 'reference table';
+    const about = node.kind === 'asset' ? (node.owner ?? 'no owner') : KIND_LABELS[node.kind];
     const below = clipped(node.troubled ? 'needs attention' : about, NODE.mostLetters);
     const width = Math.max(title.length * NODE.perLetter, below.length * 6.4) + NODE.padding;
     return { ...node, title, below, width };
@@ -86,7 +82,7 @@ interface DiagramProps {
 }
 
 export function Diagram({ label, graph, focus, hrefOf }: DiagramProps): ReactNode {
-  const { size, boxes, lines } = useMemo(() => placed(graph), [graph]);
+  const { size, boxes, lines } = useMemo(() => layOut(graph), [graph]);
   const [arrow, holder] = [useId(), useRef<HTMLDivElement>(null)];
   useEffect(() => {
     const [at, view] = [boxes.find(({ name }) => name === focus)?.at, holder.current?.firstElementChild];

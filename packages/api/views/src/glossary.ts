@@ -1,12 +1,13 @@
+import type { KnownTable } from '@cadastre/catalog/contracts/contracts';
 import { groupBy } from '@cadastre/core/collections';
 import { compareText, fold } from '@cadastre/core/text';
+import type { Privacy } from './privacy.ts';
 import type { GlossaryColumn } from './schemas/assets.ts';
-import type { Table } from './snapshot.ts';
 
 const MOST_TABLES = 20;
 
-/** One item for each meaning of a name, so that tables that disagree on a column stand next to each other. */
-export function glossaryOf(tables: readonly Table[]): GlossaryColumn[] {
+/** One item for each meaning of a name, so that tables that disagree on a column are listed next to each other. */
+export function glossaryOf(tables: readonly (KnownTable & { readonly privacy: Privacy })[]): GlossaryColumn[] {
   const uses = tables.flatMap(({ name: table, entry, contract, privacy }) => {
     const fields = new Map(contract?.fields.map((field) => [fold(field.name), field]));
     const columns = entry?.columns ?? [...fields.values()].map(({ name, data_type }) => ({ name, type: data_type }));

@@ -1,4 +1,4 @@
-import { groupBy } from '@cadastre/core/collections';
+import { DirectedGraph } from '@cadastre/catalog/lineage/graph';
 import type { Graph } from './schemas/graph.ts';
 
 /** As many tables as a diagram can show. */
@@ -11,32 +11,15 @@ export interface GraphQuery {
   readonly limit?: number;
 }
 
+function namesAround({ edges }: Graph, focus: string, depth?: number): string[] {
+  const graph = new DirectedGraph(edges);
+  const steps = [...graph.downstream([focus], depth), ...graph.upstream([focus], depth)];
+  return [focus, ...steps.sort((a, b) => a.distance - b.distance).map(({ name }) => name)];
+}
+
 /** The part of a graph around one table, nearest first. */
-export function neighbourhood(graph: Graph, { focus, depth = Infinity, limit = USUAL_NODES }: GraphQuery): Graph {
-  const wanted = new Set(focus === undefined ? graph.nodes.map(({ name }) => name) : [focus]);
-  if (focus !== undefined) {
-    const walks = (
-      [
-        ['from', 'to'],
-        ['to', 'from'],
-      ] as const
-    ).map(([near, far]) => ({
-      leaving: groupBy(graph.edges, (edge) => edge[near]),
-      far,
-      seen: new Set([focus]),
-      front: [focus],
-    }));
-    for (let step = 0; step < depth && walks.some(({ front }) => front.length > 0); step++) {
-      for (const walk of walks) {
-        const reached = walk.front.flatMap((name) => (walk.leaving.get(name) ?? []).map((edge) => edge[walk.far]));
-        walk.front = [...new Set(reached)].filter((name) => !walk.seen.has(name));
-        for (const name of walk.front) {
-          walk.seen.add(name);
-          wanted.add(name);
-        }
-      }
-    }
-  }
+export function neighbourhood(graph: Graph, { focus, depth, limit = USUAL_NODES }: GraphQuery): Graph {
+  const wanted = new Set(focus === undefined ? graph.nodes.map(({ name }) => name) : namesAround(graph, focus, depth));
   const kept = new Set([...wanted].slice(0, limit));
   return {
     nodes: graph.nodes.filter(({ name }) => kept.has(name)),

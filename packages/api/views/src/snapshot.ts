@@ -1,9 +1,10 @@
 import type { Catalog } from '@cadastre/catalog/catalog';
-import { type Bound, type Contracts, tableNameOf } from '@cadastre/catalog/contracts/contracts';
+import type { Contracts, KnownTable } from '@cadastre/catalog/contracts/contracts';
 import { diagnosticText } from '@cadastre/catalog/contracts/entity-files';
 import type { Entry } from '@cadastre/catalog/entry';
+import { lineageOf } from '@cadastre/catalog/lineage/lineage';
 import type { Standing } from '@cadastre/catalog/state/verifications';
-import { type Contract, SEVERITIES } from '@cadastre/contract/contract';
+import { SEVERITIES } from '@cadastre/contract/contract';
 import type { Survey } from '@cadastre/contract/survey';
 import { groupBy, memoized, sum } from '@cadastre/core/collections';
 import { compareText, fold } from '@cadastre/core/text';
@@ -15,14 +16,11 @@ import { graphOf } from './graph.ts';
 import { Privacy } from './privacy.ts';
 import { type Asset, concern, type GlossaryColumn, type Overview } from './schemas/assets.ts';
 import type { Check, CheckHistory, Freshness } from './schemas/checks.ts';
-import type { GraphKind } from './schemas/graph.ts';
+import type { Graph, GraphKind } from './schemas/graph.ts';
 import { worstFirst } from './select.ts';
 
-/** An asset, or a reference table that only an entity file knows. */
-export interface Table {
-  readonly name: string;
-  readonly entry?: Entry;
-  readonly contract?: Contract;
+/** A table with its last checks and its personal columns. */
+export interface Table extends KnownTable {
   /** Of its last run. */
   readonly checks?: readonly [Check, ...Check[]];
   readonly privacy: Privacy;
@@ -39,7 +37,7 @@ export class Snapshot {
   /** In name order. */
   readonly assets: readonly Asset[];
   readonly assetsByName: ReadonlyMap<string, Asset>;
-  private readonly byEntry = new Map<Entry | undefined, Table>();
+  private readonly byEntry: ReadonlyMap<Entry | undefined, Table>;
 
   constructor(
     readonly contracts: Contracts,
@@ -48,22 +46,26 @@ export class Snapshot {
   ) {
     this.catalog = contracts.catalog;
     const results = groupBy(latest, ({ entity }) => fold(entity));
-    const tableOf = (name: string, entry: Entry | undefined, declaration: Bound | undefined): Table => {
-      const [contract, privacy] = [declaration?.contract, new Privacy(entry, declaration)];
+    this.tables = contracts.tables.map((table) => {
+      const { entry, declaration, contract } = table;
+      const privacy = new Privacy(entry, declaration);
       const checks = contract && results.get(fold(contract.entity))?.map((one) => checkOf(one, entry, privacy));
-      return { name, entry, contract, privacy, checks: checks as Table['checks'] };
-    };
-    const { entries } = this.catalog;
-    for (const entry of entries) this.byEntry.set(entry, tableOf(entry.name, entry, contracts.of(entry)));
-    const references = contracts.entities.flatMap((one) =>
-      one.entry ? [] : tableOf(tableNameOf(one), undefined, one),
+      return { ...table, privacy, checks: checks as Table['checks'] };
+    });
+    this.byEntry = new Map(this.tables.map((table) => [table.entry, table]));
+    this.assets = this.catalog.entries.map((entry) =>
+      assetOf(entry, { ...this.tableOf(entry), standing: standingOf(entry) }),
     );
-    this.tables = [...this.byEntry.values(), ...references];
-    this.assets = entries.map((entry) => assetOf(entry, { ...this.tableOf(entry), standing: standingOf(entry) }));
     this.assetsByName = new Map(this.assets.map((asset) => [asset.name, asset]));
   }
 
-  readonly graph = memoized((kind: GraphKind) => graphOf(this, kind));
+  private readonly lineage = once(() => lineageOf(this.contracts));
+
+  readonly graph = memoized((kind: GraphKind): Graph => {
+    const isTroubled = ({ entry, checks }: Table): boolean =>
+      entry ? this.assetOf(entry).concerns.length > 0 : (checks ?? []).some(({ status }) => status === 'failed');
+    return graphOf(this.lineage(), kind, new Set(this.tables.filter(isTroubled).map(({ name }) => name)));
+  });
 
   readonly columns = once((): GlossaryColumn[] => glossaryOf(this.tables));
 

@@ -7,7 +7,7 @@ export const graphSchema = z.object({
   nodes: list(
     z.object({
       name: z.string(),
-      kind: z.enum(['asset', 'reference', 'external']),
+      kind: z.enum(['asset', 'reference', 'union', 'external']),
       owner: text,
       troubled: z.boolean(),
     }),

@@ -1,9 +1,10 @@
-import { type Contracts, type Entity, tableNameOf } from '@cadastre/catalog/contracts/contracts';
+import { type Contracts, type KnownTable, tableNameOf } from '@cadastre/catalog/contracts/contracts';
 import { referenceLocation } from '@cadastre/catalog/contracts/reference-tables';
-import { type Entry, placeOf, subjectOf } from '@cadastre/catalog/entry';
+import { placeOf, subjectOf } from '@cadastre/catalog/entry';
+import { lineageOf } from '@cadastre/catalog/lineage/lineage';
 import { standings } from '@cadastre/catalog/state/verifications';
 import { findColumn } from '@cadastre/contract/columns';
-import { type Contract, tableTypeOf } from '@cadastre/contract/contract';
+import { tableTypeOf } from '@cadastre/contract/contract';
 import { sameName } from '@cadastre/core/text';
 import type { Cell } from '@cadastre/database/database';
 import { shortPath } from '@cadastre/system/paths';
@@ -25,16 +26,9 @@ type SparseTable = MetadataTable<Cell | undefined>;
 /** How many of each check's results `check_history` has. The history itself keeps all. */
 const RESULTS_KEPT = 100;
 
-/** An asset, a contract, or both. */
-interface Item {
-  readonly name: string;
-  readonly entry?: Entry;
-  readonly contract?: Contract;
-}
-
 const texts = (...names: string[]): Record<string, Type> => Object.fromEntries(names.map((name) => [name, 'TEXT']));
 
-function columnRows({ name: table, entry, contract }: Item): SparseTable['rows'] {
+function columnRows({ name: table, entry, contract }: KnownTable): SparseTable['rows'] {
   const fields = contract?.fields ?? [];
   const undeclared = (entry?.columns ?? []).filter(({ name }) => !fields.some((field) => sameName(field.name, name)));
   return [
@@ -60,25 +54,15 @@ function columnRows({ name: table, entry, contract }: Item): SparseTable['rows']
   ];
 }
 
-function contractTables(contracts: Contracts, items: readonly Item[]): SparseTable[] {
-  const { entities, catalog } = contracts;
-  const tableOf = (name: string): string | undefined => {
-    const { entry, declaration } = contracts.target(name) ?? {};
-    return entry?.name ?? (declaration?.contract && tableNameOf(declaration as Entity));
-  };
-  const edges = entities.flatMap((entity) => {
-    const { upstream, downstream = [] } = entity.contract.lineage;
-    const own = tableNameOf(entity);
-    return [
-      ...upstream.map((name) => JSON.stringify([tableOf(name) ?? name, own, !tableOf(name)])),
-      ...downstream.map((name) => JSON.stringify([own, tableOf(name) ?? name, !tableOf(name)])),
-    ];
-  });
+function contractTables(contracts: Contracts): SparseTable[] {
+  const { entities, catalog, tables } = contracts;
+  const { nodes, graph, relationships } = lineageOf(contracts);
+  const isExternal = (name: string): boolean => nodes.named(name).kind === 'external';
   return [
     {
       name: 'catalog_tables',
       columns: { ...texts('table_name', 'description', 'owner', 'classification'), freshness_sla_minutes: 'FLOAT8' },
-      rows: items.map(({ name, entry, contract }) => [
+      rows: tables.map(({ name, entry, contract }) => [
         name,
         contract?.description ?? entry?.description,
         contract?.owner ?? entry?.owner,
@@ -94,20 +78,18 @@ function contractTables(contracts: Contracts, items: readonly Item[]): SparseTab
         is_nullable: 'BOOLEAN',
         description: 'TEXT',
       },
-      rows: items.flatMap(columnRows),
+      rows: tables.flatMap(columnRows),
     },
     {
       name: 'catalog_relationships',
       columns: texts('source_table', 'source_column', 'target_table', 'target_column', 'relationship_type'),
-      rows: items.flatMap(({ name, contract }) =>
-        (contract?.relationships ?? []).map((one) => [
-          name,
-          one.source_column,
-          tableOf(one.target_table) ?? one.target_table,
-          one.target_column,
-          one.relationship_type,
-        ]),
-      ),
+      rows: relationships.map(({ from, to, relationship }) => [
+        from,
+        relationship.source_column,
+        to,
+        relationship.target_column,
+        relationship.relationship_type,
+      ]),
     },
     {
       name: 'catalog_entities',
@@ -121,7 +103,7 @@ function contractTables(contracts: Contracts, items: readonly Item[]): SparseTab
     {
       name: 'catalog_lineage',
       columns: { ...texts('upstream_table', 'downstream_table'), is_external: 'BOOLEAN' },
-      rows: [...new Set(edges)].map((edge) => JSON.parse(edge)),
+      rows: graph.edges.map(({ from, to }) => [from, to, isExternal(from) || isExternal(to)]),
     },
   ];
 }
@@ -184,13 +166,7 @@ async function checkTables({ catalog, entities }: Contracts): Promise<MetadataTa
 
 /** The `_metadata` schema as plain rows, from the catalog, the contracts and the check history. */
 export async function metadataTables(contracts: Contracts): Promise<MetadataTable[]> {
-  const items: Item[] = [
-    ...contracts.catalog.entries.map((entry) => ({ name: entry.name, entry, contract: contracts.of(entry)?.contract })),
-    ...contracts.entities.flatMap((entity) =>
-      entity.entry ? [] : { name: tableNameOf(entity), contract: entity.contract },
-    ),
-  ];
-  const described = [...contractTables(contracts, items), ...storageTables(contracts)].map((table) => ({
+  const described = [...contractTables(contracts), ...storageTables(contracts)].map((table) => ({
     ...table,
     rows: table.rows.map((row) => row.map((cell) => cell ?? null)),
   }));

@@ -5,8 +5,7 @@ import { compareText } from '@cadastre/core/text';
 import { keyText } from '@cadastre/cost/key';
 import { comparison, MOST_STORES, overview, perStore, staleness, storeText } from '../report.ts';
 import { searchBlocks } from '../search-report.ts';
-import { barChart } from './bar-chart.ts';
-import { costChart } from './line-chart.ts';
+import { barChart, costChart } from './charts.ts';
 import { blocksHtml } from './markup.ts';
 import { STYLE } from './style.ts';
 

@@ -1,6 +1,6 @@
 import { grouped } from '@cadastre/core/text';
 import { keyText } from '@cadastre/cost/key';
-import type { Layout } from '@cadastre/views/schemas/measure';
+import type { KeyLayout } from '@cadastre/views/schemas/measure';
 import type { ReactNode } from 'react';
 import { Badge, TableName } from '../components/badges.tsx';
 import { Choice } from '../components/controls.tsx';
@@ -8,20 +8,20 @@ import { Section } from '../components/page.tsx';
 import { Table } from '../components/table.tsx';
 import { whole } from '../format.ts';
 import { changed, go } from '../router.ts';
-import { choiceText, costOf, type Terms, type Tried } from './pricing.ts';
+import { choiceText, costOf, type PricedArrangement, type PricingTerms } from './pricing.ts';
 
 export function Keys({
   arrangements,
   terms,
 }: {
-  readonly arrangements: readonly Tried[];
-  readonly terms: Terms;
+  readonly arrangements: readonly PricedArrangement[];
+  readonly terms: PricingTerms;
 }): ReactNode {
   const rows = arrangements.flatMap(({ name, deciders }) =>
     deciders.map((decider) => ({ ...decider, arrangement: name })),
   );
   type Row = (typeof rows)[number];
-  const choose = (layoutOf: (row: Row) => Layout): void => {
+  const choose = (layoutOf: (row: Row) => KeyLayout): void => {
     const key = rows.flatMap((row) =>
       layoutOf(row) === row.present ? [] : choiceText(row.arrangement, row, layoutOf(row)),
     );

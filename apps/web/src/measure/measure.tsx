@@ -2,6 +2,7 @@ import { sum } from '@cadastre/core/collections';
 import { count, grouped } from '@cadastre/core/text';
 import { breakEvens } from '@cadastre/cost/compare';
 import { priceOf, totalWork } from '@cadastre/cost/price';
+import { axisEnd, constantLabel } from '@cadastre/views/cost-chart';
 import type { Layouts } from '@cadastre/views/schemas/measure';
 import { type ReactNode, useEffect, useState } from 'react';
 import { Badge } from '../components/badges.tsx';
@@ -15,13 +16,13 @@ import { whole } from '../format.ts';
 import { changed, go, usePlace } from '../router.ts';
 import { CostChart, Swatch } from './cost-chart.tsx';
 import { Keys } from './keys.tsx';
-import { type Tried, tried } from './pricing.ts';
+import { type PricedArrangement, priceArrangements } from './pricing.ts';
 
 const MOST_CONSTANT = 1e12;
-/** Browsers limit how often a page may change its URL, so it follows the slider only when that rests. */
-const REST_MS = 150;
+/** Browsers limit how often a page may change its URL, so it follows the slider only after a pause. */
+const DEBOUNCE_MS = 150;
 
-function Card({ one, isCheapest }: { readonly one: Tried; readonly isCheapest: boolean }): ReactNode {
+function Card({ one, isCheapest }: { readonly one: PricedArrangement; readonly isCheapest: boolean }): ReactNode {
   const { name, place, price, present, advised, deciders } = one;
   const change = price.cost - present.cost;
   return (
@@ -61,7 +62,7 @@ function Board({ layouts }: { readonly layouts: Layouts }): ReactNode {
   if (dragged === inUrl) setDragged(undefined);
   useEffect(() => {
     if (dragged === undefined) return;
-    const timer = setTimeout(() => go(changed({ constant: dragged }), { replace: true }), REST_MS);
+    const timer = setTimeout(() => go(changed({ constant: dragged }), { replace: true }), DEBOUNCE_MS);
     return () => clearTimeout(timer);
   }, [dragged]);
   const constant = dragged ?? inUrl;
@@ -69,13 +70,11 @@ function Board({ layouts }: { readonly layouts: Layouts }): ReactNode {
 
   const mix = layouts.mixes.find(({ name }) => name === params.get('mix')) ?? layouts.mixes[0];
   const terms = { constant, times: mix?.times ?? [] };
-  const arrangements = tried(layouts, params.getAll('key'), terms);
+  const arrangements = priceArrangements(layouts, params.getAll('key'), terms);
   const crossings = breakEvens(mix?.name ?? '', new Map(arrangements.map(({ name, price }) => [name, price]))).sort(
     (a, b) => a.constant - b.constant,
   );
-  const usual = Math.max(10, layouts.fileConstant, ...layouts.sweep);
-  const reach = crossings.map((one) => Math.ceil(one.constant * 1.15)).filter((end) => end < 4 * usual);
-  const most = Math.max(usual, constant, ...reach);
+  const end = Math.max(constant, axisEnd([layouts.fileConstant, ...layouts.sweep], crossings));
   const costs = arrangements.map(({ price }) => price.cost);
   const [least, greatest] = [Math.min(...costs), Math.max(...costs)];
   const mixes = layouts.mixes.map(({ name }) => name);
@@ -101,13 +100,13 @@ function Board({ layouts }: { readonly layouts: Layouts }): ReactNode {
           </>
         }
       >
-        <CostChart {...{ arrangements, crossings, constant, most }} />
+        <CostChart {...{ arrangements, crossings, constant, end }} />
         <div className="slider">
           <input
             type="range"
             aria-label="File constant"
             min={0}
-            max={most}
+            max={end}
             value={constant}
             onChange={({ target }) => set(target.valueAsNumber)}
           />
@@ -115,7 +114,7 @@ function Board({ layouts }: { readonly layouts: Layouts }): ReactNode {
         <ul className="inset crossings" aria-label="Break-even points">
           {crossings.map(({ between, cheaperBelow, constant: at }) => (
             <li key={between.join()}>
-              ◇ Break-even at <strong>{grouped(Number(at.toFixed(1)))}</strong>: {cheaperBelow} is cheaper below it, and{' '}
+              ◇ Break-even at <strong>{constantLabel(at)}</strong>: {cheaperBelow} is cheaper below it, and{' '}
               {between.find((name) => name !== cheaperBelow)} above.
             </li>
           ))}

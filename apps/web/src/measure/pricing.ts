@@ -1,35 +1,35 @@
 import { priceOf, repeated, totalWork, type Work } from '@cadastre/cost/price';
-import type { Decider, Layout, Layouts } from '@cadastre/views/schemas/measure';
+import type { Decider, KeyLayout, Layouts } from '@cadastre/views/schemas/measure';
 
-export interface Terms {
+export interface PricingTerms {
   readonly constant: number;
   /** How often each question is asked. */
   readonly times: readonly number[];
 }
 
-export function workOf({ work }: Layout, { times }: Terms): Work {
+export function workOf({ work }: KeyLayout, { times }: PricingTerms): Work {
   return totalWork(work.map((one, i) => repeated(one, times[i] ?? 0)));
 }
 
-export function costOf(layout: Layout, terms: Terms): number {
+export function costOf(layout: KeyLayout, terms: PricingTerms): number {
   return priceOf(workOf(layout, terms), terms.constant).cost;
 }
 
-/** On a tie the present layout stays, and otherwise the one with fewer files wins. */
-export function advised({ present, others }: Decider, terms: Terms): Layout {
+/** On a tie the present layout stays, and otherwise the one with fewer files is chosen. */
+export function advised({ present, others }: Decider, terms: PricingTerms): KeyLayout {
   const [best] = others.toSorted((a, b) => costOf(a, terms) - costOf(b, terms) || a.files - b.files);
   return best && costOf(best, terms) < costOf(present, terms) ? best : present;
 }
 
 /** Names a choice of key in the URL. */
-export function choiceText(arrangement: string, decider: Decider, { key }: Layout): string {
+export function choiceText(arrangement: string, decider: Decider, { key }: KeyLayout): string {
   return JSON.stringify([arrangement, decider.name, ...key]);
 }
 
-export type Tried = ReturnType<typeof tried>[number];
+export type PricedArrangement = ReturnType<typeof priceArrangements>[number];
 
 /** Each arrangement with some of its keys changed. */
-export function tried({ arrangements }: Layouts, choices: readonly string[], terms: Terms) {
+export function priceArrangements({ arrangements }: Layouts, choices: readonly string[], terms: PricingTerms) {
   const wanted = new Set(choices);
   return arrangements.map((arrangement, place) => {
     const deciders = arrangement.deciders.map((decider) => ({

@@ -9,15 +9,15 @@ import { totalWork } from '@cadastre/cost/price';
 import { withEngine } from '@cadastre/lake/query/engine';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { shownWarnings } from './measurement.ts';
-import type { Decider, Layout, Layouts } from './schemas/measure.ts';
+import type { Decider, KeyLayout, Layouts } from './schemas/measure.ts';
 import type { Snapshot } from './snapshot.ts';
 
 const KEYS_FOR_EACH_STORE = 8;
 
 const idOf = (key: readonly string[]): string => JSON.stringify(key.map(fold).sort());
 
-/** The keys that advice ranks best for any store under any mix, and those that win at other constants. */
-async function keysWorthTrying(workspace: Workspace, arrangement: string, mixes: readonly string[]) {
+/** The keys that advice ranks best for any store under any mix, and those that are cheapest at other file constants. */
+async function candidateKeys(workspace: Workspace, arrangement: string, mixes: readonly string[]) {
   const keys: (readonly string[])[] = [];
   for (const mix of mixes) {
     const { stores, standard } = await advise(
@@ -34,7 +34,7 @@ async function keysWorthTrying(workspace: Workspace, arrangement: string, mixes:
 }
 
 /** Stores that share one key, as one layout. */
-function layoutOf(stores: readonly StoreFigures[], questions: readonly string[]): Layout {
+function layoutOf(stores: readonly StoreFigures[], questions: readonly string[]): KeyLayout {
   return {
     key: stores[0]?.key ?? [],
     files: sum(stores, ({ files }) => files),
@@ -66,7 +66,7 @@ export async function layoutsOf(snapshot: Snapshot): Promise<Layouts> {
       const { name, splitBy, isFree } = arrangement;
       const { decidingParties, layoutsTouched, addresses, stores } = figuresOf(arrangement);
       const tried: (readonly StoreFigures[])[] = [];
-      for (const key of distinct(await keysWorthTrying(workspace, name, asked), idOf)) {
+      for (const key of distinct(await candidateKeys(workspace, name, asked), idOf)) {
         const spec = { splitBy: splitBy?.name, key: [...key] };
         tried.push(figuresOf(await arrangementOf(document, model.rows, name, spec)).stores);
       }

@@ -20,7 +20,7 @@ export const measurementSchema = z.looseObject({
   warnings: names,
 });
 
-const layoutSchema = z.object({
+const keyLayoutSchema = z.object({
   key: names,
   files: z.number(),
   work: list(work).describe('What each question reads, in the order of "questions"'),
@@ -36,13 +36,19 @@ export const layoutsSchema = constant.extend({
       name: z.string(),
       ...shape,
       deciders: list(
-        z.object({ name: z.string(), label: text, asset: text, present: layoutSchema, others: list(layoutSchema) }),
+        z.object({
+          name: z.string(),
+          label: text,
+          asset: text,
+          present: keyLayoutSchema,
+          others: list(keyLayoutSchema),
+        }),
       ).describe('Each party that chooses a key, with the keys that it could choose'),
     }),
   ),
   warnings: names,
 });
 
-export type Layout = z.infer<typeof layoutSchema>;
+export type KeyLayout = z.infer<typeof keyLayoutSchema>;
 export type Layouts = z.infer<typeof layoutsSchema>;
 export type Decider = Layouts['arrangements'][number]['deciders'][number];

@@ -1,13 +1,11 @@
 import type { Figures } from '@cadastre/advisor/evaluate';
 import { grouped } from '@cadastre/core/text';
 import { priceOf } from '@cadastre/cost/price';
+import { axisEnd, crossingsOn, tickText } from '@cadastre/views/cost-chart';
 import { escaped, figureHtml, seriesClass } from './markup.ts';
 
 const [WIDTH, HEIGHT] = [480, 320];
-const PLOT = { left: 58, right: WIDTH - 22, top: 26, bottom: HEIGHT - 44 };
-/** A crossing further out than this many times the sweep would squeeze the swept part out of sight. */
-const MOST_STRETCH = 3;
-const MOST_LABELS = 6;
+const PLOT = { left: 66, right: WIDTH - 22, top: 26, bottom: HEIGHT - 44 };
 
 /** Round numbers from zero to just past a value. */
 function ticksTo(most: number): number[] {
@@ -16,23 +14,16 @@ function ticksTo(most: number): number[] {
   return Array.from({ length: Math.max(1, Math.ceil(most / step)) + 1 }, (_, i) => i * step);
 }
 
-function tickText(value: number): string {
-  const power = value < 1_000_000 ? 0 : Math.min(4, Math.floor(Math.log10(value) / 3));
-  return `${grouped(value / 1000 ** power)}${['', 'k', 'M', 'G', 'T'][power]}`;
-}
-
 /** Each arrangement's cost in a mix as a line in the file constant, with the points where two cross. */
 export function costChart({ arrangements, sweep, breakEven, fileConstant }: Figures, mix: string): string {
-  const lines = Object.entries(arrangements).map(([name, { mixes }]) => ({
-    name,
-    costAt: (constant: number): number => priceOf(mixes[mix] ?? { cells: 0, files: 0 }, constant).cost,
-  }));
-  const swept = sweep.reduce((most, { constant }) => Math.max(most, constant), fileConstant);
-  const crossings = breakEven.filter((point) => point.mix === mix && point.constant <= swept * MOST_STRETCH);
-  const across = ticksTo(Math.max(swept, ...crossings.map(({ constant }) => constant * 1.1)));
-  const right = across.at(-1) ?? 1;
-  const up = ticksTo(Math.max(...lines.map(({ costAt }) => costAt(right))));
-  const x = (constant: number): number => Math.round(PLOT.left + (constant / right) * (PLOT.right - PLOT.left));
+  const work = new Map(
+    Object.entries(arrangements).map(([name, { mixes }]) => [name, mixes[mix] ?? { cells: 0, files: 0 }]),
+  );
+  const breakEvens = breakEven.filter((point) => point.mix === mix);
+  const across = ticksTo(axisEnd([fileConstant, ...sweep.map(({ constant }) => constant)], breakEvens));
+  const end = across.at(-1) ?? 1;
+  const up = ticksTo(Math.max(...[...work.values()].map((one) => priceOf(one, end).cost)));
+  const x = (constant: number): number => Math.round(PLOT.left + (constant / end) * (PLOT.right - PLOT.left));
   const y = (cost: number): number => Math.round(PLOT.bottom - (cost / (up.at(-1) ?? 1)) * (PLOT.bottom - PLOT.top));
   const line = (kind: string, x1: number, y1: number, x2: number, y2: number, title = ''): string =>
     `<line class="${kind}" x1="${x1}" y1="${y1}" x2="${x2}" y2="${y2}">${title && `<title>${escaped(title)}</title>`}</line>`;
@@ -48,20 +39,34 @@ export function costChart({ arrangements, sweep, breakEven, fileConstant }: Figu
     text('File constant c', (PLOT.left + PLOT.right) / 2, HEIGHT - 4, 'middle'),
     line('now', x(fileConstant), PLOT.top - 4, x(fileConstant), PLOT.bottom),
     text(`c = ${grouped(fileConstant)}`, x(fileConstant), PLOT.top - 10, 'middle'),
-    ...lines.map(({ name, costAt }, i) =>
-      line(`cost ${seriesClass(i)}`, x(0), y(costAt(0)), x(right), y(costAt(right)), name),
+    ...[...work].map(([name, one], i) =>
+      line(`cost ${seriesClass(i)}`, x(0), y(priceOf(one, 0).cost), x(end), y(priceOf(one, end).cost), name),
     ),
-    ...crossings.flatMap(({ between, constant, exact }) => {
-      const cost = lines.find(({ name }) => name === between[0])?.costAt(constant) ?? 0;
+    ...crossingsOn({ end, pixels: PLOT.right - PLOT.left }, breakEvens, work).flatMap((crossing) => {
+      const { between, constant, exact, cost, label } = crossing;
       const title = escaped(`${between.join(' and ')} break even at c = ${exact}`);
-      const label = text(grouped(Number(constant.toFixed(1))), x(constant), y(cost) - 11, 'middle', 'label');
       return [
         `<circle class="crossing" cx="${x(constant)}" cy="${y(cost)}" r="5"><title>${title}</title></circle>`,
-        crossings.length <= MOST_LABELS ? label : '',
+        label ? text(label, x(constant), y(cost) - 11, 'middle', 'label') : '',
       ];
     }),
   ];
   const caption = `Mix ${mix}`;
   const svg = `<svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="${escaped(`${caption}: cost against the file constant`)}">${parts.join('\n')}</svg>`;
   return figureHtml(caption, Object.keys(arrangements), svg);
+}
+
+export interface Bars {
+  readonly label: string;
+  /** One for each series. */
+  readonly values: readonly number[];
+}
+
+/** Horizontal bars, so that long names wrap as text does. `most` is the value that fills the width. */
+export function barChart(caption: string, series: readonly string[], groups: readonly Bars[], most?: number): string {
+  const full = Math.max(1, most ?? Math.max(...groups.flatMap(({ values }) => values)));
+  const bar = (value: number, i: number): string =>
+    `<div><i class="${seriesClass(i)}" style="width:${((80 * value) / full).toFixed(1)}%"></i>${escaped(value)}</div>`;
+  const rows = groups.map(({ label, values }) => `<dt>${escaped(label)}</dt><dd>${values.map(bar).join('')}</dd>`);
+  return figureHtml(caption, series, `<dl class="bars">${rows.join('\n')}</dl>`);
 }

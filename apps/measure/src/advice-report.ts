@@ -39,7 +39,9 @@ function holdsText({ from, to, below, above }: StoreAdvice['holds']): string {
   const [low, high] = [grouped(Math.ceil(from)), grouped(Math.floor(to ?? 0))];
   if (!below && !above) return 'This holds at every file constant.';
   const range = !above ? `from ${low} up` : below ? `from ${low} to ${high}` : `up to ${high}`;
-  const others = [below && `below that, ${keyPhrase(below)} wins`, above && `above that, ${keyPhrase(above)} wins`];
+  const cheapest = (key: readonly string[]): string =>
+    `${key.length ? keyPhrase(key) : 'the unpartitioned layout'} is cheapest`;
+  const others = [below && `below that, ${cheapest(below)}`, above && `above that, ${cheapest(above)}`];
   return `This holds for file constants ${range}; ${others.filter(Boolean).join('; ')}.`;
 }
 

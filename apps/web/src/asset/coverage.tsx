@@ -5,13 +5,13 @@ import { clipped, count, grouped } from '@cadastre/core/text';
 import type { AssetDetail } from '@cadastre/views/schemas/assets';
 import { cell } from '@observablehq/plot';
 import type { ReactNode } from 'react';
-import { Chart, labelWidth, thinned } from '../components/chart.tsx';
+import { Chart, everyNth, labelWidth } from '../components/chart.tsx';
 import { Choice } from '../components/controls.tsx';
 import { Section } from '../components/page.tsx';
 import { Empty } from '../components/states.tsx';
 import { changed, go, useChoice } from '../router.ts';
 
-/** More would be narrower than a pixel or two. The last values are kept, which of times are the newest. */
+/** With more, a cell would be only a pixel or two wide. The last values are kept: for times, those are the newest. */
 const MOST = { across: 200, down: 40, letters: 16 };
 
 export function CoverageMap({ combinations: { dimensions, values, total } }: AssetDetail): ReactNode {
@@ -87,7 +87,7 @@ export function CoverageMap({ combinations: { dimensions, values, total } }: Ass
             label: null,
             tickSize: 0,
             tickFormat: short,
-            ticks: thinned(xs, (width - left - 24) / labelWidth(xs, MOST.letters)),
+            ticks: everyNth(xs, (width - left - 24) / labelWidth(xs, MOST.letters)),
           },
           y: { type: 'band', domain: ys, label: null, tickSize: 0, tickFormat: short },
           opacity: { type: 'identity' },

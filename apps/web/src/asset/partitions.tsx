@@ -3,7 +3,7 @@ import { byteSize, clipped, count, grouped } from '@cadastre/core/text';
 import type { AssetDetail } from '@cadastre/views/schemas/assets';
 import { barY, ruleY } from '@observablehq/plot';
 import type { ReactNode } from 'react';
-import { Chart, labelWidth, thinned } from '../components/chart.tsx';
+import { Chart, everyNth, labelWidth } from '../components/chart.tsx';
 import { Facts, Section } from '../components/page.tsx';
 import { Empty } from '../components/states.tsx';
 
@@ -46,7 +46,7 @@ export function Partitions({ partitions: { largest, total }, fileBytes, files, p
               padding: bars.length < 6 ? 0.5 : bars.length < 100 ? 0.2 : 0,
               label: null,
               tickSize: 0,
-              ticks: thinned(bars, (width - 90) / room).map(({ place }) => place),
+              ticks: everyNth(bars, (width - 90) / room).map(({ place }) => place),
               tickFormat: (place: number) => clipped(bars[place]?.label ?? '', MOST_LETTERS),
             },
             y: { label: null, grid: true, ticks: 4, tickSize: 0, tickFormat: byteSize },

@@ -27,8 +27,8 @@ export function Chart({ label, options }: ChartProps): ReactNode {
   return <div className="chart" role="img" aria-label={label} ref={holder} />;
 }
 
-/** Every so many of a long list of labels, so that they do not overlap. */
-export function thinned<T>(labels: readonly T[], room: number): T[] {
+/** Evenly spaced labels from a long list, at most `room` of them, so that they do not overlap. */
+export function everyNth<T>(labels: readonly T[], room: number): T[] {
   const step = Math.ceil(labels.length / Math.max(1, Math.floor(room)));
   return labels.filter((_, i) => i % step === 0);
 }

@@ -1,8 +1,12 @@
 import { keepPreviousData, type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { get } from './http.ts';
-import { type Asked, type Given, type Routes, SITE_WRITTEN } from './source.ts';
+import { type RouteQuery, type RouteResult, type Routes, SITE_WRITTEN } from './source.ts';
 
-async function ask<R extends keyof Routes>(route: R, query: Asked<R>, signal: AbortSignal): Promise<Given<R>> {
+async function ask<R extends keyof Routes>(
+  route: R,
+  query: RouteQuery<R>,
+  signal: AbortSignal,
+): Promise<RouteResult<R>> {
   if (!SITE_WRITTEN) return get(route, query, signal);
   return (await import('./site.ts')).SITE[route](query);
 }
@@ -10,9 +14,9 @@ async function ask<R extends keyof Routes>(route: R, query: Asked<R>, signal: Ab
 /** With `keep`, the last answer stays on the screen until the next one is there. */
 export function useCatalog<R extends keyof Routes>(
   route: R,
-  query: Asked<R>,
+  query: RouteQuery<R>,
   { keep = false, enabled = true } = {},
-): UseQueryResult<Given<R>> {
+): UseQueryResult<RouteResult<R>> {
   return useQuery({
     queryKey: [route, query],
     queryFn: ({ signal }) => ask(route, query, signal),

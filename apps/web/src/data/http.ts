@@ -2,7 +2,7 @@ import type { Span } from '@cadastre/mql/error';
 import { jsonText, parseJson } from '@cadastre/mql/json';
 import { type Params, queryText } from '../router.ts';
 
-export class Refused extends Error {
+export class RequestError extends Error {
   constructor(
     readonly reason: string,
     message: string,
@@ -15,18 +15,18 @@ export class Refused extends Error {
 }
 
 export function reasonOf(error: unknown): string | undefined {
-  return error instanceof Refused ? error.reason : undefined;
+  return error instanceof RequestError ? error.reason : undefined;
 }
 
 export async function respond(url: string, init: RequestInit = {}): Promise<Response> {
   const response = await fetch(url, init).catch((error) => {
     if (init.signal?.aborted) throw error;
-    throw new Refused('unavailable', 'The server does not answer. Check that it is running, and try again.');
+    throw new RequestError('unavailable', 'The server does not answer. Check that it is running, and try again.');
   });
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({}));
-  if (error?.message) throw new Refused(error.reason, error.message, error.span, error.problem);
-  throw new Refused('unavailable', `${url.split('?')[0]} gave the status ${response.status}. Reload the page.`);
+  if (error?.message) throw new RequestError(error.reason, error.message, error.span, error.problem);
+  throw new RequestError('unavailable', `${url.split('?')[0]} gave the status ${response.status}. Reload the page.`);
 }
 
 export function posting(body: object, signal?: AbortSignal): RequestInit {

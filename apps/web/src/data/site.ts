@@ -5,8 +5,8 @@ import { neighbourhood } from '@cadastre/views/neighbourhood';
 import type { Page } from '@cadastre/views/schemas/parts';
 import { selectAssets, selectChecks, selectColumns } from '@cadastre/views/select';
 import { SHARD, type SiteAsset, type SiteFiles } from '@cadastre/views/site-files';
-import { Refused, respond } from './http.ts';
-import { type Asked, type Given, PAGE_SIZE, type Paging, type Routes, SITE_WRITTEN } from './source.ts';
+import { RequestError, respond } from './http.ts';
+import { PAGE_SIZE, type Paging, type RouteQuery, type RouteResult, type Routes, SITE_WRITTEN } from './source.ts';
 
 const loaded = new Map<string, Promise<unknown>>();
 
@@ -29,10 +29,10 @@ async function assetNamed(name: string): Promise<SiteAsset> {
   const place = (await file('assets')).findIndex((asset) => asset.name === name);
   const found = place < 0 ? undefined : (await file(`details-${Math.floor(place / SHARD)}`))[place % SHARD];
   if (found) return found;
-  throw new Refused('not_found', `There is no asset "${name}" in this site.`);
+  throw new RequestError('not_found', `There is no asset "${name}" in this site.`);
 }
 
-export const SITE: { [R in keyof Routes]: (query: Asked<R>) => Promise<Given<R>> } = {
+export const SITE: { [R in keyof Routes]: (query: RouteQuery<R>) => Promise<RouteResult<R>> } = {
   overview: () => file('overview'),
   assets: async (query) => pageIn(selectAssets(await file('assets'), query), query),
   asset: async ({ name }) => (await assetNamed(name)).detail,
@@ -58,6 +58,6 @@ export const SITE: { [R in keyof Routes]: (query: Asked<R>) => Promise<Given<R>>
   async 'measure/layouts'() {
     const layouts = await file('layouts');
     if (layouts) return layouts;
-    throw new Refused('not_found', 'This site was written without a scenario.');
+    throw new RequestError('not_found', 'This site was written without a scenario.');
   },
 };

@@ -30,8 +30,8 @@ export interface Routes {
   'measure/layouts'(query: object): Layouts;
 }
 
-export type Asked<R extends keyof Routes> = Parameters<Routes[R]>[0];
-export type Given<R extends keyof Routes> = ReturnType<Routes[R]>;
+export type RouteQuery<R extends keyof Routes> = Parameters<Routes[R]>[0];
+export type RouteResult<R extends keyof Routes> = ReturnType<Routes[R]>;
 
 export function setting(name: string): string | undefined {
   return document.querySelector<HTMLMetaElement>(`meta[name="cadastre-${name}"]`)?.content;

@@ -11,7 +11,7 @@ import { useParam } from '../router.ts';
 
 const TITLES = { critical: 'Critical', warning: 'Warning', info: 'For information' };
 
-/** The SLA stands in the middle of the bar, which is full at twice that. */
+/** The bar is half full at the SLA, and full at twice the SLA. */
 function Gauge({ ageMinutes, slaMinutes, status }: Freshness): ReactNode {
   if (ageMinutes === null) return <None />;
   const share = Math.max(0, ageMinutes / slaMinutes);

@@ -1,7 +1,7 @@
 import { jsonText, parseJson } from '@cadastre/mql/json';
 import { csvLine } from '@cadastre/output/csv';
 import type { QueryKind } from '@cadastre/registry/api';
-import { posting, Refused, respond } from '../data/http.ts';
+import { posting, RequestError, respond } from '../data/http.ts';
 
 export type Format = 'csv' | 'jsonl';
 
@@ -60,7 +60,7 @@ export async function download(
     .pipeThrough(converted(format, body.metadata, onRecords))
     .pipeThrough(new TextEncoderStream());
   const blob = await new Response(pieces).blob().catch(() => {
-    throw new Refused(
+    throw new RequestError(
       'unavailable',
       'The download broke off, so nothing was saved. Try again, or use "cadastre query --jsonl".',
     );

@@ -68,7 +68,7 @@ export function Editor(props: EditorProps): ReactNode {
     if (!editor) return;
     const { doc } = editor.state;
     if (doc.toString() === text) typed.current.clear();
-    // React may be a key behind the editor, and what was typed since must not be undone.
+    // React may be a keystroke behind the editor, and what was typed since must not be undone.
     else if (typed.current.has(text)) return;
     else editor.dispatch({ changes: { from: 0, to: doc.length, insert: text } });
     editor.dispatch(setDiagnostics(editor.state, problem ? [diagnosticOf(problem, editor.state.doc.length)] : []));

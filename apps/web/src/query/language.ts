@@ -38,7 +38,7 @@ const colours = HighlightStyle.define(
 
 export const highlighting = [language, syntaxHighlighting(colours)];
 
-/** Completion is a convenience, so a list that cannot be had is an empty one. */
+/** Completion is a convenience, so a list that fails to load counts as empty. */
 async function listed<T>(path: string, params: object): Promise<readonly T[]> {
   return (await get<Page<T>>(path, { ...params, limit: MOST_OFFERED }).catch(() => ({ items: [] }))).items;
 }

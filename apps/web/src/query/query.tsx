@@ -5,13 +5,13 @@ import { type ReactNode, useEffect, useMemo, useState } from 'react';
 import { refine, Toggle } from '../components/controls.tsx';
 import { Page } from '../components/page.tsx';
 import { Empty, Loaded } from '../components/states.tsx';
-import { post, Refused } from '../data/http.ts';
+import { post, RequestError } from '../data/http.ts';
 import { PAGE_SIZE } from '../data/source.ts';
 import { href, useParam } from '../router.ts';
 import { Editor, type Problem } from './editor.tsx';
 import { Results } from './results.tsx';
 
-/** A query is unfinished while it is typed, so it is judged only after a pause. */
+/** A query is unfinished while it is typed, so it is validated only after a pause. */
 const PAUSE_MS = 500;
 const EXAMPLES = ['datasets matching *:*', 'files where size > 1000 order by size desc limit 100'];
 
@@ -36,7 +36,7 @@ export function QueryPage(): ReactNode {
   });
   const { error } = answer;
   const problem = useMemo((): Problem | undefined => {
-    if (text === ran && error instanceof Refused && error.span)
+    if (text === ran && error instanceof RequestError && error.span)
       return { message: error.problem ?? error.message, span: error.span };
     return text === rested && text.trim() ? syntaxProblem(text) : undefined;
   }, [text, ran, rested, error]);
@@ -46,7 +46,7 @@ export function QueryPage(): ReactNode {
     if (q !== ran || cursor) refine({ q });
     else void client.resetQueries({ predicate: ({ queryKey }) => String(queryKey[0]).startsWith('query') });
   };
-  const isMarked = text === ran && error instanceof Refused && error.span !== undefined;
+  const isMarked = text === ran && error instanceof RequestError && error.span !== undefined;
   return (
     <Page title="Query" lead="Ask the registry for files, datasets or named queries, in MQL.">
       <div className="card padded stack tight">

@@ -8,10 +8,11 @@ import type { Privacy } from './privacy.ts';
 import type { Asset, Concern } from './schemas/assets.ts';
 import type { Check } from './schemas/checks.ts';
 
-const OF_STATUS = { absent: 5, schema: 4, coverage: 3, estimate: 2, unchecked: 2, fresh: 0 } as const;
-const OF_SEVERITY = { critical: 4, warning: 3, info: 1 } as const;
+/** How severe each problem is, on the scale by which assets are sorted. */
+const STATUS_SCORES = { absent: 5, schema: 4, coverage: 3, estimate: 2, unchecked: 2, fresh: 0 } as const;
+const FAILURE_SCORES = { critical: 4, warning: 3, info: 1 } as const;
 
-export interface Known {
+export interface AssetFacts {
   readonly standing: Standing;
   readonly contract?: Contract;
   /** Of its last run. */
@@ -20,7 +21,7 @@ export interface Known {
 }
 
 /** An entry with its health. */
-export function assetOf(entry: Entry, { standing, contract, checks, privacy }: Known): Asset {
+export function assetOf(entry: Entry, { standing, contract, checks, privacy }: AssetFacts): Asset {
   const failed = (checks ?? []).filter(({ status }) => status === 'failed');
   const status = standing.status ?? 'fresh';
   const has: Record<Concern, boolean> = {
@@ -29,7 +30,7 @@ export function assetOf(entry: Entry, { standing, contract, checks, privacy }: K
     late: failed.some(({ kind }) => kind === 'freshness'),
     unchecked: status === 'unchecked',
   };
-  const meanings = new Map(
+  const descriptions = new Map(
     (contract?.fields ?? entry.declared)?.map(({ name, description }) => [fold(name), description]),
   );
   const questions = Object.entries(entry.questions ?? {}).map(([name, question]) => [
@@ -42,13 +43,16 @@ export function assetOf(entry: Entry, { standing, contract, checks, privacy }: K
     owner: contract && contract.owner !== NO_OWNER ? contract.owner : entry.owner,
     description: contract?.description ?? entry.description ?? null,
     questions: Object.fromEntries(questions),
-    columns: entry.columns.map(({ name, type }) => ({ name, type, description: meanings.get(fold(name)) })),
+    columns: entry.columns.map(({ name, type }) => ({ name, type, description: descriptions.get(fold(name)) })),
     coverage: entry.coverage.map((one) => (privacy.has(one.dimension) ? { ...one, values: [] } : one)),
     error: entry.error === undefined ? null : privacy.text(entry.error),
     personal: privacy.columns,
     checks: checks ? tallyOf(checks) : null,
     freshness: contract ? freshnessOf(contract, entry.name, checks ?? []) : null,
     concerns: (Object.keys(has) as Concern[]).filter((one) => has[one]),
-    gravity: failed.reduce<number>((most, { severity }) => Math.max(most, OF_SEVERITY[severity]), OF_STATUS[status]),
+    gravity: failed.reduce<number>(
+      (most, { severity }) => Math.max(most, FAILURE_SCORES[severity]),
+      STATUS_SCORES[status],
+    ),
   };
 }

@@ -4,11 +4,11 @@ import { WITHHELD } from './privacy.ts';
 import type { DriftPage } from './schemas/assets.ts';
 import type { Snapshot } from './snapshot.ts';
 
-/** Compares entries with storage, and notes the outcome as the command does. */
+/** Compares entries with storage, and records the outcome as the command does. */
 export async function driftIn(snapshot: Snapshot, entries: readonly Entry[]): Promise<Omit<DriftPage, 'next'>> {
   const report = await drift(snapshot.catalog, { entries });
   const exposed = new Set(entries.filter((entry) => snapshot.privacyOf(entry).isExposed).map(({ name }) => name));
-  const counted = ({ degree, what }: { degree: string; what: string }): boolean =>
+  const quotesNoValue = ({ degree, what }: { degree: string; what: string }): boolean =>
     degree === 'schema' || (degree !== 'coverage' && ['key', 'files', 'rows'].includes(what));
   return {
     entries: report.entries,
@@ -17,7 +17,7 @@ export async function driftIn(snapshot: Snapshot, entries: readonly Entry[]): Pr
         ? {
             ...one,
             differences: one.differences.map((it) =>
-              counted(it) ? it : { ...it, entry: WITHHELD, storage: WITHHELD },
+              quotesNoValue(it) ? it : { ...it, entry: WITHHELD, storage: WITHHELD },
             ),
             files: { added: [], removed: [], changed: [] },
           }

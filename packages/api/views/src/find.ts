@@ -8,7 +8,7 @@ import { WITHHELD } from './privacy.ts';
 import type { Found } from './schemas/find.ts';
 import type { Snapshot } from './snapshot.ts';
 
-/** Whether an asset answers tells whether it holds a value, and ranges would give the values away one guess at a time. */
+/** An answer reveals whether an asset holds a value, so repeated filters on a personal column would reveal its values. */
 function refusePersonal({ tables }: Snapshot, { filters, subject }: Question): void {
   const asked = tables.filter(({ entry }) => entry && (subject === undefined || subjectOf(entry) === subject));
   for (const { column } of filters) {
@@ -27,7 +27,7 @@ export async function findIn(snapshot: Snapshot, question: Question, all: boolea
   const { catalog } = snapshot;
   const constant = constantOf(catalog.workspace);
   const report = await find(catalog, question, { all, fileConstant: constant.fileConstant });
-  // What an asset lacks is said in values that other assets of its subject hold.
+  // The list of what an asset lacks quotes values from other assets of its subject.
   const exposed = new Set(
     snapshot.tables.flatMap(({ entry, privacy }) => (entry && privacy.isExposed ? subjectOf(entry) : [])),
   );

@@ -81,7 +81,7 @@ export interface CheckQuery {
 const RANKS: Record<Severity, number> = { critical: 0, warning: 1, info: 2 };
 const STATUSES = ['failed', 'not_evaluated', null, 'passed'];
 
-/** Failures first, and the gravest of them first. */
+/** Failures first, and the most severe of them first. */
 export function worstFirst(a: Check | Freshness, b: Check | Freshness): number {
   return STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status) || RANKS[a.severity] - RANKS[b.severity];
 }

@@ -23,7 +23,7 @@ export interface SiteReport extends SiteData {
   readonly folder: string;
 }
 
-function refuseOthersFiles(folder: string): void {
+function refuseUnrelatedFiles(folder: string): void {
   const page = join(folder, PAGE);
   if (statSync(page, { throwIfNoEntry: false })?.isFile() && readText(page).includes(MARK)) return;
   const taken = [PAGE, FILES].find((name) => existsSync(join(folder, name)));
@@ -71,7 +71,7 @@ export async function writeSite(
   let made: string | undefined;
   try {
     made = mkdirSync(folder, { recursive: true });
-    refuseOthersFiles(folder);
+    refuseUnrelatedFiles(folder);
     return { folder, ...(await writeInto(folder, workspace, app, drift)) };
   } catch (error) {
     if (made) rmSync(made, { recursive: true, force: true });

@@ -8,7 +8,7 @@ import { readConfig } from '@cadastre/workspace/config';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { Snapshot } from './snapshot.ts';
 
-/** Keeps a value for as long as what it was made from stays the same. A failure is not kept. */
+/** Caches a value until its inputs change. A failure is not cached. */
 export function latest<T>(): (inputs: readonly unknown[], make: () => Promise<T>) => Promise<T> {
   let kept: { inputs: readonly unknown[]; value: Promise<T> } | undefined;
   return (inputs, make) => {
@@ -22,26 +22,26 @@ export function latest<T>(): (inputs: readonly unknown[], make: () => Promise<T>
   };
 }
 
-/** Looking at every entity file takes long where there are thousands, so a look holds for a second for each so many. */
-const FILES_A_SECOND = 1000;
+/** Checking thousands of entity files for changes is slow, so the result is cached for one second per 1,000 files. */
+const FILES_PER_SECOND = 1000;
 
 /** Gives a text that changes when an entity file or `cadastre.yaml` does. */
 function entityStampsOf(workspace: Workspace): () => Promise<string> {
   let last = { stamps: '', until: 0 };
-  const look = async (): Promise<string> => {
+  const readStamps = async (): Promise<string> => {
     const found = await Promise.all(readConfig(workspace).entities.map((place) => filesAt(workspace, place)));
     const files = [workspace.configFile, ...found.flatMap((some) => some ?? []).sort()];
     const stamps = files.map((file) => file + stampOf(file)).join('\n');
-    last = { stamps, until: performance.now() + 1000 * Math.floor(files.length / FILES_A_SECOND) };
+    last = { stamps, until: performance.now() + 1000 * Math.floor(files.length / FILES_PER_SECOND) };
     return stamps;
   };
-  let looking: Promise<string> | undefined;
+  let pending: Promise<string> | undefined;
   return async () => {
     if (performance.now() < last.until) return last.stamps;
-    looking ??= look().finally(() => {
-      looking = undefined;
+    pending ??= readStamps().finally(() => {
+      pending = undefined;
     });
-    return looking;
+    return pending;
   };
 }
 

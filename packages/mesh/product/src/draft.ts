@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import { namesOf } from '@cadastre/contract/columns';
-import { FORMAT_VERSION } from '@cadastre/contract/format-version';
+import { FORMAT_VERSIONS } from '@cadastre/contract/format-version';
 import type { Manifest } from '@cadastre/contract/manifest';
 import type { FileRecord } from '@cadastre/contract/survey';
 import { FileReader } from '@cadastre/lake/files/read-files';
@@ -64,7 +64,7 @@ async function manifestOf(engine: Engine, plan: Plan, target: string, options: D
   const store = root && `${isRemote(root) ? root : withSlashes(resolve(options.folder, root))}/${product.name}`;
   const location = fingerprint.slice(0, 16);
   return {
-    formatVersion: FORMAT_VERSION,
+    formatVersion: FORMAT_VERSIONS.manifest,
     ...described,
     package: options.package,
     store,

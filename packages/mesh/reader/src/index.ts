@@ -77,7 +77,7 @@ async function* readRows(
 /** Opens a published asset by its manifest. The `index.mjs` that `cadastre publish` writes calls this. */
 export function openAsset<Row = Record<string, unknown>>(manifestFile: URL | string): Asset<Row> {
   const file = manifestFile instanceof URL ? fileURLToPath(manifestFile) : manifestFile;
-  const manifest = parseStored(readFileSync(file, 'utf8'), file, 'Install the package again.') as Manifest;
+  const manifest = parseStored<Manifest>('manifest', readFileSync(file, 'utf8'), file, 'Install the package again.');
   const folder = filesFolder(manifest, dirname(file));
   return {
     manifest,

@@ -1,21 +1,39 @@
 import { InputError, messageOf } from '@cadastre/core/errors';
 
-export const FORMAT_VERSION = 1;
+/** The version that each stored format is written in, and the highest that is read. Raise only the one that changed. */
+export const FORMAT_VERSIONS = {
+  /** A published package's `manifest.json`. Raising it locks out every reader that is installed. */
+  manifest: 1,
+  survey: 1,
+  /** `.cadastre/catalog.json`. */
+  catalog: 1,
+  /** The catalog's row in PostgreSQL. */
+  sharedCatalog: 1,
+  verifications: 1,
+  /** The catalog's part of a backup. */
+  dump: 1,
+};
 
-/** Parses a JSON file that Cadastre wrote, refusing one that is damaged or comes from a later release. */
-export function parseStored(text: string, file: string, remedy: string): { formatVersion: number } {
+export type StoredFormat = keyof typeof FORMAT_VERSIONS;
+
+export function storedText(format: StoredFormat, content: object): string {
+  return JSON.stringify({ formatVersion: FORMAT_VERSIONS[format], ...content });
+}
+
+/** Parses a JSON document that Cadastre wrote, refusing one that is damaged or comes from a later release. */
+export function parseStored<T>(format: StoredFormat, text: string, file: string, remedy: string): T {
   let stored: { formatVersion?: unknown } | null;
   try {
     stored = JSON.parse(text);
   } catch (error) {
     throw new InputError(`${file} is damaged: ${messageOf(error)}. ${remedy}`);
   }
-  const version = stored?.formatVersion;
+  const [version, highest] = [stored?.formatVersion, FORMAT_VERSIONS[format]];
   if (typeof version !== 'number') throw new InputError(`${file} has no formatVersion. ${remedy}`);
-  if (version > FORMAT_VERSION) {
+  if (version > highest) {
     throw new InputError(
-      `${file} has format version ${version}, and this Cadastre reads up to ${FORMAT_VERSION}. Upgrade Cadastre.`,
+      `${file} has format version ${version}, and this Cadastre reads up to ${highest}. Upgrade Cadastre.`,
     );
   }
-  return stored as { formatVersion: number };
+  return stored as T;
 }

@@ -93,7 +93,7 @@ const manifestSchema: z.ZodType<Manifest> = z.object({
 });
 
 export function parseManifest(text: string, file: string): Manifest {
-  const result = check(manifestSchema, parseStored(text, file, 'Publish the product again.'));
+  const result = check(manifestSchema, parseStored('manifest', text, file, 'Publish the product again.'));
   if ('problems' in result) throw problemsError(result.problems, () => file);
   const { files, schemas, partitionKey } = result.value.survey;
   const odd = files.findIndex(({ schema, partition }) => !schemas[schema] || partition.length !== partitionKey.length);

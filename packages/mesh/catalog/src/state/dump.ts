@@ -1,4 +1,4 @@
-import { FORMAT_VERSION, parseStored } from '@cadastre/contract/format-version';
+import { parseStored, storedText } from '@cadastre/contract/format-version';
 import { InputError } from '@cadastre/core/errors';
 import { replaceFile } from '@cadastre/system/files';
 import { withLock } from '@cadastre/system/lock';
@@ -16,12 +16,12 @@ const REMEDY = 'Use another backup.';
 export async function* dumpCatalog(workspace: Workspace): AsyncGenerator<string> {
   const { lakes, entries, contracts } = await openCatalog(workspace);
   const verifications = readVerifications(workspace);
-  yield JSON.stringify({ formatVersion: FORMAT_VERSION, lakes, entries, contracts, verifications });
+  yield storedText('dump', { lakes, entries, contracts, verifications });
   for (const id of new Set(entries.map(({ survey }) => survey))) yield surveyText(workspace, id);
 }
 
 function snapshotIn(line: string): Snapshot {
-  const { lakes, entries, contracts, verifications } = parseStored(line, NAME, REMEDY) as Partial<Snapshot>;
+  const { lakes, entries, contracts, verifications } = parseStored<Partial<Snapshot>>('dump', line, NAME, REMEDY);
   if (!Array.isArray(lakes) || !Array.isArray(entries) || !Array.isArray(verifications))
     throw new InputError(`${NAME} is damaged: it does not begin with its entries. ${REMEDY}`);
   return { lakes, entries, contracts, verifications };

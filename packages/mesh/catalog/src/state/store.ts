@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import type { Contract } from '@cadastre/contract/contract';
-import { FORMAT_VERSION, parseStored } from '@cadastre/contract/format-version';
+import { parseStored, storedText } from '@cadastre/contract/format-version';
 import type { Survey } from '@cadastre/contract/survey';
 import { InputError } from '@cadastre/core/errors';
 import { compareText } from '@cadastre/core/text';
@@ -29,7 +29,8 @@ export function readState(workspace: Workspace): CatalogState {
   const file = workspace.statePath('catalog.json');
   const text = readIfPresent(file);
   if (text === undefined) return { lakes: [], entries: [] };
-  const { lakes, entries, contracts, copyOf } = parseStored(text, shortPath(file), REBUILD) as Partial<CatalogState>;
+  const stored = parseStored<Partial<CatalogState>>('catalog', text, shortPath(file), REBUILD);
+  const { lakes, entries, contracts, copyOf } = stored;
   if (!Array.isArray(lakes) || !Array.isArray(entries))
     throw new InputError(`${shortPath(file)} is damaged. ${REBUILD}`);
   return { lakes, entries, contracts, copyOf };
@@ -47,8 +48,8 @@ export function surveyText(workspace: Workspace, id: string): string {
 }
 
 export function readSurvey(workspace: Workspace, id: string): Survey {
-  const stored = parseStored(surveyText(workspace, id), shortPath(surveyFile(workspace, id)), REBUILD);
-  return (stored as unknown as { survey: Survey }).survey;
+  const file = shortPath(surveyFile(workspace, id));
+  return parseStored<{ survey: Survey }>('survey', surveyText(workspace, id), file, REBUILD).survey;
 }
 
 function touch(file: string): void {
@@ -60,7 +61,7 @@ export class NewSurveys {
   private readonly texts = new Map<string, string>();
 
   add(survey: Survey): string {
-    const text = JSON.stringify({ formatVersion: FORMAT_VERSION, survey });
+    const text = storedText('survey', { survey });
     const id = surveyId(text);
     this.texts.set(id, text);
     return id;
@@ -95,7 +96,7 @@ export function inNameOrder<T extends CatalogState>(state: T): T {
 /** The caller holds the workspace's lock. */
 export function writeState(workspace: Workspace, before: CatalogState, after: CatalogState): void {
   const { copyOf, lakes, entries, contracts } = after;
-  const text = JSON.stringify({ formatVersion: FORMAT_VERSION, copyOf, lakes, entries, contracts });
+  const text = storedText('catalog', { copyOf, lakes, entries, contracts });
   replaceFile(workspace.statePath('catalog.json'), text);
   collectGarbage(workspace, before, after);
 }

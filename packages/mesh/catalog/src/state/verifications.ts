@@ -1,4 +1,4 @@
-import { FORMAT_VERSION } from '@cadastre/contract/format-version';
+import { FORMAT_VERSIONS, storedText } from '@cadastre/contract/format-version';
 import { readIfPresent, replaceFile } from '@cadastre/system/files';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import type { Degree } from '../drift/degree.ts';
@@ -27,7 +27,7 @@ export type Verifications = readonly (readonly [string, Verification])[];
 export function readVerifications(workspace: Workspace): Verifications {
   try {
     const { formatVersion, assets } = JSON.parse(readIfPresent(fileOf(workspace)) ?? '{}');
-    return [...new Map<string, Verification>(formatVersion === FORMAT_VERSION ? assets : [])];
+    return [...new Map<string, Verification>(formatVersion === FORMAT_VERSIONS.verifications ? assets : [])];
   } catch {
     // The next drift writes it again.
     return [];
@@ -35,7 +35,7 @@ export function readVerifications(workspace: Workspace): Verifications {
 }
 
 export function writeVerifications(workspace: Workspace, assets: Verifications): void {
-  replaceFile(fileOf(workspace), JSON.stringify({ formatVersion: FORMAT_VERSION, assets }), { durable: false });
+  replaceFile(fileOf(workspace), storedText('verifications', { assets }), { durable: false });
 }
 
 function standingIn(known: ReadonlyMap<string, Verification>, entry: Entry): Standing {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { FORMAT_VERSION, parseStored } from '@cadastre/contract/format-version';
+import { parseStored, storedText } from '@cadastre/contract/format-version';
 import { at } from '@cadastre/core/collections';
 import { type Database, read, type Transaction } from '@cadastre/database/database';
 import { replaceFile } from '@cadastre/system/files';
@@ -75,12 +75,8 @@ export async function synchronize(workspace: Workspace, address: string, step?: 
     const after = await database.write(async (transaction): Promise<Snapshot> => {
       const rows = await transaction.rows<[string, string, string]>('SELECT id, revision, content FROM catalog');
       const [id, revision, content] = at(rows, 0);
-      const { formatVersion: _, ...parsed } = parseStored(
-        content,
-        `The catalog in ${database.name}`,
-        'Restore a backup.',
-      );
-      let snapshot = parsed as Snapshot;
+      const name = `The catalog in ${database.name}`;
+      let snapshot = parseStored<Snapshot>('sharedCatalog', content, name, 'Restore a backup.');
       await download(transaction, workspace, snapshot);
       const isForeign = local.entries.length > 0 && !local.copyOf?.startsWith(`${id}/`);
       if (isForeign) snapshot = carriedOver(snapshot, local);
@@ -90,7 +86,7 @@ export async function synchronize(workspace: Workspace, address: string, step?: 
         snapshot = { ...snapshot, contracts: await contractsOf(workspace, snapshot) };
       }
       const { lakes, entries, contracts, verifications } = snapshot;
-      const text = JSON.stringify({ formatVersion: FORMAT_VERSION, lakes, entries, contracts, verifications });
+      const text = storedText('sharedCatalog', { lakes, entries, contracts, verifications });
       if (text === content) return { ...snapshot, copyOf: `${id}/${revision}` };
       await upload(transaction, workspace, snapshot);
       const next = randomUUID();

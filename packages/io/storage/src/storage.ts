@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { StorageError } from '@cadastre/core/errors';
 
 export interface StoredFile {
@@ -22,11 +23,13 @@ export interface Listing {
   readonly errors: readonly Omission[];
 }
 
-/** A folder on disk or a prefix in a bucket. It is only ever read. */
+/** A folder on disk or a prefix in a bucket. */
 export interface Storage {
   readonly location: string;
   /** How many reads are worth having under way at once. */
   readonly concurrency: number;
+  /** How much to read at once when it is not known how much is needed, weighing a second request against a long one. */
+  readonly readAheadBytes: number;
   /** Every file below, leaving out the folders that `enter` declines. Throws `MissingError` if the location is gone. */
   list(enter?: (folder: string) => boolean): Promise<Listing>;
   /** Whether the location itself is there. */
@@ -35,6 +38,12 @@ export interface Storage {
   read(path: string, start: number, end: number): Promise<Uint8Array>;
   /** Paths on this machine that the engine can open, fetching the files first if need be. */
   localPaths(files: readonly StoredFile[]): Promise<string[]>;
+  /** Copies a file of this machine to `path`, where it appears only when it is whole. Give its SHA-256 if that is known. */
+  write(path: string, source: string, sha256?: string): Promise<void>;
+  /** For a location that is not there yet: makes a folder on this machine to write its files in. The caller removes it. */
+  stage(): Promise<string>;
+  /** Puts the files of a folder from `stage` at the location: all at once on disk, and one by one in a bucket. */
+  commit(staged: string, paths: readonly string[]): Promise<void>;
 }
 
 /** The location is not there, which storage said plainly. */
@@ -47,6 +56,12 @@ export class MissingError extends StorageError {
 /** The bytes were read, and are not a table that can be used. The message gives the cause and the fix. */
 export class UnreadableError extends Error {}
 
-export function isRemote(location: string): boolean {
-  return location.startsWith('s3://');
+const PIECE_BYTES = 8_000_000;
+
+export async function sha256Of(storage: Storage, { path, bytes }: StoredFile): Promise<string> {
+  const hash = createHash('sha256');
+  for (let start = 0; start < bytes; start += PIECE_BYTES) {
+    hash.update(await storage.read(path, start, Math.min(bytes, start + PIECE_BYTES)));
+  }
+  return hash.digest('hex');
 }

@@ -9,6 +9,7 @@ import { literal, pathLiteral } from '@cadastre/lake/query/quote';
 import { tableAt } from '@cadastre/lake/survey/survey-path';
 import { kindOfFile } from '@cadastre/lake/tables/file-kinds';
 import { listTable } from '@cadastre/lake/tables/table';
+import { LOCATION_FORMS } from '@cadastre/storage/schemes';
 import { MissingError, type Storage, type StoredFile } from '@cadastre/storage/storage';
 import { shortPath } from '@cadastre/system/paths';
 import { absoluteLocation, Workspace } from '@cadastre/workspace/workspace';
@@ -104,7 +105,7 @@ async function filesOf(target: string | undefined, from: string, workspace: Work
   const entry =
     target === undefined ? catalog?.entries.toSorted((a, b) => b.bytes - a.bytes)[0] : catalog?.named(target)[0];
   if (target === undefined && !entry)
-    throw new InputError('Give a folder or an s3:// URL that holds Parquet or CSV files, or scan one first.');
+    throw new InputError(`Give ${LOCATION_FORMS} that holds Parquet or CSV files, or scan one first.`);
   const table = entry ? await catalog?.tableOf(entry) : undefined;
   const location = absoluteLocation(target ?? '', from);
   try {

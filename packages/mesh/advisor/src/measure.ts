@@ -70,8 +70,8 @@ export async function measure(
   const { search } = document.scenario;
   return withEngine(
     async (engine) => {
-      const isRemote = chosenEngine(document.workspace, options.engine) === 'trino';
-      const route = isRemote
+      const isOnTrino = chosenEngine(document.workspace, options.engine) === 'trino';
+      const route = isOnTrino
         ? await trinoRouter(document.catalog([]), engine, (text) => document.warnings.add(text))
         : undefined;
       const figures = evaluate(await modelOf(document, engine, undefined, route), pricingOf(document));

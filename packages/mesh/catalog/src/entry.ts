@@ -14,7 +14,7 @@ export type Origin =
       readonly path: string;
       /** The folder of the version that was catalogued, below that. */
       readonly version: string;
-      /** Where the version folders are kept, if not in the package: an absolute path or an `s3://` URL. */
+      /** Where the version folders are kept, if not in the package: an absolute path or a URL. */
       readonly store?: string;
     };
 

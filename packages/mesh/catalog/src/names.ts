@@ -3,12 +3,15 @@ import { InputError } from '@cadastre/core/errors';
 import { suggest } from '@cadastre/core/suggest';
 import { few, fold } from '@cadastre/core/text';
 import { stemOf } from '@cadastre/lake/tables/file-kinds';
+import { withoutScheme } from '@cadastre/storage/schemes';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { type Entry, type Origin, placeOf } from './entry.ts';
 
 /** The names that a scanned asset can go by, shortest first: `orders`, `raw/orders`, `lake/raw/orders`, … */
 function namesFor(workspace: Workspace, origin: Origin): string[] {
-  const steps = workspace.absolute(placeOf(origin)).replace(/^s3:/, '').split('/').filter(Boolean);
+  const steps = withoutScheme(workspace.absolute(placeOf(origin)))
+    .split('/')
+    .filter(Boolean);
   const tails = steps.map((_, i) => steps.slice(-1 - i).join('/'));
   if (origin.kind !== 'lake' || !origin.loose) return tails;
   return tails.flatMap((tail) => [stemOf(tail), tail]);

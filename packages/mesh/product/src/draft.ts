@@ -9,9 +9,9 @@ import { type Engine, engineFailure, withEngine } from '@cadastre/lake/query/eng
 import { surveyTable } from '@cadastre/lake/survey/survey';
 import { listTable } from '@cadastre/lake/tables/table';
 import { writeTable } from '@cadastre/lake/write/write';
-import { sha256Of } from '@cadastre/storage/checksum';
 import { DiskStorage } from '@cadastre/storage/disk/disk';
-import { isRemote } from '@cadastre/storage/storage';
+import { canonicalUrl } from '@cadastre/storage/schemes';
+import { sha256Of } from '@cadastre/storage/storage';
 import { flush } from '@cadastre/system/files';
 import { withSlashes } from '@cadastre/system/paths';
 import type { Plan } from './plan.ts';
@@ -60,8 +60,8 @@ async function manifestOf(engine: Engine, plan: Plan, target: string, options: D
   const fingerprint = createHash('sha256')
     .update(JSON.stringify([described, survey]))
     .digest('hex');
-  const root = product.location?.replace(/\/+$/, '');
-  const store = root && `${isRemote(root) ? root : withSlashes(resolve(options.folder, root))}/${product.name}`;
+  const root = product.location;
+  const store = root && `${canonicalUrl(root) ?? withSlashes(resolve(options.folder, root))}/${product.name}`;
   const location = fingerprint.slice(0, 16);
   return {
     formatVersion: FORMAT_VERSIONS.manifest,

@@ -12,6 +12,7 @@ import { normalType, unknownType } from '@cadastre/contract/type-names';
 import { check, type Path, type Problem, problemsError } from '@cadastre/core/problems';
 import { sameName } from '@cadastre/core/text';
 import { type KeyColumn, keyColumnNamed, sourceOf } from '@cadastre/cost/key';
+import { isLocation, LOCATION_FORMS } from '@cadastre/storage/schemes';
 import { z } from 'zod';
 import type { Product } from './define.ts';
 import { zodField } from './zod-fields.ts';
@@ -60,10 +61,7 @@ const definitionSchema = z.strictObject({
   dimensions: names,
   omit: names,
   inputs: names,
-  location: z
-    .string()
-    .regex(/^(s3:\/\/[^/]|(?![a-z][a-z0-9+]+:\/\/).)/i, 'Give a folder, or s3://bucket/prefix.')
-    .optional(),
+  location: z.string().refine(isLocation, `Give ${LOCATION_FORMS}.`).optional(),
   classification: z.string().min(1).optional(),
   tableType: z.enum(['event', 'snapshot']).optional(),
   freshness: freshnessSchema.optional(),

@@ -9,7 +9,7 @@ import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { identifier, literal } from '@cadastre/lake/query/quote';
 import { relationOf } from '@cadastre/lake/query/relation';
 import { surveyPath } from '@cadastre/lake/survey/survey-path';
-import { isRemote } from '@cadastre/storage/storage';
+import { canonicalUrl } from '@cadastre/storage/schemes';
 import { inputReader, takesJson } from './convert.ts';
 import type { Plan } from './plan.ts';
 
@@ -28,7 +28,7 @@ async function fromFile(engine: Engine, plan: Plan, file: string, folder: string
   const asText = plan.rowColumns
     .filter(({ takes }) => takes === 'string')
     .map(({ name }) => ({ name, type: 'VARCHAR' }));
-  const surveyed = await surveyPath(engine, isRemote(file) ? file : resolve(folder, file), asText);
+  const surveyed = await surveyPath(engine, canonicalUrl(file) ?? resolve(folder, file), asText);
   return { relation: await relationOf(engine, surveyed), columns: surveyed.survey.columns, sort: false };
 }
 

@@ -1,8 +1,7 @@
 import type { Manifest } from '@cadastre/contract/manifest';
 import { matters } from '@cadastre/lake/tables/table';
-import { sha256Of } from '@cadastre/storage/checksum';
 import { openStorage } from '@cadastre/storage/schemes';
-import { MissingError } from '@cadastre/storage/storage';
+import { MissingError, sha256Of } from '@cadastre/storage/storage';
 import pMap from 'p-map';
 
 export interface FileFault {

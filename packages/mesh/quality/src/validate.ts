@@ -9,7 +9,7 @@ import { ruleProblems } from '@cadastre/contract/rules';
 import type { Problem } from '@cadastre/core/problems';
 import { suggest } from '@cadastre/core/suggest';
 import { compareText, count, few, sameName } from '@cadastre/core/text';
-import { isRemote } from '@cadastre/storage/storage';
+import { isLocal } from '@cadastre/storage/schemes';
 import { shortPath } from '@cadastre/system/paths';
 import { type Config, readConfig } from '@cadastre/workspace/config';
 
@@ -29,7 +29,7 @@ function sourceProblems({ catalog }: Contracts, declaration: Bound): Problem[] {
       { path: ['sources', 'lakehouse', 'table'], message: unknownAsset(table, catalog.named(table), catalog.names) },
     ];
   const location = referenceLocation(declaration);
-  if (location === undefined || isRemote(location) || existsSync(location)) return [];
+  if (location === undefined || !isLocal(location) || existsSync(location)) return [];
   const message = `${shortPath(location)} is not there. Give the path from this file's folder.`;
   return [{ path: ['sources', 'file', 'path'], message }];
 }
@@ -70,7 +70,7 @@ function cautions({ outline, entry, spelling }: Bound): Problem[] {
     is_pii && entry?.partitionKey.some((key) => sameName(key, name))
       ? {
           path: ['fields', i, 'is_pii'],
-          message: `${name} is a partition key, so its values stand in paths. Use another key.`,
+          message: `${name} is a partition key, so its values appear in paths. Use another key.`,
         }
       : [],
   );

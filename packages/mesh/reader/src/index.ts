@@ -7,7 +7,6 @@ import type { Manifest } from '@cadastre/contract/manifest';
 import { filesFolder } from '@cadastre/contract/package-layout';
 import type { FileRecord } from '@cadastre/contract/survey';
 import type { Value } from '@cadastre/contract/values';
-import { codeOf, InputError } from '@cadastre/core/errors';
 import { predicateOf } from '@cadastre/cost/predicate';
 import { keyTest, prune } from '@cadastre/cost/prune';
 import { openStorage } from '@cadastre/storage/schemes';
@@ -58,10 +57,7 @@ async function* readRows(
   );
   const texts = filtered.map((column) => textIn(manifest, column));
   const values = selected.map((column) => [column.name, valueIn(manifest, column)] as const);
-  const storage = await openStorage(folder).catch((error) => {
-    if (codeOf(error) !== 'ERR_MODULE_NOT_FOUND') throw error;
-    throw new InputError(`The files of ${manifest.name} are at ${folder}. Install @aws-sdk/client-s3 to read them.`);
-  });
+  const storage = await openStorage(folder);
   for (const file of prune(survey, predicate, 'statistics')) {
     for await (const rows of rowGroups(storage, file, stored)) {
       // A test remembers every value that it has seen, so each row group gets a new one.

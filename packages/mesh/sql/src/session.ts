@@ -1,4 +1,3 @@
-import { renameSync, rmSync } from 'node:fs';
 import type { Catalog } from '@cadastre/catalog/catalog';
 import { unknownAsset } from '@cadastre/catalog/names';
 import { attachMetadata, METADATA_SCHEMA } from '@cadastre/catalog/state/metadata-file';
@@ -11,6 +10,7 @@ import { Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { cast, identifier, literal } from '@cadastre/lake/query/quote';
 import { unionRelation } from '@cadastre/lake/query/union';
 import { releaseCopies } from '@cadastre/storage/cache/cache';
+import { withDraft } from '@cadastre/system/draft';
 import { plainValues } from './plain-values.ts';
 import { planQuery, type QueryPlan } from './plan.ts';
 
@@ -85,15 +85,13 @@ export class SqlSession {
 
   /** Writes the answer to a Parquet file, which appears only when it is whole, and gives its count of rows. */
   async saveParquet(plan: QueryPlan, path: string): Promise<number> {
-    const draft = `${path}.${process.pid}.tmp`;
     try {
       await this.createViews(plan);
-      const copy = `COPY (FROM query(${literal(plan.sql)})) TO ${literal(draft)} (FORMAT parquet)`;
-      const [[rows] = []] = await this.engine.texts(copy);
-      renameSync(draft, path);
+      const [[rows] = []] = await withDraft(path, (draft) =>
+        this.engine.texts(`COPY (FROM query(${literal(plan.sql)})) TO ${literal(draft)} (FORMAT parquet)`),
+      );
       return Number(rows);
     } catch (error) {
-      rmSync(draft, { force: true });
       throw await this.failure(error);
     }
   }

@@ -1,5 +1,5 @@
 import { InputError } from '@cadastre/core/errors';
-import { isRemote } from '@cadastre/storage/storage';
+import { isLocal } from '@cadastre/storage/schemes';
 import { readText } from '@cadastre/system/files';
 import { isWithin, shortPath } from '@cadastre/system/paths';
 import { readConfig } from '@cadastre/workspace/config';
@@ -39,7 +39,7 @@ export function trinoSettings(workspace: Workspace): TrinoSettings {
   const locate = (location: string): string => {
     const match = moved.find(({ here }) => isWithin(location, here));
     if (match) return match.there + location.slice(match.here.length);
-    return isRemote(location) ? location : `file://${location}`;
+    return isLocal(location) ? `file://${location}` : location;
   };
   const { catalog, schema } = trino;
   return {

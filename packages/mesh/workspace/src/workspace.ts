@@ -1,19 +1,14 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { InputError } from '@cadastre/core/errors';
-import { isRemote } from '@cadastre/storage/storage';
+import { canonicalUrl } from '@cadastre/storage/schemes';
 import { shortPath, withSlashes } from '@cadastre/system/paths';
 
 export const CONFIG_FILE = 'cadastre.yaml';
 
-/** A path or `s3://` URL in its one spelling, taking a relative path from a folder. */
+/** A path or URL in its one spelling, taking a relative path from a folder. */
 export function absoluteLocation(location: string, from: string): string {
-  const url = location.replace(/^s3[an]?:\/\//i, 's3://');
-  if (isRemote(url)) return url.replace(/\/+$/, '');
-  if (/^[a-z][a-z0-9+]+:\/\//i.test(location)) {
-    throw new InputError(`${location} is a kind of storage that is not supported. Give a path or an s3:// URL.`);
-  }
-  return withSlashes(resolve(from, location));
+  return canonicalUrl(location) ?? withSlashes(resolve(from, location));
 }
 
 /** A folder with a `cadastre.yaml`. */

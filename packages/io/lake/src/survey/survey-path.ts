@@ -2,9 +2,9 @@ import type { Column } from '@cadastre/contract/columns';
 import type { Survey } from '@cadastre/contract/survey';
 import { InputError } from '@cadastre/core/errors';
 import { count } from '@cadastre/core/text';
-import { openStorage } from '@cadastre/storage/schemes';
+import { openStorage, parentOf } from '@cadastre/storage/schemes';
 import { MissingError, type Storage, UnreadableError } from '@cadastre/storage/storage';
-import { joinPath, shortPath, splitPath } from '@cadastre/system/paths';
+import { joinPath, shortPath } from '@cadastre/system/paths';
 import { FileReader } from '../files/read-files.ts';
 import type { Engine } from '../query/engine.ts';
 import { listTable, type Table } from '../tables/table.ts';
@@ -18,11 +18,12 @@ export interface Surveyed {
 
 /** A file or a folder as one table. */
 export async function tableAt(location: string): Promise<Table> {
-  const { folder, name } = splitPath(location);
-  const parent = name && folder !== 's3:/' ? await openStorage(folder) : undefined;
-  return parent && (await parent.stat(name))
-    ? { storage: parent, file: name }
-    : { storage: await openStorage(location) };
+  const parent = parentOf(location);
+  if (parent) {
+    const storage = await openStorage(parent.folder);
+    if (await storage.stat(parent.name)) return { storage, file: parent.name };
+  }
+  return { storage: await openStorage(location) };
 }
 
 /** Surveys a file or folder that the user gave as input. Every data file in it has to be readable. */

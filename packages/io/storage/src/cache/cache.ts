@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { sum } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { byteSize } from '@cadastre/core/text';
+import { withDraft } from '@cadastre/system/draft';
 import pMap from 'p-map';
 import type { Storage, StoredFile } from '../storage.ts';
 
@@ -78,12 +79,9 @@ export async function cachedCopies(
     sum(missing, ({ file }) => file.bytes),
     limit,
   );
-  const fetchCopy = async ({ file, path }: (typeof copies)[number]): Promise<void> => {
-    const draft = `${path}.${process.pid}.tmp`;
-    await download(file, draft);
-    renameSync(draft, path);
-  };
-  await pMap(missing, fetchCopy, { concurrency: storage.concurrency });
+  await pMap(missing, ({ file, path }) => withDraft(path, (draft) => download(file, draft), { durable: false }), {
+    concurrency: storage.concurrency,
+  });
   const now = new Date();
   for (const { path } of copies) utimesSync(path, now, now);
   return copies.map(({ path }) => path);

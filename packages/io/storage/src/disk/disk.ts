@@ -1,23 +1,32 @@
 import {
   closeSync,
+  copyFileSync,
   type Dirent,
   existsSync,
   lstatSync,
+  mkdirSync,
   openSync,
   readdirSync,
   readSync,
   realpathSync,
+  renameSync,
+  rmSync,
   type Stats,
   statSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { codeOf, StorageError } from '@cadastre/core/errors';
-import { systemReason } from '@cadastre/system/files';
-import { isWithin, joinPath } from '@cadastre/system/paths';
+import { withDraft } from '@cadastre/system/draft';
+import { flush, systemReason } from '@cadastre/system/files';
+import { isWithin, joinPath, shortPath, splitPath } from '@cadastre/system/paths';
+import { isRunning } from '@cadastre/system/processes';
 import { type Listing, MissingError, type Omission, type Storage, type StoredFile } from '../storage.ts';
 
 /** Folders that can be huge and never hold a lake's tables. */
 const NEVER_ENTERED = new Set(['.git', '.cadastre', '.snapshot', '.zfs', 'node_modules']);
+
+/** The dot hides a staged folder from scans, and from Hive, Spark and Arrow. The number of its process follows. */
+const STAGED = '.cadastre-staged-';
 
 const BROKEN_LINK = 'a link to something that is not there';
 
@@ -35,9 +44,18 @@ function refuseBrokenLinks(location: string): void {
   }
 }
 
+async function writing<T>(path: string, action: () => T | Promise<T>): Promise<T> {
+  try {
+    return await action();
+  } catch (error) {
+    throw new StorageError(`${shortPath(path)} cannot be written: ${systemReason(error)}`);
+  }
+}
+
 /** Calls are synchronous: for many small reads they take a third of the time of the thread pool. */
 export class DiskStorage implements Storage {
   readonly concurrency = 1;
+  readonly readAheadBytes = 2_048;
 
   constructor(readonly location: string) {}
 
@@ -123,6 +141,37 @@ export class DiskStorage implements Storage {
 
   async localPaths(files: readonly StoredFile[]): Promise<string[]> {
     return files.map(({ path }) => joinPath(this.location, path));
+  }
+
+  write(path: string, source: string): Promise<void> {
+    const target = joinPath(this.location, path);
+    return writing(target, () => {
+      mkdirSync(dirname(target), { recursive: true });
+      return withDraft(target, (draft) => copyFileSync(source, draft));
+    });
+  }
+
+  /** The folder lies beside the location, so that one rename puts it in place. Those of dead processes are removed. */
+  stage(): Promise<string> {
+    const { folder } = splitPath(this.location);
+    const staged = joinPath(folder, `${STAGED}${process.pid}`);
+    return writing(folder, () => {
+      mkdirSync(folder, { recursive: true });
+      for (const name of readdirSync(folder).filter((other) => other.startsWith(STAGED))) {
+        const path = joinPath(folder, name);
+        if (path === staged || !isRunning(Number(name.slice(STAGED.length))))
+          rmSync(path, { recursive: true, force: true });
+      }
+      mkdirSync(staged);
+      return staged;
+    });
+  }
+
+  commit(staged: string, paths: readonly string[]): Promise<void> {
+    return writing(this.location, () => {
+      for (const path of paths) flush(joinPath(staged, path));
+      renameSync(staged, this.location);
+    });
   }
 
   private statOf(path: string): Stats | undefined {

@@ -37,7 +37,7 @@ function brokeOff(error: unknown): boolean {
 }
 
 /** A fault of the server or the network, which may pass. */
-export function isPassing(error: unknown): boolean {
+export function isTransient(error: unknown): boolean {
   return (statusOf(error) ?? 500) >= 500;
 }
 
@@ -45,12 +45,12 @@ export function isPassing(error: unknown): boolean {
  * The SDK retries a request until its answer begins, unless it sends a stream. This retries what it leaves: by
  * default, an answer that breaks off.
  */
-export async function retried<T>(request: () => Promise<T>, isWorthIt = brokeOff): Promise<T> {
+export async function retried<T>(request: () => Promise<T>, isRetryable = brokeOff): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await request();
     } catch (error) {
-      if (!isWorthIt(error) || attempt === ATTEMPTS) throw error;
+      if (!isRetryable(error) || attempt === ATTEMPTS) throw error;
       // Uneven, so that requests that failed together do not come back together.
       await sleep(FIRST_PAUSE_MS * 2 ** (attempt - 1) * (1 + Math.random()));
     }

@@ -1,16 +1,30 @@
-import { createWriteStream } from 'node:fs';
+import { createReadStream, createWriteStream, mkdtempSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { GetObjectCommand, HeadObjectCommand, ListObjectsV2Command, type S3Client } from '@aws-sdk/client-s3';
-import { InputError } from '@cadastre/core/errors';
-import { joinPath } from '@cadastre/system/paths';
+import {
+  GetObjectCommand,
+  HeadObjectCommand,
+  ListObjectsV2Command,
+  PutObjectCommand,
+  type S3Client,
+} from '@aws-sdk/client-s3';
+import { InputError, messageOf, StorageError } from '@cadastre/core/errors';
+import { byteSize } from '@cadastre/core/text';
+import { joinPath, withSlashes } from '@cadastre/system/paths';
 import pMap from 'p-map';
 import { cachedCopies } from '../cache/cache.ts';
-import { type Listing, MissingError, type Storage, type StoredFile } from '../storage.ts';
-import { isNotFound, retried, s3Client, s3Failure } from './client.ts';
+import { DiskStorage } from '../disk/disk.ts';
+import { type Listing, MissingError, type Storage, type StoredFile, sha256Of } from '../storage.ts';
+import { isNotFound, isTransient, retried, s3Client, s3Failure } from './client.ts';
+
+/** The most that S3 takes in one request. */
+const MAX_OBJECT_BYTES = 5 * 2 ** 30;
 
 export class S3Storage implements Storage {
   readonly concurrency = 16;
+  readonly readAheadBytes = 65_536;
   private readonly bucket: string;
   private readonly prefix: string;
   private readonly client: S3Client = s3Client();
@@ -92,6 +106,38 @@ export class S3Storage implements Storage {
         await pipeline(Body as Readable, createWriteStream(target));
       }),
     );
+  }
+
+  /** The server checks the object against its SHA-256. */
+  async write(path: string, source: string, sha256?: string): Promise<void> {
+    const [url, bytes] = [joinPath(this.location, path), statSync(source).size];
+    if (bytes > MAX_OBJECT_BYTES) {
+      throw new InputError(
+        `${url} would be past the limit of ${byteSize(MAX_OBJECT_BYTES)}. Use a finer partition key.`,
+      );
+    }
+    const hash = sha256 ?? (await sha256Of(new DiskStorage(''), { path: source, bytes }));
+    const put = {
+      ...this.object(path),
+      ContentLength: bytes,
+      ChecksumSHA256: Buffer.from(hash, 'hex').toString('base64'),
+    };
+    try {
+      await retried(
+        () => this.client.send(new PutObjectCommand({ ...put, Body: createReadStream(source) })),
+        isTransient,
+      );
+    } catch (error) {
+      throw new StorageError(`${url} cannot be written: ${messageOf(error).replace(/\.$/, '')}. Try again.`);
+    }
+  }
+
+  async stage(): Promise<string> {
+    return withSlashes(mkdtempSync(join(tmpdir(), 'cadastre-')));
+  }
+
+  async commit(staged: string, paths: readonly string[]): Promise<void> {
+    for (const path of paths) await this.write(path, joinPath(staged, path));
   }
 
   private object(path: string): { Bucket: string; Key: string } {

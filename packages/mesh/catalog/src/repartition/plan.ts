@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { namesOf } from '@cadastre/contract/columns';
 import { InputError } from '@cadastre/core/errors';
 import { count, few, grouped, sameName } from '@cadastre/core/text';
@@ -11,9 +10,8 @@ import { relationOf } from '@cadastre/lake/query/relation';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
 import { stemOf } from '@cadastre/lake/tables/file-kinds';
 import { MAX_COMBINATIONS } from '@cadastre/lake/write/write';
-import { openStorage } from '@cadastre/storage/schemes';
-import { isRemote } from '@cadastre/storage/storage';
-import { isWithin, joinPath, shortPath, splitPath } from '@cadastre/system/paths';
+import { openStorage, parentOf } from '@cadastre/storage/schemes';
+import { isWithin, joinPath, shortPath } from '@cadastre/system/paths';
 import { readConfig } from '@cadastre/workspace/config';
 import { absoluteLocation } from '@cadastre/workspace/workspace';
 import type { Catalog } from '../catalog.ts';
@@ -45,12 +43,11 @@ export function checkedKey(entry: Entry, { survey }: Surveyed, names: readonly s
       entry.personal?.some((other) => sameName(other, derived?.source.name ?? name)),
   );
   if (personal)
-    throw new InputError(`--key: ${personal.name} is personal data, and would stand in paths. Use a hash bucket.`);
+    throw new InputError(`--key: ${personal.name} is personal data, and would appear in paths. Use a hash bucket.`);
   return key;
 }
 
-const isTaken = async (location: string): Promise<boolean> =>
-  isRemote(location) ? (await openStorage(location)).exists() : existsSync(location);
+const isTaken = async (location: string): Promise<boolean> => (await openStorage(location)).exists();
 
 /** Beside the old files, under a name that nothing has. */
 async function targetOf(catalog: Catalog, entry: Entry, key: readonly KeyColumn[], given: string | undefined) {
@@ -62,13 +59,13 @@ async function targetOf(catalog: Catalog, entry: Entry, key: readonly KeyColumn[
     if (await isTaken(target)) throw new InputError(`--to ${given} is already there. Give a place that is not.`);
     return target;
   }
-  const { folder, name } = splitPath(old);
-  if (!name || folder === 's3:/' || old === catalog.workspace.absolute('.'))
+  const parent = parentOf(old);
+  if (!parent || old === catalog.workspace.absolute('.'))
     throw new InputError(`There is no place beside ${shortPath(old)}. Give one with --to.`);
   const words = namesOf(key).map((column) => column.replace(/[^\p{L}\p{N}]+/gu, '_').replace(/_$/, ''));
   const base = joinPath(
-    folder,
-    `${stemOf(name).replace(/\.by-[^.]*$/, '')}.by-${words.join('-').slice(0, 60) || 'none'}`,
+    parent.folder,
+    `${stemOf(parent.name).replace(/\.by-[^.]*$/, '')}.by-${words.join('-').slice(0, 60) || 'none'}`,
   );
   let target = base;
   for (let copy = 2; await isTaken(target); copy++) target = `${base}-${copy}`;

@@ -1,5 +1,5 @@
-import { mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
-import { InputError, StorageError } from '@cadastre/core/errors';
+import { rmSync } from 'node:fs';
+import { InputError, messageOf, StorageError } from '@cadastre/core/errors';
 import { count } from '@cadastre/core/text';
 import type { KeyColumn } from '@cadastre/cost/key';
 import { FileReader } from '@cadastre/lake/files/read-files';
@@ -9,11 +9,7 @@ import { relationOf } from '@cadastre/lake/query/relation';
 import { type Surveyed, surveyPath } from '@cadastre/lake/survey/survey-path';
 import { digestOf, listTable } from '@cadastre/lake/tables/table';
 import { writeTable } from '@cadastre/lake/write/write';
-import { sha256Of } from '@cadastre/storage/checksum';
-import { isRemote } from '@cadastre/storage/storage';
-import { flush, systemReason } from '@cadastre/system/files';
-import { joinPath, shortPath, splitPath, withSlashes } from '@cadastre/system/paths';
-import { isRunning } from '@cadastre/system/processes';
+import { openStorage } from '@cadastre/storage/schemes';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import type { Catalog } from '../catalog.ts';
 import { currentAsset } from '../drift/current.ts';
@@ -21,9 +17,6 @@ import type { Entry } from '../entry.ts';
 import { openCatalog } from '../open.ts';
 import { footprintOf, relocate, reserve } from '../scan/relocate.ts';
 import { checkedKey, planOf, type RepartitionPlan } from './plan.ts';
-
-/** The dot hides a draft from scans, and from Hive, Spark and Arrow. The number of its process follows. */
-const DRAFT = '.cadastre-repartition-';
 
 export interface RepartitionOptions {
   /** Write the new layout and switch to it. Without this, nothing changes. */
@@ -39,27 +32,6 @@ export interface Repartition extends RepartitionPlan {
   readonly verified?: Content;
   /** The files and folders that hold the old layout and nothing else of the catalog's. */
   readonly oldFiles?: readonly string[];
-}
-
-/** On disk the draft lies beside its target, so that one rename puts it in place. Drafts of dead processes go. */
-function draftFor(engine: Engine, target: string): string {
-  if (isRemote(target)) return withSlashes(engine.scratchPath());
-  const { folder } = splitPath(target);
-  const draft = joinPath(folder, `${DRAFT}${process.pid}`);
-  try {
-    mkdirSync(folder, { recursive: true });
-    for (const name of readdirSync(folder).filter((other) => other.startsWith(DRAFT))) {
-      const path = joinPath(folder, name);
-      if (path === draft || !isRunning(Number(name.slice(DRAFT.length))))
-        rmSync(path, { recursive: true, force: true });
-    }
-    mkdirSync(draft);
-  } catch (error) {
-    throw new StorageError(
-      `${shortPath(folder)} cannot be written: ${systemReason(error)}. Give another place with --to.`,
-    );
-  }
-  return draft;
 }
 
 /** Reads both layouts in full, the new one as a scan will find it. Throws unless they hold the same. */
@@ -78,23 +50,6 @@ export async function compareLayouts(engine: Engine, old: Surveyed, written: Sur
     throw differ(`has ${count(after.rows, 'row')} and the old ${count(before.rows, 'row')}`);
   if (before.checksum !== after.checksum) throw differ('has other values than the old');
   return after;
-}
-
-async function place({ storage, survey: { files } }: Surveyed, target: string): Promise<void> {
-  const draft = storage.location;
-  if (isRemote(target)) {
-    const { uploadFile } = await import('@cadastre/storage/s3/upload');
-    for (const file of files)
-      await uploadFile(
-        joinPath(draft, file.path),
-        joinPath(target, file.path),
-        file.bytes,
-        await sha256Of(storage, file),
-      );
-    return;
-  }
-  for (const { path } of files) flush(joinPath(draft, path));
-  renameSync(draft, target);
 }
 
 interface Job {
@@ -120,7 +75,10 @@ async function rewrite(engine: Engine, job: Job, { onProgress }: RepartitionOpti
       `${entry.name} was written to meanwhile, so it stays as it is. Stop its writers and try again.`,
     );
   };
-  const draft = draftFor(engine, target);
+  const storage = await openStorage(target);
+  const draft = await storage.stage().catch((error) => {
+    throw new StorageError(`${messageOf(error)}. Give another place with --to.`);
+  });
   try {
     onProgress?.('Writing the new layout');
     const [relation, dimensions] = [await relationOf(engine, old), key.filter(({ derived }) => !derived)];
@@ -131,7 +89,10 @@ async function rewrite(engine: Engine, job: Job, { onProgress }: RepartitionOpti
     const verified = await compareLayouts(engine, old, written);
     onProgress?.('Switching the catalog');
     await reserve(catalog.workspace, target);
-    await place(written, target);
+    await storage.commit(
+      draft,
+      written.survey.files.map(({ path }) => path),
+    );
     const oldFiles = footprintOf(catalog, entry, old.survey);
     await relocate(catalog, entry, target, oldFiles, new FileReader(engine), async (rows) => {
       if (rows !== verified.rows) throw new StorageError(`${target} does not hold what was written there. Try again.`);

@@ -3,7 +3,7 @@ import { InputError } from '@cadastre/core/errors';
 import { sameName } from '@cadastre/core/text';
 import { FileReader } from '@cadastre/lake/files/read-files';
 import { withEngine } from '@cadastre/lake/query/engine';
-import { isRemote, MissingError } from '@cadastre/storage/storage';
+import { MissingError } from '@cadastre/storage/storage';
 import { isWithin, shortPath, withSlashes } from '@cadastre/system/paths';
 import type { Lake } from '@cadastre/workspace/config';
 import { readConfig, setLake } from '@cadastre/workspace/config';
@@ -31,7 +31,7 @@ export interface ScanReport extends CatalogChange {
 }
 
 function refuseWritingInto(location: string, workspace: Workspace): void {
-  if (isRemote(location) || existsSync(workspace.configFile) || ![location, workspace.root].every(existsSync)) return;
+  if (existsSync(workspace.configFile) || ![location, workspace.root].every(existsSync)) return;
   if (!isWithin(withSlashes(realpathSync(workspace.root)), withSlashes(realpathSync(location)))) return;
   throw new InputError(
     `A new workspace here would be inside ${location}, and a scan never writes into a lake. Run it from a folder ` +
@@ -55,7 +55,7 @@ function withSettings(remembered: Lake, { name, owner, subject, exclude = [] }: 
   };
 }
 
-/** Catalogues the tables at a path or `s3://` URL, and remembers it in `cadastre.yaml`. */
+/** Catalogues the tables at a path or URL, and remembers it in `cadastre.yaml`. */
 export async function scan(workspace: Workspace, path: string, options: ScanOptions = {}): Promise<ScanReport> {
   const location = absoluteLocation(path, process.cwd());
   refuseWritingInto(location, workspace);

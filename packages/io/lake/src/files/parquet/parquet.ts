@@ -2,23 +2,17 @@ import { type Column, isNested } from '@cadastre/contract/columns';
 import type { ColumnStats, Coverage, FileSchema } from '@cadastre/contract/survey';
 import { messageOf } from '@cadastre/core/errors';
 import { byteSize, fold } from '@cadastre/core/text';
-import { isRemote, type Storage, type StoredFile, UnreadableError } from '@cadastre/storage/storage';
+import { type Storage, type StoredFile, UnreadableError } from '@cadastre/storage/storage';
 import type { FileMetaData, RowGroup, SchemaElement, SchemaTree } from 'hyparquet';
 import { parquetMetadata, parquetSchema } from 'hyparquet/src/metadata.js';
 import { COVERAGE_KEY, ORDER_KEY, type Reading } from '../reading.ts';
 import { EXACT_TIMES, statsReader } from './stats.ts';
 import { typeOfField } from './types.ts';
 
-/** Enough for most footers, so that one read does. On disk a second read is cheaper than a large first one. */
-const TAIL_BYTES = { remote: 65_536, disk: 2_048 };
 const MAX_FOOTER_BYTES = 256_000_000;
 
 async function footerOf(storage: Storage, { path, bytes }: StoredFile): Promise<Uint8Array> {
-  const read = await storage.read(
-    path,
-    Math.max(0, bytes - TAIL_BYTES[isRemote(storage.location) ? 'remote' : 'disk']),
-    bytes,
-  );
+  const read = await storage.read(path, Math.max(0, bytes - storage.readAheadBytes), bytes);
   const tail = Buffer.from(read.buffer, read.byteOffset, read.length);
   const magic = tail.toString('latin1', tail.length - 4);
   if (magic === 'PARE') throw new UnreadableError('it is encrypted, which is not supported. Export it unencrypted');

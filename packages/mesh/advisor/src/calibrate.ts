@@ -4,11 +4,11 @@ import { openCatalog } from '@cadastre/catalog/open';
 import { at, sum } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { median } from '@cadastre/cost/payoff';
+import { FILE_FORMAT_TITLES } from '@cadastre/lake/files/formats';
 import { type Engine, withEngine } from '@cadastre/lake/query/engine';
 import { literal, pathLiteral } from '@cadastre/lake/query/quote';
-import { tableAt } from '@cadastre/lake/survey/survey-path';
-import { kindOfFile } from '@cadastre/lake/tables/file-kinds';
-import { listTable } from '@cadastre/lake/tables/table';
+import { dataFormatOf } from '@cadastre/lake/tables/hive/paths';
+import { listTable, tableAt } from '@cadastre/lake/tables/listing';
 import { LOCATION_FORMS } from '@cadastre/storage/schemes';
 import { MissingError, type Storage, type StoredFile } from '@cadastre/storage/storage';
 import { shortPath } from '@cadastre/system/paths';
@@ -105,17 +105,15 @@ async function filesOf(target: string | undefined, from: string, workspace: Work
   const entry =
     target === undefined ? catalog?.entries.toSorted((a, b) => b.bytes - a.bytes)[0] : catalog?.named(target)[0];
   if (target === undefined && !entry)
-    throw new InputError(`Give ${LOCATION_FORMS} that holds Parquet or CSV files, or scan one first.`);
+    throw new InputError(`Give ${LOCATION_FORMS} that holds ${FILE_FORMAT_TITLES} files, or scan one first.`);
   const table = entry ? await catalog?.tableOf(entry) : undefined;
   const location = absoluteLocation(target ?? '', from);
   try {
     const { storage, ...rest } = table ?? (await tableAt(location));
-    const files = (await listTable({ storage, ...rest })).filter(
-      ({ path, bytes }) => bytes > 0 && kindOfFile(path).format,
-    );
+    const files = (await listTable({ storage, ...rest })).filter(({ path, bytes }) => bytes > 0 && dataFormatOf(path));
     if (files.length > 0) return { storage, files };
     throw new InputError(
-      `${shortPath(storage.location)} holds no Parquet or CSV file to read. Give a place that does.`,
+      `${shortPath(storage.location)} holds no ${FILE_FORMAT_TITLES} file to read. Give a place that does.`,
     );
   } catch (error) {
     if (entry || !(error instanceof MissingError)) throw error;

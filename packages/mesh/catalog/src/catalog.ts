@@ -1,13 +1,12 @@
-import { existsSync } from 'node:fs';
-import { MANIFEST_FILE } from '@cadastre/contract/package-layout';
 import type { Survey } from '@cadastre/contract/survey';
 import { groupBy, memoized } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { fold } from '@cadastre/core/text';
-import type { Table } from '@cadastre/lake/tables/table';
+import type { TableFormat, TableLocation } from '@cadastre/lake/tables/format';
+import { formatsOf, TABLE_FORMATS } from '@cadastre/lake/tables/formats';
+import { liveFolder } from '@cadastre/lake/tables/product/format';
 import { openStorage } from '@cadastre/storage/schemes';
-import { readIfPresent } from '@cadastre/system/files';
-import { joinPath, shortPath, splitPath } from '@cadastre/system/paths';
+import { joinPath, splitPath } from '@cadastre/system/paths';
 import type { Lake } from '@cadastre/workspace/config';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { type Entry, placeOf } from './entry.ts';
@@ -69,14 +68,15 @@ export class Catalog implements CatalogState {
   }
 
   /** Where the entry's files are now. For a product that was published again, that is its new version. */
-  async tableOf(entry: Entry): Promise<Table> {
+  async tableOf(entry: Entry): Promise<TableLocation> {
     const { origin, declared, personal } = entry;
     const copy = this.copies.get(entry.name);
-    let location = copy ?? this.locationOf(entry);
-    if (!copy && origin.kind === 'package' && !origin.store && !existsSync(location)) {
-      location = await this.republished(entry);
+    const location = this.workspace.absolute(placeOf(origin));
+    if (origin.kind === 'package') {
+      const folder = copy ?? (await liveFolder(location, { store: origin.store, location: origin.version }));
+      return { storage: await openStorage(folder), format: 'product', declared, personal };
     }
-    if (copy || origin.kind === 'package') return { storage: await openStorage(location), declared, personal };
+    if (copy) return { storage: await openStorage(copy), declared, personal };
     if (origin.loose) {
       const { folder, name } = splitPath(location);
       return { storage: await openStorage(folder), file: name, declared, personal };
@@ -86,14 +86,8 @@ export class Catalog implements CatalogState {
     const isExcluded = reasonFor && ((path: string): boolean => reasonFor(joinPath(origin.path, path)) !== undefined);
     return { storage: await openStorage(location), shared: lake.name === undefined, isExcluded, declared, personal };
   }
+}
 
-  private async republished(entry: Entry): Promise<string> {
-    const { parseManifest } = await import('@cadastre/contract/manifest');
-    const folder = this.workspace.absolute(placeOf(entry.origin));
-    const file = joinPath(folder, MANIFEST_FILE);
-    const text = readIfPresent(file);
-    const manifest = text === undefined ? undefined : parseManifest(text, shortPath(file));
-    // A location outside the package is taken only from a build, which checks that it is allowed.
-    return manifest && !manifest.store ? joinPath(folder, manifest.location) : this.locationOf(entry);
-  }
+export function tableFormatOf(entry: Pick<Entry, 'origin' | 'format'>): TableFormat {
+  return entry.origin.kind === 'package' ? TABLE_FORMATS.product : formatsOf(entry).table;
 }

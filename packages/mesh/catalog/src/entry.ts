@@ -1,7 +1,7 @@
 import type { Column } from '@cadastre/contract/columns';
 import { coverageOf, valuesOf } from '@cadastre/contract/coverage';
 import type { QuestionSpec } from '@cadastre/contract/question';
-import type { Format, Survey } from '@cadastre/contract/survey';
+import type { AssetFormat, Survey } from '@cadastre/contract/survey';
 import type { Value } from '@cadastre/contract/values';
 
 /** An asset's identity: its source, and its path below that source. */
@@ -27,7 +27,7 @@ export interface DimensionSummary {
 
 /** The part of an entry that comes from a survey. */
 export interface Measured {
-  readonly format: Format;
+  readonly format: AssetFormat;
   readonly partitionKey: readonly string[];
   readonly files: number;
   readonly rows: number;

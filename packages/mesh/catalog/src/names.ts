@@ -2,7 +2,7 @@ import { groupBy } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { suggest } from '@cadastre/core/suggest';
 import { few, fold } from '@cadastre/core/text';
-import { stemOf } from '@cadastre/lake/tables/file-kinds';
+import { stemOf } from '@cadastre/lake/files/formats';
 import { withoutScheme } from '@cadastre/storage/schemes';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { type Entry, type Origin, placeOf } from './entry.ts';

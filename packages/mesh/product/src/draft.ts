@@ -7,7 +7,8 @@ import type { FileRecord } from '@cadastre/contract/survey';
 import { FileReader } from '@cadastre/lake/files/read-files';
 import { type Engine, engineFailure, withEngine } from '@cadastre/lake/query/engine';
 import { surveyTable } from '@cadastre/lake/survey/survey';
-import { listTable } from '@cadastre/lake/tables/table';
+import type { TableLocation } from '@cadastre/lake/tables/format';
+import { listTable } from '@cadastre/lake/tables/listing';
 import { writeTable } from '@cadastre/lake/write/write';
 import { DiskStorage } from '@cadastre/storage/disk/disk';
 import { canonicalUrl } from '@cadastre/storage/schemes';
@@ -31,7 +32,12 @@ export interface DraftOptions {
 async function manifestOf(engine: Engine, plan: Plan, target: string, options: DraftOptions): Promise<Manifest> {
   const { product, contract } = plan;
   const personal = namesOf(contract.fields.filter(({ is_pii }) => is_pii));
-  const table = { storage: new DiskStorage(target), declared: plan.columns, personal };
+  const table: TableLocation = {
+    storage: new DiskStorage(target),
+    format: 'product',
+    declared: plan.columns,
+    personal,
+  };
   const measured = await surveyTable(table, await listTable(table), new FileReader(engine));
   const files: FileRecord[] = [];
   for (const file of measured.files) {

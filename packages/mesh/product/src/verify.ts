@@ -1,5 +1,5 @@
 import type { Manifest } from '@cadastre/contract/manifest';
-import { matters } from '@cadastre/lake/tables/table';
+import { affectsTable } from '@cadastre/lake/tables/listing';
 import { openStorage } from '@cadastre/storage/schemes';
 import { MissingError, sha256Of } from '@cadastre/storage/storage';
 import pMap from 'p-map';
@@ -16,7 +16,7 @@ export async function faultsIn(folder: string, { survey }: Manifest): Promise<Fi
     if (error instanceof MissingError) return undefined;
     throw error;
   });
-  const present = new Map(listing?.files.filter(matters).map((file) => [file.path, file]));
+  const present = new Map(listing?.files.filter(affectsTable).map((file) => [file.path, file]));
   const faults = await pMap(
     survey.files,
     async ({ path, bytes, sha256 }): Promise<FileFault[]> => {

@@ -1,9 +1,9 @@
-import type { Catalog } from '@cadastre/catalog/catalog';
+import { type Catalog, tableFormatOf } from '@cadastre/catalog/catalog';
 import { type Current, currentAsset } from '@cadastre/catalog/drift/current';
 import { fileChanges } from '@cadastre/catalog/drift/degree';
 import type { Entry } from '@cadastre/catalog/entry';
 import { indexOfColumn } from '@cadastre/contract/columns';
-import type { Survey } from '@cadastre/contract/survey';
+import { canReuse, type Survey } from '@cadastre/contract/survey';
 import { canonical, type Value } from '@cadastre/contract/values';
 import { at } from '@cadastre/core/collections';
 import { StorageError } from '@cadastre/core/errors';
@@ -11,8 +11,9 @@ import type { Predicate } from '@cadastre/cost/predicate';
 import { keyOf, keyTest, prune } from '@cadastre/cost/prune';
 import { FileReader } from '@cadastre/lake/files/read-files';
 import type { Engine } from '@cadastre/lake/query/engine';
+import type { TableLocation } from '@cadastre/lake/tables/format';
 import { segmentsOf } from '@cadastre/lake/tables/hive/paths';
-import { listTable, type Table } from '@cadastre/lake/tables/table';
+import { listTable } from '@cadastre/lake/tables/listing';
 import { type StoredFile, UnreadableError } from '@cadastre/storage/storage';
 import { splitPath } from '@cadastre/system/paths';
 
@@ -32,7 +33,7 @@ function folderTest(survey: Survey, predicate: Predicate): (folder: string) => b
 
 /** The survey, with today's stamps, if every folder that the predicate could match is as the survey has it. */
 async function confirm(
-  table: Table,
+  table: TableLocation,
   survey: Survey,
   predicate: Predicate,
   engine: Engine,
@@ -45,7 +46,7 @@ async function confirm(
   const isUntouched = ({ path, stamp }: StoredFile): boolean => listed.get(path)?.stamp === stamp;
   if (listed.size !== expected.length + rejected.length) return undefined;
   if (![...expected, ...rejected].every(isListed) || !rejected.every(isUntouched)) return undefined;
-  if (expected.every(isUntouched)) return survey;
+  if (expected.every((file) => canReuse(file, listed.get(file.path) as StoredFile))) return survey;
 
   // Published files have no stamps, so their footers have to show that they are the same.
   const { surveyTable } = await import('@cadastre/lake/survey/survey');
@@ -60,8 +61,7 @@ async function confirm(
  * from the entry, the whole asset is surveyed, because one new file can change a column's type.
  */
 export async function relisted(catalog: Catalog, entry: Entry, predicate: Predicate, engine: Engine): Promise<Current> {
-  // A Delta table's log, not its folders, says which files count.
-  if (entry.format !== 'delta') {
+  if (tableFormatOf(entry).hasKeyInPaths) {
     try {
       const table = await catalog.tableOf(entry);
       const survey = await confirm(table, catalog.surveyOf(entry), predicate, engine);

@@ -4,6 +4,7 @@ import { distinct } from '@cadastre/core/collections';
 import { grouped } from '@cadastre/core/text';
 import { UNTYPED } from '@cadastre/lake/files/reading';
 import { identifier, literal } from '@cadastre/lake/query/quote';
+import { formatsOf } from '@cadastre/lake/tables/formats';
 import { isPartitionFolder } from '@cadastre/lake/tables/hive/paths';
 import { joinPath, splitPath } from '@cadastre/system/paths';
 import { type HiveColumn, Inexpressible, keyColumns, REWRITE } from './hive-keys.ts';
@@ -113,13 +114,8 @@ export function hiveTable(survey: Survey, location: string, all: readonly string
   };
 }
 
-export function refuseFormat({ format }: Pick<Survey, 'format'>): void {
-  if (format === 'csv')
-    throw new Inexpressible(
-      `it is CSV, which Hive reads by position and by line, not by header and by record. ${REWRITE}, which writes Parquet`,
-    );
-  if (format === 'delta')
-    throw new Inexpressible(
-      "it is a Delta table, whose folders hold deleted rows too. Query it through Trino's Delta Lake connector",
-    );
+export function refuseFormat(asset: Pick<Survey, 'format'>): void {
+  const { table, file } = formatsOf(asset);
+  const refusal = table.hiveRefusal ?? file.hiveRefusal;
+  if (refusal) throw new Inexpressible(refusal);
 }

@@ -1,6 +1,6 @@
 import { distinct } from '@cadastre/core/collections';
 import { type Column, findColumn, indexOfColumn } from './columns.ts';
-import type { Coverage, Survey } from './survey.ts';
+import { type Coverage, liveRows, type Survey } from './survey.ts';
 import { comparerOf, type Value } from './values.ts';
 
 /** The same coverage over fewer dimensions, in the order given. */
@@ -15,7 +15,7 @@ export function project(coverage: Coverage, dimensions: readonly Column[]): Cove
 const computed = new WeakMap<Survey, Coverage>();
 
 function computeCoverage(survey: Survey): Coverage {
-  const files = survey.files.filter(({ rows }) => rows > 0);
+  const files = survey.files.filter((file) => liveRows(file) > 0);
   const recorded = files.flatMap(({ coverage }) => coverage ?? []);
   const [first] = recorded;
   if (first && recorded.length === files.length) {

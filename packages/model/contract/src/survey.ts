@@ -30,24 +30,43 @@ export interface FileSchema {
   readonly order?: readonly string[];
 }
 
-export interface FileRecord {
-  /** Below the asset's root, exactly as storage spells it. */
-  readonly path: string;
-  readonly bytes: number;
-  /** Modification time or ETag. Published manifests have none, because copying a package changes it. */
-  readonly stamp?: string;
-  readonly sha256?: string;
+/** What a file says of itself. It holds for as long as the file is unchanged. */
+export interface FileContent {
+  /** The rows that are physically in the file, which are what its statistics describe and what a scan reads. */
   readonly rows: number;
-  /** Index into the survey's `schemas`. */
-  readonly schema: number;
-  /** One value for each column of the partition key. */
-  readonly partition: readonly Value[];
   /** One item for each column of the file's schema. */
   readonly stats: readonly (ColumnStats | null)[];
   /** The combinations of dimension values that `publish` recorded in the file. */
   readonly coverage?: Coverage;
   /** What a reader should know of how a CSV file was understood. */
   readonly notes?: readonly { readonly column?: string; readonly message: string }[];
+}
+
+/** What a table's format says of one of its files. It can change while the file does not, so it is never reused. */
+export interface FilePlacement {
+  /** One value for each column of the partition key. */
+  readonly partition: readonly Value[];
+}
+
+export interface FileRecord extends FileContent, FilePlacement {
+  /** Below the asset's root, exactly as storage spells it. */
+  readonly path: string;
+  readonly bytes: number;
+  /** Modification time or ETag. Published manifests have none, because copying a package changes it. */
+  readonly stamp?: string;
+  readonly sha256?: string;
+  /** Index into the survey's `schemas`. */
+  readonly schema: number;
+}
+
+/** The rows that a file adds to its table. That is all of them, since tables that mark rows as deleted are refused. */
+export function liveRows({ rows }: FileRecord): number {
+  return rows;
+}
+
+/** Whether a stored record still describes a file, so that the file need not be opened. Surveys, drift and queries all ask this. */
+export function canReuse(record: FileRecord, now: Pick<FileRecord, 'bytes' | 'stamp'>): boolean {
+  return record.stamp !== undefined && record.stamp === now.stamp && record.bytes === now.bytes;
 }
 
 export interface Coverage {
@@ -70,14 +89,23 @@ export interface Finding {
   readonly message: string;
 }
 
-export type Format = 'parquet' | 'csv' | 'delta';
+/** Each `format` that users and stored state see, with the table format and the file format that it stands for. */
+export const ASSET_FORMATS = {
+  parquet: { table: 'hive', file: 'parquet' },
+  csv: { table: 'hive', file: 'csv' },
+  delta: { table: 'delta', file: 'parquet' },
+} as const;
+
+/** Only for showing and storing. To decide anything, ask `formatsOf` in `lake` what the format can do. */
+export type AssetFormat = keyof typeof ASSET_FORMATS;
 
 /** What was measured of an asset's files. It is always computed, never typed in. */
 export interface Survey {
-  readonly format: Format;
+  readonly format: AssetFormat;
   /** Names of columns, or of columns derived from them, such as `month(placed_at)`. */
   readonly partitionKey: readonly string[];
   readonly columns: readonly Column[];
+  /** Live rows. */
   readonly rows: number;
   readonly bytes: number;
   readonly schemas: readonly FileSchema[];

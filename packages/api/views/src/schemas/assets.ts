@@ -1,4 +1,5 @@
 import { contractSchema } from '@cadastre/contract/contract';
+import { ASSET_FORMATS, type AssetFormat } from '@cadastre/contract/survey';
 import { z } from 'zod';
 import { freshnessSchema, tallySchema } from './checks.ts';
 import { degree, list, names, next, text, unchecked } from './parts.ts';
@@ -16,7 +17,7 @@ export const assetSchema = z.object({
   inputs: names,
   source: z.string(),
   path: z.string(),
-  format: z.enum(['parquet', 'csv', 'delta']),
+  format: z.enum(Object.keys(ASSET_FORMATS) as AssetFormat[]),
   partitionKey: names,
   questions: z.record(z.string(), z.unknown()),
   unmeasured: z.boolean(),

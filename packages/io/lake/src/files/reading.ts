@@ -1,7 +1,7 @@
-import type { FileRecord, FileSchema } from '@cadastre/contract/survey';
+import type { FileContent, FileSchema } from '@cadastre/contract/survey';
 
-/** What one file says of itself, apart from where it lies. */
-export interface Reading extends Pick<FileRecord, 'rows' | 'stats' | 'coverage' | 'notes'> {
+/** A file's content with its schema, before a survey numbers the schemas. */
+export interface Reading extends FileContent {
   readonly schema: FileSchema;
 }
 

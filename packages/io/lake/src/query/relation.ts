@@ -1,11 +1,11 @@
-import { type Column, findColumn, indexOfColumn, isNested } from '@cadastre/contract/columns';
-import type { FileRecord, FileSchema, Survey } from '@cadastre/contract/survey';
+import { type Column, findColumn, indexOfColumn } from '@cadastre/contract/columns';
+import type { FileRecord } from '@cadastre/contract/survey';
 import { at, groupBy } from '@cadastre/core/collections';
 import { sameName } from '@cadastre/core/text';
-import { csvSource, fieldText } from '../files/csv/source.ts';
 import type { Surveyed } from '../survey/survey-path.ts';
+import { formatsOf } from '../tables/formats.ts';
 import type { Engine } from './engine.ts';
-import { cast, identifier, literal, pathLiteral } from './quote.ts';
+import { cast, identifier, literal } from './quote.ts';
 
 /** DuckDB's number for the file that a row came from, in the order given. */
 const FILE_INDEX = 'file_index';
@@ -14,21 +14,6 @@ function partitionSql(files: readonly FileRecord[], position: number, type: stri
   const values = files.map(({ partition }) => partition[position] ?? null);
   if (values.every((value) => value === values[0])) return cast(literal(at(values, 0)), type);
   return `(${cast(`[${values.map(literal).join(', ')}]`, `${type}[]`)})[CAST(${FILE_INDEX} AS BIGINT) + 1]`;
-}
-
-function columnSql(column: Column, survey: Survey, schema: FileSchema, files: readonly FileRecord[]): string {
-  const position = survey.partitionKey.findIndex((name) => sameName(name, column.name));
-  if (position >= 0) return partitionSql(files, position, column.type);
-  const index = indexOfColumn(schema.columns, column.name);
-  const stored = schema.columns[index];
-  if (!stored) return cast('NULL', column.type);
-  if (schema.csv) {
-    const hasComma = column.type !== 'VARCHAR' && schema.csv.decimalComma.includes(stored.name);
-    return cast(fieldText(index, schema.csv, hasComma), column.type);
-  }
-  const name = identifier(stored.name);
-  if (stored.type === column.type) return name;
-  return column.type === 'JSON' && !isNested(stored.type) ? `to_json(${name})` : cast(name, column.type);
 }
 
 /** Joins selects two at a time, because the parser's depth limit is reached by a long chain. */
@@ -58,12 +43,14 @@ export async function relationOf(
   const selects: string[] = [];
   for (const group of groups.values()) {
     const schema = at(survey.schemas, group[0].schema);
-    const paths = await storage.localPaths(group);
-    // Without can_have_nan, DuckDB skips row groups by bounds that leave NaN out.
-    const source = schema.csv
-      ? await csvSource(engine, paths, schema.csv)
-      : `FROM read_parquet([${paths.map(pathLiteral).join(', ')}], hive_partitioning = false, can_have_nan = true)`;
-    selects.push(`${select((column) => columnSql(column, survey, schema, group))} ${source}`);
+    const { from, value } = await formatsOf(survey).file.scan(await storage.localPaths(group), schema, engine);
+    const columnSql = ({ name, type }: Column): string => {
+      const position = survey.partitionKey.findIndex((key) => sameName(key, name));
+      if (position >= 0) return partitionSql(group, position, type);
+      const index = indexOfColumn(schema.columns, name);
+      return index < 0 ? cast('NULL', type) : value(index, type);
+    };
+    selects.push(`${select(columnSql)} ${from}`);
   }
   return selects.length ? unionAll(selects) : `${select(({ type }) => cast('NULL', type))} WHERE false`;
 }

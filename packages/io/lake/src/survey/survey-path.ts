@@ -2,28 +2,18 @@ import type { Column } from '@cadastre/contract/columns';
 import type { Survey } from '@cadastre/contract/survey';
 import { InputError } from '@cadastre/core/errors';
 import { count } from '@cadastre/core/text';
-import { openStorage, parentOf } from '@cadastre/storage/schemes';
 import { MissingError, type Storage, UnreadableError } from '@cadastre/storage/storage';
 import { joinPath, shortPath } from '@cadastre/system/paths';
+import { FILE_FORMAT_TITLES } from '../files/formats.ts';
 import { FileReader } from '../files/read-files.ts';
 import type { Engine } from '../query/engine.ts';
-import { listTable, type Table } from '../tables/table.ts';
+import { listTable, tableAt } from '../tables/listing.ts';
 import { isEmpty, surveyTable } from './survey.ts';
 
 /** A table's files and what was measured of them. */
 export interface Surveyed {
   readonly storage: Storage;
   readonly survey: Survey;
-}
-
-/** A file or a folder as one table. */
-export async function tableAt(location: string): Promise<Table> {
-  const parent = parentOf(location);
-  if (parent) {
-    const storage = await openStorage(parent.folder);
-    if (await storage.stat(parent.name)) return { storage, file: parent.name };
-  }
-  return { storage: await openStorage(location) };
 }
 
 /** Surveys a file or folder that the user gave as input. Every data file in it has to be readable. */
@@ -42,6 +32,6 @@ export async function surveyPath(engine: Engine, location: string, declared?: re
     const others = more.length ? ` ${count(more.length, 'more file')} cannot be read either.` : '';
     throw new InputError(`${shortPath(joinPath(table.storage.location, failed.path))}: ${failed.reason}.${others}`);
   }
-  if (isEmpty(survey)) throw new InputError(`${shown} holds no Parquet or CSV file. Check the path.`);
+  if (isEmpty(survey)) throw new InputError(`${shown} holds no ${FILE_FORMAT_TITLES} file. Check the path.`);
   return { storage: table.storage, survey };
 }

@@ -1,40 +1,43 @@
 import { type Column, findColumn, namesOf } from '@cadastre/contract/columns';
-import type { FileRecord, FileSchema, RejectedFile, Survey } from '@cadastre/contract/survey';
+import {
+  canReuse,
+  type FileRecord,
+  type FileSchema,
+  liveRows,
+  type RejectedFile,
+  type Survey,
+} from '@cadastre/contract/survey';
 import { canonical, type Value } from '@cadastre/contract/values';
 import { at, memoized, sum } from '@cadastre/core/collections';
 import { sameName } from '@cadastre/core/text';
 import type { KeyColumn } from '@cadastre/cost/key';
 import { type StoredFile, UnreadableError } from '@cadastre/storage/storage';
 import pMap from 'p-map';
-import { type FileReader, unchangedIn } from '../files/read-files.ts';
-import { DELTA_LOG, kindOfFile, refusalOf } from '../tables/file-kinds.ts';
-import { hiveLayout, type Layout } from '../tables/hive/layout.ts';
-import type { Table } from '../tables/table.ts';
+import type { FileReader } from '../files/read-files.ts';
+import type { Reading } from '../files/reading.ts';
+import type { TableLocation, TablePlan } from '../tables/format.ts';
+import { formatsOf, recogniseFormat } from '../tables/formats.ts';
 import { derivedKeyColumn } from './derived-key.ts';
 import { columnFindings, csvFindings, keyColumn, keyFindings, mergeColumns, type Parts } from './merge.ts';
 
 const byPath = (a: { path: string }, b: { path: string }): number => (a.path < b.path ? -1 : Number(a.path > b.path));
 
-async function layoutOf(table: Table, files: readonly StoredFile[]): Promise<Layout> {
-  // A file that was named is data whatever it is called, and anything but Parquet is tried as CSV.
-  if (table.file !== undefined) return hiveLayout(files, kindOfFile(table.file.replace(/^[_.]+/, '')).format ?? 'csv');
-  for (const { path } of files) {
-    const refusal = refusalOf(path);
-    if (refusal) throw new UnreadableError(`${refusal.folder && `${refusal.folder} is `}${refusal.reason}`);
-    const log = path.indexOf(`/${DELTA_LOG}`);
-    if (log > 0) throw new UnreadableError(`${path.slice(0, log)} is a Delta table of its own. Scan it on its own`);
-  }
-  if (!files.some(({ path }) => path.startsWith(DELTA_LOG))) return hiveLayout(files);
-  const { deltaLayout } = await import('../tables/delta/delta.ts');
-  return deltaLayout(table, files);
+/** What an earlier survey says of the files that have not changed since. */
+function unchangedIn(previous: Survey | undefined): (file: StoredFile) => Reading | undefined {
+  const records = new Map<string, FileRecord>(previous?.files.map((file) => [file.path, file]));
+  return (file) => {
+    const record = records.get(file.path);
+    if (!previous || !record || !canReuse(record, file)) return undefined;
+    return { ...record, schema: at(previous.schemas, record.schema) };
+  };
 }
 
-async function readAll(table: Table, layout: Layout, reader: FileReader, previous: Survey | undefined) {
+async function readAll(table: TableLocation, plan: TablePlan, reader: FileReader, previous: Survey | undefined) {
   const unchanged = unchangedIn(previous);
-  const format = layout.format === 'csv' ? 'csv' : 'parquet';
-  const rejected: RejectedFile[] = [...layout.rejected];
+  const format = formatsOf(plan).file;
+  const rejected: RejectedFile[] = [...plan.rejected];
   const readings = await pMap(
-    layout.placed,
+    plan.files,
     async ({ file }) => {
       try {
         return unchanged(file) ?? (await reader.read(table.storage, file, format));
@@ -44,8 +47,7 @@ async function readAll(table: Table, layout: Layout, reader: FileReader, previou
         return undefined;
       }
     },
-    // CSV files are read through the engine's one connection.
-    { concurrency: format === 'csv' ? 1 : table.storage.concurrency },
+    { concurrency: format.hasFooter ? table.storage.concurrency : 1 },
   );
   const schemas: FileSchema[] = [];
   const numberOfText = memoized((text: string) => schemas.push(JSON.parse(text)) - 1);
@@ -53,20 +55,10 @@ async function readAll(table: Table, layout: Layout, reader: FileReader, previou
   const files: FileRecord[] = [];
   readings.forEach((reading, i) => {
     if (!reading) return;
-    const { file, values } = at(layout.placed, i);
+    const { file, ...placement } = at(plan.files, i);
     const { rows, stats, coverage, notes } = reading;
     const { path, bytes, stamp } = file;
-    files.push({
-      path,
-      bytes,
-      stamp,
-      rows,
-      schema: numberOf(reading.schema),
-      partition: values,
-      stats,
-      coverage,
-      notes,
-    });
+    files.push({ path, bytes, stamp, rows, schema: numberOf(reading.schema), ...placement, stats, coverage, notes });
   });
   return { schemas, files, rejected };
 }
@@ -107,16 +99,17 @@ function withoutPersonal({ schemas, files }: Parts, personal: readonly string[] 
  * Throws `UnreadableError` for a table that cannot be read correctly at all.
  */
 export async function surveyTable(
-  table: Table,
+  table: TableLocation,
   listing: readonly StoredFile[],
   reader: FileReader,
   previous?: Survey,
 ): Promise<Survey> {
-  const layout = await layoutOf(table, listing.toSorted(byPath));
-  const { schemas, rejected, ...read } = await readAll(table, layout, reader, previous);
-  const declared = layout.columns ?? table.declared ?? [];
+  const sorted = listing.toSorted(byPath);
+  const plan = await recogniseFormat(table, sorted).plan(table, sorted);
+  const { schemas, rejected, ...read } = await readAll(table, plan, reader, previous);
+  const declared = plan.columns ?? table.declared ?? [];
   const stored = mergeColumns({ schemas, files: read.files });
-  const key = layout.key.map((name, i): KeyColumn => {
+  const key = plan.key.map((name, i): KeyColumn => {
     const values = [...new Set(read.files.map(({ partition }) => partition[i] ?? null))].filter((v) => v !== null);
     const derived = derivedKeyColumn({ schemas, files: read.files }, stored, name, i);
     if (derived) return derived;
@@ -131,22 +124,22 @@ export async function surveyTable(
     .filter(({ name }) => !findColumn(key, name))
     .map((column) => {
       const promised = findColumn(declared, column.name);
-      return promised && layout.format === 'csv' ? promised : { ...column, name: promised?.name ?? column.name };
+      return promised && formatsOf(plan).file.isText ? promised : { ...column, name: promised?.name ?? column.name };
     });
   const columns =
-    layout.columns ?? [...carried, ...key.filter(({ derived }) => !derived)].sort((a, b) => place(a) - place(b));
+    plan.columns ?? [...carried, ...key.filter(({ derived }) => !derived)].sort((a, b) => place(a) - place(b));
   const files = withoutPersonal(parts, table.personal);
   return {
-    format: layout.format,
+    format: plan.format,
     partitionKey: namesOf(key),
     columns,
-    rows: sum(files, ({ rows }) => rows),
+    rows: sum(files, liveRows),
     bytes: sum(files, ({ bytes }) => bytes),
     schemas,
     files,
     rejected: rejected.sort(byPath),
     findings: [
-      ...layout.findings,
+      ...plan.findings,
       ...key.flatMap((column, position) => keyFindings(parts, column, position)),
       ...columns.flatMap((column) => (findColumn(key, column.name) ? [] : columnFindings(parts, column))),
       ...csvFindings({ schemas, files }),
@@ -154,7 +147,7 @@ export async function surveyTable(
   };
 }
 
-/** A table with no columns has nothing that could be read. An empty Delta table still has its log's. */
+/** With no file there is no table, unless its metadata still gives its columns. */
 export function isEmpty(survey: Survey): boolean {
-  return survey.files.length === 0 && survey.format !== 'delta';
+  return survey.files.length === 0 && !formatsOf(survey).table.statesColumns;
 }

@@ -4,10 +4,11 @@ import { fold } from '@cadastre/core/text';
 import type { Storage, StoredFile } from '@cadastre/storage/storage';
 import { joinPath, splitPath } from '@cadastre/system/paths';
 import pMap from 'p-map';
+import { FALLBACK_FORMAT, FILE_FORMATS, stemOf } from '../files/formats.ts';
 import type { FileReader } from '../files/read-files.ts';
-import { DELTA_LOG, kindOfFile, refusalOf, stemOf } from './file-kinds.ts';
-import { isPartitionFolder } from './hive/paths.ts';
-import { hidesData, matters, tableFolderOf } from './table.ts';
+import { markedTable } from './formats.ts';
+import { dataFormatOf, isPartitionFolder } from './hive/paths.ts';
+import { affectsTable, isVisible, tableFolderOf } from './listing.ts';
 
 /** A table found below a scanned root. */
 export interface FoundTable {
@@ -29,13 +30,12 @@ function ancestorsOf(path: string): string[] {
   return path ? steps.map((_, i) => steps.slice(0, i).join('/')) : [];
 }
 
-/** Folders whose table format speaks for everything below them. */
+/** Folders whose table format decides about everything below them. */
 function formatRoots(files: readonly StoredFile[]): Set<string> {
   const roots = new Set<string>();
   for (const { path } of files) {
-    const log = `/${path}`.indexOf(`/${DELTA_LOG}`);
-    const folder = log >= 0 ? path.slice(0, Math.max(0, log - 1)) : refusalOf(path)?.folder;
-    if (folder !== undefined && hidesData(folder)) roots.add(folder);
+    const root = markedTable(path)?.root;
+    if (root !== undefined && isVisible(root)) roots.add(root);
   }
   return roots;
 }
@@ -50,8 +50,9 @@ function groupByRoot(files: readonly StoredFile[]): { groups: Map<string, Stored
   const located = files.flatMap((file) => {
     const { folder } = splitPath(file.path);
     const claim = claimOf(folder);
-    if (claim !== undefined) return matters({ ...file, path: below(file.path, claim) }) ? { file, root: claim } : [];
-    return kindOfFile(file.path).format ? { file, root: rootOf(folder) } : [];
+    if (claim !== undefined)
+      return affectsTable({ ...file, path: below(file.path, claim) }) ? { file, root: claim } : [];
+    return dataFormatOf(file.path) ? { file, root: rootOf(folder) } : [];
   });
   const entersPartition = (path: string, root: string): boolean =>
     isPartitionFolder(/^[^/]*(?=\/)/.exec(below(path, root))?.[0] ?? '');
@@ -81,16 +82,16 @@ function haveOwnNames(files: readonly StoredFile[]): boolean {
 
 /** Whether files are parts of one table, going by their columns: each shares most of them with the widest. */
 async function areAlike(storage: Storage, files: readonly StoredFile[], reader: FileReader): Promise<boolean> {
-  const hasCsv = files.some(({ path }) => kindOfFile(path).format === 'csv');
+  const formatOf = ({ path }: StoredFile) => FILE_FORMATS[dataFormatOf(path) ?? FALLBACK_FORMAT];
   const schemas = await pMap(
     files,
     (file) =>
-      reader.peek(storage, file, kindOfFile(file.path).format ?? 'csv').then(
+      reader.peek(storage, file, formatOf(file)).then(
         ({ schema }) => [namesOf(schema.columns).map(fold)],
         // The survey reads it again, and reports why it cannot be read.
         () => [],
       ),
-    { concurrency: hasCsv ? 1 : storage.concurrency },
+    { concurrency: files.every((file) => formatOf(file).hasFooter) ? storage.concurrency : 1 },
   );
   const [widest = [], ...others] = schemas.flat().sort((a, b) => b.length - a.length);
   return others.every((names) => {

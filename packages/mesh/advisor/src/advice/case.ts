@@ -12,8 +12,9 @@ import { count, sameName } from '@cadastre/core/text';
 import type { StorageFormat } from '@cadastre/cost/arrangement';
 import { ANYTHING, predicateOf } from '@cadastre/cost/predicate';
 import type { Constant } from '@cadastre/cost/price';
+import { stemOf } from '@cadastre/lake/files/formats';
 import type { Engine } from '@cadastre/lake/query/engine';
-import { stemOf } from '@cadastre/lake/tables/file-kinds';
+import { formatsOf } from '@cadastre/lake/tables/formats';
 import { loggedStatements } from '@cadastre/sql/query-log';
 import { statementsInFile } from '@cadastre/sql/statements';
 import { shortPath } from '@cadastre/system/paths';
@@ -48,11 +49,11 @@ export interface Case {
   readonly stores: readonly NamedStore[];
   readonly workload: Workload;
   readonly format: StorageFormat;
-  /** The present files are CSV, which is read whole, while any rewrite is Parquet. */
-  readonly isCsv?: boolean;
+  /** The present files are read whole, as CSV is, while any rewrite is columnar. */
+  readonly hasRowFiles?: boolean;
   readonly constant: Constant;
   readonly labels: Readonly<Record<string, string>>;
-  /** Columns whose values must not stand in paths. */
+  /** Columns whose values must not appear in paths. */
   readonly personal: readonly string[];
   readonly warnings: readonly string[];
 }
@@ -94,7 +95,7 @@ async function assetCase(engine: Engine, catalog: Catalog, name: string, options
           behind(table).includes(entry) ? ANYTHING : undefined,
         ),
     format: 'columnar',
-    isCsv: current.survey.format === 'csv',
+    hasRowFiles: !formatsOf(current.survey).file.isColumnar,
     constant: constantOf(catalog.workspace),
     labels: {},
     personal: entry.personal ?? [],

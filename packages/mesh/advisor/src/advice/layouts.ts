@@ -34,7 +34,7 @@ export class Layouts {
 
   async present(index: number): Promise<Layout> {
     const store = at(this.subject.stores, index);
-    const format = this.subject.isCsv ? 'row' : this.subject.format;
+    const format = this.subject.hasRowFiles ? 'row' : this.subject.format;
     const pricer = await this.refined?.pricerOf(store.key, format);
     const work = pricer?.(index, store.surveyed?.survey) ?? this.simpleWork(store, format);
     return { key: store.key, work, files: store.files.length, sizes: store.files, estimated: false };

@@ -135,7 +135,7 @@ export async function prove(
   const { rows, splitBy, constant, workload } = subject;
   const costOf = ({ work }: Layout): number => Math.round(priceOf(work, constant.fileConstant).cost);
   const idOf = (layout: Layout): string =>
-    layout === present && subject.isCsv ? 'csv' : `${keyId(layout.key)} ${layout.files}`;
+    layout === present && subject.hasRowFiles ? 'present' : `${keyId(layout.key)} ${layout.files}`;
   const layouts = distinct([present, ...best, ...compared], idOf).sort((a, b) => costOf(a) - costOf(b));
   const asked = singleQueries(workload.queries).filter(({ predicate }) =>
     keyTest(splitBy ? [splitBy] : [], predicate)([store.value]),

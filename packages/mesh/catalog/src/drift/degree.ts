@@ -1,6 +1,6 @@
 import { type Column, findColumn } from '@cadastre/contract/columns';
 import { coverageOf, project } from '@cadastre/contract/coverage';
-import type { Coverage, FileRecord, Survey } from '@cadastre/contract/survey';
+import { type Coverage, canReuse, type FileRecord, liveRows, type Survey } from '@cadastre/contract/survey';
 import { type Value, valueText } from '@cadastre/contract/values';
 import { count, few, grouped } from '@cadastre/core/text';
 import { keyText } from '@cadastre/cost/key';
@@ -68,8 +68,8 @@ function coverageDifferences(before: Coverage, after: Coverage): Difference[] {
 
 /** Whether two records tell the same of a file. A file that was only touched or copied is no drift. */
 function isSameFile(before: Survey, a: FileRecord, after: Survey, b: FileRecord): boolean {
-  if (a.bytes !== b.bytes || a.rows !== b.rows) return false;
-  if (a.stamp !== undefined && a.stamp === b.stamp) return true;
+  if (a.bytes !== b.bytes || liveRows(a) !== liveRows(b)) return false;
+  if (canReuse(a, b)) return true;
   const facts = ({ schemas }: Survey, file: FileRecord): string =>
     JSON.stringify([schemas[file.schema], file.stats, file.coverage]);
   return facts(before, a) === facts(after, b);

@@ -1,7 +1,8 @@
 import type { Survey } from '@cadastre/contract/survey';
 import { StorageError } from '@cadastre/core/errors';
 import type { FileReader } from '@cadastre/lake/files/read-files';
-import { digestOf, listTable, type Table } from '@cadastre/lake/tables/table';
+import type { TableLocation } from '@cadastre/lake/tables/format';
+import { digestOf, listTable } from '@cadastre/lake/tables/listing';
 import { openStorage } from '@cadastre/storage/schemes';
 import { MissingError, type Storage, type StoredFile, UnreadableError } from '@cadastre/storage/storage';
 import type { Catalog } from '../catalog.ts';
@@ -20,7 +21,11 @@ export interface Checked {
 export type Verdict = Checked | { readonly state: 'unchecked'; readonly reason: string };
 
 /** A missing table is evidence only if the source around it is there. Otherwise a disk may just be unmounted. */
-async function listOrNothing(catalog: Catalog, { origin }: Entry, table: Table): Promise<readonly StoredFile[]> {
+async function listOrNothing(
+  catalog: Catalog,
+  { origin }: Entry,
+  table: TableLocation,
+): Promise<readonly StoredFile[]> {
   try {
     return await listTable(table);
   } catch (error) {

@@ -3,18 +3,19 @@ import { InputError } from '@cadastre/core/errors';
 import { count, few, grouped, sameName } from '@cadastre/core/text';
 import { type KeyColumn, keyNamed } from '@cadastre/cost/key';
 import { type FileSizes, sizesOf } from '@cadastre/cost/payoff';
+import { stemOf } from '@cadastre/lake/files/formats';
 import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { groupsOf } from '@cadastre/lake/query/groups';
 import { withKey } from '@cadastre/lake/query/key-sql';
 import { relationOf } from '@cadastre/lake/query/relation';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
-import { stemOf } from '@cadastre/lake/tables/file-kinds';
+import { formatsOf } from '@cadastre/lake/tables/formats';
 import { MAX_COMBINATIONS } from '@cadastre/lake/write/write';
 import { openStorage, parentOf } from '@cadastre/storage/schemes';
 import { isWithin, joinPath, shortPath } from '@cadastre/system/paths';
 import { readConfig } from '@cadastre/workspace/config';
 import { absoluteLocation } from '@cadastre/workspace/workspace';
-import type { Catalog } from '../catalog.ts';
+import { type Catalog, tableFormatOf } from '../catalog.ts';
 import { describerOf } from '../contracts/descriptions.ts';
 import type { Entry } from '../entry.ts';
 
@@ -127,7 +128,8 @@ export async function planOf(
     );
   }
   const quoted = namesOf(key).map((column) => `'${JSON.stringify(column).slice(1, -1).replaceAll("'", "\\'")}'`);
-  const location = origin.kind === 'lake' ? await targetOf(catalog, entry, key, to) : null;
+  const tableFormat = tableFormatOf({ origin, format: survey.format });
+  const location = tableFormat.isRewritable ? await targetOf(catalog, entry, key, to) : null;
   if (location) await refuseOrphaning(catalog, entry, location);
   const skipped = survey.rejected.length;
   return {
@@ -145,8 +147,8 @@ export async function planOf(
         ? { folder: catalog.workspace.absolute(origin.source), line: `partitionKey: [${quoted.join(', ')}],` }
         : undefined,
     warnings: [
-      survey.format === 'delta' && 'The new layout is plain Parquet, without the Delta log and its history.',
-      survey.format === 'csv' && 'The new layout is Parquet, with the column types that were found in the CSV text.',
+      tableFormat.rewriteWarning,
+      formatsOf(survey).file.rewriteWarning,
       skipped > 0 && `${count(skipped, 'file')} in the old folder, which the asset leaves out, will not be copied.`,
     ].filter((warning) => typeof warning === 'string'),
   };

@@ -7,7 +7,7 @@ import { type Content, contentOf } from '@cadastre/lake/query/content';
 import { type Engine, engineFailure, withEngine } from '@cadastre/lake/query/engine';
 import { relationOf } from '@cadastre/lake/query/relation';
 import { type Surveyed, surveyPath } from '@cadastre/lake/survey/survey-path';
-import { digestOf, listTable } from '@cadastre/lake/tables/table';
+import { digestOf, listTable } from '@cadastre/lake/tables/listing';
 import { writeTable } from '@cadastre/lake/write/write';
 import { openStorage } from '@cadastre/storage/schemes';
 import type { Workspace } from '@cadastre/workspace/workspace';

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { InputError } from '@cadastre/core/errors';
 import { sameName } from '@cadastre/core/text';
+import { FILE_FORMAT_TITLES } from '@cadastre/lake/files/formats';
 import { FileReader } from '@cadastre/lake/files/read-files';
 import { withEngine } from '@cadastre/lake/query/engine';
 import { MissingError } from '@cadastre/storage/storage';
@@ -80,7 +81,7 @@ export async function scan(workspace: Workspace, path: string, options: ScanOpti
     if (!remembered && surveyed.outcomes.length + surveyed.blind.length === 0) {
       const seen = tally.account().reasons.map(({ files, reason }) => `${files} ${reason}`);
       throw new InputError(
-        `${shortPath(location)} holds no Parquet or CSV table${seen.length ? ` (skipped: ${seen.join('; ')})` : ''}. Check the path.`,
+        `${shortPath(location)} holds no ${FILE_FORMAT_TITLES} table${seen.length ? ` (skipped: ${seen.join('; ')})` : ''}. Check the path.`,
       );
     }
     const surveys = new NewSurveys();

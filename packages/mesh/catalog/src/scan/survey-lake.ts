@@ -3,10 +3,9 @@ import { at } from '@cadastre/core/collections';
 import { StorageError } from '@cadastre/core/errors';
 import type { FileReader } from '@cadastre/lake/files/read-files';
 import { isEmpty, surveyTable } from '@cadastre/lake/survey/survey';
-import { tableAt } from '@cadastre/lake/survey/survey-path';
 import { discoverTables, type FoundTable } from '@cadastre/lake/tables/discover';
-import { kindOfFile } from '@cadastre/lake/tables/file-kinds';
-import { digestOf, hidesData, listTable, matters, type Table } from '@cadastre/lake/tables/table';
+import type { TableLocation } from '@cadastre/lake/tables/format';
+import { affectsTable, digestOf, isVisible, listTable, reasonToSkip, tableAt } from '@cadastre/lake/tables/listing';
 import { openStorage } from '@cadastre/storage/schemes';
 import { type Listing, type Omission, UnreadableError } from '@cadastre/storage/storage';
 import { isWithin, joinPath, splitPath } from '@cadastre/system/paths';
@@ -64,11 +63,6 @@ function countSurvey(
     if (!settled.has(path)) tally.skipped.push({ path: shown(path), reason: reasonToSkip(path) });
 }
 
-function reasonToSkip(path: string): string {
-  const kind = kindOfFile(path);
-  return kind.format ? 'in no table' : kind.reason;
-}
-
 /** Describes tables before they are surveyed, so that personal values are never stored. A new one goes by its future name. */
 function describeTables(catalog: Catalog, lake: Lake, origins: readonly LakeOrigin[], describer: Describer) {
   const own = new Map(
@@ -89,7 +83,7 @@ function describeTables(catalog: Catalog, lake: Lake, origins: readonly LakeOrig
 
 /** A table's survey under its description. A file is opened again only for bounds that were withheld and no longer are. */
 async function surveyDescribed(
-  table: Table,
+  table: TableLocation,
   { files, digest }: Pick<FoundTable, 'files'> & { readonly digest: string },
   reader: FileReader,
   description: Description,
@@ -138,7 +132,7 @@ export async function surveyLake(
   tally.seen += listing.files.length + listing.passed.length + listing.errors.length;
   for (const omission of listing.passed) tally.skipped.push(omission);
   const blind = listing.errors.filter(({ path, reason }) => {
-    const ignored = exclusion?.(path) ?? (hidesData(path) ? undefined : reason);
+    const ignored = exclusion?.(path) ?? (isVisible(path) ? undefined : reason);
     if (ignored) tally.skipped.push({ path, reason: ignored });
     else tally.failed.push({ path, reason: `it cannot be listed: ${reason}` });
     return !ignored;
@@ -152,7 +146,7 @@ export async function surveyLake(
   const shapes = new Map([...before].map(([path, { origin }]) => [path, (origin as LakeOrigin).loose]));
   const tables: FoundTable[] =
     whole.file || lake.name !== undefined
-      ? [{ path: '', loose: whole.file !== undefined, files: whole.file ? files : files.filter(matters) }]
+      ? [{ path: '', loose: whole.file !== undefined, files: whole.file ? files : files.filter(affectsTable) }]
       : await discoverTables(storage, files, reader, shapes);
   const folderOf = ({ path, loose }: FoundTable): string => (loose ? splitPath(path).folder : path);
   const claimed = new Set(tables.flatMap((found) => found.files.map(({ path }) => joinPath(folderOf(found), path))));
@@ -174,7 +168,7 @@ export async function surveyLake(
     try {
       const unknown = blindSpot(found.path);
       if (unknown) throw new StorageError(unknown);
-      const table: Table = {
+      const table: TableLocation = {
         storage: await openStorage(joinPath(storage.location, folder)),
         file: found.loose ? found.files[0]?.path : undefined,
         isExcluded: (path) => exclusion?.(joinPath(folder, path)) !== undefined,

@@ -17,6 +17,7 @@ import { UNTYPED } from '@cadastre/lake/files/reading';
 import type { Dialect } from '@cadastre/lake/query/dialect';
 import { identifier, typeName } from '@cadastre/lake/query/quote';
 import { mergeTypes } from '@cadastre/lake/survey/merge-types';
+import { formatsOf } from '@cadastre/lake/tables/formats';
 import { fitsType, KEPT_AS_TEXT, strictCast } from './fits.ts';
 
 /** A time with `Z` or an offset at its end. */
@@ -60,7 +61,8 @@ export class StoredColumn {
     const declared = typeName(field.data_type);
     const position = survey.partitionKey.findIndex((name) => sameName(name, column.name));
     const indexes = survey.schemas.map(({ columns }) => indexOfColumn(columns, column.name));
-    this.isText = survey.format === 'csv' || (position >= 0 && survey.format !== 'delta');
+    const formats = formatsOf(survey);
+    this.isText = formats.file.isText || (position >= 0 && formats.table.hasKeyInPaths);
     this.zone = zoneNamed(field.timezone ?? 'UTC') ?? 'UTC';
     this.holders = survey.files.flatMap((file): Holder | [] => {
       if (position >= 0)

@@ -8,6 +8,7 @@ import { StorageError } from '@cadastre/core/errors';
 import { count, grouped, sameName } from '@cadastre/core/text';
 import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
+import { formatsOf } from '@cadastre/lake/tables/formats';
 import { type Derived, deriveChecks } from './derive.ts';
 import { freshnessProbe } from './freshness.ts';
 import { type CheckResult, notEvaluated, type Probe, passedIf, settled, type Verdict } from './model.ts';
@@ -79,7 +80,7 @@ async function relationshipVerdict(context: Context, entity: Entity, reader: Tab
   if (opened.state !== 'open') return withoutTable(opened);
 
   const { survey } = opened;
-  const isText = survey.format === 'csv' || survey.partitionKey.some((name) => sameName(name, target_column));
+  const isText = formatsOf(survey).file.isText || survey.partitionKey.some((name) => sameName(name, target_column));
   const field: Field = target.declaration?.contract?.fields.find(({ name }) => sameName(name, target_column)) ?? {
     name: target_column,
     data_type: (!isText && findColumn(survey.columns, target_column)?.type) || column.field.data_type,

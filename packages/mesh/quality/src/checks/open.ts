@@ -1,4 +1,4 @@
-import type { Catalog } from '@cadastre/catalog/catalog';
+import { type Catalog, tableFormatOf } from '@cadastre/catalog/catalog';
 import type { Target } from '@cadastre/catalog/contracts/contracts';
 import { referenceLocation } from '@cadastre/catalog/contracts/reference-tables';
 import { currentSurvey, verifyEntry } from '@cadastre/catalog/drift/verify';
@@ -17,7 +17,7 @@ export type Opened =
 
 async function openAsset(catalog: Catalog, engine: Engine, entry: Entry): Promise<Opened> {
   // Path values are taken as text, so that one of the wrong type is a finding and `06` is not yet 6.
-  const key = entry.origin.kind === 'lake' && entry.format !== 'delta' ? entry.partitionKey : [];
+  const key = tableFormatOf(entry).statesColumns ? [] : entry.partitionKey;
   const declared = key.flatMap((name) => (findColumn(entry.columns, name) ? { name, type: 'VARCHAR' } : []));
   const asked = declared.length ? { ...entry, declared, digest: undefined } : entry;
   const verdict = await verifyEntry(catalog, asked, new FileReader(engine));

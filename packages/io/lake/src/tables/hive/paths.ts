@@ -1,5 +1,7 @@
 import type { Value } from '@cadastre/contract/values';
 import { groupBy } from '@cadastre/core/collections';
+import type { FileFormatName } from '@cadastre/lake/files/format';
+import { formatOfName } from '@cadastre/lake/files/formats';
 
 export const NULL_MARKER = '__HIVE_DEFAULT_PARTITION__';
 
@@ -26,7 +28,20 @@ export function isPartitionFolder(name: string): boolean {
   return name.indexOf('=') > 0;
 }
 
-export function parseSegment(folder: string): Segment | undefined {
+const HIDDEN_STEP = /(?:^|\/)[_.]/;
+
+export function isHiddenFolder(name: string): boolean {
+  return /^[_.]/.test(name) && !isPartitionFolder(name);
+}
+
+/** The format of a data file, by its path. As in Hive, what begins with `_` or `.` is no data. */
+export function dataFormatOf(path: string): FileFormatName | undefined {
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  const isHidden = HIDDEN_STEP.test(path) && (HIDDEN_STEP.test(name) || path.split('/').some(isHiddenFolder));
+  return isHidden ? undefined : formatOfName(name);
+}
+
+function parseSegment(folder: string): Segment | undefined {
   if (!isPartitionFolder(folder)) return undefined;
   const equals = folder.indexOf('=');
   const raw = folder.slice(equals + 1);

@@ -1,25 +1,12 @@
 import { createHash } from 'node:crypto';
-import type { Column } from '@cadastre/contract/columns';
 import { StorageError } from '@cadastre/core/errors';
-import { MissingError, type Storage, type StoredFile } from '@cadastre/storage/storage';
+import { openStorage, parentOf } from '@cadastre/storage/schemes';
+import { MissingError, type StoredFile } from '@cadastre/storage/storage';
 import { joinPath, splitPath } from '@cadastre/system/paths';
-import { DELTA_LOG, isHiddenFolder, kindOfFile, refusalOf } from './file-kinds.ts';
-import { isPartitionFolder } from './hive/paths.ts';
-
-/** Where a table's files are, and what is known of it beforehand. */
-export interface Table {
-  /** At the table's root folder. */
-  readonly storage: Storage;
-  /** For a loose file, its name in that folder. */
-  readonly file?: string;
-  /** The folder may hold other tables below it, because it was found by a scan and not named by the user. */
-  readonly shared?: boolean;
-  readonly isExcluded?: (path: string) => boolean;
-  /** A contract's columns. They give the order, and the types that paths and CSV text do not carry. */
-  readonly declared?: readonly Column[];
-  /** Columns of personal data, whose values and ranges are not kept. */
-  readonly personal?: readonly string[];
-}
+import { FILE_FORMAT_TITLES } from '../files/formats.ts';
+import type { TableLocation } from './format.ts';
+import { MARKERS, markedTable } from './formats.ts';
+import { dataFormatOf, isHiddenFolder, isPartitionFolder } from './hive/paths.ts';
 
 /** Folders that writers make inside a table: dates, batch numbers, UUIDs, Hive's union folders. */
 const MACHINE_FOLDER = /^(\d[\d_T-]*|[0-9a-f-]{32,}|HIVE_UNION_SUBDIR_\d+|(batch|bucket|part|run|attempt)[-_]?\d+)$/;
@@ -39,7 +26,7 @@ export function tableFolderOf(folder: string): string {
  */
 function ownFiles(files: readonly StoredFile[]): readonly StoredFile[] {
   if (files.every(({ path }) => ONLY_PARTITIONS.test(path))) return files;
-  if (files.some(({ path }) => path.startsWith(DELTA_LOG) || refusalOf(path)?.folder === '')) return files;
+  if (files.some(({ path }) => markedTable(path)?.root === '')) return files;
   let last = { folder: '', isOwn: true };
   const isOwn = ({ path }: StoredFile): boolean => {
     const { folder } = splitPath(path);
@@ -51,25 +38,50 @@ function ownFiles(files: readonly StoredFile[]): readonly StoredFile[] {
   return files.filter((file) => isOwn(file) || (partitioned && !inPartition(file)));
 }
 
-/** Whether a file has a say in what its table holds. */
-export function matters({ path }: StoredFile): boolean {
-  return (
-    kindOfFile(path).format !== undefined ||
-    (path.includes(DELTA_LOG) && hidesData(path)) ||
-    refusalOf(path) !== undefined
-  );
+/** The supported format that keeps its metadata in a folder of this name. */
+const markerIn = (name: string) => MARKERS.find(({ folder, format }) => format && folder === name);
+
+/** Whether a path may have a say in what a table holds, so that a failure to list it leaves the table unknown. */
+export function isVisible(path: string): boolean {
+  return !path.split('/').some((step) => isHiddenFolder(step) && !markerIn(step));
 }
 
-/** Whether a failure to list this path leaves a table's content unknown. */
-export function hidesData(path: string): boolean {
-  return !path.split('/').some((step) => isHiddenFolder(step) && `${step}/` !== DELTA_LOG);
+/** Whether a file is a table's data or its metadata. */
+export function affectsTable({ path }: StoredFile): boolean {
+  if (dataFormatOf(path)) return true;
+  const marked = markedTable(path);
+  return marked !== undefined && (!marked.format || isVisible(path));
+}
+
+/** Why a file that no survey has is no data. */
+export function reasonToSkip(path: string): string {
+  if (dataFormatOf(path)) return 'in no table';
+  const { folder, name } = splitPath(path);
+  const hidden = folder.split('/').find(isHiddenFolder);
+  const marker = hidden && markerIn(hidden);
+  if (marker) return `a ${marker.title} table's log`;
+  if (hidden) return 'in a folder that begins with _ or .';
+  return /^[_.]/.test(name) ? 'a marker or hidden file' : `not ${FILE_FORMAT_TITLES}`;
+}
+
+/** A file or a folder as one table. */
+export async function tableAt(location: string): Promise<TableLocation> {
+  const parent = parentOf(location);
+  if (parent) {
+    const storage = await openStorage(parent.folder);
+    if (await storage.stat(parent.name)) return { storage, file: parent.name };
+  }
+  return { storage: await openStorage(location) };
 }
 
 /**
  * The files that make up a table now. Throws `MissingError` if its folder is gone, and `StorageError` if any part
  * of it cannot be listed.
  */
-export async function listTable(table: Table, enter?: (folder: string) => boolean): Promise<readonly StoredFile[]> {
+export async function listTable(
+  table: TableLocation,
+  enter?: (folder: string) => boolean,
+): Promise<readonly StoredFile[]> {
   const { storage, file, isExcluded } = table;
   if (file !== undefined) {
     const found = await storage.stat(file);
@@ -77,9 +89,9 @@ export async function listTable(table: Table, enter?: (folder: string) => boolea
     return [found];
   }
   const listing = await storage.list(enter);
-  const error = listing.errors.find(({ path }) => hidesData(path) && !isExcluded?.(path));
+  const error = listing.errors.find(({ path }) => isVisible(path) && !isExcluded?.(path));
   if (error) throw new StorageError(`${joinPath(storage.location, error.path)} cannot be listed: ${error.reason}`);
-  const files = listing.files.filter((one) => matters(one) && !isExcluded?.(one.path));
+  const files = listing.files.filter((one) => affectsTable(one) && !isExcluded?.(one.path));
   return table.shared ? ownFiles(files) : files;
 }
 

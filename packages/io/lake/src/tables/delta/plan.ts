@@ -2,10 +2,8 @@ import { type Column, findColumn, TIMESTAMPTZ } from '@cadastre/contract/columns
 import type { RejectedFile } from '@cadastre/contract/survey';
 import { structType } from '@cadastre/lake/files/parquet/types';
 import { type StoredFile, UnreadableError } from '@cadastre/storage/storage';
-import { DELTA_LOG, kindOfFile } from '../file-kinds.ts';
-import type { Layout, Placed } from '../hive/layout.ts';
-import { decodePercent } from '../hive/paths.ts';
-import type { Table } from '../table.ts';
+import type { PlannedFile, TableLocation, TablePlan } from '../format.ts';
+import { dataFormatOf, decodePercent } from '../hive/paths.ts';
 import { type AddAction, type MetadataAction, type ProtocolAction, readLog, unsupported } from './log.ts';
 
 type DeltaType =
@@ -72,11 +70,11 @@ function schemaOf(metadata: MetadataAction): Column[] {
 }
 
 /** A Delta table's files, key and columns as its log has them, so that removed files do not count. */
-export async function deltaLayout(table: Table, files: readonly StoredFile[]): Promise<Layout> {
+export async function planDelta(table: TableLocation, listing: readonly StoredFile[]): Promise<TablePlan> {
   const live = new Map<string, AddAction>();
   let protocol: ProtocolAction | undefined;
   let metadata: MetadataAction | undefined;
-  for (const actions of await readLog(table.storage, files)) {
+  for (const actions of await readLog(table.storage, listing)) {
     // Actions of one commit have no order, and a file that is both removed and added stays.
     for (const { remove } of actions) if (remove) live.delete(decodePercent(String(remove.path)));
     for (const action of actions) {
@@ -90,19 +88,19 @@ export async function deltaLayout(table: Table, files: readonly StoredFile[]): P
 
   const columns = schemaOf(metadata);
   const key = (metadata.partitionColumns ?? []).map((name) => findColumn(columns, name)?.name ?? name);
-  const placed: Placed[] = [];
+  const files: PlannedFile[] = [];
   const rejected: RejectedFile[] = [];
-  for (const file of files) {
-    if (file.path.startsWith(DELTA_LOG) || !kindOfFile(file.path).format) continue;
+  for (const file of listing) {
+    if (!dataFormatOf(file.path)) continue;
     const add = live.get(file.path);
     live.delete(file.path);
     // The Delta protocol reads an empty partition value as null.
-    if (add) placed.push({ file, values: key.map((name) => add.partitionValues?.[name] || null) });
+    if (add) files.push({ file, partition: key.map((name) => add.partitionValues?.[name] || null) });
     else rejected.push({ ...file, outcome: 'skipped', reason: "not in the Delta table's current version" });
   }
   for (const path of live.keys()) {
     if (table.isExcluded?.(path)) continue;
     rejected.push({ path, bytes: 0, outcome: 'failed', reason: 'the Delta log lists it, but it is not there' });
   }
-  return { format: 'delta', key, columns, placed, rejected, findings: [] };
+  return { format: 'delta', key, columns, files, rejected, findings: [] };
 }

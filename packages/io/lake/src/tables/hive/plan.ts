@@ -1,29 +1,12 @@
-import type { Column } from '@cadastre/contract/columns';
-import type { Finding, Format, RejectedFile } from '@cadastre/contract/survey';
+import type { Finding, RejectedFile } from '@cadastre/contract/survey';
 import type { Value } from '@cadastre/contract/values';
 import { at, groupBy, memoized } from '@cadastre/core/collections';
 import { compareText, fold } from '@cadastre/core/text';
+import { FALLBACK_FORMAT, FILE_FORMAT_NAMES, FILE_FORMATS, formatOfName } from '@cadastre/lake/files/formats';
 import type { StoredFile } from '@cadastre/storage/storage';
 import { splitPath } from '@cadastre/system/paths';
-import { kindOfFile } from '../file-kinds.ts';
-import { type Segment, segmentsOf } from './paths.ts';
-
-/** A data file with its partition values, decoded but not yet typed. */
-export interface Placed {
-  readonly file: StoredFile;
-  readonly values: readonly Value[];
-}
-
-/** Which files are a table's, and where each belongs, before any is opened. */
-export interface Layout {
-  readonly format: Format;
-  readonly key: readonly string[];
-  /** The columns, where a log states them. */
-  readonly columns?: readonly Column[];
-  readonly placed: readonly Placed[];
-  readonly rejected: readonly RejectedFile[];
-  readonly findings: readonly Finding[];
-}
+import type { PlannedFile, TableLocation, TablePlan } from '../format.ts';
+import { dataFormatOf, type Segment, segmentsOf } from './paths.ts';
 
 interface Folder {
   readonly segments: readonly Segment[];
@@ -53,17 +36,25 @@ function misfit({ segments, repeated }: Folder, key: readonly string[]): string 
   return `${where}, but the table's key is ${key.join(', ')}. Move it, exclude it, or scan its folder on its own`;
 }
 
-/** Reads a table's key from its `key=value` folders. Where files disagree, the key that most of them have stands. */
-export function hiveLayout(files: readonly StoredFile[], onlyFormat?: 'parquet' | 'csv'): Layout {
-  const formats = groupBy(files, ({ path }) => onlyFormat ?? kindOfFile(path).format);
-  const format = formats.has('parquet') ? 'parquet' : 'csv';
-  const rejected: RejectedFile[] = [];
-  for (const file of (format === 'parquet' && formats.get('csv')) || []) {
-    rejected.push({ ...file, outcome: 'skipped', reason: 'a CSV file in a Parquet table' });
-  }
+/** The files of each format, and the format that the table is taken to have. */
+function byFormat({ file: named }: TableLocation, listing: readonly StoredFile[]) {
+  // A file that was named is data whatever it is called.
+  const forced = named === undefined ? undefined : (formatOfName(named.replace(/^[_.]+/, '')) ?? FALLBACK_FORMAT);
+  const groups = groupBy(listing, ({ path }) => forced ?? dataFormatOf(path));
+  return { groups, format: FILE_FORMAT_NAMES.find((name) => groups.has(name)) ?? FALLBACK_FORMAT };
+}
+
+/** Reads a table's key from its `key=value` folders. Where files disagree, the key that most of them have is taken. */
+export function planHive(table: TableLocation, listing: readonly StoredFile[]): TablePlan {
+  const { groups, format } = byFormat(table, listing);
+  const rejected = [...groups].flatMap(([other, files]): RejectedFile[] => {
+    if (!other || other === format) return [];
+    const reason = `a ${FILE_FORMATS[other].title} file in a ${FILE_FORMATS[format].title} table`;
+    return files.map((file) => ({ ...file, outcome: 'skipped', reason }));
+  });
 
   const parse = folderReader();
-  const located = (formats.get(format) ?? []).map((file) => ({ file, folder: parse(splitPath(file.path).folder) }));
+  const located = (groups.get(format) ?? []).map((file) => ({ file, folder: parse(splitPath(file.path).folder) }));
   const keyed = located.filter(({ folder }) => folder.segments.length > 0 && !folder.repeated);
   const [winners] = [...groupBy(keyed, ({ folder }) => folder.signature).values()].sort(
     (a, b) =>
@@ -93,10 +84,10 @@ export function hiveLayout(files: readonly StoredFile[], onlyFormat?: 'parquet' 
       ? segments.map(({ value }) => value)
       : key.map((name) => at(segments, order.split('/').indexOf(fold(name))).value),
   );
-  const placed: Placed[] = [];
+  const files: PlannedFile[] = [];
   for (const { file, folder } of located) {
-    if (folder.signature === (model?.folder.signature ?? '')) placed.push({ file, values: valuesOf(folder) });
+    if (folder.signature === (model?.folder.signature ?? '')) files.push({ file, partition: valuesOf(folder) });
     else rejected.push({ ...file, outcome: 'failed', reason: misfit(folder, key) });
   }
-  return { format, key, placed, rejected, findings };
+  return { format, key, files, rejected, findings };
 }

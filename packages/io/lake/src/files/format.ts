@@ -1,0 +1,36 @@
+import type { ASSET_FORMATS, AssetFormat, FileSchema } from '@cadastre/contract/survey';
+import type { Storage, StoredFile } from '@cadastre/storage/storage';
+import type { Engine } from '../query/engine.ts';
+import type { Reading } from './reading.ts';
+
+export type FileFormatName = (typeof ASSET_FORMATS)[AssetFormat]['file'];
+
+/** SQL that reads some files of one schema. */
+export interface FileScan {
+  /** What follows the select list. */
+  readonly from: string;
+  /** The value of the schema's column at an index, as a type. */
+  value(index: number, type: string): string;
+}
+
+/** How one kind of data file is recognised, measured and read. Every command loads these, so each imports its parser lazily. */
+export interface FileFormat {
+  /** As messages spell it. */
+  readonly title: string;
+  readonly fileName: RegExp;
+  /** Those of its files, compression included. They are no part of a table's name. */
+  readonly extensions: readonly string[];
+  /** Values are text with no type of their own, so a type that a contract declares takes the place of an inferred one. */
+  readonly isText: boolean;
+  /** A query reads only the columns that it needs. */
+  readonly isColumnar: boolean;
+  /** `read` needs only a footer, so many files can be read at once. Otherwise it takes the engine's one connection. */
+  readonly hasFooter: boolean;
+  /** Why an engine's Hive connector would misread these files, with the fix. */
+  readonly hiveRefusal: string | null;
+  /** What the user is told before these files are rewritten as Parquet. */
+  readonly rewriteWarning: string | null;
+  /** Throws `UnreadableError` if the content is at fault. */
+  read(storage: Storage, file: StoredFile, engine: Engine): Promise<Reading>;
+  scan(localPaths: readonly string[], schema: FileSchema, engine: Engine): Promise<FileScan>;
+}

@@ -1,0 +1,69 @@
+import type { Column } from '@cadastre/contract/columns';
+import type { ASSET_FORMATS, AssetFormat, FilePlacement, Finding, RejectedFile } from '@cadastre/contract/survey';
+import type { Storage, StoredFile } from '@cadastre/storage/storage';
+
+/** Users see a published product as `parquet`. Only the catalog knows it for a product, by its manifest. */
+export type TableFormatName = (typeof ASSET_FORMATS)[AssetFormat]['table'] | 'product';
+
+/** Where a table's files are, and what is known of it beforehand. */
+export interface TableLocation {
+  /** At the table's root folder. */
+  readonly storage: Storage;
+  /** Set where the table's files do not have to tell it. */
+  readonly format?: TableFormatName;
+  /** For a loose file, its name in that folder. */
+  readonly file?: string;
+  /** The folder may hold other tables below it, because it was found by a scan and not named by the user. */
+  readonly shared?: boolean;
+  readonly isExcluded?: (path: string) => boolean;
+  /** A contract's columns. They give the order, and the types that paths and CSV text do not carry. */
+  readonly declared?: readonly Column[];
+  /** Columns of personal data, whose values and ranges are not kept. */
+  readonly personal?: readonly string[];
+}
+
+/** A live data file. Its partition values are decoded, but not yet typed. */
+export interface PlannedFile extends FilePlacement {
+  readonly file: StoredFile;
+}
+
+/** Which files are a table's, and where each belongs, before any is opened. */
+export interface TablePlan {
+  readonly format: AssetFormat;
+  readonly key: readonly string[];
+  /** Where the table's metadata states them. */
+  readonly columns?: readonly Column[];
+  readonly files: readonly PlannedFile[];
+  readonly rejected: readonly RejectedFile[];
+  readonly findings: readonly Finding[];
+}
+
+/** The metadata by which a listing shows a table to be of some format. */
+export interface Marker {
+  /** The format's name in messages. */
+  readonly title: string;
+  /** Directly below the table's root. */
+  readonly folder: string;
+  /** Of a path below that folder. By default any file there will do. */
+  readonly file?: RegExp;
+}
+
+/** What makes a set of files a table. Every command loads these, so each imports its planner lazily if that is large. */
+export interface TableFormat {
+  readonly marker: Marker | null;
+  /** The key's values are text in `key=value` folders, so a query has to list only the folders that it could match. */
+  readonly hasKeyInPaths: boolean;
+  /** Its metadata gives the columns and their types, the key's included. Otherwise they are inferred from the files. */
+  readonly statesColumns: boolean;
+  /** Why an engine that read the folder as a Hive table would get wrong rows, with the fix. */
+  readonly hiveRefusal: string | null;
+  /** Cadastre may write the rows in a new layout and switch the catalog to it. */
+  readonly isRewritable: boolean;
+  /** What the user is told before such a rewrite. */
+  readonly rewriteWarning: string | null;
+  /**
+   * Says which files are live. A format with metadata takes them from that, and uses the listing only to find the
+   * metadata, to stamp the files and to report the others. Throws `UnreadableError` if the rows would come out wrong.
+   */
+  plan(table: TableLocation, listing: readonly StoredFile[]): Promise<TablePlan>;
+}

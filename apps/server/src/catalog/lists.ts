@@ -1,5 +1,6 @@
 import { suggest } from '@cadastre/core/suggest';
 import { sameName } from '@cadastre/core/text';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import { RegistryError } from '@cadastre/registry/errors';
 import { detailOf, fileOf } from '@cadastre/views/detail';
 import { neighbourhood, USUAL_NODES } from '@cadastre/views/neighbourhood';
@@ -72,7 +73,7 @@ export function listRoutes(api: Api, current: () => Promise<Snapshot>): void {
     async ({ query }) => {
       const snapshot = await current();
       const survey = snapshot.surveyOf(entryNamed(snapshot, query.name));
-      const page = pageIn(survey.files, query, ({ path }) => path);
+      const page = pageIn(await fileIndexOf(survey).all(), query, ({ path }) => path);
       return { ...page, items: page.items.map((file) => fileOf(survey, file)) };
     },
   );

@@ -1,19 +1,19 @@
 import type { Entry } from '@cadastre/catalog/entry';
-import { coverageOf } from '@cadastre/contract/coverage';
-import type { FileRecord, Survey } from '@cadastre/contract/survey';
+import { type FileRecord, failedFiles, liveRows, type Survey } from '@cadastre/contract/survey';
 import { comparerOf, type Value } from '@cadastre/contract/values';
 import { at, groupBy, sum } from '@cadastre/core/collections';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import { keyOf } from '@cadastre/cost/prune';
 import type { AssetDetail, AssetFile } from './schemas/assets.ts';
 import type { Snapshot } from './snapshot.ts';
 
 const MOST = { combinations: 20_000, partitions: 1_000 };
 
-function partitionsOf(survey: Survey): AssetDetail['partitions'] {
-  const all = [...groupBy(survey.files, ({ partition }) => JSON.stringify(partition)).values()].map((files) => ({
+function partitionsOf(survey: Survey, records: readonly FileRecord[]): AssetDetail['partitions'] {
+  const all = [...groupBy(records, ({ partition }) => JSON.stringify(partition)).values()].map((files) => ({
     values: files[0].partition,
     files: files.length,
-    rows: sum(files, ({ rows }) => rows),
+    rows: sum(files, liveRows),
     bytes: sum(files, ({ bytes }) => bytes),
   }));
   const comparers = keyOf(survey).map(({ type }) => comparerOf(type));
@@ -23,35 +23,36 @@ function partitionsOf(survey: Survey): AssetDetail['partitions'] {
   return { largest: largest.sort((a, b) => inOrder(a.values, b.values)), total: all.length };
 }
 
-export function detailOf(snapshot: Snapshot, entry: Entry): AssetDetail {
+export async function detailOf(snapshot: Snapshot, entry: Entry): Promise<AssetDetail> {
   const { edges } = snapshot.graph('lineage');
   const privacy = snapshot.privacyOf(entry);
   const survey = snapshot.surveyOf(entry);
   const contract = snapshot.contracts.of(entry)?.contract;
-  const { dimensions, combinations } = coverageOf(survey);
-  const sizes = Float64Array.from(survey.files, ({ bytes }) => bytes).sort();
+  const index = fileIndexOf(survey);
+  const [{ dimensions, combinations }, files] = [await index.coverage(), await index.all()];
+  const sizes = Float64Array.from(files, ({ bytes }) => bytes).sort();
   const link = (name: string) => ({ name, asset: snapshot.assetsByName.has(name) });
   return {
     ...snapshot.assetOf(entry),
     location: snapshot.catalog.locationOf(entry),
     contract: contract ? privacy.contract(contract) : null,
     findings: survey.findings,
-    failed: survey.rejected.filter(({ outcome }) => outcome === 'failed').map(({ path, reason }) => ({ path, reason })),
+    failed: failedFiles(survey).map(({ path, reason }) => ({ path, reason })),
     upstream: edges.filter(({ to }) => to === entry.name).map(({ from }) => link(from)),
     downstream: edges.filter(({ from }) => from === entry.name).map(({ to }) => link(to)),
     combinations: { dimensions, values: combinations.slice(0, MOST.combinations), total: combinations.length },
-    partitions: partitionsOf(survey),
+    partitions: partitionsOf(survey, files),
     fileBytes: sizes.length
       ? { smallest: at(sizes, 0), median: at(sizes, sizes.length >> 1), largest: at(sizes, sizes.length - 1) }
       : null,
   };
 }
 
-export function fileOf({ partitionKey, schemas }: Survey, { path, bytes, rows, ...file }: FileRecord): AssetFile {
+export function fileOf({ partitionKey, schemas }: Survey, file: FileRecord): AssetFile {
   return {
-    path,
-    bytes,
-    rows,
+    path: file.path,
+    bytes: file.bytes,
+    rows: liveRows(file),
     partition: Object.fromEntries(partitionKey.map((column, i) => [column, file.partition[i] ?? null])),
     bounds: (schemas[file.schema]?.columns ?? []).flatMap(({ name }, i) => {
       const stats = file.stats[i];

@@ -5,6 +5,7 @@ import { project } from '@cadastre/contract/coverage';
 import type { Coverage, Survey } from '@cadastre/contract/survey';
 import type { Value } from '@cadastre/contract/values';
 import { fold } from '@cadastre/core/text';
+import { mapFiles } from '@cadastre/cost/file-index';
 import { keyColumnNamed, sourceOf } from '@cadastre/cost/key';
 
 export const WITHHELD = '(withheld: personal data)';
@@ -71,17 +72,17 @@ export class Privacy {
     const mentionsOne = (message: string): boolean => [...this.folded].some((name) => fold(message).includes(name));
     const isPersonal = (schema: number, i: number): boolean =>
       this.has(survey.schemas[schema]?.columns[i]?.name ?? null);
+    const masked = mapFiles(survey, (file) => ({
+      ...file,
+      path: this.text(file.path),
+      partition: this.shownKey<Value>(file.partition),
+      stats: file.stats.map((stats, i) => (stats && isPersonal(file.schema, i) ? [null, null, stats[2]] : stats)),
+      coverage: file.coverage && this.coverage(file.coverage),
+      notes: undefined,
+    }));
     return {
-      ...survey,
+      ...masked,
       partitionKey: this.shownKey(survey.partitionKey),
-      files: survey.files.map((file) => ({
-        ...file,
-        path: this.text(file.path),
-        partition: this.shownKey<Value>(file.partition),
-        stats: file.stats.map((stats, i) => (stats && isPersonal(file.schema, i) ? [null, null, stats[2]] : stats)),
-        coverage: file.coverage && this.coverage(file.coverage),
-        notes: undefined,
-      })),
       rejected: survey.rejected.map((file) => ({
         ...file,
         path: this.text(file.path),

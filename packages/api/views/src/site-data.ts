@@ -2,6 +2,7 @@ import { problemsFailure } from '@cadastre/catalog/contracts/contracts';
 import type { Survey } from '@cadastre/contract/survey';
 import { groupBy } from '@cadastre/core/collections';
 import { CadastreError } from '@cadastre/core/errors';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import { readConfig } from '@cadastre/workspace/config';
 import { constantOf } from '@cadastre/workspace/constant';
 import type { Workspace } from '@cadastre/workspace/workspace';
@@ -18,8 +19,8 @@ export interface SiteData {
 }
 
 /** As much of a survey as pruning needs. */
-function sketchOf(survey: Survey): Survey {
-  const files = survey.files.map(({ rows, schema, partition, stats, coverage }) => ({
+async function prunableSurvey(survey: Survey): Promise<Survey> {
+  const files = (await fileIndexOf(survey).all()).map(({ rows, schema, partition, stats, coverage }) => ({
     path: '',
     bytes: 0,
     rows,
@@ -76,7 +77,7 @@ export async function siteData(
     const shard = entries.slice(start, start + SHARD);
     const details: SiteAsset[] = [];
     for (const entry of shard) {
-      const detail = detailOf(snapshot, entry);
+      const detail = await detailOf(snapshot, entry);
       details.push({
         // A published site should not say where the workspace lies.
         detail: { ...detail, location: detail.path },
@@ -92,7 +93,7 @@ export async function siteData(
     write(`details-${start / SHARD}`, details);
     write(
       `surveys-${start / SHARD}`,
-      shard.map((entry) => sketchOf(snapshot.surveyOf(entry))),
+      await Promise.all(shard.map((entry) => prunableSurvey(snapshot.surveyOf(entry)))),
     );
   }
   return { assets: entries.length, stale: snapshot.overview().concerns.stale, warnings };

@@ -2,13 +2,14 @@ import type { Entry } from '@cadastre/catalog/entry';
 import { isUnmeasured } from '@cadastre/catalog/entry';
 import type { Part } from '@cadastre/catalog/router';
 import { type Column, findColumn } from '@cadastre/contract/columns';
-import { coverageOf, valuesOf } from '@cadastre/contract/coverage';
+import { valuesOf } from '@cadastre/contract/coverage';
 import { canonical, comparerOf, type Value, valueText } from '@cadastre/contract/values';
 import { distinct, groupBy } from '@cadastre/core/collections';
 import type { Path } from '@cadastre/core/problems';
 import { suggest } from '@cadastre/core/suggest';
 import { few, grouped } from '@cadastre/core/text';
 import type { Store } from '@cadastre/cost/arrangement';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import { keyOf } from '@cadastre/cost/prune';
 import type { Group } from '@cadastre/lake/query/groups';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
@@ -105,7 +106,7 @@ async function chosenStores(context: Context, splitBy: Column, keys: Record<stri
 
 /** The values of a column in an asset: from its coverage if that has them, and otherwise by reading. */
 async function valuesIn({ engine, route }: Rows, asset: Part, name: string): Promise<readonly Value[]> {
-  const coverage = coverageOf(asset.survey);
+  const coverage = await fileIndexOf(asset.survey).coverage();
   const dimension = findColumn(coverage.dimensions, name);
   if (dimension) return valuesOf(coverage, dimension);
   const column = findColumn(asset.survey.columns, name);
@@ -114,7 +115,7 @@ async function valuesIn({ engine, route }: Rows, asset: Part, name: string): Pro
 }
 
 /** An asset as a store of its own. */
-export function storeOf(entry: Entry, surveyed: Surveyed): NamedStore {
+export async function storeOf(entry: Entry, surveyed: Surveyed): Promise<NamedStore> {
   const { survey } = surveyed;
   return {
     name: entry.name,
@@ -123,7 +124,7 @@ export function storeOf(entry: Entry, surveyed: Surveyed): NamedStore {
     surveyed,
     value: null,
     key: keyOf(survey),
-    files: survey.files,
+    files: await fileIndexOf(survey).all(),
     width: survey.columns.length,
   };
 }
@@ -147,7 +148,7 @@ async function publishedStores(
       document.report(path, `Each asset is the store for one value of ${splitBy?.name}, but ${entry.name} has ${has}.`);
       isSound = false;
     }
-    stores.push({ ...storeOf(entry, asset), name: splitBy ? valueText(value) : 'all', value });
+    stores.push({ ...(await storeOf(entry, asset)), name: splitBy ? valueText(value) : 'all', value });
   }
   if (!splitBy || !isSound) return stores;
   const all = await storesUnder({ document, rows, splitBy, path }, []);

@@ -4,11 +4,10 @@ import type { Catalog } from '@cadastre/catalog/catalog';
 import { currentSurvey, verifyEntry } from '@cadastre/catalog/drift/verify';
 import type { Entry } from '@cadastre/catalog/entry';
 import { type Column, findColumn } from '@cadastre/contract/columns';
-import { coverageOf } from '@cadastre/contract/coverage';
 import { at } from '@cadastre/core/collections';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import { keyText } from '@cadastre/cost/key';
 import { type Filter, predicateOf } from '@cadastre/cost/predicate';
-import { prune } from '@cadastre/cost/prune';
 import { FileReader } from '@cadastre/lake/files/read-files';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { relationOf } from '@cadastre/lake/query/relation';
@@ -61,10 +60,12 @@ export async function changedCopy(
   if (verdict?.state !== 'checked' || !survey) return folder;
 
   const { storage } = verdict;
-  const files = prune(survey, predicateOf(keep), 'key');
+  const files = await fileIndexOf(survey).matching(predicateOf(keep), 'key');
   if (key) {
     const relation = await relationOf(engine, { storage, survey }, files);
-    const dimensions = coverageOf(survey).dimensions.filter(({ name }) => findColumn(survey.columns, name));
+    const dimensions = (await fileIndexOf(survey).coverage()).dimensions.filter(({ name }) =>
+      findColumn(survey.columns, name),
+    );
     await writeTable(engine, { relation, columns: survey.columns, key, dimensions }, folder);
     return folder;
   }

@@ -12,7 +12,8 @@ import type { Workspace } from '@cadastre/workspace/workspace';
 import { type Entry, placeOf } from './entry.ts';
 import { entriesNamed, unknownAsset } from './names.ts';
 import { exclusionOf } from './scan/exclusions.ts';
-import { type CatalogState, readState, readSurvey } from './state/store.ts';
+import { type CatalogState, readState } from './state/store.ts';
+import { readSurvey } from './state/surveys.ts';
 
 /**
  * A workspace's catalog as it was when it was opened. Surveys are loaded when they are first needed. Get one from

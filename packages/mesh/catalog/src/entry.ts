@@ -1,7 +1,6 @@
 import type { Column } from '@cadastre/contract/columns';
-import { coverageOf, valuesOf } from '@cadastre/contract/coverage';
 import type { QuestionSpec } from '@cadastre/contract/question';
-import type { AssetFormat, Survey } from '@cadastre/contract/survey';
+import type { AssetFormat } from '@cadastre/contract/survey';
 import type { Value } from '@cadastre/contract/values';
 
 /** An asset's identity: its source, and its path below that source. */
@@ -35,6 +34,8 @@ export interface Measured {
   readonly columns: readonly Column[];
   /** Each dimension on its own. Which combinations are held is in the survey. */
   readonly coverage: readonly DimensionSummary[];
+  /** Names the stored survey. */
+  readonly survey: string;
 }
 
 /** What the catalog says of one asset. It is small: what is known of each file is kept apart, in its survey. */
@@ -55,26 +56,11 @@ export interface Entry extends Measured {
   readonly listed?: Readonly<Record<string, readonly string[]>>;
   /** The questions that a product's key was chosen for. */
   readonly questions?: Readonly<Record<string, QuestionSpec>>;
-  /** Names the stored survey. */
-  readonly survey: string;
   /** Of the listing that the survey was made from. */
   readonly digest?: string;
   readonly verifiedAt?: string;
   /** Why the last refresh had to keep this entry as it was. */
   readonly error?: string;
-}
-
-const MOST_VALUES = 50;
-
-export function measuredOf(survey: Survey): Measured {
-  const { format, partitionKey, rows, bytes, columns } = survey;
-  const coverage = coverageOf(survey);
-  const summaries = coverage.dimensions.map((dimension) => {
-    const all = valuesOf(coverage, dimension);
-    const values = all.length > MOST_VALUES ? [...all.slice(0, 1), ...all.slice(-1)] : all;
-    return { dimension: dimension.name, count: all.length, values };
-  });
-  return { format, partitionKey, files: survey.files.length, rows, bytes, columns, coverage: summaries };
 }
 
 /** The asset's folder or file, as the workspace stores locations. No two entries share one. */

@@ -4,6 +4,7 @@ import { namesOf } from '@cadastre/contract/columns';
 import { FORMAT_VERSIONS } from '@cadastre/contract/format-version';
 import type { Manifest } from '@cadastre/contract/manifest';
 import type { FileRecord } from '@cadastre/contract/survey';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import { FileReader } from '@cadastre/lake/files/read-files';
 import { type Engine, engineFailure, withEngine } from '@cadastre/lake/query/engine';
 import { surveyTable } from '@cadastre/lake/survey/survey';
@@ -40,7 +41,7 @@ async function manifestOf(engine: Engine, plan: Plan, target: string, options: D
   };
   const measured = await surveyTable(table, await listTable(table), new FileReader(engine));
   const files: FileRecord[] = [];
-  for (const file of measured.files) {
+  for (const file of await fileIndexOf(measured).all()) {
     flush(join(target, file.path));
     files.push({ ...file, stamp: undefined, sha256: await sha256Of(table.storage, file) });
   }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Manifest } from '@cadastre/contract/manifest';
 import { InputError } from '@cadastre/core/errors';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import { openStorage } from '@cadastre/storage/schemes';
 import pMap from 'p-map';
 import { faultsIn } from './verify.ts';
@@ -20,11 +21,10 @@ export async function storeVersion(draft: string, folder: string, manifest: Mani
         'Remove that file and publish again.',
     );
   }
-  const missing = new Set(faults.map(({ path }) => path));
-  const files = manifest.survey.files.filter(({ path }) => missing.has(path));
+  const files = await fileIndexOf(manifest.survey).lookUp(faults.map(({ path }) => path));
   const storage = await openStorage(folder);
-  await pMap(files, ({ path, sha256 }) => storage.write(path, join(draft, path), sha256), {
+  await pMap(files.values(), ({ path, sha256 }) => storage.write(path, join(draft, path), sha256), {
     concurrency: UPLOADS_AT_ONCE,
   });
-  return files.length > 0;
+  return files.size > 0;
 }

@@ -1,4 +1,5 @@
 import type { Manifest } from '@cadastre/contract/manifest';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import { affectsTable } from '@cadastre/lake/tables/listing';
 import { openStorage } from '@cadastre/storage/schemes';
 import { MissingError, sha256Of } from '@cadastre/storage/storage';
@@ -18,7 +19,7 @@ export async function faultsIn(folder: string, { survey }: Manifest): Promise<Fi
   });
   const present = new Map(listing?.files.filter(affectsTable).map((file) => [file.path, file]));
   const faults = await pMap(
-    survey.files,
+    await fileIndexOf(survey).all(),
     async ({ path, bytes, sha256 }): Promise<FileFault[]> => {
       const file = present.get(path);
       present.delete(path);

@@ -7,8 +7,9 @@ import type { Manifest } from '@cadastre/contract/manifest';
 import { filesFolder } from '@cadastre/contract/package-layout';
 import type { FileRecord } from '@cadastre/contract/survey';
 import type { Value } from '@cadastre/contract/values';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import { predicateOf } from '@cadastre/cost/predicate';
-import { keyTest, prune } from '@cadastre/cost/prune';
+import { keyTest } from '@cadastre/cost/prune';
 import { openStorage } from '@cadastre/storage/schemes';
 import { listReader, textReader, valueReader } from './cells.ts';
 import { filtersOf } from './filters.ts';
@@ -58,7 +59,7 @@ async function* readRows(
   const texts = filtered.map((column) => textIn(manifest, column));
   const values = selected.map((column) => [column.name, valueIn(manifest, column)] as const);
   const storage = await openStorage(folder);
-  for (const file of prune(survey, predicate, 'statistics')) {
+  for (const file of await fileIndexOf(survey).matching(predicate, 'statistics')) {
     for await (const rows of rowGroups(storage, file, stored)) {
       // A test remembers every value that it has seen, so each row group gets a new one.
       const passes = keyTest(filtered, predicate);

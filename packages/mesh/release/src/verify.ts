@@ -5,6 +5,7 @@ import { filesFolder } from '@cadastre/contract/package-layout';
 import { InputError, StorageError } from '@cadastre/core/errors';
 import { suggest } from '@cadastre/core/suggest';
 import { sameName } from '@cadastre/core/text';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import { type FileFault, faultsIn } from '@cadastre/product/verify';
 import { openStorage } from '@cadastre/storage/schemes';
 import { MissingError } from '@cadastre/storage/storage';
@@ -54,7 +55,7 @@ export async function verify(targets: readonly string[], from: string): Promise<
   const results: Verified[] = [];
   for (const { file, manifest } of manifestsFor(targets, from)) {
     const location = filesFolder(manifest, dirname(file));
-    const result = { asset: manifest.name, location, files: manifest.survey.files.length };
+    const result = { asset: manifest.name, location, files: fileIndexOf(manifest.survey).count };
     try {
       // A location that is gone altogether may only be unmounted.
       if (manifest.store && !(await (await openStorage(manifest.store)).exists()))

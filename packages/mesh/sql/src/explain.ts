@@ -1,6 +1,8 @@
 import type { Degree } from '@cadastre/catalog/drift/degree';
+import { failedFiles } from '@cadastre/contract/survey';
 import { distinct } from '@cadastre/core/collections';
 import { count, few } from '@cadastre/core/text';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import { type Price, priceOf, totalWork, workOf } from '@cadastre/cost/price';
 import type { PlannedAsset, QueryPlan } from './plan.ts';
 
@@ -25,7 +27,7 @@ export function explain(plan: QueryPlan, fileConstant: number): Explanation {
   const assets = assetsOf(plan).map(({ entry, survey, files, drift }) => ({
     asset: entry.name,
     partitionKey: survey.partitionKey,
-    totalFiles: survey.files.length,
+    totalFiles: fileIndexOf(survey).count,
     ...priceOf(workOf(files, plan.reads.selected(survey.columns).length), fileConstant),
     stale: drift?.degree ?? null,
   }));
@@ -37,7 +39,7 @@ export function explain(plan: QueryPlan, fileConstant: number): Explanation {
 /** What the reader of an answer has to be told: that an entry was stale, or that files are left out. */
 export function warningsOf(plan: QueryPlan): string[] {
   return distinct(assetsOf(plan), ({ entry }) => entry).flatMap(({ entry: { name }, survey, drift }) => {
-    const failed = survey.rejected.flatMap(({ outcome, path }) => (outcome === 'failed' ? path : []));
+    const failed = failedFiles(survey).map(({ path }) => path);
     return [
       drift &&
         `The entry of ${name} is stale (${drift.degree}), so this is answered from storage. Run "cadastre refresh".`,

@@ -8,8 +8,8 @@ import type { FileRecord } from '@cadastre/contract/survey';
 import { groupBy } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { fold, sameName } from '@cadastre/core/text';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import type { Predicate } from '@cadastre/cost/predicate';
-import { prune } from '@cadastre/cost/prune';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { unionColumns } from '@cadastre/lake/query/union';
 import { type Reads, type Reference, readsOf } from './references.ts';
@@ -78,10 +78,12 @@ async function planAssets(
     assets.push({ entry, ...current });
   }
   const merged = unionColumns(assets.map(({ survey }) => survey));
-  return assets.map((asset) => ({
-    ...asset,
-    files: prune(asset.survey, predicateFor(references, asset.survey.columns, merged), 'statistics'),
-  }));
+  return Promise.all(
+    assets.map(async (asset) => {
+      const predicate = predicateFor(references, asset.survey.columns, merged);
+      return { ...asset, files: await fileIndexOf(asset.survey).matching(predicate, 'statistics') };
+    }),
+  );
 }
 
 /** The engine starts on another thread, which is time enough to load the surveys that the statement is likely to need. */

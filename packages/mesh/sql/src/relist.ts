@@ -7,8 +7,9 @@ import { canReuse, type Survey } from '@cadastre/contract/survey';
 import { canonical, type Value } from '@cadastre/contract/values';
 import { at } from '@cadastre/core/collections';
 import { StorageError } from '@cadastre/core/errors';
+import { fileIndexOf, mapFiles } from '@cadastre/cost/file-index';
 import type { Predicate } from '@cadastre/cost/predicate';
-import { keyOf, keyTest, prune } from '@cadastre/cost/prune';
+import { keyOf, keyTest } from '@cadastre/cost/prune';
 import { FileReader } from '@cadastre/lake/files/read-files';
 import type { Engine } from '@cadastre/lake/query/engine';
 import type { TableLocation } from '@cadastre/lake/tables/format';
@@ -40,7 +41,7 @@ async function confirm(
 ): Promise<Survey | undefined> {
   const enter = folderTest(survey, predicate);
   const listed = new Map((await listTable(table, enter)).map((file) => [file.path, file]));
-  const expected = prune(survey, predicate, 'key');
+  const expected = await fileIndexOf(survey).matching(predicate, 'key');
   const rejected = survey.rejected.filter(({ path }) => enter(splitPath(path).folder));
   const isListed = ({ path, bytes }: StoredFile): boolean => listed.get(path)?.bytes === bytes;
   const isUntouched = ({ path, stamp }: StoredFile): boolean => listed.get(path)?.stamp === stamp;
@@ -51,9 +52,8 @@ async function confirm(
   // Published files have no stamps, so their footers have to show that they are the same.
   const { surveyTable } = await import('@cadastre/lake/survey/survey');
   const now = await surveyTable(table, [...listed.values()], new FileReader(engine), survey);
-  if (Object.values(fileChanges({ ...survey, files: expected }, now)).some((paths) => paths.length > 0))
-    return undefined;
-  return { ...survey, files: survey.files.map((file) => ({ ...file, stamp: listed.get(file.path)?.stamp })) };
+  if (Object.values(await fileChanges(survey, now, expected)).some((paths) => paths.length > 0)) return undefined;
+  return mapFiles(survey, (file) => ({ ...file, stamp: listed.get(file.path)?.stamp }));
 }
 
 /**

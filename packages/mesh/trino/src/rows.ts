@@ -1,5 +1,6 @@
 import type { Part } from '@cadastre/catalog/router';
 import { StorageError } from '@cadastre/core/errors';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import type { RowSource } from '@cadastre/lake/query/row-source';
 import { unionColumns } from '@cadastre/lake/query/union';
 import { joinPath, shortPath } from '@cadastre/system/paths';
@@ -12,16 +13,21 @@ function unreadable(error: unknown): { reason: string } {
   throw error;
 }
 
+async function nameOf({ entry, storage, survey }: Part): Promise<string> {
+  if (entry) return entry.name;
+  const files = fileIndexOf(survey);
+  const [only] = files.count === 1 ? await files.all() : [];
+  return shortPath(joinPath(storage.location, only?.path ?? ''));
+}
+
 /** The rows of some tables on Trino, or a sentence on why they are read elsewhere. */
 export async function clusterRows(cluster: Cluster, parts: readonly Part[]): Promise<RowSource | string> {
   const tables: Placed[] = [];
-  for (const { entry, storage, survey } of parts) {
-    const placed = entry
-      ? await cluster.place(entry.name).catch(unreadable)
+  for (const part of parts) {
+    const placed = part.entry
+      ? await cluster.place(part.entry.name).catch(unreadable)
       : { reason: 'it is no asset of the catalog' };
-    const name =
-      entry?.name ?? shortPath(joinPath(storage.location, (survey.files.length === 1 && survey.files[0]?.path) || ''));
-    if ('reason' in placed) return `${name} is read by DuckDB, not Trino: ${placed.reason}.`;
+    if ('reason' in placed) return `${await nameOf(part)} is read by DuckDB, not Trino: ${placed.reason}.`;
     tables.push(placed);
   }
   const { client } = cluster;

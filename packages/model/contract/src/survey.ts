@@ -109,7 +109,13 @@ export interface Survey {
   readonly rows: number;
   readonly bytes: number;
   readonly schemas: readonly FileSchema[];
+  /** As they are stored. Read them through `fileIndexOf` in `cost`. */
   readonly files: readonly FileRecord[];
   readonly rejected: readonly RejectedFile[];
   readonly findings: readonly Finding[];
+}
+
+/** The data files that could not be read, whose rows the table lacks. */
+export function failedFiles({ rejected }: Survey): RejectedFile[] {
+  return rejected.filter(({ outcome }) => outcome === 'failed');
 }

@@ -11,6 +11,9 @@ type Leaf = Exclude<Predicate, { of: unknown }>;
 /** False only when no row of the item can satisfy the predicate. */
 type Test<T> = (item: T) => boolean;
 
+/** As much of a survey as pruning needs. */
+export type Prunable = Pick<Survey, 'partitionKey' | 'columns' | 'schemas' | 'files'>;
+
 /** `key` prunes by partition values alone; `statistics` also by each file's bounds and null counts. */
 export type PruneLevel = 'key' | 'statistics';
 
@@ -112,7 +115,7 @@ function keepsOrder(from: string, to: string): boolean {
   return kindOf(to) === 'timestamp' && (from === 'DATE' || from === 'TIMESTAMP');
 }
 
-function fileTest(leaf: Leaf, survey: Survey, key: readonly Column[]): Test<FileRecord> {
+function fileTest(leaf: Leaf, survey: Prunable, key: readonly Column[]): Test<FileRecord> {
   const column = findColumn(survey.columns, leaf.column);
   if (!column) return () => true;
   if (findColumn(key, column.name)) {
@@ -143,10 +146,10 @@ interface Run {
   readonly files: FileRecord[];
 }
 
-const runs = new WeakMap<Survey, Run[]>();
+const runs = new WeakMap<Prunable, Run[]>();
 
 /** Neighbouring files that share the first value of their key, which one test can rule out together. */
-function runsOf(survey: Survey): Run[] {
+function runsOf(survey: Prunable): Run[] {
   const found = runs.get(survey) ?? [];
   for (const file of runs.has(survey) ? [] : survey.files) {
     const [value] = file.partition;
@@ -158,8 +161,8 @@ function runsOf(survey: Survey): Run[] {
   return found;
 }
 
-/** The files that a predicate has to read. `find`, `sql` and `measure` all plan with this, so an estimate is the plan. */
-export function prune(survey: Survey, predicate: Predicate, level: PruneLevel): FileRecord[] {
+/** The files in memory that a predicate has to read. `find`, `sql` and `measure` all plan with this, so an estimate is the plan. */
+export function prune(survey: Prunable, predicate: Predicate, level: PruneLevel): FileRecord[] {
   const key = keyOf(survey);
   const byKey = keyTest(key, predicate);
   const files = runsOf(survey).flatMap((run) =>

@@ -3,6 +3,7 @@ import { openScenario, pricingOf } from '@cadastre/advisor/measure';
 import { type Model, modelOf } from '@cadastre/advisor/model';
 import type { Manifest } from '@cadastre/contract/manifest';
 import { CadastreError } from '@cadastre/core/errors';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import type { Constant } from '@cadastre/cost/price';
 import { keyOf } from '@cadastre/cost/prune';
 import { withEngine } from '@cadastre/lake/query/engine';
@@ -24,8 +25,8 @@ export type KeyEffect = { readonly asset: string } & (
 );
 
 /** The arrangements that have the asset as a store, with that store laid out as a manifest has it. */
-function withLayout(model: Model, asset: string, { survey }: Manifest): Model {
-  const layout = { key: keyOf(survey), files: survey.files, width: survey.columns.length };
+async function withLayout(model: Model, asset: string, { survey }: Manifest): Promise<Model> {
+  const layout = { key: keyOf(survey), files: await fileIndexOf(survey).all(), width: survey.columns.length };
   const arrangements = model.arrangements
     .filter(({ stores }) => stores.some((store) => store.asset === asset))
     .map((one) => ({
@@ -57,15 +58,14 @@ export async function keyEffect(
     const document = await openScenario(scenario, workspace);
     const model = await withEngine((engine) => modelOf(document, engine));
     const pricing = pricingOf(document);
-    const [old = [], now = []] = [before, after].map((one) =>
-      costsIn(evaluate(withLayout(model, asset, one), pricing)),
-    );
+    const costsWith = async (version: Manifest) => costsIn(evaluate(await withLayout(model, asset, version), pricing));
+    const [old, now] = [await costsWith(before), await costsWith(after)];
     if (now.length === 0) return { asset, unpriced: 'no arrangement of the scenario has it among its assets' };
     const costs = now.map(({ cost, ...what }, i) => ({ ...what, before: old[i]?.cost ?? 0, after: cost }));
     const { fileConstant, constantBasis, constantOrigin } = pricing;
     return { asset, fileConstant, constantBasis, constantOrigin, costs };
   } catch (error) {
-    // The comparison itself stands, even if the change has broken the workspace's own scenario.
+    // The comparison itself is still valid, even if the change has broken the workspace's own scenario.
     if (scenario !== undefined || !(error instanceof CadastreError)) throw error;
     return { asset, unpriced: `the scenario cannot be evaluated: ${error.message.split('\n')[0]}` };
   }

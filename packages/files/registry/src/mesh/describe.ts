@@ -2,8 +2,10 @@ import { createHash } from 'node:crypto';
 import type { Catalog } from '@cadastre/catalog/catalog';
 import type { Entry } from '@cadastre/catalog/entry';
 import { kindOf } from '@cadastre/contract/columns';
+import { type FileRecord, liveRows } from '@cadastre/contract/survey';
 import { parserOf, type Value } from '@cadastre/contract/values';
 import { sameName } from '@cadastre/core/text';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import { parseNumber } from '@cadastre/mql/constants';
 import type { Json, Metadata } from '@cadastre/mql/json';
 import { joinPath } from '@cadastre/system/paths';
@@ -40,19 +42,20 @@ export function datasetMetadata(catalog: Catalog, entry: Entry): Metadata {
   };
 }
 
-/** An asset's files, each named by its path as the workspace knows it. Personal columns give no values. */
-export function meshFiles(catalog: Catalog, entry: Entry): MeshFile[] {
-  const { files, schemas, columns, partitionKey } = catalog.surveyOf(entry);
+/** An asset's files in batches, each named by its path as the workspace knows it. Personal columns give no values. */
+export async function* meshFiles(catalog: Catalog, entry: Entry): AsyncGenerator<MeshFile[]> {
+  const survey = catalog.surveyOf(entry);
+  const { schemas, columns, partitionKey } = survey;
   const location = catalog.workspace.relative(catalog.locationOf(entry));
   const isPersonal = (column: string): boolean =>
     entry.personal?.some((name) => [column, ...column.split(/[(,)]\s*/)].some((part) => sameName(name, part))) ?? false;
   const keys = partitionKey.map((name) => ({ name, type: columns.find((column) => column.name === name)?.type }));
   // A path spells out the key's values.
   const hidesPaths = partitionKey.some(isPersonal);
-  return files.map((file) => {
+  const describe = (file: FileRecord): MeshFile => {
     const path = hidesPaths ? hashOf(JSON.stringify([file.path, file.stamp, file.sha256])).slice(0, 24) : file.path;
     const name = entry.origin.kind === 'lake' && entry.origin.loose ? location : joinPath(location, path);
-    const metadata: Record<string, Json> = { 'file.asset': entry.name, 'file.rows': file.rows };
+    const metadata: Record<string, Json> = { 'file.asset': entry.name, 'file.rows': liveRows(file) };
     const put = (key: string, value: Json): void => {
       if (isStorable(key) && (typeof value !== 'string' || isStorable(value))) metadata[key] = value;
     };
@@ -68,5 +71,6 @@ export function meshFiles(catalog: Catalog, entry: Entry): MeshFile[] {
     }
     const checksums: MeshFile['checksums'] = file.sha256 ? { sha256: file.sha256 } : {};
     return { fid: `mesh-${hashOf(name).slice(0, 24)}`, namespace: MESH, name, size: file.bytes, checksums, metadata };
-  });
+  };
+  for await (const files of fileIndexOf(survey).batches()) yield files.map(describe);
 }

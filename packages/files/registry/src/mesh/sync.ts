@@ -154,8 +154,9 @@ async function apply(change: Change, catalog: Catalog): Promise<void> {
     waiting = [];
   };
   for (const [entry, row = added.get(entry.name)] of changed) {
-    for (const file of meshFiles(catalog, entry))
-      if (waiting.push([(row as DatasetRow).id, file]) >= FILES_AT_ONCE) await flush();
+    for await (const files of meshFiles(catalog, entry)) {
+      for (const file of files) if (waiting.push([(row as DatasetRow).id, file]) >= FILES_AT_ONCE) await flush();
+    }
   }
   await flush();
   for (const part of inParts([...leaving])) await dropFiles(change, part);

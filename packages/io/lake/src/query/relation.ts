@@ -2,6 +2,7 @@ import { type Column, findColumn, indexOfColumn } from '@cadastre/contract/colum
 import type { FileRecord } from '@cadastre/contract/survey';
 import { at, groupBy } from '@cadastre/core/collections';
 import { sameName } from '@cadastre/core/text';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import type { Surveyed } from '../survey/survey-path.ts';
 import { formatsOf } from '../tables/formats.ts';
 import type { Engine } from './engine.ts';
@@ -24,20 +25,20 @@ export function unionAll(selects: readonly string[]): string {
 }
 
 /**
- * A `SELECT` of a table's rows from exactly these files. The engine gets an explicit list with its own Hive
+ * A `SELECT` of a table's rows from exactly these files, or else from all. The engine gets an explicit list with its own Hive
  * detection off, partition values from the survey, and every column cast to the merged type.
  */
 export async function relationOf(
   engine: Engine,
   { storage, survey }: Surveyed,
-  files: readonly FileRecord[] = survey.files,
+  files?: readonly FileRecord[],
   columns: readonly Column[] = survey.columns,
 ): Promise<string> {
   const select = (sqlOf: (column: Column) => string): string =>
     `SELECT ${columns.map((column) => `${sqlOf(column)} AS ${identifier(column.name)}`).join(', ') || '1'}`;
   // A file's own column of that name hides DuckDB's, so such files are read a partition at a time.
   const hidesIndex = survey.schemas.map((schema) => findColumn(schema.columns, FILE_INDEX) !== undefined);
-  const groups = groupBy(files, ({ schema, partition }) =>
+  const groups = groupBy(files ?? (await fileIndexOf(survey).all()), ({ schema, partition }) =>
     hidesIndex[schema] ? JSON.stringify([schema, partition]) : schema,
   );
   const selects: string[] = [];

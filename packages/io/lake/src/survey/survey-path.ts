@@ -1,5 +1,5 @@
 import type { Column } from '@cadastre/contract/columns';
-import type { Survey } from '@cadastre/contract/survey';
+import { failedFiles, type Survey } from '@cadastre/contract/survey';
 import { InputError } from '@cadastre/core/errors';
 import { count } from '@cadastre/core/text';
 import { MissingError, type Storage, UnreadableError } from '@cadastre/storage/storage';
@@ -27,7 +27,7 @@ export async function surveyPath(engine: Engine, location: string, declared?: re
     if (error instanceof MissingError) throw new InputError(`${shown} is not there. Check the path.`);
     throw error instanceof UnreadableError ? new InputError(`${shown}: ${error.message}.`) : error;
   }
-  const [failed, ...more] = survey.rejected.filter(({ outcome }) => outcome === 'failed');
+  const [failed, ...more] = failedFiles(survey);
   if (failed) {
     const others = more.length ? ` ${count(more.length, 'more file')} cannot be read either.` : '';
     throw new InputError(`${shortPath(joinPath(table.storage.location, failed.path))}: ${failed.reason}.${others}`);

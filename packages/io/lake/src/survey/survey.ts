@@ -3,6 +3,7 @@ import {
   canReuse,
   type FileRecord,
   type FileSchema,
+  failedFiles,
   liveRows,
   type RejectedFile,
   type Survey,
@@ -10,6 +11,7 @@ import {
 import { canonical, type Value } from '@cadastre/contract/values';
 import { at, memoized, sum } from '@cadastre/core/collections';
 import { sameName } from '@cadastre/core/text';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import type { KeyColumn } from '@cadastre/cost/key';
 import { type StoredFile, UnreadableError } from '@cadastre/storage/storage';
 import pMap from 'p-map';
@@ -22,18 +24,13 @@ import { columnFindings, csvFindings, keyColumn, keyFindings, mergeColumns, type
 
 const byPath = (a: { path: string }, b: { path: string }): number => (a.path < b.path ? -1 : Number(a.path > b.path));
 
-/** What an earlier survey says of the files that have not changed since. */
-function unchangedIn(previous: Survey | undefined): (file: StoredFile) => Reading | undefined {
-  const records = new Map<string, FileRecord>(previous?.files.map((file) => [file.path, file]));
-  return (file) => {
-    const record = records.get(file.path);
+async function readAll(table: TableLocation, plan: TablePlan, reader: FileReader, previous: Survey | undefined) {
+  const known = previous && (await fileIndexOf(previous).lookUp(plan.files.map(({ file }) => file.path)));
+  const unchanged = (file: StoredFile): Reading | undefined => {
+    const record = known?.get(file.path);
     if (!previous || !record || !canReuse(record, file)) return undefined;
     return { ...record, schema: at(previous.schemas, record.schema) };
   };
-}
-
-async function readAll(table: TableLocation, plan: TablePlan, reader: FileReader, previous: Survey | undefined) {
-  const unchanged = unchangedIn(previous);
   const format = formatsOf(plan).file;
   const rejected: RejectedFile[] = [...plan.rejected];
   const readings = await pMap(
@@ -149,5 +146,14 @@ export async function surveyTable(
 
 /** With no file there is no table, unless its metadata still gives its columns. */
 export function isEmpty(survey: Survey): boolean {
-  return survey.files.length === 0 && !formatsOf(survey).table.statesColumns;
+  return fileIndexOf(survey).count === 0 && !formatsOf(survey).table.statesColumns;
+}
+
+/** Why a new survey must not replace the last. A file that was read before and cannot be now is most often being rewritten. */
+export async function regression(before: Survey | undefined, after: Survey): Promise<string | undefined> {
+  const failed = failedFiles(after);
+  if (failed.length === 0) return undefined;
+  const known = before && (await fileIndexOf(before).lookUp(failed.map(({ path }) => path)));
+  const lost = failed.find(({ path }) => known?.has(path)) ?? (isEmpty(after) ? failed[0] : undefined);
+  return lost && `${lost.path}: ${lost.reason}`;
 }

@@ -6,6 +6,7 @@ import type { Entry } from '@cadastre/catalog/entry';
 import { openCatalog } from '@cadastre/catalog/open';
 import { unionNamed } from '@cadastre/catalog/unions';
 import { type Column, requireColumn } from '@cadastre/contract/columns';
+import { failedFiles } from '@cadastre/contract/survey';
 import { InputError } from '@cadastre/core/errors';
 import { suggest } from '@cadastre/core/suggest';
 import { count, sameName } from '@cadastre/core/text';
@@ -84,11 +85,11 @@ async function assetCase(engine: Engine, catalog: Catalog, name: string, options
   if (rows.count === 0) throw new InputError(`${entry.name} has no rows, so there is nothing to advise on.`);
   const [{ questions = {} }, behind] = [entry, assetsNamed(catalog)];
   const isDeclared = options.workload === undefined && !options.log && Object.keys(questions).length > 0;
-  const failed = current.survey.rejected.filter(({ outcome }) => outcome === 'failed').length;
+  const failed = failedFiles(current.survey).length;
   return {
     name: entry.name,
     rows,
-    stores: [storeOf(entry, current)],
+    stores: [await storeOf(entry, current)],
     workload: isDeclared
       ? workloadOf('the questions that the product declares', await declaredQueries(rows, questions))
       : await statementWorkload(rows, options.workload, catalog.workspace, (table) =>

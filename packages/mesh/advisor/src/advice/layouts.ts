@@ -1,6 +1,7 @@
 import type { Value } from '@cadastre/contract/values';
 import { at, groupBy } from '@cadastre/core/collections';
 import { type Store, workloadIn } from '@cadastre/cost/arrangement';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import { type KeyColumn, keyId } from '@cadastre/cost/key';
 import type { Estimate, KeySearch } from '@cadastre/cost/key-search';
 import type { Work } from '@cadastre/cost/price';
@@ -36,7 +37,9 @@ export class Layouts {
     const store = at(this.subject.stores, index);
     const format = this.subject.hasRowFiles ? 'row' : this.subject.format;
     const pricer = await this.refined?.pricerOf(store.key, format);
-    const work = pricer?.(index, store.surveyed?.survey) ?? this.simpleWork(store, format);
+    const survey = store.surveyed?.survey;
+    const real = survey && { ...survey, files: await fileIndexOf(survey).all() };
+    const work = pricer?.(index, real) ?? this.simpleWork(store, format);
     return { key: store.key, work, files: store.files.length, sizes: store.files, estimated: false };
   }
 

@@ -5,11 +5,12 @@ import { namesOf } from '@cadastre/contract/columns';
 import { at, distinct, sum } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { count } from '@cadastre/core/text';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import { keyId, keyText } from '@cadastre/cost/key';
 import { median, rankCorrelation, runsToRepay } from '@cadastre/cost/payoff';
 import { ANYTHING, predicateOf } from '@cadastre/cost/predicate';
 import { priceOf } from '@cadastre/cost/price';
-import { keyTest, prune } from '@cadastre/cost/prune';
+import { keyTest } from '@cadastre/cost/prune';
 import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { predicateSql } from '@cadastre/lake/query/predicate-sql';
 import { identifier, literal } from '@cadastre/lake/query/quote';
@@ -61,9 +62,10 @@ export interface ProofOptions {
 
 /** The store's real files, as they are, so that many small ones are timed as such. */
 async function copied({ storage, survey }: Surveyed, folder: string): Promise<Surveyed> {
-  const sources = await storage.localPaths(survey.files);
-  // A Delta log can name files outside its folder, so the copies get names of their own.
-  const files = survey.files.map((file, i) => ({ ...file, path: `${i}/${file.path.replace(/.*\//s, '')}` }));
+  const originals = await fileIndexOf(survey).all();
+  const sources = await storage.localPaths(originals);
+  // A table's metadata can name files outside its folder, so the copies get names of their own.
+  const files = originals.map((file, i) => ({ ...file, path: `${i}/${file.path.replace(/.*\//s, '')}` }));
   for (const [i, { path }] of files.entries()) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     copyFileSync(at(sources, i), join(folder, path));
@@ -83,7 +85,7 @@ async function written({ rows, splitBy }: Case, store: NamedStore, { key }: Layo
 
 /** Plans and runs a query as `sql` does, and gives its count of rows. Hashing the answer keeps the engine from skipping any of it. */
 async function run(engine: Engine, table: Surveyed, { predicate, columns, statement }: Query): Promise<unknown> {
-  const relation = await relationOf(engine, table, prune(table.survey, predicate, 'statistics'));
+  const relation = await relationOf(engine, table, await fileIndexOf(table.survey).matching(predicate, 'statistics'));
   if (statement) await engine.run(viewsSql(statement.tables, relation));
   const answer = statement
     ? `query(${literal(statement.sql)})`
@@ -171,7 +173,7 @@ export async function prove(
       return {
         key: namesOf(layout.key),
         present: layout === present,
-        files: at(made, i).table.survey.files.length,
+        files: fileIndexOf(at(made, i).table.survey).count,
         predicted: costOf(layout),
         measuredMs: at(totals, i),
         writeMs,

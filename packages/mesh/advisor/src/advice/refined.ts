@@ -1,11 +1,11 @@
 import { type Column, findColumn, isNested, namesOf } from '@cadastre/contract/columns';
-import type { ColumnStats, FileRecord, Survey } from '@cadastre/contract/survey';
+import type { ColumnStats, FileRecord } from '@cadastre/contract/survey';
 import type { Value } from '@cadastre/contract/values';
 import { at, groupBy, sum } from '@cadastre/core/collections';
 import type { KeyColumn } from '@cadastre/cost/key';
 import { columnsIn } from '@cadastre/cost/predicate';
 import { repeated, totalWork, type Work } from '@cadastre/cost/price';
-import { keyTest, prune } from '@cadastre/cost/prune';
+import { keyTest, type Prunable, prune } from '@cadastre/cost/prune';
 import { withKey } from '@cadastre/lake/query/key-sql';
 import { identifier } from '@cadastre/lake/query/quote';
 import type { Case } from './case.ts';
@@ -50,18 +50,18 @@ export class RefinedModel {
   async pricerOf(
     key: readonly KeyColumn[],
     format = this.subject.format,
-  ): Promise<(store: number, real?: Survey) => Work> {
+  ): Promise<(store: number, real?: Prunable) => Work> {
     const byStore = groupBy(await this.boundsUnder(key), ([store]) => Number(store));
     const { rows, splitBy, stores } = this.subject;
     return (store, real) => {
       const lines = byStore.get(store) ?? [];
       const files =
         real ??
-        this.surveyOf(
+        this.filesOf(
           key,
           lines.filter(([, zone]) => zone === null),
         );
-      const zones = this.surveyOf(
+      const zones = this.filesOf(
         key,
         lines.filter(([, zone]) => zone !== null),
       );
@@ -99,7 +99,7 @@ export class RefinedModel {
     );
   }
 
-  private surveyOf(key: readonly KeyColumn[], lines: readonly Value[][]): Survey {
+  private filesOf(key: readonly KeyColumn[], lines: readonly Value[][]): Prunable {
     const files = lines.map(([, , rows, ...rest]): FileRecord => {
       const stats = this.filtered.map((_, i): ColumnStats => {
         const [min = null, max = null, nulls] = rest.slice(key.length + 3 * i);
@@ -108,17 +108,11 @@ export class RefinedModel {
       const partition = key.map((column, i) => spelled(column, rest[i] ?? null));
       return { path: '', bytes: 0, rows: Number(rows), schema: 0, partition, stats };
     });
-    const [{ columns }, schemas] = [this.subject.rows, [{ columns: this.filtered }]];
     return {
-      format: 'parquet',
       partitionKey: namesOf(key),
-      columns,
-      rows: 0,
-      bytes: 0,
-      schemas,
+      columns: this.subject.rows.columns,
+      schemas: [{ columns: this.filtered }],
       files,
-      rejected: [],
-      findings: [],
     };
   }
 }

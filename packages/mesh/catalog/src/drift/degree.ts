@@ -1,8 +1,16 @@
 import { type Column, findColumn } from '@cadastre/contract/columns';
-import { coverageOf, project } from '@cadastre/contract/coverage';
-import { type Coverage, canReuse, type FileRecord, liveRows, type Survey } from '@cadastre/contract/survey';
+import { project } from '@cadastre/contract/coverage';
+import {
+  type Coverage,
+  canReuse,
+  type FileRecord,
+  failedFiles,
+  liveRows,
+  type Survey,
+} from '@cadastre/contract/survey';
 import { type Value, valueText } from '@cadastre/contract/values';
 import { count, few, grouped } from '@cadastre/core/text';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import { keyText } from '@cadastre/cost/key';
 
 /** Worst first. */
@@ -75,27 +83,34 @@ function isSameFile(before: Survey, a: FileRecord, after: Survey, b: FileRecord)
   return facts(before, a) === facts(after, b);
 }
 
-export function fileChanges(before: Survey, after: Survey): FileChanges {
-  const remaining = new Map(before.files.map((file) => [file.path, file]));
+/** `expected` is for a comparison of only some of the earlier survey's files. */
+export async function fileChanges(
+  before: Survey,
+  after: Survey,
+  expected?: readonly FileRecord[],
+): Promise<FileChanges> {
+  const remaining = new Map((expected ?? (await fileIndexOf(before).all())).map((file) => [file.path, file]));
   const [added, changed]: [string[], string[]] = [[], []];
-  for (const file of after.files) {
-    const old = remaining.get(file.path);
-    remaining.delete(file.path);
-    if (!old) added.push(file.path);
-    else if (!isSameFile(before, old, after, file)) changed.push(file.path);
+  for await (const files of fileIndexOf(after).batches()) {
+    for (const file of files) {
+      const old = remaining.get(file.path);
+      remaining.delete(file.path);
+      if (!old) added.push(file.path);
+      else if (!isSameFile(before, old, after, file)) changed.push(file.path);
+    }
   }
   return { added, removed: [...remaining.keys()], changed };
 }
 
 function estimateDifferences(before: Survey, after: Survey, { added, removed, changed }: FileChanges): Difference[] {
-  const failed = ({ rejected }: Survey): string =>
+  const failed = (survey: Survey): string =>
     few(
-      rejected.flatMap(({ outcome, path }) => (outcome === 'failed' ? path : [])),
+      failedFiles(survey).map(({ path }) => path),
       3,
     ) || 'none';
   const facts: [string, (survey: Survey) => string][] = [
     ['key', ({ partitionKey }) => keyText(partitionKey)],
-    ['files', ({ files }) => grouped(files.length)],
+    ['files', (survey) => grouped(fileIndexOf(survey).count)],
     ['rows', ({ rows }) => grouped(rows)],
     ['unreadable files', failed],
   ];
@@ -112,18 +127,19 @@ function estimateDifferences(before: Survey, after: Survey, { added, removed, ch
 }
 
 /** How far a survey has drifted from what storage has now. `undefined` for storage means that nothing is there. */
-export function driftBetween(before: Survey, after: Survey | undefined): Drift | undefined {
+export async function driftBetween(before: Survey, after: Survey | undefined): Promise<Drift | undefined> {
   if (!after) {
+    const removed = (await fileIndexOf(before).all()).map(({ path }) => path);
     return {
       degree: 'absent',
-      differences: [{ degree: 'absent', what: 'files', entry: grouped(before.files.length), storage: 'nothing' }],
-      files: { added: [], removed: before.files.map(({ path }) => path), changed: [] },
+      differences: [{ degree: 'absent', what: 'files', entry: grouped(removed.length), storage: 'nothing' }],
+      files: { added: [], removed, changed: [] },
     };
   }
-  const files = fileChanges(before, after);
+  const files = await fileChanges(before, after);
   const differences = [
     ...schemaDifferences(before.columns, after.columns),
-    ...coverageDifferences(coverageOf(before), coverageOf(after)),
+    ...coverageDifferences(await fileIndexOf(before).coverage(), await fileIndexOf(after).coverage()),
     ...estimateDifferences(before, after, files),
   ];
   return differences[0] && { degree: differences[0].degree, differences, files };

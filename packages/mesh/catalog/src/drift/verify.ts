@@ -1,4 +1,4 @@
-import type { Survey } from '@cadastre/contract/survey';
+import { failedFiles, type Survey } from '@cadastre/contract/survey';
 import { StorageError } from '@cadastre/core/errors';
 import type { FileReader } from '@cadastre/lake/files/read-files';
 import type { TableLocation } from '@cadastre/lake/tables/format';
@@ -50,11 +50,11 @@ export async function verifyEntry(catalog: Catalog, entry: Entry, reader: FileRe
     ]);
     const before = catalog.surveyOf(entry);
     const survey = await surveyTable(table, listing, reader, before);
-    if (!isEmpty(survey)) return { ...checked, survey, drift: driftBetween(before, survey) };
-    const failed = survey.rejected.find(({ outcome }) => outcome === 'failed');
+    if (!isEmpty(survey)) return { ...checked, survey, drift: await driftBetween(before, survey) };
+    const [failed] = failedFiles(survey);
     if (failed)
       return { state: 'unchecked', reason: `none of its files can be read; ${failed.path}: ${failed.reason}` };
-    return { ...checked, drift: driftBetween(before, undefined) };
+    return { ...checked, drift: await driftBetween(before, undefined) };
   } catch (error) {
     if (!(error instanceof StorageError || error instanceof UnreadableError)) throw error;
     return { state: 'unchecked', reason: error.message };

@@ -1,7 +1,5 @@
 import { compareText } from '@cadastre/core/text';
-import { predicateOf } from '@cadastre/cost/predicate';
-import { ASSUMED_FILE_CONSTANT, type Price, priceOf, totalWork, type Work, workOf } from '@cadastre/cost/price';
-import { prune } from '@cadastre/cost/prune';
+import { ASSUMED_FILE_CONSTANT, type Price, priceOf, totalWork } from '@cadastre/cost/price';
 import { withEngine } from '@cadastre/lake/query/engine';
 import type { Catalog } from '../catalog.ts';
 import type { Degree } from '../drift/degree.ts';
@@ -9,7 +7,7 @@ import type { Unchecked } from '../drift/drift.ts';
 import { subjectOf } from '../entry.ts';
 import { answers, firstInCatalog, firstInStorage, type Lookup } from './first.ts';
 import { Inquiry, type Judgement, type Question } from './inquiry.ts';
-import { byNearness, checkQuestion } from './judge.ts';
+import { byNearness, checkQuestion, workFor } from './judge.ts';
 import { type Combination, combinations } from './together.ts';
 
 export type { Question } from './inquiry.ts';
@@ -90,14 +88,19 @@ async function inquire(
   const answering = [...(answer ? [answer] : []), ...(all ? await verified(inquiry, others) : [])].filter(answers);
   const sets = answer ? [] : await verifiedSets(inquiry);
 
-  const work = ({ survey, filters }: Judgement): Work =>
-    workOf(
-      survey ? prune(survey, predicateOf(filters), 'statistics') : [],
-      inquiry.question.columns?.length || (survey?.columns.length ?? 0),
-    );
-  const ranked = answering
-    .map((one) => ({ asset: one.entry.name, subject: subjectOf(one.entry), ...priceOf(work(one), fileConstant) }))
-    .sort((a, b) => a.cost - b.cost || compareText(a.asset, b.asset));
+  const price = async (parts: readonly Judgement[]): Promise<Price> =>
+    priceOf(totalWork(await Promise.all(parts.map((part) => workFor(part, inquiry.question)))), fileConstant);
+  const ranked: Answer[] = [];
+  for (const one of answering)
+    ranked.push({ asset: one.entry.name, subject: subjectOf(one.entry), ...(await price([one])) });
+  ranked.sort((a, b) => a.cost - b.cost || compareText(a.asset, b.asset));
+  const together = await Promise.all(
+    sets.map(async ({ parts, overlap }) => ({
+      assets: parts.map(({ entry }) => entry.name),
+      overlap,
+      ...(await price(parts)),
+    })),
+  );
   const elsewhere = (all ? answering : others).filter(({ entry }) => subjectOf(entry) !== ranked[0]?.subject);
   // An asset without the columns is worth naming only if no asset has them.
   const nearest = closest.filter(({ held }) => held.length > 0 || closest.every((other) => other.held.length === 0));
@@ -109,11 +112,7 @@ async function inquire(
     filesLookedAt: lookup.filesLookedAt,
     fileConstant,
     answers: ranked,
-    together: sets.map(({ parts, overlap }) => ({
-      assets: parts.map(({ entry }) => entry.name),
-      overlap,
-      ...priceOf(totalWork(parts.map(work)), fileConstant),
-    })),
+    together,
     nearest: (answer ? [] : nearest).map(({ entry, lacks }) => ({ asset: entry.name, lacks })),
     otherSubjects: elsewhere.map(({ entry }) => ({ asset: entry.name, subject: subjectOf(entry) })),
     settledByReading: [...inquiry.read],

@@ -1,3 +1,4 @@
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import type { Entry } from '../entry.ts';
 import type { Inquiry, Judgement } from './inquiry.ts';
 
@@ -17,7 +18,8 @@ export async function firstInStorage(inquiry: Inquiry): Promise<Lookup> {
   let filesLookedAt = 0;
   for (const entry of inquiry.candidates) {
     if ((await inquiry.verdict(entry)).state === 'unchecked') continue;
-    filesLookedAt += (await inquiry.surveyOf(entry, 'storage'))?.files.length ?? 0;
+    const survey = await inquiry.surveyOf(entry, 'storage');
+    if (survey) filesLookedAt += fileIndexOf(survey).count;
     const answer = await inquiry.judge(entry, 'storage');
     if (answers(answer)) return { answer, entriesLookedAt: 0, filesLookedAt };
   }
@@ -32,7 +34,7 @@ export async function firstInCatalog(inquiry: Inquiry): Promise<Lookup> {
     const answer = await inquiry.judge(entry, 'storage', 'entry');
     if (answers(answer)) return { answer, entriesLookedAt, filesLookedAt: 0 };
     const verdict = await inquiry.verdict(entry);
-    // A true entry that reading ruled out was no mistake: it had said that it did not know.
+    // The entry is not stale: it could not tell, and reading the rows ruled it out.
     if (verdict.state === 'checked' && !verdict.drift) continue;
     return { ...(await firstInStorage(inquiry)), entriesLookedAt, misledBy: entry };
   }

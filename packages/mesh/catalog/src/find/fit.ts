@@ -1,11 +1,12 @@
 import { findColumn, namesOf } from '@cadastre/contract/columns';
-import { coverageOf, project } from '@cadastre/contract/coverage';
+import { project } from '@cadastre/contract/coverage';
 import type { Coverage, Survey } from '@cadastre/contract/survey';
 import { type Value, valueText } from '@cadastre/contract/values';
 import { few } from '@cadastre/core/text';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import { filterText } from '@cadastre/cost/filter';
 import { type Filter, predicateOf } from '@cadastre/cost/predicate';
-import { keyTest, prune } from '@cadastre/cost/prune';
+import { keyTest } from '@cadastre/cost/prune';
 import type { Need } from './needs.ts';
 
 /** Gives the combinations of some columns that an asset's rows have, by reading them. */
@@ -54,7 +55,8 @@ function passing(coverage: Coverage, filters: readonly Filter[]): Coverage {
 
 /** Judges an asset against a need from its survey, and by reading its rows where the survey cannot tell and `read` is given. */
 export async function fitOf(survey: Survey, need: Need, read?: ReadCoverage): Promise<Fit> {
-  const whole = coverageOf(survey);
+  const files = fileIndexOf(survey);
+  const whole = await files.coverage();
   const involved = new Set([...namesOf(need.dimensions), ...need.filters.map(({ column }) => column)]);
   const unknown = [...involved].filter((name) => !findColumn(whole.dimensions, name));
   const nothing = need.combinations.map(() => false);
@@ -65,7 +67,7 @@ export async function fitOf(survey: Survey, need: Need, read?: ReadCoverage): Pr
   const held = heldIn(passing(whole, need.filters), need);
   if (unknown.length === 0 || !held.includes(true)) return { held, unknown: [], lacks: describe(whole, need, held) };
   // Bounds can only rule a value out.
-  if (prune(survey, predicateOf(need.filters), 'statistics').length === 0) {
+  if ((await files.matching(predicateOf(need.filters), 'statistics')).length === 0) {
     return { held: nothing, unknown: [], lacks: describe(whole, need, nothing) };
   }
   if (!read || !namesOf(need.dimensions).every((name) => findColumn(survey.columns, name))) {

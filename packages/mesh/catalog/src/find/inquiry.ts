@@ -1,7 +1,7 @@
 import { findColumn } from '@cadastre/contract/columns';
 import type { Survey } from '@cadastre/contract/survey';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import { predicateOf } from '@cadastre/cost/predicate';
-import { prune } from '@cadastre/cost/prune';
 import { FileReader } from '@cadastre/lake/files/read-files';
 import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { groupsOf } from '@cadastre/lake/query/groups';
@@ -49,7 +49,7 @@ export class Inquiry extends Judge<Entry> {
       this.read.add(entry.name);
       const predicate = predicateOf(filters);
       try {
-        const files = prune(survey, predicate, 'statistics');
+        const files = await fileIndexOf(survey).matching(predicate, 'statistics');
         const relation = await relationOf(this.engine, { storage: verdict.storage, survey }, files);
         const filtered = `FROM (${relation}) WHERE ${predicateSql(predicate, survey.columns)}`;
         const columns = dimensions.map((dimension) => findColumn(survey.columns, dimension.name) ?? dimension);

@@ -1,12 +1,13 @@
 import { type Column, findColumn, namesOf } from '@cadastre/contract/columns';
-import { coverageOf } from '@cadastre/contract/coverage';
 import type { Survey } from '@cadastre/contract/survey';
 import { groupBy } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { nearest, suggest } from '@cadastre/core/suggest';
 import { fold } from '@cadastre/core/text';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import { typedFilter } from '@cadastre/cost/filter';
-import type { Filter } from '@cadastre/cost/predicate';
+import { type Filter, predicateOf } from '@cadastre/cost/predicate';
+import { type Work, workOf } from '@cadastre/cost/price';
 import { type Entry, subjectOf } from '../entry.ts';
 import { fitOf, type ReadCoverage } from './fit.ts';
 import { askedFor, type Holding, heldBySubject, type Need } from './needs.ts';
@@ -59,7 +60,14 @@ export function byNearness(a: Judgement<unknown>, b: Judgement<unknown>): number
   return share(b) - share(a) || hinted(a) - hinted(b);
 }
 
-/** Holds assets against one question. It does no I/O of its own, so it also runs in a browser. */
+/** What answering a question from one asset has to read. */
+export async function workFor({ survey, filters }: Judgement<unknown>, { columns }: Question): Promise<Work> {
+  if (!survey) return { files: 0, cells: 0 };
+  const files = await fileIndexOf(survey).matching(predicateOf(filters), 'statistics');
+  return workOf(files, columns?.length || survey.columns.length);
+}
+
+/** Checks assets against one question. It does no I/O of its own, so it also runs in a browser. */
 export abstract class Judge<E extends Candidate> {
   readonly candidates: readonly E[];
   private readonly subjects: Map<string, E[]>;
@@ -124,7 +132,7 @@ export abstract class Judge<E extends Candidate> {
     const holdings: Holding[] = [];
     for (const peer of peers) {
       const survey = await this.surveyOf(peer, view);
-      if (survey) holdings.push({ coverage: coverageOf(survey), listed: peer.listed });
+      if (survey) holdings.push({ coverage: await fileIndexOf(survey).coverage(), listed: peer.listed });
     }
     const needs = heldBySubject(holdings, filters);
     this.needs.set(key, needs);

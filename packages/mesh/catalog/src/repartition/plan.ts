@@ -1,6 +1,8 @@
 import { namesOf } from '@cadastre/contract/columns';
+import { failedFiles } from '@cadastre/contract/survey';
 import { InputError } from '@cadastre/core/errors';
 import { count, few, grouped, sameName } from '@cadastre/core/text';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import { type KeyColumn, keyNamed } from '@cadastre/cost/key';
 import { type FileSizes, sizesOf } from '@cadastre/cost/payoff';
 import { stemOf } from '@cadastre/lake/files/formats';
@@ -74,7 +76,7 @@ async function targetOf(catalog: Catalog, entry: Entry, key: readonly KeyColumn[
 }
 
 function refuseUnfit({ workspace }: Catalog, { name, origin }: Entry, { survey }: Surveyed): void {
-  const failed = survey.rejected.flatMap(({ outcome, path }) => (outcome === 'failed' ? path : []));
+  const failed = failedFiles(survey).map(({ path }) => path);
   if (failed.length > 0) {
     throw new InputError(
       `${name} has ${count(failed.length, 'file')} that cannot be read, whose rows a new layout would lack: ` +
@@ -136,7 +138,11 @@ export async function planOf(
     asset: name,
     rows: survey.rows,
     bytes: survey.bytes,
-    from: { key: survey.partitionKey, location: catalog.locationOf(entry), ...sizesOf(survey.files) },
+    from: {
+      key: survey.partitionKey,
+      location: catalog.locationOf(entry),
+      ...sizesOf(await fileIndexOf(survey).all()),
+    },
     to: {
       key: namesOf(key),
       location,

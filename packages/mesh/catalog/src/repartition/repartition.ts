@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { InputError, messageOf, StorageError } from '@cadastre/core/errors';
 import { count } from '@cadastre/core/text';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import type { KeyColumn } from '@cadastre/cost/key';
 import { FileReader } from '@cadastre/lake/files/read-files';
 import { type Content, contentOf } from '@cadastre/lake/query/content';
@@ -91,9 +92,9 @@ async function rewrite(engine: Engine, job: Job, { onProgress }: RepartitionOpti
     await reserve(catalog.workspace, target);
     await storage.commit(
       draft,
-      written.survey.files.map(({ path }) => path),
+      (await fileIndexOf(written.survey).all()).map(({ path }) => path),
     );
-    const oldFiles = footprintOf(catalog, entry, old.survey);
+    const oldFiles = await footprintOf(catalog, entry, old.survey);
     await relocate(catalog, entry, target, oldFiles, new FileReader(engine), async (rows) => {
       if (rows !== verified.rows) throw new StorageError(`${target} does not hold what was written there. Try again.`);
       await refuseChanged();

@@ -1,5 +1,5 @@
-import { groupBy } from '@cadastre/core/collections';
-import type { Omission } from '@cadastre/storage/storage';
+import { groupBy, sum } from '@cadastre/core/collections';
+import type { Tally } from '@cadastre/lake/scan/find-tables';
 
 const MOST_EXAMPLES = 20;
 
@@ -20,23 +20,25 @@ export interface Account {
   readonly reasons: readonly Reason[];
 }
 
-export class Tally {
-  /** Counted from listings, apart from the outcomes, so that a file that went missing between them would show. */
-  seen = 0;
-  catalogued = 0;
-  readonly skipped: Omission[] = [];
-  readonly failed: Omission[] = [];
-
-  account(): Account {
-    const reasons = (['failed', 'skipped'] as const).flatMap((outcome) =>
-      [...groupBy(this[outcome], ({ reason }) => reason)].map(([reason, all]) => ({
-        outcome,
-        reason,
-        files: all.length,
-        paths: all.slice(0, outcome === 'failed' ? Infinity : MOST_EXAMPLES).map(({ path }) => path),
-      })),
-    );
-    const { seen, catalogued } = this;
-    return { seen, catalogued, skipped: this.skipped.length, failed: this.failed.length, reasons };
-  }
+export function accountOf(lakes: readonly { readonly tally?: Tally }[]): Account {
+  const tallies = lakes.flatMap(({ tally }) => tally ?? []);
+  const omitted = {
+    failed: tallies.flatMap(({ failed }) => failed),
+    skipped: tallies.flatMap(({ skipped }) => skipped),
+  };
+  const reasons = (['failed', 'skipped'] as const).flatMap((outcome) =>
+    [...groupBy(omitted[outcome], ({ reason }) => reason)].map(([reason, all]) => ({
+      outcome,
+      reason,
+      files: all.length,
+      paths: all.slice(0, outcome === 'failed' ? Infinity : MOST_EXAMPLES).map(({ path }) => path),
+    })),
+  );
+  return {
+    seen: sum(tallies, ({ seen }) => seen),
+    catalogued: sum(tallies, ({ catalogued }) => catalogued),
+    skipped: omitted.skipped.length,
+    failed: omitted.failed.length,
+    reasons,
+  };
 }

@@ -3,8 +3,8 @@ import { joinPath } from '@cadastre/system/paths';
 import type { Unchecked } from '../drift/drift.ts';
 import { type Entry, placeOf } from '../entry.ts';
 import type { CatalogState } from '../state/store.ts';
-import type { Account, Tally } from './account.ts';
-import type { LakeSurvey } from './survey-lake.ts';
+import { type Account, accountOf } from './account.ts';
+import { type LakeSurvey, originIn } from './survey-lake.ts';
 
 /** What a scan, a refresh or a build did to the catalog. */
 export interface CatalogChange extends Account {
@@ -24,7 +24,6 @@ export function changeBetween(
   before: CatalogState,
   after: CatalogState,
   lakes: readonly LakeSurvey[],
-  tally: Tally,
   filesOpened: number,
 ): CatalogChange {
   const byPlace = ({ entries }: CatalogState): Map<string, Entry> =>
@@ -34,16 +33,19 @@ export function changeBetween(
   const names = (entries: Map<string, Entry>, test: (place: string) => boolean): string[] =>
     [...entries].filter(([place]) => test(place)).map(([, { name }]) => name);
 
-  const outcomes = lakes
-    .flatMap((lake) => lake.outcomes)
-    .map((outcome) => ({ outcome, asset: is.get(placeOf(outcome.origin))?.name ?? placeOf(outcome.origin) }));
+  const outcomes = lakes.flatMap((surveyed) =>
+    surveyed.outcomes.map((outcome) => {
+      const place = placeOf(originIn(surveyed.lake, outcome));
+      return { outcome, asset: is.get(place)?.name ?? place };
+    }),
+  );
   const errors = (unreachable: boolean): Unchecked[] =>
     outcomes.flatMap(({ outcome, asset }) =>
       'error' in outcome && outcome.unreachable === unreachable ? { asset, reason: outcome.error } : [],
     );
   const unchecked = errors(true);
-  for (const { lake, blind } of lakes) {
-    for (const { path, reason } of blind) {
+  for (const { lake, unlisted } of lakes) {
+    for (const { path, reason } of unlisted) {
       if (unchecked.some((known) => known.reason.includes(`/${path} cannot be listed`))) continue;
       unchecked.push({ asset: joinPath(lake.path, path), reason: `it cannot be listed: ${reason}` });
     }
@@ -57,7 +59,7 @@ export function changeBetween(
     findings: outcomes.flatMap(({ outcome, asset }) =>
       'survey' in outcome ? outcome.survey.findings.map((finding) => ({ asset, ...finding })) : [],
     ),
-    ...tally.account(),
+    ...accountOf(lakes),
     filesOpened,
   };
 }

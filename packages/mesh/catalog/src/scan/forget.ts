@@ -4,9 +4,10 @@ import { absoluteLocation, type Workspace } from '@cadastre/workspace/workspace'
 import { Catalog } from '../catalog.ts';
 import type { Entry } from '../entry.ts';
 import { unknownAsset } from '../names.ts';
-import { type CatalogState, NewSurveys } from '../state/store.ts';
+import type { CatalogState } from '../state/store.ts';
+import { NewSurveys } from '../state/surveys.ts';
 import { updateState } from '../state/update-state.ts';
-import { patternFor } from './exclusions.ts';
+import { patternFor, topLevelNames } from './exclusions.ts';
 
 export interface ForgetReport {
   readonly forgotten: readonly string[];
@@ -21,7 +22,7 @@ export interface ForgetReport {
 export async function forget(workspace: Workspace, target: string, from = workspace.root): Promise<ForgetReport> {
   let report: ForgetReport = { forgotten: [], setting: '' };
 
-  await updateState(workspace, new NewSurveys(), (state): CatalogState => {
+  await updateState(workspace, new NewSurveys(), async (state): Promise<CatalogState> => {
     const catalog = new Catalog(workspace, state);
     const { lakes } = readConfig(workspace);
     const without = (isGone: (entry: Entry) => boolean, setting: string): Entry[] => {
@@ -51,13 +52,13 @@ export async function forget(workspace: Workspace, target: string, from = worksp
     }
     const siblings = state.entries.filter((other) => other !== entry && other.origin.source === origin.source);
     if (origin.path === '' && siblings.length === 0) return dropLake(origin.source);
-    // A folder's pattern would also match the tables below it, so such a table is excluded by its own first steps.
+    // A folder's pattern would also match the tables below it, so such a table is excluded by its own top-level files and folders.
     const prefix = origin.path && `${origin.path}/`;
     const paths = siblings.some((other) => other.origin.path.startsWith(prefix))
-      ? new Set(catalog.surveyOf(entry).files.map(({ path }) => prefix + path.split('/')[0]))
+      ? (await topLevelNames(catalog.surveyOf(entry))).map((top) => prefix + top)
       : [origin.path];
     const old = lakes.find(({ path }) => path === origin.source) ?? { path: origin.source };
-    const lake = { ...old, exclude: [...(old.exclude ?? []), ...[...paths].map(patternFor)] };
+    const lake = { ...old, exclude: [...(old.exclude ?? []), ...paths.map(patternFor)] };
     setLake(workspace, lake.path, lake);
     return {
       lakes: state.lakes.map((other) => (other.path === lake.path ? lake : other)),

@@ -4,12 +4,13 @@ import { isWithin } from '@cadastre/system/paths';
 import { readConfig } from '@cadastre/workspace/config';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import type { Description } from '../contracts/descriptions.ts';
-import { type Entry, type Measured, measuredOf, placeOf } from '../entry.ts';
+import { type Entry, type Measured, type Origin, placeOf } from '../entry.ts';
 import { chooseNames, nameTaken } from '../names.ts';
-import type { CatalogState, NewSurveys } from '../state/store.ts';
-import type { LakeOrigin, LakeSurvey } from './survey-lake.ts';
+import type { CatalogState } from '../state/store.ts';
+import type { NewSurveys } from '../state/surveys.ts';
+import { type LakeSurvey, originIn } from './survey-lake.ts';
 
-type Fresh = Measured & Description & Pick<Entry, 'survey' | 'digest' | 'verifiedAt'>;
+type Fresh = Measured & Description & Pick<Entry, 'digest' | 'verifiedAt'>;
 
 /** What an entity file gave goes when the file does. */
 const UNDESCRIBED: Description = {
@@ -24,20 +25,21 @@ const UNDESCRIBED: Description = {
  * Prepares a lake's survey for the catalog, and gives the step that puts it there. The step replaces the lake's
  * entries, keeps those that could not be surveyed, and takes over what a lake further up had below this one's root.
  */
-export function lakeMerge(
+export async function lakeMerge(
   workspace: Workspace,
-  { lake, outcomes }: LakeSurvey,
+  { lake, outcomes, descriptions }: LakeSurvey,
   surveys: NewSurveys,
-): (state: CatalogState) => CatalogState {
+): Promise<(state: CatalogState) => CatalogState> {
   const verifiedAt = new Date().toISOString();
-  const results = outcomes.map((outcome): { origin: LakeOrigin; fresh?: Fresh; error?: string } => {
-    if ('error' in outcome) return outcome;
-    const { origin, survey, digest, description } = outcome;
-    return {
-      origin,
-      fresh: { ...UNDESCRIBED, ...description, ...measuredOf(survey), survey: surveys.add(survey), digest, verifiedAt },
-    };
-  });
+  const results = await Promise.all(
+    outcomes.map(async (outcome): Promise<{ origin: Origin; fresh?: Fresh; error?: string }> => {
+      const origin = originIn(lake, outcome);
+      if ('error' in outcome) return { origin, error: outcome.error };
+      const { path, survey, digest, declared } = outcome;
+      const described = { ...UNDESCRIBED, ...descriptions?.get(path), declared };
+      return { origin, fresh: { ...described, ...(await surveys.add(survey)), digest, verifiedAt } };
+    }),
+  );
   const root = workspace.absolute(lake.path);
   const isReplaced = ({ origin }: Entry): boolean =>
     origin.kind === 'lake' &&

@@ -5,12 +5,12 @@ import { fold } from '@cadastre/core/text';
 import { shortPath, withSlashes } from '@cadastre/system/paths';
 import type { Config } from '@cadastre/workspace/config';
 import type { Workspace } from '@cadastre/workspace/workspace';
-import { type Entry, measuredOf } from '../entry.ts';
+import type { Entry } from '../entry.ts';
 import { nameTaken } from '../names.ts';
-import type { NewSurveys } from '../state/store.ts';
+import type { NewSurveys } from '../state/surveys.ts';
 import { workspaceManifests } from './manifests.ts';
 
-function entryOf(workspace: Workspace, file: string, manifest: Manifest, surveys: NewSurveys): Entry {
+async function entryOf(workspace: Workspace, file: string, manifest: Manifest, surveys: NewSurveys): Promise<Entry> {
   const { contract, survey } = manifest;
   const packageFolder = dirname(dirname(dirname(file)));
   return {
@@ -31,8 +31,7 @@ function entryOf(workspace: Workspace, file: string, manifest: Manifest, surveys
     personal: namesOf(contract.fields.filter(({ is_pii }) => is_pii)),
     listed: manifest.listed,
     questions: manifest.questions,
-    ...measuredOf(survey),
-    survey: surveys.add(survey),
+    ...(await surveys.add(survey)),
   };
 }
 
@@ -42,7 +41,7 @@ export async function publishedEntries(workspace: Workspace, config: Config, sur
   const entries = new Map<string, Entry>();
   for (const { file, manifest } of workspaceManifests(workspace, config)) {
     if (ignored.has(fold(manifest.name))) continue;
-    const entry = entryOf(workspace, file, manifest, surveys);
+    const entry = await entryOf(workspace, file, manifest, surveys);
     const other = entries.get(fold(entry.name));
     if (other) throw nameTaken(entry.name, other.origin, entry.origin);
     entries.set(fold(entry.name), entry);

@@ -7,10 +7,9 @@ import type { Workspace } from '@cadastre/workspace/workspace';
 import { Catalog } from '../catalog.ts';
 import { describerOf } from '../contracts/descriptions.ts';
 import { type Entry, placeOf } from '../entry.ts';
-import { NewSurveys } from '../state/store.ts';
+import { NewSurveys } from '../state/surveys.ts';
 import { updateState } from '../state/update-state.ts';
-import { Tally } from './account.ts';
-import { patternFor } from './exclusions.ts';
+import { patternFor, topLevelNames } from './exclusions.ts';
 import { lakeMerge } from './merge-lake.ts';
 import { surveyLake } from './survey-lake.ts';
 
@@ -53,12 +52,14 @@ export async function reserve(workspace: Workspace, location: string): Promise<v
   });
 }
 
-/** What has to be left out to hide an asset: its folder, or its first steps if other tables lie below that. */
-export function footprintOf(catalog: Catalog, entry: Entry, { files }: Survey): string[] {
+/** What has to be left out to hide an asset: its folder, or its top-level files and folders if other tables lie below that. */
+export async function footprintOf(catalog: Catalog, entry: Entry, survey: Survey): Promise<string[]> {
   const location = catalog.locationOf(entry);
-  const hasGuests = catalog.entries.some((other) => other !== entry && isWithin(catalog.locationOf(other), location));
-  if (!hasGuests) return [location];
-  return [...new Set(files.map(({ path }) => `${location}/${path.split('/')[0]}`))];
+  const hasNestedTables = catalog.entries.some(
+    (other) => other !== entry && isWithin(catalog.locationOf(other), location),
+  );
+  if (!hasNestedTables) return [location];
+  return (await topLevelNames(survey)).map((name) => `${location}/${name}`);
 }
 
 /**
@@ -79,12 +80,12 @@ export async function relocate(
   const { owner, subject } = lakes.find(({ path }) => path === origin.source) ?? {};
   const lake: Lake = { path: workspace.relative(location), name, owner, subject };
   const rest = new Catalog(workspace, { lakes, entries: catalog.entries.filter((other) => other !== entry) });
-  const surveyed = await surveyLake(rest, lake, reader, new Tally(), await describerOf(workspace, entities));
+  const surveyed = await surveyLake(rest, lake, reader, await describerOf(workspace, entities));
   const [outcome] = surveyed.outcomes;
   await confirm(outcome && 'survey' in outcome ? outcome.survey.rows : 0);
 
   const surveys = new NewSurveys();
-  const merge = lakeMerge(workspace, surveyed, surveys);
+  const merge = await lakeMerge(workspace, surveyed, surveys);
   const isSole =
     origin.path === '' && !catalog.entries.some((other) => other !== entry && other.origin.source === origin.source);
   const change = (other: Lake): Lake | undefined =>

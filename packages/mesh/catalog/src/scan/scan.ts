@@ -13,13 +13,13 @@ import { Catalog } from '../catalog.ts';
 import { describerOf } from '../contracts/descriptions.ts';
 import type { Entry } from '../entry.ts';
 import { openCatalog } from '../open.ts';
-import { dropExposedSurveys } from '../state/exposed-surveys.ts';
-import { type CatalogState, NewSurveys } from '../state/store.ts';
+import type { CatalogState } from '../state/store.ts';
+import { dropExposedSurveys, NewSurveys } from '../state/surveys.ts';
 import { updateState } from '../state/update-state.ts';
-import { Tally } from './account.ts';
+import { accountOf } from './account.ts';
 import { type CatalogChange, changeBetween } from './changes.ts';
 import { lakeMerge } from './merge-lake.ts';
-import { surveyLake } from './survey-lake.ts';
+import { entriesIn, surveyLake } from './survey-lake.ts';
 
 export interface ScanOptions extends Omit<Lake, 'path'> {
   /** Told how many files have been opened so far. */
@@ -68,24 +68,23 @@ export async function scan(workspace: Workspace, path: string, options: ScanOpti
     throw new InputError(`"${lake.name}" is the name of a union in cadastre.yaml. Choose another name.`);
   }
   const before = await openCatalog(workspace);
-  const tally = new Tally();
   const describer = await describerOf(workspace, entities);
 
   return withEngine(async (engine) => {
     const reader = new FileReader(engine, options.onProgress);
     const catalog = new Catalog(workspace, { entries: before.entries, lakes });
-    const surveyed = await surveyLake(catalog, lake, reader, tally, describer).catch((error) => {
+    const surveyed = await surveyLake(catalog, lake, reader, describer).catch((error) => {
       if (!(error instanceof MissingError) || remembered) throw error;
       throw new InputError(`${shortPath(location)} is not there. Check the path.`);
     });
-    if (!remembered && surveyed.outcomes.length + surveyed.blind.length === 0) {
-      const seen = tally.account().reasons.map(({ files, reason }) => `${files} ${reason}`);
+    if (!remembered && surveyed.outcomes.length + surveyed.unlisted.length === 0) {
+      const seen = accountOf([surveyed]).reasons.map(({ files, reason }) => `${files} ${reason}`);
       throw new InputError(
         `${shortPath(location)} holds no ${FILE_FORMAT_TITLES} table${seen.length ? ` (skipped: ${seen.join('; ')})` : ''}. Check the path.`,
       );
     }
     const surveys = new NewSurveys();
-    const merge = lakeMerge(workspace, surveyed, surveys);
+    const merge = await lakeMerge(workspace, surveyed, surveys);
     let latest: CatalogState = before;
     const after = await updateState(workspace, surveys, (state) => {
       latest = state;
@@ -94,7 +93,7 @@ export async function scan(workspace: Workspace, path: string, options: ScanOpti
       return merged;
     });
     dropExposedSurveys(workspace, latest, after);
-    const assets = after.entries.filter(({ origin }) => origin.kind === 'lake' && origin.source === stored);
-    return { assets, ...changeBetween(latest, after, [surveyed], tally, reader.opened) };
+    const assets = entriesIn(after.entries, lake);
+    return { assets, ...changeBetween(latest, after, [surveyed], reader.opened) };
   });
 }

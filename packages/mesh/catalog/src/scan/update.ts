@@ -2,23 +2,23 @@ import { StorageError } from '@cadastre/core/errors';
 import { fold } from '@cadastre/core/text';
 import { FileReader } from '@cadastre/lake/files/read-files';
 import { withEngine } from '@cadastre/lake/query/engine';
+import { regression } from '@cadastre/lake/survey/survey';
 import { type Lake, readConfig } from '@cadastre/workspace/config';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { Catalog } from '../catalog.ts';
 import { describerOf } from '../contracts/descriptions.ts';
 import type { Unchecked } from '../drift/drift.ts';
 import { verifyEntry } from '../drift/verify.ts';
-import { type Entry, measuredOf, placeOf } from '../entry.ts';
+import { type Entry, placeOf } from '../entry.ts';
 import { nameTaken } from '../names.ts';
 import { openCatalog } from '../open.ts';
-import { dropExposedSurveys } from '../state/exposed-surveys.ts';
-import { type CatalogState, NewSurveys } from '../state/store.ts';
+import type { CatalogState } from '../state/store.ts';
+import { dropExposedSurveys, NewSurveys } from '../state/surveys.ts';
 import { updateState } from '../state/update-state.ts';
-import { Tally } from './account.ts';
 import { type CatalogChange, changeBetween } from './changes.ts';
 import { lakeMerge } from './merge-lake.ts';
 import { publishedEntries } from './packages.ts';
-import { type LakeOrigin, type LakeSurvey, regression, surveyLake } from './survey-lake.ts';
+import { entriesIn, type LakeSurvey, surveyLake } from './survey-lake.ts';
 
 export interface UpdateOptions {
   /** Told how many files have been opened so far. */
@@ -38,11 +38,9 @@ async function surveyOrKeep(...[catalog, lake, ...rest]: Parameters<typeof surve
     return await surveyLake(catalog, lake, ...rest);
   } catch (error) {
     if (!(error instanceof StorageError)) throw error;
-    const origins = catalog.entries
-      .map(({ origin }) => origin)
-      .filter((origin): origin is LakeOrigin => origin.kind === 'lake' && origin.source === lake.path);
-    const outcomes = origins.map((origin) => ({ origin, error: error.message, unreachable: true }));
-    return { lake, outcomes, blind: outcomes.length ? [] : [{ path: '', reason: error.message }] };
+    const fault = { error: error.message, unreachable: true };
+    const outcomes = entriesIn(catalog.entries, lake).map(({ origin: { path, loose } }) => ({ path, loose, ...fault }));
+    return { lake, outcomes, unlisted: outcomes.length ? [] : [{ path: '', reason: error.message }] };
   }
 }
 
@@ -60,13 +58,13 @@ async function resurvey(catalog: Catalog, published: readonly Entry[], reader: F
     if (verdict.state === 'checked' && verdict.drift?.degree === 'absent') continue;
     const survey = verdict.state === 'checked' ? verdict.survey : undefined;
     const error =
-      verdict.state === 'unchecked' ? verdict.reason : survey && regression(catalog.surveyOf(entry), survey);
+      verdict.state === 'unchecked' ? verdict.reason : survey && (await regression(catalog.surveyOf(entry), survey));
     if (error !== undefined) {
       (survey ? refused : unchecked).push({ asset: entry.name, reason: error });
       entries.push({ ...entry, error });
     } else if (verdict.state === 'checked') {
-      // An entry that is true keeps the manifest's survey, which has the checksums.
-      const measured = survey && verdict.drift && { ...measuredOf(survey), survey: surveys.add(survey) };
+      // An entry that matches its files keeps the manifest's survey, which has the checksums.
+      const measured = survey && verdict.drift && (await surveys.add(survey));
       entries.push({ ...entry, ...measured, digest: verdict.digest, verifiedAt: new Date().toISOString(), error });
     }
   }
@@ -89,7 +87,6 @@ async function update(workspace: Workspace, mode: 'build' | 'refresh', options: 
   const before = await openCatalog(workspace);
   const catalog = new Catalog(workspace, { entries: before.entries, lakes: config.lakes });
   const surveys = new NewSurveys();
-  const tally = new Tally();
   const fromManifests = await publishedEntries(workspace, config, surveys);
   const describer = await describerOf(workspace, config.entities);
   const describe = describer(before.entries);
@@ -110,11 +107,13 @@ async function update(workspace: Workspace, mode: 'build' | 'refresh', options: 
     const lakes: LakeSurvey[] = [];
     for (const lake of config.lakes) {
       const isCurrent = settingsOf(before.lakes.find(({ path }) => path === lake.path)) === settingsOf(lake);
-      const own = before.entries.filter(({ origin }) => origin.kind === 'lake' && origin.source === lake.path);
+      const own = entriesIn(before.entries, lake);
       if (mode === 'refresh' || !isCurrent || own.length === 0 || own.some(isOutdated))
-        lakes.push(await surveyOrKeep(catalog, lake, reader, tally, describer));
+        lakes.push(await surveyOrKeep(catalog, lake, reader, describer));
     }
-    const merges = lakes.map((surveyed) => ({ lake: surveyed.lake, merge: lakeMerge(workspace, surveyed, surveys) }));
+    const merges = await Promise.all(
+      lakes.map(async (surveyed) => ({ lake: surveyed.lake, merge: await lakeMerge(workspace, surveyed, surveys) })),
+    );
 
     const after = await updateState(workspace, surveys, (state) => {
       // A scan or a forget may have changed the settings meanwhile, and then its result is the newer one.
@@ -132,7 +131,7 @@ async function update(workspace: Workspace, mode: 'build' | 'refresh', options: 
       return stillWanted.reduce((merged, { merge }) => merge(merged), base);
     });
     dropExposedSurveys(workspace, before, after);
-    const change = changeBetween(before, after, lakes, tally, reader.opened);
+    const change = changeBetween(before, after, lakes, reader.opened);
     return {
       assets: after.entries.length,
       ...change,

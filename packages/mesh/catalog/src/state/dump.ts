@@ -5,8 +5,8 @@ import { withLock } from '@cadastre/system/lock';
 import { databaseAddress } from '@cadastre/workspace/database-address';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { openCatalog } from '../open.ts';
-import { type Snapshot, writeSnapshot } from './snapshot.ts';
-import { surveyFile, surveyId, surveyText } from './store.ts';
+import { type Snapshot, writeSnapshot } from './store.ts';
+import { surveyFile, surveyId, surveyText } from './surveys.ts';
 import { readVerifications } from './verifications.ts';
 
 const NAME = "The backup's catalog";

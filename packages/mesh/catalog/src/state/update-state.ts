@@ -1,7 +1,8 @@
 import { withLock } from '@cadastre/system/lock';
 import { databaseAddress } from '@cadastre/workspace/database-address';
 import type { Workspace } from '@cadastre/workspace/workspace';
-import { type CatalogState, inNameOrder, type NewSurveys, readState, writeState } from './store.ts';
+import { type CatalogState, inNameOrder, readState, writeState } from './store.ts';
+import type { NewSurveys } from './surveys.ts';
 
 /**
  * Changes the catalog in one step. The slow work is done before this, without the lock, so `change` is given the
@@ -10,21 +11,24 @@ import { type CatalogState, inNameOrder, type NewSurveys, readState, writeState 
 export async function updateState(
   workspace: Workspace,
   surveys: NewSurveys,
-  change: (state: CatalogState) => CatalogState,
+  change: (state: CatalogState) => CatalogState | Promise<CatalogState>,
 ): Promise<CatalogState> {
   surveys.write(workspace);
-  const changed = (state: CatalogState): CatalogState => {
-    const { lakes, entries } = change(state);
+  const changed = async (state: CatalogState): Promise<CatalogState> => {
+    const { lakes, entries } = await change(state);
     return inNameOrder({ lakes, entries });
   };
   const address = databaseAddress(workspace);
   if (address) {
     const { synchronize } = await import('./postgres/catalog.ts');
-    return synchronize(workspace, address, { withContracts: true, change: (now) => ({ ...now, ...changed(now) }) });
+    return synchronize(workspace, address, {
+      withContracts: true,
+      change: async (now) => ({ ...now, ...(await changed(now)) }),
+    });
   }
-  return withLock(workspace.statePath(), () => {
+  return withLock(workspace.statePath(), async () => {
     const before = readState(workspace);
-    const after = changed(before);
+    const after = await changed(before);
     writeState(workspace, before, after);
     return after;
   });

@@ -8,7 +8,7 @@ import {
   TIMESTAMPTZ,
 } from '@cadastre/contract/columns';
 import type { Field } from '@cadastre/contract/contract';
-import type { ColumnStats, FileRecord, Survey } from '@cadastre/contract/survey';
+import { type ColumnStats, type FileRecord, liveRows, type Survey } from '@cadastre/contract/survey';
 import { canonical, comparerOf, type Value } from '@cadastre/contract/values';
 import { zoneNamed } from '@cadastre/contract/zones';
 import { sum } from '@cadastre/core/collections';
@@ -47,13 +47,14 @@ export class StoredColumn {
   readonly isText: boolean;
   readonly zone: string;
 
-  static of(survey: Survey, field: Field, dialect: Dialect): StoredColumn | undefined {
+  static of(survey: Survey, files: readonly FileRecord[], field: Field, dialect: Dialect): StoredColumn | undefined {
     const column = findColumn(survey.columns, field.name);
-    return column && new StoredColumn(survey, field, column, dialect);
+    return column && new StoredColumn(survey, files, field, column, dialect);
   }
 
   private constructor(
     survey: Survey,
+    files: readonly FileRecord[],
     readonly field: Field,
     column: Column,
     readonly dialect: Dialect,
@@ -64,14 +65,14 @@ export class StoredColumn {
     const formats = formatsOf(survey);
     this.isText = formats.file.isText || (position >= 0 && formats.table.hasKeyInPaths);
     this.zone = zoneNamed(field.timezone ?? 'UTC') ?? 'UTC';
-    this.holders = survey.files.flatMap((file): Holder | [] => {
+    this.holders = files.flatMap((file): Holder | [] => {
       if (position >= 0)
         return this.inPath(file, file.partition[position] ?? null, this.isText ? declared : column.type);
       const index = indexes[file.schema] ?? -1;
       const stored = survey.schemas[file.schema]?.columns[index];
       return stored ? { file, type: stored.type, stats: file.stats[index] ?? null } : [];
     });
-    this.lacking = position >= 0 ? [] : survey.files.filter(({ schema, rows }) => rows > 0 && indexes[schema] === -1);
+    this.lacking = position >= 0 ? [] : files.filter((file) => liveRows(file) > 0 && indexes[file.schema] === -1);
 
     const types = this.holders.map(({ type }) => type).filter((type) => type !== UNTYPED);
     const merged = mergeTypes(types, () => false);
@@ -109,7 +110,7 @@ export class StoredColumn {
 
   /** Rows in the files that have the column. */
   get rows(): number {
-    return sum(this.holders, ({ file }) => file.rows);
+    return sum(this.holders, ({ file }) => liveRows(file));
   }
 
   /** The nulls in those files, if every footer counts them. */
@@ -147,6 +148,6 @@ export class StoredColumn {
   }
 
   private filled(): Holder[] {
-    return this.holders.filter(({ file }) => file.rows > 0);
+    return this.holders.filter(({ file }) => liveRows(file) > 0);
   }
 }

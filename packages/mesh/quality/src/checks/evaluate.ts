@@ -6,6 +6,7 @@ import type { Value } from '@cadastre/contract/values';
 import { at } from '@cadastre/core/collections';
 import { StorageError } from '@cadastre/core/errors';
 import { count, grouped, sameName } from '@cadastre/core/text';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
 import { formatsOf } from '@cadastre/lake/tables/formats';
@@ -57,7 +58,8 @@ async function readerOf(
   { entry }: Target,
   fields: readonly Field[],
 ): Promise<TableReader> {
-  return new TableReader(context.engine, table, await context.route([{ ...table, entry }]), fields);
+  const source = await context.route([{ ...table, entry }]);
+  return new TableReader(context.engine, table, source, await fileIndexOf(table.survey).all(), fields);
 }
 
 function rowCount(entity: string, rows: number, baseline: number | undefined): Verdict {

@@ -1,4 +1,5 @@
 import type { Field } from '@cadastre/contract/contract';
+import type { FileRecord } from '@cadastre/contract/survey';
 import type { Value } from '@cadastre/contract/values';
 import { at } from '@cadastre/core/collections';
 import { clipped, fold } from '@cadastre/core/text';
@@ -21,10 +22,11 @@ export class TableReader {
     readonly engine: Engine,
     readonly table: Surveyed,
     readonly source: RowSource,
+    files: readonly FileRecord[],
     fields: readonly Field[],
   ) {
     for (const field of fields) {
-      const column = StoredColumn.of(table.survey, field, source.dialect);
+      const column = StoredColumn.of(table.survey, files, field, source.dialect);
       if (column) this.columns.set(fold(field.name), column);
     }
   }

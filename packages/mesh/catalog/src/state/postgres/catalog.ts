@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
+import { type Entry, placeOf } from '@cadastre/catalog/entry';
 import { parseStored, storedText } from '@cadastre/contract/format-version';
-import { at } from '@cadastre/core/collections';
+import { at, distinct } from '@cadastre/core/collections';
+import { fold } from '@cadastre/core/text';
 import { type Database, read, type Transaction } from '@cadastre/database/database';
 import { replaceFile } from '@cadastre/system/files';
 import { withLock } from '@cadastre/system/lock';
 import type { Workspace } from '@cadastre/workspace/workspace';
-import { dropExposedSurveys } from '../exposed-surveys.ts';
-import { readSnapshot, type Snapshot, writeSnapshot } from '../snapshot.ts';
-import { type CatalogState, inNameOrder, surveyFile, surveyText } from '../store.ts';
-import { carriedOver } from './carry-over.ts';
+import { type CatalogState, inNameOrder, readSnapshot, type Snapshot, writeSnapshot } from '../store.ts';
+import { dropExposedSurveys, surveyFile, surveyText } from '../surveys.ts';
 import { sharedSchema } from './schema.ts';
 
 /** A step that has been released is never edited: add another. */
@@ -52,6 +52,28 @@ async function upload(transaction: Transaction, workspace: Workspace, state: Cat
     );
 }
 
+/**
+ * Joins a catalog that was kept in files to the database's. If two entries have the same path, the one verified last
+ * is kept. An entry whose name is taken by one with another path is named by its path.
+ */
+function carriedOver(shared: Snapshot, local: Snapshot): Snapshot {
+  const byPlace = new Map(shared.entries.map((entry) => [placeOf(entry.origin), entry]));
+  const names = new Set(shared.entries.map(({ name }) => fold(name)));
+  const nameOf = (entry: Entry): string => (names.has(fold(entry.name)) ? placeOf(entry.origin) : entry.name);
+  for (const entry of local.entries) {
+    const place = placeOf(entry.origin);
+    const known = byPlace.get(place);
+    if (!known) byPlace.set(place, { ...entry, name: nameOf(entry) });
+    else if ((entry.verifiedAt ?? '') > (known.verifiedAt ?? '')) byPlace.set(place, { ...entry, name: known.name });
+  }
+  return {
+    lakes: distinct([...shared.lakes, ...local.lakes], ({ path }) => path),
+    entries: [...byPlace.values()],
+    contracts: distinct([...(shared.contracts ?? []), ...(local.contracts ?? [])], ([asset]) => asset),
+    verifications: distinct([...shared.verifications, ...local.verifications], ([asset]) => asset),
+  };
+}
+
 /** Names the database's catalog as it is now. The copy in `.cadastre/` is current if its `copyOf` is the same. */
 export async function currentRevision(address: string): Promise<string> {
   const rows = await read(await databaseAt(address), (session) => session.rows('SELECT id, revision FROM catalog'));
@@ -61,7 +83,7 @@ export async function currentRevision(address: string): Promise<string> {
 export interface SharedChange {
   /** Whether the contracts are taken from this machine's files again. */
   readonly withContracts?: boolean;
-  change(snapshot: Snapshot): Snapshot;
+  change(snapshot: Snapshot): Snapshot | Promise<Snapshot>;
 }
 
 /**
@@ -80,7 +102,7 @@ export async function synchronize(workspace: Workspace, address: string, step?: 
       await download(transaction, workspace, snapshot);
       const isForeign = local.entries.length > 0 && !local.copyOf?.startsWith(`${id}/`);
       if (isForeign) snapshot = carriedOver(snapshot, local);
-      snapshot = inNameOrder(step?.change(snapshot) ?? snapshot);
+      snapshot = inNameOrder((await step?.change(snapshot)) ?? snapshot);
       if (isForeign || step?.withContracts) {
         const { contractsOf } = await import('@cadastre/catalog/contracts/stored');
         snapshot = { ...snapshot, contracts: await contractsOf(workspace, snapshot) };

@@ -6,9 +6,9 @@ import { joinPath, splitPath } from '@cadastre/system/paths';
 import pMap from 'p-map';
 import { FALLBACK_FORMAT, FILE_FORMATS, stemOf } from '../files/formats.ts';
 import type { FileReader } from '../files/read-files.ts';
-import { markedTable } from './formats.ts';
-import { dataFormatOf, isPartitionFolder } from './hive/paths.ts';
-import { affectsTable, isVisible, tableFolderOf } from './listing.ts';
+import { markedTable } from '../tables/formats.ts';
+import { dataFormatOf, isPartitionFolder } from '../tables/hive/paths.ts';
+import { affectsTable, isVisible, tableFolderOf } from '../tables/listing.ts';
 
 /** A table found below a scanned root. */
 export interface FoundTable {

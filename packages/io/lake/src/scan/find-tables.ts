@@ -1,0 +1,69 @@
+import type { Listing, Omission, Storage } from '@cadastre/storage/storage';
+import { joinPath, splitPath } from '@cadastre/system/paths';
+import type { FileReader } from '../files/read-files.ts';
+import { affectsTable, isVisible, listTable, reasonToSkip, tableAt } from '../tables/listing.ts';
+import { discoverTables, type FoundTable } from './discover.ts';
+
+/** Why a path below a lake's root is left out, if it is. */
+export type Exclusion = (path: string) => string | undefined;
+
+export interface LakeSpec {
+  readonly location: string;
+  /** The whole location is one table, so none is looked for below it. */
+  readonly isOneTable: boolean;
+  readonly exclusion?: Exclusion;
+  /** The tables found before, by path, and whether each was a loose file. */
+  readonly known: ReadonlyMap<string, boolean>;
+}
+
+/** What became of the files that a scan saw, by their paths below the lake's root. */
+export interface Tally {
+  /** Counted from listings, apart from the outcomes, so that a file that went missing between them would show. */
+  seen: number;
+  catalogued: number;
+  readonly skipped: Omission[];
+  readonly failed: Omission[];
+}
+
+export interface FoundLake extends LakeSpec {
+  readonly storage: Storage;
+  readonly tables: readonly FoundTable[];
+  /** Paths that may hold data and could not be listed. */
+  readonly unlisted: readonly Omission[];
+  /** So far it has outcomes only for the files that are in no table. */
+  readonly tally: Tally;
+}
+
+/** The folder that a table's file paths start at, below the lake's root. */
+export const folderOf = ({ path, loose }: FoundTable): string => (loose ? splitPath(path).folder : path);
+
+/** Lists a lake once and finds its tables. Throws `StorageError` if the root cannot be listed. */
+export async function findTables(spec: LakeSpec, reader: FileReader): Promise<FoundLake> {
+  const whole = await tableAt(spec.location);
+  const { storage } = whole;
+  const loose = whole.file !== undefined;
+  const exclusion = loose ? undefined : spec.exclusion;
+  const listing: Listing = loose ? { files: await listTable(whole), passed: [], errors: [] } : await storage.list();
+
+  const seen = listing.files.length + listing.passed.length + listing.errors.length;
+  const tally: Tally = { seen, catalogued: 0, skipped: [...listing.passed], failed: [] };
+  const unlisted = listing.errors.filter(({ path, reason }) => {
+    const ignored = exclusion?.(path) ?? (isVisible(path) ? undefined : reason);
+    if (ignored) tally.skipped.push({ path, reason: ignored });
+    else tally.failed.push({ path, reason: `it cannot be listed: ${reason}` });
+    return !ignored;
+  });
+  const files = listing.files.filter(({ path }) => {
+    const reason = exclusion?.(path);
+    if (reason) tally.skipped.push({ path, reason });
+    return !reason;
+  });
+
+  const tables: FoundTable[] =
+    loose || spec.isOneTable
+      ? [{ path: '', loose, files: loose ? files : files.filter(affectsTable) }]
+      : await discoverTables(storage, files, reader, spec.known);
+  const claimed = new Set(tables.flatMap((found) => found.files.map(({ path }) => joinPath(folderOf(found), path))));
+  for (const { path } of files) if (!claimed.has(path)) tally.skipped.push({ path, reason: reasonToSkip(path) });
+  return { ...spec, storage, tables: tables.filter((found) => found.files.length > 0), unlisted, tally };
+}

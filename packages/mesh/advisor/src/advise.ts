@@ -4,16 +4,16 @@ import { InputError } from '@cadastre/core/errors';
 import { clipped, count, grouped } from '@cadastre/core/text';
 import { workloadIn } from '@cadastre/cost/arrangement';
 import { keyId, keyNamed } from '@cadastre/cost/key';
-import { type FileSizes, reignOf, rewriteCost, runsToRepay, sizesOf } from '@cadastre/cost/payoff';
+import { type FileSizes, rewriteCost, runsToRepay, sizesOf, winningRange } from '@cadastre/cost/payoff';
 import { type Constant, priceOf, type Work } from '@cadastre/cost/price';
 import { engineFailure, withEngine } from '@cadastre/lake/query/engine';
 import { MAX_COMBINATIONS } from '@cadastre/lake/write/write';
 import { assumed } from '@cadastre/workspace/constant';
 import { type Case, type CaseOptions, caseOf } from './advice/case.ts';
-import type { Layout } from './advice/layouts.ts';
+import type { StoreLayout } from './advice/layouts.ts';
 import { type Proof, type ProofOptions, prove } from './advice/prove.ts';
 import { type CostModel, rank, type StoreRanking } from './advice/ranking.ts';
-import { type Remark, thinned } from './advice/workload.ts';
+import { type Remark, weightedSample } from './advice/workload.ts';
 import type { NamedStore } from './arrangements.ts';
 
 /** Whatever needs more spills to disk. */
@@ -102,9 +102,14 @@ export interface Advice extends Constant {
 
 const costOf = (work: Work, { fileConstant }: Constant): number => Math.round(priceOf(work, fileConstant).cost);
 
-function adviceFor({ constant, labels }: Case, store: NamedStore, ranking: StoreRanking, advised: Layout): StoreAdvice {
+function adviceFor(
+  { constant, labels }: Case,
+  store: NamedStore,
+  ranking: StoreRanking,
+  advised: StoreLayout,
+): StoreAdvice {
   const { present, best, compared, tried } = ranking;
-  const candidateOf = ({ key, work, sizes, estimated }: Layout): Candidate => ({
+  const candidateOf = ({ key, work, sizes, estimated }: StoreLayout): Candidate => ({
     key: namesOf(key),
     cost: costOf(work, constant),
     cells: Math.round(work.cells),
@@ -114,9 +119,9 @@ function adviceFor({ constant, labels }: Case, store: NamedStore, ranking: Store
     estimated,
   });
   const winner = candidateOf(advised);
-  // An estimate below the winner is one that the sample flattered.
+  // If an estimate is below the winner, sampling underestimated its cost.
   const rivals = [present, ...tried].filter(({ work }) => costOf(work, constant) >= winner.cost);
-  const { from, to, below, above } = reignOf(advised.work, rivals);
+  const { from, to, below, above } = winningRange(advised.work, rivals);
   const cells = sum(store.files, ({ rows }) => rows) * store.width;
   const outlay = advised === present ? null : rewriteCost(cells, present.files, advised.files, constant.fileConstant);
   return {
@@ -150,7 +155,7 @@ function refuseUnfit({ name, workload, stores }: Case): void {
 }
 
 /** A mistyped value matches no partition, and so makes a key look free. */
-function idleWarnings({ stores, splitBy, workload, format }: Case, advised: readonly Layout[]): string[] {
+function idleWarnings({ stores, splitBy, workload, format }: Case, advised: readonly StoreLayout[]): string[] {
   const laidOut = stores.map((store, i) => ({ ...store, key: at(advised, i).key, files: at(advised, i).sizes }));
   const idle = workload.queries.filter((query) =>
     laidOut.every((store) => workloadIn(store, splitBy, [query], format).files === 0),
@@ -166,7 +171,7 @@ async function adviseOn(whole: Case, options: AdviceOptions): Promise<Advice> {
   if (maxFiles > MAX_COMBINATIONS) throw new InputError(`The limit for --max-files is ${grouped(MAX_COMBINATIONS)}.`);
   const { queries, ...workload } = whole.workload;
   const constant = options.constant === undefined ? whole.constant : assumed(options.constant, 'given with --constant');
-  const subject = { ...whole, constant, workload: { ...workload, queries: thinned(queries, MOST_QUERIES) } };
+  const subject = { ...whole, constant, workload: { ...workload, queries: weightedSample(queries, MOST_QUERIES) } };
   const compare = (options.compare ?? []).map((names) => {
     const key = keyNamed(subject.rows.columns, names);
     if ('problem' in key) throw new InputError(`--compare ${names}: ${key.problem}`);
@@ -178,7 +183,7 @@ async function adviseOn(whole: Case, options: AdviceOptions): Promise<Advice> {
       : engineFailure(error, 'The rows cannot be read');
   });
 
-  const [stores, chosen]: [StoreAdvice[], Layout[]] = [[], []];
+  const [stores, chosen]: [StoreAdvice[], StoreLayout[]] = [[], []];
   for (const [i, store] of subject.stores.entries()) {
     const own = at(ranking.stores, i);
     const [first = own.present] = own.best;
@@ -193,10 +198,10 @@ async function adviseOn(whole: Case, options: AdviceOptions): Promise<Advice> {
   const [cost, presentCost] = [sum(stores, (store) => store.cost), sum(stores, ({ present }) => present.cost)];
   // A key in use everywhere is a standard too, and may be one that the search does not reach.
   const shared = new Set(subject.stores.map(({ key }) => keyId(key))).size === 1;
-  // The refined model prices real files and their rewritten twins a little apart, which must not favour the standard.
+  // The refined model prices real files and the same files rewritten a little apart, which must not favour the standard.
   const found = { key: namesOf(ranking.standard.key), cost: Math.max(cost, costOf(ranking.standard.work, constant)) };
   const standard = shared && presentCost <= found.cost ? { key: at(stores, 0).present.key, cost: presentCost } : found;
-  const sampled = `${grouped(subject.workload.queries.length)} of the ${grouped(queries.length)} different queries were priced, and stand for the rest.`;
+  const sampled = `${grouped(subject.workload.queries.length)} of the ${grouped(queries.length)} different queries were priced, as a weighted sample.`;
   return {
     subject: subject.name,
     rows: subject.rows.count,

@@ -87,12 +87,12 @@ function storageProbe(storage: Storage, files: readonly StoredFile[]) {
     const tailOf = ({ path, bytes }: StoredFile) => storage.read(path, Math.max(0, bytes - length), bytes);
     return timeOf(() => pMap(some, tailOf, { concurrency: storage.concurrency }));
   };
-  const turn = (from: readonly StoredFile[], round: number, size: number, step: number): StoredFile[] =>
+  const filesFor = (from: readonly StoredFile[], round: number, size: number, step: number): StoredFile[] =>
     Array.from({ length: size }, (_, i) => at(from, ((round * size + i) * step) % from.length));
   const round = async (index: number): Promise<{ file: number; byte: number }> => {
-    const file = (await readTails(turn(files, index, FILES_PER_ROUND, stride), TOUCH_BYTES)) / FILES_PER_ROUND;
+    const file = (await readTails(filesFor(files, index, FILES_PER_ROUND, stride), TOUCH_BYTES)) / FILES_PER_ROUND;
     if (large.length === 0) return { file, byte: 0 };
-    const bulk = turn(large, index, Math.min(storage.concurrency, 4), 1);
+    const bulk = filesFor(large, index, Math.min(storage.concurrency, 4), 1);
     const bytes = sum(bulk, (one) => Math.min(one.bytes, BULK_BYTES));
     return { file, byte: Math.max(0, (await readTails(bulk, BULK_BYTES)) - file * bulk.length) / bytes };
   };
@@ -121,7 +121,7 @@ async function filesOf(target: string | undefined, from: string, workspace: Work
   }
 }
 
-/** Two digits are as many as a timing can vouch for. */
+/** Two digits are as many as a timing is accurate to. */
 const rounded = (value: number): number => Math.round(Number(value.toPrecision(2)));
 
 /** Measures what opening a file costs, in cells, on some storage. It only reads there. A relative path starts at `from`. */

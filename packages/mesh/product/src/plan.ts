@@ -119,7 +119,7 @@ export function planOf(definition: unknown, placeOf: (path: Path) => string): Pl
     });
   const unfit = ({ name, type, field }: RowColumn): string | false =>
     field.is_pii
-      ? `${name} is personal data, and its values would stand in the manifest. Use another column.`
+      ? `${name} is personal data, and its values would appear in the manifest. Use another column.`
       : kindOf(type) === 'other' && `${name} is ${type}. Use a column of text, numbers, booleans or times.`;
   const omitted = pick('omit');
   const key = pick('partitionKey', (column, derived) =>

@@ -14,10 +14,10 @@ const UPLOADS_AT_ONCE = 8;
  */
 export async function storeVersion(draft: string, folder: string, manifest: Manifest): Promise<boolean> {
   const faults = await faultsIn(folder, manifest);
-  const foreign = faults.find(({ fault }) => fault !== 'missing');
-  if (foreign) {
+  const mismatch = faults.find(({ fault }) => fault !== 'missing');
+  if (mismatch) {
     throw new InputError(
-      `${folder}/${foreign.path} is not what was published there, and a version's files are never replaced. ` +
+      `${folder}/${mismatch.path} is not what was published there, and a version's files are never replaced. ` +
         'Remove that file and publish again.',
     );
   }

@@ -12,9 +12,8 @@ import {
   relationshipSchema,
   sourcesSchema,
 } from './contract.ts';
-import { exactScalar } from './exact-scalar.ts';
-import { refuseEndless } from './nesting.ts';
 import { lengthIn, normalType, unknownType } from './type-names.ts';
+import { exactScalar, refuseAliasCycle } from './yaml-values.ts';
 
 export const MAX_FIELDS = 10_000;
 
@@ -74,7 +73,7 @@ const WORDS = /^(null_expectation|severity|table_type|relationship_type|format)$
 
 /** Takes names and values as they were typed, and a key with no value as absent. */
 function asTyped(source: YamlSource, value: unknown, path: Path, type = ''): unknown {
-  refuseEndless(source, path);
+  refuseAliasCycle(source, path);
   if (Array.isArray(value)) return value.map((item, i) => asTyped(source, item, [...path, i], type));
   if (typeof value === 'object' && value !== null) {
     const own = 'data_type' in value ? (normalType(String(value.data_type)) ?? '') : type;

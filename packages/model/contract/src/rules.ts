@@ -24,7 +24,10 @@ function constraintRules({ data_type: type, constraints = {} }: Field, report: R
   try {
     if (pattern !== undefined) compiled(pattern);
   } catch (error) {
-    report(['pattern'], `${messageOf(error)}. Correct it, and put \\ before a sign that stands for itself.`);
+    report(
+      ['pattern'],
+      `${messageOf(error)}. Correct it, and put \\ before a special character that is meant literally.`,
+    );
   }
   if (min_length > max_length) report(['min_length'], 'This is above max_length, so nothing can pass. Swap them.');
   if (constraints.enum?.length === 0) report(['enum'], 'No value is allowed. List some, or remove enum.');

@@ -28,17 +28,17 @@ export interface PricedQuestion {
 export type StorageFormat = 'columnar' | 'row';
 
 /** One item of a workload: a question or an SQL statement, as far as pricing is concerned. */
-export interface Ask extends Omit<PricedQuestion, 'filters'> {
+export interface WeightedQuery extends Omit<PricedQuestion, 'filters'> {
   readonly predicate: Predicate;
-  /** How often one run of the workload asks it. */
+  /** How many times it runs in one run of the workload. */
   readonly times: number;
 }
 
-/** How many of a question's askings reach a file: one if it has a single value of their column, and all if it has any. */
-function askingsIn(
+/** How many of the queries that a `forEach` makes read a file: one if the file has a single value of that column, or else all. */
+function queriesIn(
   store: Store,
   splitBy: Column | undefined,
-  { forEach }: Ask,
+  { forEach }: WeightedQuery,
 ): (partition: readonly Value[]) => number {
   if (!forEach) return () => 1;
   if (splitBy && findColumn([splitBy], forEach.column)) return () => Number(forEach.values.has(store.value));
@@ -50,27 +50,27 @@ function askingsIn(
   return (partition) => reaching.get(partition[position] ?? null)?.length ?? 0;
 }
 
-function workOfAsk(store: Store, splitBy: Column | undefined, ask: Ask, format: StorageFormat): Work {
-  if (splitBy && !keyTest([splitBy], ask.predicate)([store.value])) return { files: 0, cells: 0 };
-  const askings = askingsIn(store, splitBy, ask);
-  const isTouched = keyTest(store.key, ask.predicate);
+function workOfQuery(store: Store, splitBy: Column | undefined, query: WeightedQuery, format: StorageFormat): Work {
+  if (splitBy && !keyTest([splitBy], query.predicate)([store.value])) return { files: 0, cells: 0 };
+  const queriesOn = queriesIn(store, splitBy, query);
+  const isTouched = keyTest(store.key, query.predicate);
   let [files, rows] = [0, 0];
   for (const file of store.files) {
-    const times = isTouched(file.partition) ? askings(file.partition) : 0;
+    const times = isTouched(file.partition) ? queriesOn(file.partition) : 0;
     files += times;
     rows += times * file.rows;
   }
-  return repeated({ files, cells: rows * (format === 'row' ? store.width : ask.selected) }, ask.times);
+  return repeated({ files, cells: rows * (format === 'row' ? store.width : query.selected) }, query.times);
 }
 
 /** What one run of a workload reads in one store. */
 export function workloadIn(
   store: Store,
   splitBy: Column | undefined,
-  asks: readonly Ask[],
+  queries: readonly WeightedQuery[],
   format: StorageFormat,
 ): Work {
-  return totalWork(asks.map((ask) => workOfAsk(store, splitBy, ask, format)));
+  return totalWork(queries.map((query) => workOfQuery(store, splitBy, query, format)));
 }
 
 /** What a question reads in one store. A filter prunes only on the store's key or on the column that splits the stores. */
@@ -80,5 +80,5 @@ export function workIn(
   question: PricedQuestion,
   format: StorageFormat,
 ): Work {
-  return workOfAsk(store, splitBy, { ...question, predicate: predicateOf(question.filters), times: 1 }, format);
+  return workOfQuery(store, splitBy, { ...question, predicate: predicateOf(question.filters), times: 1 }, format);
 }

@@ -18,7 +18,7 @@ export interface Ranking {
   readonly between: readonly [string, string];
   /** For each mix, the cheaper one at each swept constant; null for a tie. */
   readonly cheaper: Readonly<Record<string, readonly (string | null)[]>>;
-  /** The one that is never dearer, and somewhere cheaper, in every mix at every constant. */
+  /** The one that is never more costly, and somewhere cheaper, in every mix at every constant. */
   readonly holds: string | null;
   /** Mixes in which the winner depends on the constant. */
   readonly flipsWithConstant: readonly string[];

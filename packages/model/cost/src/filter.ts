@@ -3,7 +3,7 @@ import type { Where } from '@cadastre/contract/question';
 import { canonical, comparerOf, valueText } from '@cadastre/contract/values';
 import type { Filter } from './predicate.ts';
 
-/** A question's condition as a filter. `textOf` is told where in the condition a value stands. */
+/** A question's condition as a filter. `textOf` is told where in the condition a value is. */
 export function filterOf(
   column: string,
   condition: Where[string],

@@ -1,12 +1,12 @@
 import type { Column } from '@cadastre/contract/columns';
 import type { Value } from '@cadastre/contract/values';
 import { at } from '@cadastre/core/collections';
-import { type Ask, type StorageFormat, type Store, workloadIn } from './arrangement.ts';
-import { isSeparable, passingBits, weightTable } from './ask-bits.ts';
+import { type StorageFormat, type Store, type WeightedQuery, workloadIn } from './arrangement.ts';
 import { type Grouping, oneGroup, splitGroups } from './grouping.ts';
 import { type KeyColumn, sourceOf } from './key.ts';
 import { totalWork, type Work } from './price.ts';
 import { keyTest } from './prune.ts';
+import { isSeparable, passingBits, weightTable } from './query-bits.ts';
 
 export const MAX_KEY_COLUMNS = 3;
 
@@ -37,7 +37,7 @@ export interface Estimate {
 export interface SearchSpace {
   /** In the order that a key lists them. */
   readonly terms: readonly Term[];
-  readonly asks: readonly Ask[];
+  readonly queries: readonly WeightedQuery[];
   readonly splitBy?: Column;
   readonly format: StorageFormat;
   readonly width: number;
@@ -46,13 +46,13 @@ export interface SearchSpace {
 
 /** Prices every key of a few terms. Pruning is `keyTest`'s, with its answers kept as bits so that each is found once. */
 export class KeySearch {
-  private readonly separable: readonly Ask[];
-  private readonly others: readonly Ask[];
+  private readonly separable: readonly WeightedQuery[];
+  private readonly others: readonly WeightedQuery[];
   private readonly bits: Map<Term, (code: number) => Uint8Array>;
 
   constructor(private readonly space: SearchSpace) {
-    this.separable = space.asks.filter(isSeparable);
-    this.others = space.asks.filter((ask) => !isSeparable(ask));
+    this.separable = space.queries.filter(isSeparable);
+    this.others = space.queries.filter((query) => !isSeparable(query));
     this.bits = new Map(space.terms.map((term) => [term, passingBits(term.column, term.values, this.separable)]));
   }
 
@@ -90,8 +90,8 @@ export class KeySearch {
 
   private pricerOf(slice: Slice): (chosen: readonly Term[], grouping: Grouping) => Work {
     const { splitBy, format, width } = this.space;
-    const times = this.separable.map((ask) =>
-      keyTest(splitBy ? [splitBy] : [], ask.predicate)([slice.value]) ? ask.times : 0,
+    const times = this.separable.map((query) =>
+      keyTest(splitBy ? [splitBy] : [], query.predicate)([slice.value]) ? query.times : 0,
     );
     const perFile = weightTable(times);
     const perRow = weightTable(

@@ -3,7 +3,7 @@ import type { Filter } from './predicate.ts';
 
 const FORMS = 'Write column=value, column=a,b for a list, or column=a..b, column>=a or column<=b for a range.';
 
-/** Splits at a separator, except where a backslash stands before it. */
+/** Splits at a separator, except after a backslash. */
 function split(text: string, separator: string): string[] {
   const parts = [''];
   for (let i = 0; i < text.length; ) {
@@ -32,7 +32,7 @@ function parseFilter(text: string): Filter {
 
 /**
  * Filters as they are typed: `day=2024-01-31`, `state=open,paid`, `total=10..20`, `total>=10`, `note=null`. A backslash
- * takes the meaning from a comma, a dot or the word `null`. A lower and an upper bound on one column make one range.
+ * escapes a comma, a dot or the word `null`. A lower and an upper bound on one column make one range.
  */
 export function parseFilters(texts: readonly string[]): Filter[] {
   const filters: Filter[] = [];

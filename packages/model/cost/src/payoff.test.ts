@@ -1,16 +1,16 @@
 import { expect, test } from 'vitest';
-import { rankCorrelation, reignOf, runsToRepay, sizesOf } from './payoff.ts';
+import { rankCorrelation, runsToRepay, sizesOf, winningRange } from './payoff.ts';
 
 test('a winner holds between its nearest crossings', () => {
   const rival = (name, cells, files) => ({ name, work: { cells, files } });
   const rivals = [rival('finest', 0, 110), rival('fine', 400, 20), rival('coarse', 5000, 2), rival('worse', 2000, 11)];
-  expect(reignOf({ cells: 1000, files: 10 }, rivals)).toMatchObject({
+  expect(winningRange({ cells: 1000, files: 10 }, rivals)).toMatchObject({
     from: 60,
     to: 500,
     below: { name: 'fine' },
     above: { name: 'coarse' },
   });
-  expect(reignOf({ cells: 1000, files: 10 }, [rival('same', 1000, 10)])).toEqual({ from: 0, to: null });
+  expect(winningRange({ cells: 1000, files: 10 }, [rival('same', 1000, 10)])).toEqual({ from: 0, to: null });
 });
 
 test('rank correlation gives ties their mean rank', () => {

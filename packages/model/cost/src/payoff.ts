@@ -5,7 +5,7 @@ import { priceOf, type Work } from './price.ts';
 export const WRITE_FACTOR = 20;
 
 /** The constants over which a layout is the cheapest, and what takes its place on either side. */
-export interface Reign<T> {
+export interface WinningRange<T> {
   readonly from: number;
   /** Null if no constant is too high. */
   readonly to: number | null;
@@ -14,16 +14,16 @@ export interface Reign<T> {
 }
 
 /** Each cost is a line in the constant, so the winner's range ends at its nearest crossing on each side. */
-export function reignOf<T extends { readonly work: Work }>(winner: Work, rivals: readonly T[]): Reign<T> {
-  let reign: Reign<T> = { from: 0, to: null };
+export function winningRange<T extends { readonly work: Work }>(winner: Work, rivals: readonly T[]): WinningRange<T> {
+  let range: WinningRange<T> = { from: 0, to: null };
   for (const rival of rivals) {
     const { cells, files } = rival.work;
     const crossing = (winner.cells - cells) / (files - winner.files);
-    if (files > winner.files && crossing > reign.from) reign = { ...reign, from: crossing, below: rival };
-    if (files < winner.files && crossing < (reign.to ?? Infinity))
-      reign = { ...reign, to: Math.abs(crossing), above: rival };
+    if (files > winner.files && crossing > range.from) range = { ...range, from: crossing, below: rival };
+    if (files < winner.files && crossing < (range.to ?? Infinity))
+      range = { ...range, to: Math.abs(crossing), above: rival };
   }
-  return reign;
+  return range;
 }
 
 /** Reading every cell and file of one layout, and writing those of another. */

@@ -103,7 +103,7 @@ async function areAlike(storage: Storage, files: readonly StoredFile[], reader: 
 /**
  * Finds the tables in a listing, with no path template. A folder's files are one table if they lie in partition
  * folders, have a writer's part names or have the same columns; otherwise each is a table of its own.
- * `known` holds the tables found before, by path, and whether each was loose: a table keeps its shape.
+ * `known` holds the tables found before, by path, and whether each was loose: a table stays loose or whole as it was.
  */
 export async function discoverTables(
   storage: Storage,

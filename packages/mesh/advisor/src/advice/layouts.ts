@@ -15,14 +15,14 @@ const MOST_COUNTS = 60;
 export type Key = readonly KeyColumn[];
 
 /** A store under a key, with its files. */
-export interface Layout extends Estimate {
+export interface StoreLayout extends Estimate {
   readonly sizes: Store['files'];
   /** Its files were counted in a sample only. */
   readonly estimated: boolean;
 }
 
 /** Works out the files and the work of the stores under a key, from all their rows. Stores go by their index. */
-export class Layouts {
+export class LayoutPricer {
   private readonly counted = new Map<string, Map<Value, Store['files']> | undefined>();
   private readonly pricers = new Map<string, (store: number) => Work>();
 
@@ -33,7 +33,7 @@ export class Layouts {
     private readonly refined?: RefinedModel,
   ) {}
 
-  async present(index: number): Promise<Layout> {
+  async present(index: number): Promise<StoreLayout> {
     const store = at(this.subject.stores, index);
     const format = this.subject.hasRowFiles ? 'row' : this.subject.format;
     const pricer = await this.refined?.pricerOf(store.key, format);
@@ -49,11 +49,11 @@ export class Layouts {
     return pricer?.(index);
   }
 
-  /** `isForeign` is for a key that the search did not try, and so has to be counted. `undefined` is for too many files. */
-  async under(index: number, key: Key, isForeign = false): Promise<Layout | undefined> {
+  /** `isUntried` is for a key that the search did not try, and so has to be counted. `undefined` is for too many files. */
+  async under(index: number, key: Key, isUntried = false): Promise<StoreLayout | undefined> {
     const [slice, { value, width }] = [at(this.sample.slices, index), at(this.subject.stores, index)];
     const canCount = this.counted.has(JSON.stringify(key)) || this.counted.size < MOST_COUNTS;
-    const isCounted = isForeign || (slice.weight > 1 && canCount);
+    const isCounted = isUntried || (slice.weight > 1 && canCount);
     const sizes = isCounted ? (await this.count(key))?.get(value) : this.search.filesIn(slice, key);
     if (!sizes) return undefined;
     const work = (await this.refinedWork(index, key)) ?? this.simpleWork({ value, width, key, files: sizes });

@@ -22,10 +22,10 @@ import { systemReason } from '@cadastre/system/files';
 import { withSlashes } from '@cadastre/system/paths';
 import type { NamedStore } from '../arrangements.ts';
 import type { Case } from './case.ts';
-import type { Layout } from './layouts.ts';
+import type { StoreLayout } from './layouts.ts';
 import type { StoreRanking } from './ranking.ts';
 import { viewsSql } from './sql-workload.ts';
-import { type Query, singleQueries, thinned } from './workload.ts';
+import { type Query, singleQueries, weightedSample } from './workload.ts';
 
 const ROUNDS = 5;
 /** No further round begins once a store has been timed for this long. */
@@ -73,7 +73,7 @@ async function copied({ storage, survey }: Surveyed, folder: string): Promise<Su
   return { storage: new DiskStorage(folder), survey: { ...survey, files } };
 }
 
-async function written({ rows, splitBy }: Case, store: NamedStore, { key }: Layout, folder: string) {
+async function written({ rows, splitBy }: Case, store: NamedStore, { key }: StoreLayout, folder: string) {
   const { engine, columns } = rows;
   const isOwn = splitBy ? predicateOf([{ column: splitBy.name, values: [store.value] }]) : ANYTHING;
   const relation = `FROM (${await rows.relation()}) WHERE ${predicateSql(isOwn, columns)}`;
@@ -131,12 +131,12 @@ export async function prove(
   subject: Case,
   store: NamedStore,
   { present, best, compared }: StoreRanking,
-  advised: Layout,
+  advised: StoreLayout,
   { scratch = tmpdir(), onProgress }: ProofOptions,
 ): Promise<Proof> {
   const { rows, splitBy, constant, workload } = subject;
-  const costOf = ({ work }: Layout): number => Math.round(priceOf(work, constant.fileConstant).cost);
-  const idOf = (layout: Layout): string =>
+  const costOf = ({ work }: StoreLayout): number => Math.round(priceOf(work, constant.fileConstant).cost);
+  const idOf = (layout: StoreLayout): string =>
     layout === present && subject.hasRowFiles ? 'present' : `${keyId(layout.key)} ${layout.files}`;
   const layouts = distinct([present, ...best, ...compared], idOf).sort((a, b) => costOf(a) - costOf(b));
   const asked = singleQueries(workload.queries).filter(({ predicate }) =>
@@ -165,9 +165,9 @@ export async function prove(
     const { totals, rounds, disagreeing } = await timed(
       rows.engine,
       made.map(({ table }) => table),
-      thinned(asked, MOST_QUERIES),
+      weightedSample(asked, MOST_QUERIES),
     );
-    const timeOf = (layout: Layout): number => at(totals, layouts.map(idOf).indexOf(idOf(layout)));
+    const timeOf = (layout: StoreLayout): number => at(totals, layouts.map(idOf).indexOf(idOf(layout)));
     const trials = layouts.map((layout, i): Trial => {
       const writeMs = layout === present ? null : (at(made, i).writeMs ?? null);
       return {
@@ -182,7 +182,7 @@ export async function prove(
     });
     const notes = [
       asked.length > MOST_QUERIES &&
-        `${MOST_QUERIES} of the ${count(asked.length, 'query', 'queries')} were timed, and stand for the rest.`,
+        `${MOST_QUERIES} of the ${count(asked.length, 'query', 'queries')} were timed, as a weighted sample.`,
       disagreeing > 0 &&
         `${count(disagreeing, 'query', 'queries')} gave different counts of rows on different layouts.`,
     ].filter((note) => typeof note === 'string');

@@ -7,12 +7,12 @@ import { type Estimate, KeySearch, type Term } from '@cadastre/cost/key-search';
 import { filteredColumns, termsOf } from '@cadastre/cost/key-terms';
 import { priceOf, totalWork } from '@cadastre/cost/price';
 import type { Case } from './case.ts';
-import { type Key, type Layout, Layouts } from './layouts.ts';
+import { type Key, LayoutPricer, type StoreLayout } from './layouts.ts';
 import { RefinedModel, widthsOf } from './refined.ts';
 import { Sample } from './sample.ts';
 
 const MOST_COLUMNS = 12;
-/** Beyond the keys that are shown, how many more a store may have counted in full because the sample flattered them. */
+/** Beyond the keys that are shown, how many more a store may have counted in full because sampling underestimated their cost. */
 const SPARE_COUNTS = 4;
 /** How many of the simple model's best keys the refined one prices, besides every key of one column. */
 const SHORTLIST = 16;
@@ -31,10 +31,10 @@ export interface SearchOptions {
 }
 
 export interface StoreRanking {
-  readonly present: Layout;
+  readonly present: StoreLayout;
   /** Cheapest first. */
-  readonly best: readonly Layout[];
-  readonly compared: readonly Layout[];
+  readonly best: readonly StoreLayout[];
+  readonly compared: readonly StoreLayout[];
   /** Every key that was tried. */
   readonly tried: readonly Estimate[];
 }
@@ -43,15 +43,17 @@ export interface Ranking {
   readonly stores: readonly StoreRanking[];
   /** The best key for all stores alike. */
   readonly standard: Estimate;
-  /** Where the search was less than whole. */
+  /** Where the search sampled or stopped short. */
   readonly notes: readonly string[];
 }
 
 /** Cheapest first. Of keys that cost the same, the one with fewer files, then the plainer. */
 function byCost(constant: number): Order {
-  const intricacy = ({ key }: Estimate): number => sum(key, ({ derived }) => (derived ? 3 : 2));
+  const complexity = ({ key }: Estimate): number => sum(key, ({ derived }) => (derived ? 3 : 2));
   return (a, b) =>
-    priceOf(a.work, constant).cost - priceOf(b.work, constant).cost || a.files - b.files || intricacy(a) - intricacy(b);
+    priceOf(a.work, constant).cost - priceOf(b.work, constant).cost ||
+    a.files - b.files ||
+    complexity(a) - complexity(b);
 }
 
 /** Keys that make the same files, such as one with the year added to a year's rows, are one choice. */
@@ -88,7 +90,7 @@ async function termsIn(subject: Case, sample: Sample, columns: readonly Column[]
 
 /** Each store's shortlist, priced again by the refined model. */
 async function refine(
-  layouts: Layouts,
+  layouts: LayoutPricer,
   tried: readonly Estimate[][],
   top: number,
   order: Order,
@@ -127,10 +129,10 @@ async function settle(
 }
 
 /** The best keys of each store and of all together, and how many keys had too many files once they were counted. */
-async function choose(layouts: Layouts, tried: readonly Estimate[][], order: Order, options: SearchOptions) {
+async function choose(layouts: LayoutPricer, tried: readonly Estimate[][], order: Order, options: SearchOptions) {
   const { top, maxFiles, compare } = options;
-  const settled = tried.map(() => new Map<string, Layout | undefined>());
-  const layoutOf = async (index: number, key: Key): Promise<Layout | undefined> => {
+  const settled = tried.map(() => new Map<string, StoreLayout | undefined>());
+  const layoutOf = async (index: number, key: Key): Promise<StoreLayout | undefined> => {
     const known = at(settled, index);
     if (!known.has(keyId(key))) {
       const layout = await layouts.under(index, key);
@@ -139,15 +141,15 @@ async function choose(layouts: Layouts, tried: readonly Estimate[][], order: Ord
     return known.get(keyId(key));
   };
   const standards = await settle(sharedKeys(tried).sort(order), 1, order, async (key) => {
-    const parts: (Layout | undefined)[] = [];
+    const parts: (StoreLayout | undefined)[] = [];
     for (const index of tried.keys()) parts.push(await layoutOf(index, key));
-    return parts.includes(undefined) ? undefined : together(parts as Layout[]);
+    return parts.includes(undefined) ? undefined : together(parts as StoreLayout[]);
   });
 
   const stores: StoreRanking[] = [];
   for (const [index, own] of tried.entries()) {
     await settle(own, top, order, (key) => layoutOf(index, key));
-    const compared: Layout[] = [];
+    const compared: StoreLayout[] = [];
     for (const key of compare) {
       const layout = await layouts.under(index, key, true);
       if (!layout) throw new InputError(`--compare ${namesOf(key)} would make too many files. Use a coarser key.`);
@@ -178,7 +180,7 @@ export async function rank(subject: Case, options: SearchOptions): Promise<Ranki
   const { terms, tooFine: fineTerms } = await termsIn(subject, sample, filtered.slice(0, MOST_COLUMNS), maxFiles);
   const search = new KeySearch({
     terms,
-    asks: workload.queries,
+    queries: workload.queries,
     splitBy,
     format,
     width: rows.columns.length,
@@ -186,7 +188,7 @@ export async function rank(subject: Case, options: SearchOptions): Promise<Ranki
   });
   const isRefined = options.model === 'refined';
   const refined = isRefined ? new RefinedModel(subject, sample, filtered, await widthsOf(subject)) : undefined;
-  const layouts = new Layouts(subject, sample, search, refined);
+  const layouts = new LayoutPricer(subject, sample, search, refined);
 
   const found = sample.slices.map((slice) => search.keysIn(slice));
   const simple = found.map(({ estimates }) => estimates.sort(order));

@@ -9,7 +9,7 @@ import { keyTest, type Prunable, prune } from '@cadastre/cost/prune';
 import { withKey } from '@cadastre/lake/query/key-sql';
 import { identifier } from '@cadastre/lake/query/quote';
 import type { Case } from './case.ts';
-import { ROW, type Sample, STORE, spelled, WEIGHT } from './sample.ts';
+import { canonicalValue, ROW, type Sample, STORE, WEIGHT } from './sample.ts';
 import { type Query, singleQueries } from './workload.ts';
 
 /** DuckDB's row group, which is the least that a reader can skip. */
@@ -105,7 +105,7 @@ export class RefinedModel {
         const [min = null, max = null, nulls] = rest.slice(key.length + 3 * i);
         return [min, max, Number(nulls)];
       });
-      const partition = key.map((column, i) => spelled(column, rest[i] ?? null));
+      const partition = key.map((column, i) => canonicalValue(column, rest[i] ?? null));
       return { path: '', bytes: 0, rows: Number(rows), schema: 0, partition, stats };
     });
     return {

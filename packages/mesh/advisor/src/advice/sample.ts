@@ -76,12 +76,12 @@ export class Sample {
         'SELECT (SELECT to_json(list(CAST(value AS VARCHAR) ORDER BY code)) FROM known), ' +
         '(SELECT to_json(list(code ORDER BY store, place)) FROM cell JOIN known ON cell.value IS NOT DISTINCT FROM known.value)',
     );
-    const values = (JSON.parse(texts ?? '[]') as Value[]).map((text) => spelled(column, text));
+    const values = (JSON.parse(texts ?? '[]') as Value[]).map((text) => canonicalValue(column, text));
     return { column, values, codes: Int32Array.from(JSON.parse(codes ?? '[]')) };
   }
 }
 
 /** The engine's text for a value, as manifests spell it. */
-export function spelled({ type }: Column, text: Value): Value {
+export function canonicalValue({ type }: Column, text: Value): Value {
   return text === null ? null : (canonical(type, text) ?? text);
 }

@@ -65,7 +65,7 @@ async function readStatement(engine: Engine, sql: string, columns: readonly Colu
   return { query, isUnpruned: hasWhere && own.every(({ predicate }) => columnsIn(predicate).length === 0) };
 }
 
-/** Statements as `cadastre sql` would plan them. One that stands several times is asked that often. */
+/** Statements as `cadastre sql` would plan them. A repeated statement counts each time. */
 export async function sqlWorkload(
   engine: Engine,
   source: string,

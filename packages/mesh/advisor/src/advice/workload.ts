@@ -3,21 +3,21 @@ import type { QuestionSpec } from '@cadastre/contract/question';
 import { sum } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { grouped } from '@cadastre/core/text';
-import type { Ask, PricedQuestion } from '@cadastre/cost/arrangement';
+import type { PricedQuestion, WeightedQuery } from '@cadastre/cost/arrangement';
 import { filterOf, typedFilter } from '@cadastre/cost/filter';
 import { predicateOf } from '@cadastre/cost/predicate';
 import { keyTest } from '@cadastre/cost/prune';
 import { MAX_GROUPS, type Rows } from '../rows.ts';
 
-/** A `forEach` question is timed for this many of its values, which stand for the rest. */
-const MOST_ASKINGS = 24;
+/** A `forEach` question is timed for this many of its values, which represent the rest. */
+const MOST_VALUES = 24;
 
 export interface TableName {
   readonly schema?: string;
   readonly table: string;
 }
 
-export interface Query extends Ask {
+export interface Query extends WeightedQuery {
   /** The columns that it selects. */
   readonly columns: readonly string[];
   /** Set for a statement that reads nothing but these rows, and so can be run as it was written. */
@@ -72,8 +72,8 @@ export async function declaredQueries(rows: Rows, questions: Readonly<Record<str
   return queries;
 }
 
-/** At most so many items, taken at even steps through all their askings, and weighted to stand for the rest. */
-export function thinned<T extends { readonly times: number }>(items: readonly T[], most: number): readonly T[] {
+/** At most so many items, taken at even steps through all their runs, and weighted to represent the rest. */
+export function weightedSample<T extends { readonly times: number }>(items: readonly T[], most: number): readonly T[] {
   if (items.length <= most) return items;
   const step = sum(items, ({ times }) => times) / most;
   let passed = 0;
@@ -90,7 +90,7 @@ export function singleQueries(queries: readonly Query[]): Query[] {
   return queries.flatMap(({ forEach, ...query }): readonly Query[] => {
     if (!forEach) return [query];
     const values = [...forEach.values].sort().map((value) => ({ value, times: query.times }));
-    return thinned(values, MOST_ASKINGS).map(({ value, times }) => ({
+    return weightedSample(values, MOST_VALUES).map(({ value, times }) => ({
       ...query,
       times,
       predicate: { kind: 'and', of: [query.predicate, predicateOf([{ column: forEach.column, values: [value] }])] },

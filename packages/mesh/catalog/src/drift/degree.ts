@@ -74,7 +74,7 @@ function coverageDifferences(before: Coverage, after: Coverage): Difference[] {
   return single.length || shared.length < 2 ? single : compare(shared, 'combination');
 }
 
-/** Whether two records tell the same of a file. A file that was only touched or copied is no drift. */
+/** Whether two records describe the same content. A file that was only touched or copied is no drift. */
 function isSameFile(before: Survey, a: FileRecord, after: Survey, b: FileRecord): boolean {
   if (a.bytes !== b.bytes || liveRows(a) !== liveRows(b)) return false;
   if (canReuse(a, b)) return true;

@@ -80,7 +80,7 @@ function refuseUnfit({ workspace }: Catalog, { name, origin }: Entry, { survey }
   if (failed.length > 0) {
     throw new InputError(
       `${name} has ${count(failed.length, 'file')} that cannot be read, whose rows a new layout would lack: ` +
-        `${few(failed, 3)}. Mend or exclude them; "cadastre show" gives the reasons.`,
+        `${few(failed, 3)}. Repair or exclude them; "cadastre show" gives the reasons.`,
     );
   }
   if (survey.rows === 0) throw new InputError(`${name} has no rows, so there is nothing to write.`);

@@ -67,7 +67,7 @@ async function digestNow(catalog: Catalog, entry: Entry): Promise<string> {
   return digestOf(await listTable(await catalog.tableOf(entry)));
 }
 
-/** The old files are only read, and the catalog turns to the new ones last, so it is safe to stop at any point. */
+/** The old files are only read, and the catalog switches to the new ones last, so it is safe to stop at any point. */
 async function rewrite(engine: Engine, job: Job, { onProgress }: RepartitionOptions) {
   const { catalog, entry, old, key, target } = job;
   const refuseChanged = async (): Promise<void> => {

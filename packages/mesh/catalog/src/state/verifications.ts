@@ -6,7 +6,7 @@ import type { Entry } from '../entry.ts';
 
 export type Status = 'fresh' | 'unchecked' | Degree;
 
-/** What is known of an entry's truth without looking at storage. */
+/** Whether an entry is fresh, as far as is known without looking at storage. */
 export interface Standing {
   /** When it was last seen to match storage. */
   readonly verifiedAt: string | null;

@@ -65,7 +65,7 @@ async function readerOf(
 function rowCount(entity: string, rows: number, baseline: number | undefined): Verdict {
   const message =
     baseline === undefined
-      ? `${count(rows, 'row')}; the first run, which later ones are held to`
+      ? `${count(rows, 'row')}; the first run, which sets the baseline`
       : rows >= baseline
         ? `${count(rows, 'row')}; the last good run had ${grouped(baseline)}`
         : `${count(rows, 'row')}, down from ${grouped(baseline)}. If that is right, run "cadastre accept-drop ${entity}"`;

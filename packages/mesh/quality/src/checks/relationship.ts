@@ -39,7 +39,7 @@ async function fetchedKeys(end: End, isAlike: boolean): Promise<string> {
   return `(SELECT ${isAlike ? cast('key', end.column.type) : 'key'} AS key, shown, times FROM ${table})`;
 }
 
-/** Counts the rows on the side of the many whose value the other side lacks. A null refers to nothing. */
+/** Counts the child rows whose value the parent table lacks. A null refers to nothing. */
 export async function orphans({ relationship_type: type }: Relationship, source: End, target: End): Promise<Verdict> {
   const [child, parent] = type === 'one-to-many' ? [target, source] : [source, target];
   const isAlike = familyOf(child.column.type) === familyOf(parent.column.type);

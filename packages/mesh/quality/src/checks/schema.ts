@@ -26,7 +26,7 @@ export function absentColumn({ name, is_nullable }: Field, { columns }: Survey):
   return { status: passedIf(is_nullable), observed: 'absent', message };
 }
 
-/** Holds the files' own types to a field. Text has no type, so there every value has to be one of the field's. */
+/** Checks the files' own types against a field. Text has no type, so there every value has to be one of the field's. */
 export function schemaProbe(column: StoredColumn, reader: TableReader): Probe {
   const { field, holders, lacking, raw, value, isText } = column;
   const { data_type: declared, is_nullable } = field;

@@ -20,7 +20,7 @@ export function largestBump(all: readonly { readonly bump: Bump }[]): Bump {
   return all.reduce<Bump>((most, { bump }) => (isAtLeast(most, bump) ? most : bump), 'none');
 }
 
-/** A promise that got weaker breaks readers. One that got stronger is news to them, and may break writers. */
+/** A promise that got weaker breaks readers. One that got stronger is a feature for them, and may break writers. */
 export function promise(kind: string, isWeaker: boolean, message: string): Change {
   return isWeaker ? { bump: 'major', kind, message } : { bump: 'minor', kind, message, breaksWriters: true };
 }

@@ -1,7 +1,6 @@
 import { type Path, type Problem, pathText, shown } from '@cadastre/core/problems';
 import type { YamlSource } from '@cadastre/core/yaml';
-import { exactScalar } from '../exact-scalar.ts';
-import { refuseEndless } from '../nesting.ts';
+import { exactScalar, refuseAliasCycle } from '../yaml-values.ts';
 
 /** Something that a document says and its translation does not. */
 export interface Loss {
@@ -35,7 +34,7 @@ export class Cursor {
     readonly path: Path,
     private readonly ledger: Ledger,
   ) {
-    refuseEndless(ledger.source, path);
+    refuseAliasCycle(ledger.source, path);
   }
 
   static at(source: YamlSource): Cursor {

@@ -4,7 +4,7 @@ import type { Cursor } from './cursor.ts';
 import { severityOf } from './read-field.ts';
 
 /** An object of the document, and the contract made of it. Fields are in the order of its properties. */
-export interface Table {
+export interface OdcsTable {
   readonly object: Cursor;
   readonly contract: Contract;
 }
@@ -29,7 +29,7 @@ const goesBy = (element: Cursor, name: string): boolean =>
   ['name', 'physicalName', 'id'].some((key) => sameName(element.key(key).peek() ?? '', name));
 
 /** Follows `table.column` or `schema/<id>/properties/<id>`. */
-function resolve(tables: readonly Table[], reference: string): Target | undefined {
+function resolve(tables: readonly OdcsTable[], reference: string): Target | undefined {
   const match = /^\/?schema\/([^/]+)\/properties\/([^/]+)$/.exec(reference) ?? /^([^#]+)\.([^./]+)$/.exec(reference);
   const [, table, column] = match ?? [];
   if (!table || !column) return undefined;
@@ -41,7 +41,7 @@ function resolve(tables: readonly Table[], reference: string): Target | undefine
   return field && { table: contract.entity, column: field.name, contract };
 }
 
-function addRelationship(tables: readonly Table[], contract: Contract, link: Cursor, column?: string): undefined {
+function addRelationship(tables: readonly OdcsTable[], contract: Contract, link: Cursor, column?: string): undefined {
   const ends = ['from', 'to'].map((key) =>
     Array.isArray(link.key(key).value) ? link.key(key).items() : [link.key(key)],
   );
@@ -64,7 +64,7 @@ function addRelationship(tables: readonly Table[], contract: Contract, link: Cur
   contract.relationships = [...(contract.relationships ?? []), relationship];
 }
 
-export function addRelationships(tables: readonly Table[]): void {
+export function addRelationships(tables: readonly OdcsTable[]): void {
   for (const { object, contract } of tables) {
     for (const link of object.key('relationships').items()) addRelationship(tables, contract, link);
     for (const [i, property] of object.key('properties').items().entries()) {
@@ -75,7 +75,7 @@ export function addRelationships(tables: readonly Table[]): void {
 }
 
 /** Turns each promise of latency into the freshness of the table that it names. */
-export function addFreshness(tables: readonly Table[], document: Cursor): void {
+export function addFreshness(tables: readonly OdcsTable[], document: Cursor): void {
   for (const promise of document.key('slaProperties').items()) {
     if (!/^(latency|ly|freshness)$/i.test(promise.key('property').peek() ?? '')) continue;
     const element = promise.key('element').peek() ?? document.key('slaDefaultElement').text() ?? '';

@@ -4,7 +4,7 @@ import { type Contract, contractSchema, NO_OWNER } from '../contract.ts';
 import { ruleProblems } from '../rules.ts';
 import { Cursor, type Loss } from './cursor.ts';
 import { fieldOf, loseRule } from './read-field.ts';
-import { addFreshness, addRelationships, type Table } from './read-links.ts';
+import { addFreshness, addRelationships, type OdcsTable } from './read-links.ts';
 
 export interface OdcsReading {
   /** One for each object that has properties, with the path of that object. */
@@ -77,7 +77,7 @@ export function readOdcs(source: YamlSource): OdcsReading {
     );
   if (document.problems.length > 0) return { tables: [], losses: [], problems: document.problems };
 
-  const tables: Table[] = [];
+  const tables: OdcsTable[] = [];
   for (const object of document.key('schema').items()) {
     if (object.key('properties').items().length === 0) object.lose('it has no properties, so it makes no entity');
     else tables.push({ object, contract: contractOf(object, document) });

@@ -108,7 +108,7 @@ function propertyOf(field: Field, key: readonly string[], lose: Lose): object {
   };
 }
 
-/** A foreign key runs from the side of the many. */
+/** A foreign key belongs to the child table. */
 function foreignKeyOf(entity: string, relationship: Relationship, lose: Lose): object | undefined {
   const { source_column, target_table, target_column, relationship_type: type, severity } = relationship;
   const ends = [`${entity}.${source_column}`, `${target_table}.${target_column}`];

@@ -100,10 +100,10 @@ export async function synchronize(workspace: Workspace, address: string, step?: 
       const name = `The catalog in ${database.name}`;
       let snapshot = parseStored<Snapshot>('sharedCatalog', content, name, 'Restore a backup.');
       await download(transaction, workspace, snapshot);
-      const isForeign = local.entries.length > 0 && !local.copyOf?.startsWith(`${id}/`);
-      if (isForeign) snapshot = carriedOver(snapshot, local);
+      const hasLocalOnly = local.entries.length > 0 && !local.copyOf?.startsWith(`${id}/`);
+      if (hasLocalOnly) snapshot = carriedOver(snapshot, local);
       snapshot = inNameOrder((await step?.change(snapshot)) ?? snapshot);
-      if (isForeign || step?.withContracts) {
+      if (hasLocalOnly || step?.withContracts) {
         const { contractsOf } = await import('@cadastre/catalog/contracts/stored');
         snapshot = { ...snapshot, contracts: await contractsOf(workspace, snapshot) };
       }

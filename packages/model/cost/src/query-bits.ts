@@ -1,7 +1,7 @@
 import { findColumn } from '@cadastre/contract/columns';
 import type { Value } from '@cadastre/contract/values';
 import { at } from '@cadastre/core/collections';
-import type { Ask } from './arrangement.ts';
+import type { WeightedQuery } from './arrangement.ts';
 import { type KeyColumn, sourceOf } from './key.ts';
 import { columnsIn, type Predicate } from './predicate.ts';
 import { keyTest } from './prune.ts';
@@ -12,24 +12,24 @@ function isConjunction(predicate: Predicate): boolean {
 }
 
 /** Whether a file is touched exactly when each of its key values, tested alone, passes. */
-export function isSeparable({ predicate, forEach }: Ask): boolean {
+export function isSeparable({ predicate, forEach }: WeightedQuery): boolean {
   return !forEach && isConjunction(predicate);
 }
 
-/** For a value of a key column, by its code, one bit for each ask: whether the value passes it. */
+/** For a value of a key column, by its code, one bit for each query: whether the value passes it. */
 export function passingBits(
   column: KeyColumn,
   values: readonly Value[],
-  asks: readonly Ask[],
+  queries: readonly WeightedQuery[],
 ): (code: number) => Uint8Array {
-  const tests = asks.flatMap(({ predicate }, bit) =>
+  const tests = queries.flatMap(({ predicate }, bit) =>
     columnsIn(predicate).some((name) => findColumn([sourceOf(column)], name))
       ? { bit, test: keyTest([column], predicate) }
       : [],
   );
   const known = new Array<Uint8Array | undefined>(values.length);
   const compute = (code: number): Uint8Array => {
-    const bits = new Uint8Array(Math.ceil(asks.length / 8)).fill(0xff);
+    const bits = new Uint8Array(Math.ceil(queries.length / 8)).fill(0xff);
     const partition = [at(values, code)];
     for (const { bit, test } of tests) if (!test(partition)) (bits[bit >> 3] as number) &= ~(1 << (bit & 7));
     known[code] = bits;

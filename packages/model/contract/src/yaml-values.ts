@@ -3,6 +3,7 @@ import type { YamlSource } from '@cadastre/core/yaml';
 
 /** A double holds this many digits for certain. */
 const SAFE_DIGITS = 15;
+const MAX_STEPS = 100;
 
 /** A value of a column as it was typed: `01` stays text for a text column, and a long number keeps its digits. */
 export function exactScalar(source: YamlSource, path: Path, value: unknown, asText: boolean): unknown {
@@ -10,4 +11,12 @@ export function exactScalar(source: YamlSource, path: Path, value: unknown, asTe
   const written = source.written(path) ?? String(value);
   const isLong = /^[+-]?[\d.]+$/.test(written) && written.replace(/\D/g, '').length > SAFE_DIGITS;
   return asText || (isLong && !Number.isSafeInteger(value)) ? written : value;
+}
+
+/** The text of a document is limited in depth already, but an alias inside its own anchor has no end. */
+export function refuseAliasCycle(source: YamlSource, path: Path): void {
+  if (path.length <= MAX_STEPS) return;
+  throw source.error([
+    { path: path.slice(0, 2), message: 'An alias here leads back into itself. Write its value out.' },
+  ]);
 }

@@ -17,7 +17,7 @@ import { checkSchema, checkStatus, freshnessSchema, historySchema } from '@cadas
 import { graphKind, graphSchema } from '@cadastre/views/schemas/graph';
 import { names, pageSchema } from '@cadastre/views/schemas/parts';
 import { ASSET_ORDERS, searchAssets, selectAssets, selectChecks, selectColumns } from '@cadastre/views/select';
-import type { Snapshot, Table } from '@cadastre/views/snapshot';
+import type { Snapshot, SnapshotTable } from '@cadastre/views/snapshot';
 import { z } from 'zod';
 import { flag } from '../api/common.ts';
 import { pageIn, paging } from './paging.ts';
@@ -25,7 +25,7 @@ import { type Api, described, entryNamed, nothingAsked, word } from './shared.ts
 
 const named = z.strictObject({ name: word });
 
-function tableNamed({ tables, contracts }: Snapshot, name: string): Table {
+function tableNamed({ tables, contracts }: Snapshot, name: string): SnapshotTable {
   const table =
     tables.find((one) => sameName(one.name, name)) ?? tables.find((one) => sameName(one.contract?.entity ?? '', name));
   if (table) return table;

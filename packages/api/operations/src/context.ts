@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Catalog } from '@cadastre/catalog/catalog';
 import { InputError } from '@cadastre/core/errors';
+import { isLocal } from '@cadastre/storage/schemes';
 import { replaceFile } from '@cadastre/system/files';
 import { readConfig } from '@cadastre/workspace/config';
 import { Workspace } from '@cadastre/workspace/workspace';
@@ -45,7 +46,7 @@ export class Context {
 
   /** A path that the caller gave, made absolute. A URL stays as it is. */
   path<T extends string | undefined>(given: T): T | string {
-    return given === undefined || /^[a-z][a-z0-9+]+:\/\//i.test(given) ? given : resolve(this.folder, given);
+    return given !== undefined && isLocal(given) ? resolve(this.folder, given) : given;
   }
 
   /** The workspace that the folder is in, if any. Throws if its settings have a mistake. */

@@ -3,7 +3,7 @@ import type { EngineName } from '@cadastre/lake/query/row-source';
 import { type Explanation, explain, warningsOf } from '@cadastre/sql/explain';
 import type { QueryPlan } from '@cadastre/sql/plan';
 import { logQuery } from '@cadastre/sql/query-log';
-import { type QueryOptions, type QueryResult, SqlSession } from '@cadastre/sql/session';
+import { type QueryOptions, type QueryResult, rowObjects, SqlSession } from '@cadastre/sql/session';
 import { chosenEngine } from '@cadastre/trino/choose';
 import { constantOf } from '@cadastre/workspace/constant';
 import type { Context } from './context.ts';
@@ -71,14 +71,6 @@ export function streamSql<T>(
   options: SqlOptions = {},
 ): Promise<T> {
   return run(context, text, options, async (query) => read(await query.stream()));
-}
-
-async function rowObjects({ columns, batches }: QueryResult): Promise<Record<string, unknown>[]> {
-  const objects: Record<string, unknown>[] = [];
-  for await (const rows of batches) {
-    for (const row of rows) objects.push(Object.fromEntries(columns.map(({ name }, i) => [name, row[i]])));
-  }
-  return objects;
 }
 
 export function sql(context: Context, text: string, options?: SqlOptions): Promise<Record<string, unknown>[]> {

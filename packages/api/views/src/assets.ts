@@ -50,7 +50,7 @@ export function assetOf(entry: Entry, { standing, contract, checks, privacy }: A
     checks: checks ? tallyOf(checks) : null,
     freshness: contract ? freshnessOf(contract, entry.name, checks ?? []) : null,
     concerns: (Object.keys(has) as Concern[]).filter((one) => has[one]),
-    gravity: failed.reduce<number>(
+    severity: failed.reduce<number>(
       (most, { severity }) => Math.max(most, FAILURE_SCORES[severity]),
       STATUS_SCORES[status],
     ),

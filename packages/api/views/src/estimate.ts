@@ -6,12 +6,11 @@ import {
   Judge,
   type Judgement,
   type Question,
+  workFor,
 } from '@cadastre/catalog/find/judge';
 import { combinations } from '@cadastre/catalog/find/together';
 import type { Survey } from '@cadastre/contract/survey';
-import { predicateOf } from '@cadastre/cost/predicate';
-import { type Constant, priceOf, totalWork, type Work, workOf } from '@cadastre/cost/price';
-import { prune } from '@cadastre/cost/prune';
+import { type Constant, type Price, priceOf, totalWork } from '@cadastre/cost/price';
 import type { Found } from './schemas/find.ts';
 
 export const MOST_OTHERS = 100;
@@ -43,19 +42,17 @@ export async function estimate<E extends Candidate>(
   checkQuestion(entries, question);
   const judge = new EntryJudge(entries, question, surveyOf);
   const judged = await judge.all();
-  const work = ({ survey, filters }: Judgement<E>): Work =>
-    workOf(
-      survey ? prune(survey, predicateOf(filters), 'statistics') : [],
-      question.columns?.length || (survey?.columns.length ?? 0),
-    );
+  const priceFor = async (parts: readonly Judgement<E>[]): Promise<Price> =>
+    priceOf(totalWork(await Promise.all(parts.map((part) => workFor(part, question)))), constant.fileConstant);
   const answering = judged.filter(({ lacks }) => lacks.length === 0);
-  const answers = answering
-    .map((one) => ({
+  const answers = await Promise.all(
+    answering.map(async (one) => ({
       asset: one.entry.name,
       subject: subjectOf(one.entry),
-      ...priceOf(work(one), constant.fileConstant),
-    }))
-    .sort((a, b) => a.cost - b.cost);
+      ...(await priceFor([one])),
+    })),
+  );
+  answers.sort((a, b) => a.cost - b.cost);
   const sets = answers.length ? [] : await combinations(judge, 'entry');
   const others = judged.filter(({ lacks }) => lacks.length > 0).sort(byNearness);
   return {
@@ -65,11 +62,13 @@ export async function estimate<E extends Candidate>(
     fellBack: false,
     filesLookedAt: 0,
     answers,
-    together: sets.map(({ parts, overlap }) => ({
-      assets: parts.map(({ entry }) => entry.name),
-      overlap,
-      ...priceOf(totalWork(parts.map(work)), constant.fileConstant),
-    })),
+    together: await Promise.all(
+      sets.map(async ({ parts, overlap }) => ({
+        assets: parts.map(({ entry }) => entry.name),
+        overlap,
+        ...(await priceFor(parts)),
+      })),
+    ),
     nearest: [],
     otherSubjects: [],
     settledByReading: [],

@@ -47,7 +47,7 @@ export function selectAssets(assets: readonly Asset[], { q, owner, concern, orde
   const kept = found.filter(
     (asset) => (owner === undefined || asset.owner === owner) && (!concern || asset.concerns.includes(concern)),
   );
-  if (order === 'health') return kept.sort((a, b) => b.gravity - a.gravity);
+  if (order === 'health') return kept.sort((a, b) => b.severity - a.severity);
   return order === 'size' ? kept.sort((a, b) => b.bytes - a.bytes) : kept;
 }
 

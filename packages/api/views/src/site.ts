@@ -1,6 +1,7 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { codeOf, InputError } from '@cadastre/core/errors';
+import { isLocal } from '@cadastre/storage/schemes';
 import { readText, systemReason } from '@cadastre/system/files';
 import { shortPath } from '@cadastre/system/paths';
 import type { Workspace } from '@cadastre/workspace/workspace';
@@ -65,8 +66,7 @@ export async function writeSite(
   target: string,
   { drift = true } = {},
 ): Promise<SiteReport> {
-  if (/^[a-z][a-z0-9+]+:\/\//i.test(target))
-    throw new InputError(`${target} is not a folder. Write the site to one, and upload that.`);
+  if (!isLocal(target)) throw new InputError(`${target} is not a folder. Write the site to one, and upload that.`);
   const folder = resolve(target);
   let made: string | undefined;
   try {

@@ -20,7 +20,7 @@ import type { Graph, GraphKind } from './schemas/graph.ts';
 import { worstFirst } from './select.ts';
 
 /** A table with its last checks and its personal columns. */
-export interface Table extends KnownTable {
+export interface SnapshotTable extends KnownTable {
   /** Of its last run. */
   readonly checks?: readonly [Check, ...Check[]];
   readonly privacy: Privacy;
@@ -33,11 +33,11 @@ const once = <T>(make: () => T): (() => T) => memoized<void, T>(make);
 /** The catalog, its contracts and its last checks at one moment. Nothing that it gives holds a personal value. */
 export class Snapshot {
   readonly catalog: Catalog;
-  readonly tables: readonly Table[];
+  readonly tables: readonly SnapshotTable[];
   /** In name order. */
   readonly assets: readonly Asset[];
   readonly assetsByName: ReadonlyMap<string, Asset>;
-  private readonly byEntry: ReadonlyMap<Entry | undefined, Table>;
+  private readonly byEntry: ReadonlyMap<Entry | undefined, SnapshotTable>;
 
   constructor(
     readonly contracts: Contracts,
@@ -50,7 +50,7 @@ export class Snapshot {
       const { entry, declaration, contract } = table;
       const privacy = new Privacy(entry, declaration);
       const checks = contract && results.get(fold(contract.entity))?.map((one) => checkOf(one, entry, privacy));
-      return { ...table, privacy, checks: checks as Table['checks'] };
+      return { ...table, privacy, checks: checks as SnapshotTable['checks'] };
     });
     this.byEntry = new Map(this.tables.map((table) => [table.entry, table]));
     this.assets = this.catalog.entries.map((entry) =>
@@ -62,7 +62,7 @@ export class Snapshot {
   private readonly lineage = once(() => lineageOf(this.contracts));
 
   readonly graph = memoized((kind: GraphKind): Graph => {
-    const isTroubled = ({ entry, checks }: Table): boolean =>
+    const isTroubled = ({ entry, checks }: SnapshotTable): boolean =>
       entry ? this.assetOf(entry).concerns.length > 0 : (checks ?? []).some(({ status }) => status === 'failed');
     return graphOf(this.lineage(), kind, new Set(this.tables.filter(isTroubled).map(({ name }) => name)));
   });
@@ -120,13 +120,13 @@ export class Snapshot {
   }
 
   /** The last runs of a table's checks. */
-  async history({ entry, contract, privacy, checks }: Table, runs?: number): Promise<CheckHistory> {
+  async history({ entry, contract, privacy, checks }: SnapshotTable, runs?: number): Promise<CheckHistory> {
     const results =
       contract && checks ? await pastResults(this.catalog.workspace, { entity: contract.entity, runs }) : [];
     return historyOf(results.map((result) => checkOf(result, entry, privacy)));
   }
 
-  tableOf(entry: Entry): Table {
-    return this.byEntry.get(entry) as Table;
+  tableOf(entry: Entry): SnapshotTable {
+    return this.byEntry.get(entry) as SnapshotTable;
   }
 }

@@ -2,7 +2,7 @@ import type { Catalog } from '@cadastre/catalog/catalog';
 import type { Current } from '@cadastre/catalog/drift/current';
 import type { Entry } from '@cadastre/catalog/entry';
 import { unknownAsset } from '@cadastre/catalog/names';
-import { type Unions, unionNamed } from '@cadastre/catalog/unions';
+import { unionNamed } from '@cadastre/catalog/unions';
 import { type Column, findColumn } from '@cadastre/contract/columns';
 import type { FileRecord } from '@cadastre/contract/survey';
 import { groupBy } from '@cadastre/core/collections';
@@ -12,6 +12,7 @@ import { fileIndexOf } from '@cadastre/cost/file-index';
 import type { Predicate } from '@cadastre/cost/predicate';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { unionColumns } from '@cadastre/lake/query/union';
+import { readConfig } from '@cadastre/workspace/config';
 import { type Reads, type Reference, readsOf } from './references.ts';
 import { relisted } from './relist.ts';
 import { parseQuery } from './syntax.ts';
@@ -38,8 +39,6 @@ export interface QueryPlan {
 export interface PlanOptions {
   /** Plan from the entries alone, without listing storage again. */
   readonly trustCatalog?: boolean;
-  /** Asked for only if the statement has a name that is no asset's. */
-  readonly unions: () => Promise<Unions>;
 }
 
 const schemaOf = ({ schema }: Reference): string | undefined =>
@@ -48,10 +47,10 @@ const schemaOf = ({ schema }: Reference): string | undefined =>
 /** `raw.orders` is the asset `raw/orders`. */
 const nameOf = (reference: Reference): string => [schemaOf(reference) ?? [], reference.table].flat().join('/');
 
-async function entriesFor(catalog: Catalog, name: string, options: PlanOptions): Promise<Entry[]> {
+function entriesFor(catalog: Catalog, name: string): Entry[] {
   const found = catalog.named(name);
   if (found[0] && sameName(found[0].name, name)) return found;
-  const union = unionNamed(catalog, await options.unions(), name);
+  const union = unionNamed(catalog, readConfig(catalog.workspace).unions, name);
   if (!union && found.length > 1) throw new InputError(unknownAsset(name, found, catalog.names));
   return union ?? found;
 }
@@ -109,7 +108,7 @@ export async function planQuery(
   const tables: PlannedTable[] = [];
   for (const references of groupBy(reads.references, (reference) => fold(nameOf(reference))).values()) {
     const [first] = references;
-    const entries = await entriesFor(catalog, nameOf(first), options);
+    const entries = entriesFor(catalog, nameOf(first));
     // Any other name is the statement's own, or the engine's, or a mistake that the engine will point at.
     if (entries.length === 0) continue;
     const assets = await planAssets(catalog, engine, entries, references, options);

@@ -1,7 +1,6 @@
 import type { Catalog } from '@cadastre/catalog/catalog';
 import { unknownAsset } from '@cadastre/catalog/names';
 import { attachMetadata, METADATA_SCHEMA } from '@cadastre/catalog/state/metadata-file';
-import type { Unions } from '@cadastre/catalog/unions';
 import type { Column } from '@cadastre/contract/columns';
 import { at } from '@cadastre/core/collections';
 import { InputError, messageOf } from '@cadastre/core/errors';
@@ -11,6 +10,7 @@ import { cast, identifier, literal } from '@cadastre/lake/query/quote';
 import { unionRelation } from '@cadastre/lake/query/union';
 import { releaseCopies } from '@cadastre/storage/cache/cache';
 import { withDraft } from '@cadastre/system/draft';
+import { readConfig } from '@cadastre/workspace/config';
 import { plainValues } from './plain-values.ts';
 import { planQuery, type QueryPlan } from './plan.ts';
 
@@ -25,6 +25,14 @@ export interface QueryResult {
   readonly batches: AsyncIterable<unknown[][]>;
 }
 
+export async function rowObjects({ columns, batches }: QueryResult): Promise<Record<string, unknown>[]> {
+  const objects: Record<string, unknown>[] = [];
+  for await (const rows of batches) {
+    for (const row of rows) objects.push(Object.fromEntries(columns.map(({ name }, i) => [name, row[i]])));
+  }
+  return objects;
+}
+
 function missingTable(error: unknown): string | undefined {
   return /Catalog Error: Table with name "?(.*?)"? does not exist/.exec(messageOf(error))?.[1];
 }
@@ -32,13 +40,12 @@ function missingTable(error: unknown): string | undefined {
 /** Runs read-only SQL over a catalog's assets, one statement at a time. Close it when done. */
 export class SqlSession {
   private readonly engine = new Engine();
-  private unions?: Promise<Unions>;
   private views: string[] = [];
 
   constructor(private readonly catalog: Catalog) {}
 
   plan(sql: string, options: QueryOptions = {}): Promise<QueryPlan> {
-    return planQuery(this.catalog, this.engine, sql, { ...options, unions: () => this.readUnions() });
+    return planQuery(this.catalog, this.engine, sql, options);
   }
 
   async stream(plan: QueryPlan): Promise<QueryResult> {
@@ -75,12 +82,7 @@ export class SqlSession {
 
   /** The whole answer, as one object for each row. */
   async all(sql: string, options?: QueryOptions): Promise<Record<string, unknown>[]> {
-    const { columns, batches } = await this.stream(await this.plan(sql, options));
-    const objects: Record<string, unknown>[] = [];
-    for await (const rows of batches) {
-      for (const row of rows) objects.push(Object.fromEntries(columns.map(({ name }, i) => [name, row[i]])));
-    }
-    return objects;
+    return rowObjects(await this.stream(await this.plan(sql, options)));
   }
 
   /** Writes the answer to a Parquet file, which appears only when it is whole, and gives its count of rows. */
@@ -98,14 +100,6 @@ export class SqlSession {
 
   close(): Promise<void> {
     return this.engine.close();
-  }
-
-  /** The settings are read only when a statement needs them, which spares most queries the YAML parser. */
-  private readUnions(): Promise<Unions> {
-    this.unions ??= import('@cadastre/workspace/config').then(
-      ({ readConfig }) => readConfig(this.catalog.workspace).unions,
-    );
-    return this.unions;
   }
 
   private async createViews({ sql, tables, reads }: QueryPlan): Promise<void> {
@@ -161,7 +155,7 @@ export class SqlSession {
   private async failure(error: unknown): Promise<Error> {
     const name = missingTable(error);
     if (name === undefined || messageOf(error).includes(`${METADATA_SCHEMA}.`)) return engineFailure(error);
-    const known = [...this.catalog.names, ...Object.keys(await this.readUnions())];
+    const known = [...this.catalog.names, ...Object.keys(readConfig(this.catalog.workspace).unions)];
     return new InputError(unknownAsset(name, [], known));
   }
 }

@@ -1,8 +1,9 @@
 import { Contracts } from '@cadastre/catalog/contracts/contracts';
 import { standings } from '@cadastre/catalog/state/verifications';
 import type { Contract } from '@cadastre/contract/contract';
-import type { Finding } from '@cadastre/contract/survey';
+import { type Finding, failedFiles } from '@cadastre/contract/survey';
 import { sameName } from '@cadastre/core/text';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import { assetJson } from '@cadastre/views/asset-json';
 import { fileOf } from '@cadastre/views/detail';
 import type { AssetFile } from '@cadastre/views/schemas/assets';
@@ -43,13 +44,14 @@ export async function show(context: Context, name: string, { files }: ShowOption
   const entry = catalog.require(name);
   const contract = (await Contracts.read(catalog, [entry])).of(entry)?.contract;
   const survey = catalog.surveyOf(entry);
+  const records = files && (await fileIndexOf(survey).all());
   return {
     ...assetJson(entry),
     ...standings(catalog.workspace)(entry),
     location: catalog.locationOf(entry),
     contract: contract ?? null,
     findings: survey.findings,
-    failed: survey.rejected.filter(({ outcome }) => outcome === 'failed').map(({ path, reason }) => ({ path, reason })),
-    ...(files && { fileList: survey.files.map((file) => withoutPersonalBounds(fileOf(survey, file), contract)) }),
+    failed: failedFiles(survey).map(({ path, reason }) => ({ path, reason })),
+    ...(records && { fileList: records.map((file) => withoutPersonalBounds(fileOf(survey, file), contract)) }),
   };
 }

@@ -1,5 +1,6 @@
 import { currentAsset } from '@cadastre/catalog/drift/current';
 import { openCatalog } from '@cadastre/catalog/open';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import { relationOf } from '@cadastre/lake/query/relation';
 import { publishPackage } from '@cadastre/product/publish';
 import type { InputResolver } from '@cadastre/product/read-rows';
@@ -45,8 +46,8 @@ export async function publish(context: Context, library: object, target = '.'): 
     }
   }
   const published = assets.map(({ manifest: { name, fingerprint, survey }, folder, changed }) => {
-    const { partitionKey, rows, files } = survey;
-    return { name, partitionKey, files: files.length, rows, fingerprint, folder, changed };
+    const { partitionKey, rows } = survey;
+    return { name, partitionKey, files: fileIndexOf(survey).count, rows, fingerprint, folder, changed };
   });
   return { published, removed };
 }

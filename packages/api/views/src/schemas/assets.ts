@@ -34,7 +34,7 @@ export const assetSchema = z.object({
   checks: tallySchema.nullable().describe('Of its last run'),
   freshness: freshnessSchema.nullable(),
   concerns: list(concern),
-  gravity: z.number().describe('From 0, when nothing is known to be wrong, to 5'),
+  severity: z.number().describe('From 0, when nothing is known to be wrong, to 5'),
 });
 
 export const detailSchema = assetSchema.extend({

@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type Column, findColumn, kindOf, namesOf, TIMESTAMPTZ } from '@cadastre/contract/columns';
+import { namesOf } from '@cadastre/contract/columns';
 import { type Contract, NO_OWNER } from '@cadastre/contract/contract';
-import type { Survey } from '@cadastre/contract/survey';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import type { Entry } from '../entry.ts';
 import { entriesNamed } from '../names.ts';
@@ -62,18 +61,4 @@ export async function describerOf(workspace: Workspace, places: readonly string[
     }
     return (asset) => found.get(asset) ?? (problems.length > 0 && asset.entity ? lastDescription(asset, []) : {});
   };
-}
-
-/** The declared columns, except that a CSV column keeps its own type where a cast would round or drop part of its values. */
-export function withoutLossyTypes<T extends Column>(declared: readonly T[], { format, schemas }: Survey): readonly T[] {
-  const loses = (from: string, to: string): boolean =>
-    (kindOf(from) === 'float' && kindOf(to) === 'integer') ||
-    (kindOf(from) === 'timestamp' && to === 'DATE') ||
-    (from === TIMESTAMPTZ && kindOf(to) === 'timestamp' && to !== from);
-  const safe = declared.map((column) => {
-    const stored = schemas.flatMap(({ columns }) => findColumn(columns, column.name)?.type ?? []);
-    const own = stored.find((type) => loses(type, column.type));
-    return format === 'csv' && own ? { ...column, type: own } : column;
-  });
-  return safe.every((column, i) => column === declared[i]) ? declared : safe;
 }

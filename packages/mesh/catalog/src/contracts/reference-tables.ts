@@ -2,10 +2,11 @@ import { dirname } from 'node:path';
 import type { Column } from '@cadastre/contract/columns';
 import { sameName } from '@cadastre/core/text';
 import type { Engine } from '@cadastre/lake/query/engine';
+import { withoutLossyTypes } from '@cadastre/lake/survey/declared';
 import { type Surveyed, surveyPath } from '@cadastre/lake/survey/survey-path';
 import { readConfig } from '@cadastre/workspace/config';
 import { absoluteLocation, type Workspace } from '@cadastre/workspace/workspace';
-import { declaredBy, withoutLossyTypes } from './descriptions.ts';
+import { declaredBy } from './descriptions.ts';
 import { type Declaration, readEntityFiles } from './entity-files.ts';
 
 /** Where the rows of an entity with a `file` source are. Such a table has no entry, and is surveyed at each use. */

@@ -20,7 +20,7 @@ import {
   type Transaction,
 } from './database.ts';
 import { appendRows } from './duckdb-append.ts';
-import { duckdb } from './duckdb-driver.ts';
+import { assertComplete, duckdb } from './duckdb-driver.ts';
 
 /** Node has four threads for native calls. Scans get two, so that a write and a look-up never wait for one. */
 const SCANS = 2;
@@ -102,7 +102,7 @@ class Statements implements Reader, Transaction {
     isStream: boolean,
   ): AsyncGenerator<R[]> {
     const connection = this.held ?? (await this.database.connection());
-    let isWhole = false;
+    let isFinished = false;
     try {
       const result = await this.step(connection, () => this.start(connection, sql, parameters ?? [], isStream));
       if (isStream) {
@@ -111,18 +111,14 @@ class Statements implements Reader, Transaction {
           if (!chunk?.rowCount) break;
           yield rowsOf(chunk) as R[];
         }
-        // The driver ends a stream that fails as it ends a whole one. Only this type tells them apart.
-        if (result.returnType === duckdb().ResultReturnType.INVALID) {
-          this.options.signal?.throwIfAborted();
-          throw new StorageError('The query failed part of the way through, and its result is incomplete.');
-        }
+        await assertComplete(result, () => this.options.signal?.throwIfAborted());
       } else {
         const whole = result as Awaited<ReturnType<DuckDBConnection['run']>>;
         for (let i = 0; i < whole.chunkCount; i++) yield rowsOf(whole.getChunk(i)) as R[];
       }
-      isWhole = true;
+      isFinished = true;
     } finally {
-      if (connection !== this.held) this.database.giveBack(connection, isWhole);
+      if (connection !== this.held) this.database.release(connection, isFinished);
     }
   }
 
@@ -190,18 +186,18 @@ class DuckDB implements Database {
   write<T>(action: (transaction: Transaction) => Promise<T>, signal?: AbortSignal): Promise<T> {
     return this.writes.during(async () => {
       const connection = await this.connection();
-      let isWhole = false;
+      let isFinished = false;
       try {
         await connection.run('BEGIN');
         const result = await action(new Statements(this, { signal }, connection));
         signal?.throwIfAborted();
         await new Statements(this, {}, connection).run('COMMIT');
-        isWhole = true;
+        isFinished = true;
         return result;
       } finally {
         // A failed statement may have ended the transaction already.
-        if (!isWhole) await connection.run('ROLLBACK').catch(() => {});
-        this.giveBack(connection, isWhole);
+        if (!isFinished) await connection.run('ROLLBACK').catch(() => {});
+        this.release(connection, isFinished);
       }
     }, signal);
   }
@@ -222,7 +218,7 @@ class DuckDB implements Database {
   }
 
   /** A connection whose statement did not reach its end is not used again. */
-  giveBack(connection: DuckDBConnection, isClean: boolean): void {
+  release(connection: DuckDBConnection, isClean: boolean): void {
     if (isClean && !this.isClosed && this.idle.length < IDLE_CONNECTIONS) this.idle.push(connection);
     else connection.closeSync();
   }

@@ -5,8 +5,9 @@ import { join } from 'node:path';
 import type { Column } from '@cadastre/contract/columns';
 import type { Value } from '@cadastre/contract/values';
 import { CadastreError, InputError, messageOf, StorageError } from '@cadastre/core/errors';
-import { duckdb } from '@cadastre/database/duckdb-driver';
+import { assertComplete, duckdb } from '@cadastre/database/duckdb-driver';
 import { releaseCopies } from '@cadastre/storage/cache/cache';
+import { Semaphore } from '@cadastre/system/semaphore';
 import type { DuckDBConnection, DuckDBInstance, DuckDBValue } from '@duckdb/node-api';
 
 /** As many as Node has threads for native calls. */
@@ -47,22 +48,21 @@ export class Engine {
   async runEach(statements: readonly string[]): Promise<void> {
     this.opened ??= this.open();
     const { instance } = await this.opened;
-    const waiting = statements.toReversed();
-    const work = async (): Promise<void> => {
+    const connections = new Semaphore(this.options.threads ?? CONNECTIONS);
+    const failures: unknown[] = [];
+    const run = async (sql: string): Promise<void> => {
+      if (failures.length) return;
       const connection = await instance.connect();
-      try {
-        for (let sql = waiting.pop(); sql !== undefined; sql = waiting.pop()) await connection.run(sql);
-      } finally {
-        // After a failure the others stop too, and are waited for, so that nothing is written once this has ended.
-        waiting.length = 0;
-        connection.closeSync();
-      }
+      await connection.run(sql).finally(() => connection.closeSync());
     };
-    const outcomes = await Promise.allSettled(Array.from({ length: this.options.threads ?? CONNECTIONS }, work));
-    for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+    // After a failure no more start, and those that run are waited for, so that nothing is written once this has ended.
+    await Promise.all(
+      statements.map((sql) => connections.during(() => run(sql).catch((error) => void failures.push(error)))),
+    );
+    if (failures.length) throw failures[0];
   }
 
-  /** All rows, with each value as text. Cast in the statement where the spelling matters. */
+  /** All rows, with each value as text. Cast in the statement where the format matters. */
   async texts(sql: string, parameters?: string[]): Promise<Value[][]> {
     const reader = await (await this.connection()).runAndReadAll(sql, parameters);
     return reader.getRows().map((row) => row.map((value) => (value === null ? null : String(value))));
@@ -72,14 +72,11 @@ export class Engine {
   async stream(sql: string): Promise<{ columns: Column[]; batches: AsyncIterable<DuckDBValue[][]> }> {
     const result = await (await this.connection()).stream(sql);
     const columns = result.deduplicatedColumnNames().map((name, i) => ({ name, type: String(result.columnType(i)) }));
+    // Without streaming, the same failure is thrown with its message.
     const rerun = (): Promise<void> => this.run(`EXPLAIN ANALYZE ${sql}`);
     async function* batches(): AsyncGenerator<DuckDBValue[][]> {
       yield* result.yieldRows();
-      // The driver ends a stream that fails as it ends a whole one. Only this type tells them apart, and the cause
-      // can be had only by meeting it again.
-      if (result.returnType !== duckdb().ResultReturnType.INVALID) return;
-      await rerun();
-      throw new StorageError('The query failed part of the way through, and its result is incomplete. Run it again.');
+      await assertComplete(result, rerun);
     }
     return { columns, batches: batches() };
   }

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { messageOf } from '@cadastre/core/errors';
+import { jsonText, parseJson } from '@cadastre/core/json';
 import { check, problemsError } from '@cadastre/core/problems';
-import { jsonText, parseJson } from '@cadastre/mql/json';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import type { z } from 'zod';
 import { failureOf, HttpError, STATUS } from './errors.ts';

@@ -1,4 +1,4 @@
-import { isDictionary } from '@cadastre/mql/json';
+import { isDictionary } from '@cadastre/core/json';
 import { RegistryError } from '@cadastre/registry/errors';
 import { PAGE } from '@cadastre/registry/pages';
 import type { FastifyInstance } from 'fastify';

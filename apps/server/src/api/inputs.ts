@@ -1,4 +1,4 @@
-import { isDictionary } from '@cadastre/mql/json';
+import { isDictionary } from '@cadastre/core/json';
 import type * as input from '@cadastre/registry/inputs';
 import { z } from 'zod';
 import { list, passedOn } from './common.ts';

@@ -1,4 +1,4 @@
-import { jsonText } from '@cadastre/mql/json';
+import { jsonText } from '@cadastre/core/json';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { failureOf } from '../errors.ts';

@@ -1,4 +1,4 @@
-import type { Json, Metadata, Scalar } from '@cadastre/mql/json';
+import type { Json, Metadata, Scalar } from '@cadastre/core/json';
 import { RULE_TYPES } from '@cadastre/registry/model';
 import { z } from 'zod';
 import { list } from './common.ts';

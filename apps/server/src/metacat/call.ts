@@ -1,5 +1,5 @@
 import { messageOf } from '@cadastre/core/errors';
-import { parseJson } from '@cadastre/mql/json';
+import { parseJson } from '@cadastre/core/json';
 import type { RegistryApi } from '@cadastre/registry/api';
 import { RegistryError } from '@cadastre/registry/errors';
 import type { FastifyRequest } from 'fastify';

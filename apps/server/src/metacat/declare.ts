@@ -1,4 +1,4 @@
-import type { Metadata } from '@cadastre/mql/json';
+import type { Metadata } from '@cadastre/core/json';
 import { type RecordProblem, RegistryError, refuseAny } from '@cadastre/registry/errors';
 import type { NewFile } from '@cadastre/registry/inputs';
 import { z } from 'zod';

@@ -1,6 +1,6 @@
 import { StorageError } from '@cadastre/core/errors';
+import { jsonText } from '@cadastre/core/json';
 import { MqlError } from '@cadastre/mql/error';
-import { jsonText } from '@cadastre/mql/json';
 import type { RecordProblem } from '@cadastre/registry/errors';
 import { failureOf, type Reason, STATUS } from '../errors.ts';
 

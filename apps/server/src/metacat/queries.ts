@@ -1,4 +1,4 @@
-import { jsonText } from '@cadastre/mql/json';
+import { jsonText } from '@cadastre/core/json';
 import type { QueryKind, QueryResult } from '@cadastre/registry/api';
 import { RegistryError } from '@cadastre/registry/errors';
 import type { QueryOptions } from '@cadastre/registry/inputs';

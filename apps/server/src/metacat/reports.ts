@@ -1,4 +1,4 @@
-import { type Json, jsonText } from '@cadastre/mql/json';
+import { type Json, jsonText } from '@cadastre/core/json';
 import type { Keys } from '@cadastre/registry/api';
 import { everyItem } from '@cadastre/registry/pages';
 import type { Call } from './call.ts';

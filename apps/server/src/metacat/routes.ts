@@ -1,4 +1,4 @@
-import { jsonText } from '@cadastre/mql/json';
+import { jsonText } from '@cadastre/core/json';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { ServerContext } from '../context.ts';
 import { Call } from './call.ts';

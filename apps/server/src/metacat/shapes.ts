@@ -1,4 +1,4 @@
-import { isDictionary, type Metadata } from '@cadastre/mql/json';
+import { isDictionary, type Metadata } from '@cadastre/core/json';
 import type { FileSpec, Selection } from '@cadastre/registry/inputs';
 import { z } from 'zod';
 import { type Call, invalid } from './call.ts';

@@ -2,7 +2,7 @@ import * as http from 'node:http';
 import * as https from 'node:https';
 import { text } from 'node:stream/consumers';
 import { CadastreError, codeOf, InputError, messageOf, StorageError } from '@cadastre/core/errors';
-import { jsonText, parseJson } from '@cadastre/mql/json';
+import { jsonText, parseJson } from '@cadastre/core/json';
 import { serverAddress } from './address.ts';
 import { errorIn } from './failure.ts';
 

@@ -1,6 +1,6 @@
 import { type CadastreError, InputError, StorageError } from '@cadastre/core/errors';
+import { parseJson } from '@cadastre/core/json';
 import { MqlError, type Span } from '@cadastre/mql/error';
-import { parseJson } from '@cadastre/mql/json';
 import { type RecordProblem, type Refusal, RegistryError } from '@cadastre/registry/errors';
 
 interface Failure {

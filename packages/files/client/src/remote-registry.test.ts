@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { StorageError } from '@cadastre/core/errors';
+import { jsonText, parseJson } from '@cadastre/core/json';
 import { MqlError } from '@cadastre/mql/error';
-import { jsonText, parseJson } from '@cadastre/mql/json';
 import { everyItem } from '@cadastre/registry/pages';
 import { importFrom } from '@cadastre/registry/transfer/import';
 import { FIXTURE, listed, runCases } from '@cadastre/testing/mql-cases';

@@ -1,4 +1,4 @@
-import { parseJson } from '@cadastre/mql/json';
+import { parseJson } from '@cadastre/core/json';
 import type { QueryItem, QueryResult, RegistryApi } from '@cadastre/registry/api';
 import { RegistryError } from '@cadastre/registry/errors';
 import type { FileSpec, QueryOptions, Selection } from '@cadastre/registry/inputs';

@@ -1,4 +1,4 @@
-import type { Json } from '@cadastre/mql/json';
+import type { Json } from '@cadastre/core/json';
 import type {
   CategoryChange,
   DatasetChange,

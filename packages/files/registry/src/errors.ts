@@ -1,6 +1,6 @@
 import { InputError } from '@cadastre/core/errors';
+import type { Json } from '@cadastre/core/json';
 import { grouped } from '@cadastre/core/text';
-import type { Json } from '@cadastre/mql/json';
 
 export type Refusal =
   | 'invalid'

@@ -1,4 +1,4 @@
-import type { Metadata, Scalar } from '@cadastre/mql/json';
+import type { Metadata, Scalar } from '@cadastre/core/json';
 import type { Named, Owned, Rules } from './model.ts';
 
 /** A file, by id or by name. Text is a DID if it holds a colon, and otherwise an id. */

@@ -1,4 +1,4 @@
-import type { Json, Metadata, Scalar } from '@cadastre/mql/json';
+import type { Json, Metadata, Scalar } from '@cadastre/core/json';
 
 // Records have the field names of MetaCat's. Times are seconds since 1970 UTC. A DID is `namespace:name`.
 

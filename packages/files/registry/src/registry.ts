@@ -1,5 +1,5 @@
+import { parseJson } from '@cadastre/core/json';
 import { compareText } from '@cadastre/core/text';
-import { parseJson } from '@cadastre/mql/json';
 import { OPERATOR } from './access.ts';
 import type { QueryItem, QueryResult, Registry, RegistryApi } from './api.ts';
 import { Context, type Parts } from './context.ts';

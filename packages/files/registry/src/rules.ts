@@ -1,7 +1,3 @@
-import { shown } from '@cadastre/core/problems';
-import { suggest } from '@cadastre/core/suggest';
-import { few } from '@cadastre/core/text';
-import { order } from '@cadastre/mql/evaluate';
 import {
   isDictionary,
   isList,
@@ -11,7 +7,11 @@ import {
   member,
   type Scalar,
   typeOf,
-} from '@cadastre/mql/json';
+} from '@cadastre/core/json';
+import { shown } from '@cadastre/core/problems';
+import { suggest } from '@cadastre/core/suggest';
+import { few } from '@cadastre/core/text';
+import { order } from '@cadastre/mql/evaluate';
 import { RE2JS } from 're2js';
 import type { RecordProblem } from './errors.ts';
 import { type Category, type Dataset, didOf, type FileName, type Rule, type Rules } from './model.ts';

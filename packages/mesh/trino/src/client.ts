@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Value } from '@cadastre/contract/values';
 import { at } from '@cadastre/core/collections';
 import { codeOf, StorageError } from '@cadastre/core/errors';
-import { parseExact } from '@cadastre/core/json';
+import { parseJson } from '@cadastre/core/json';
 import { BasicAuth, Trino } from 'trino-client';
 import { type QueryFailure, queryFailure, requestFailure, statusOf } from './failures.ts';
 import { cancelOnInterrupt } from './interrupts.ts';
@@ -38,7 +38,7 @@ interface Transport {
 function parsed(text: string): unknown {
   try {
     // The exact parser is slower, and needed only for a number of 16 digits or more.
-    return /[[,:]-?\d{16}/.test(text) ? parseExact(text) : JSON.parse(text);
+    return /[[,:]-?\d{16}/.test(text) ? parseJson(text) : JSON.parse(text);
   } catch {
     return text;
   }

@@ -1,7 +1,7 @@
 import { appendFileSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { forget } from '@cadastre/catalog/scan/forget';
-import { stringifyExact } from '@cadastre/core/json';
+import { jsonText } from '@cadastre/core/json';
 import { cadastre, folderWith, parquet } from '@cadastre/testing';
 import { scanned } from '@cadastre/testing/lake';
 import { useTrino } from '@cadastre/testing/trino-workspace';
@@ -24,9 +24,9 @@ async function lakeOf(files, settings?) {
     for await (const batch of batches)
       rows.push(...batch.map((row) => Object.fromEntries(columns.map(({ name }, i) => [name, row[i]]))));
     expect(
-      rows.map((row) => stringifyExact(row)),
+      rows.map((row) => jsonText(row)),
       sql,
-    ).toEqual((await lake.sql(sql)).map((row) => stringifyExact(row)));
+    ).toEqual((await lake.sql(sql)).map((row) => jsonText(row)));
     return rows.length;
   };
   return { lake, schema, client, same, sync: (options?) => syncEngine(lake.catalog, options) };
@@ -106,7 +106,7 @@ test('every type keeps its value, in an answer and in a Parquet file', async () 
   );
   expect(saved.stderr).toContain('Wrote 2 rows');
   const back = await lake.sql(`FROM read_parquet('${join(lake.workspace.root, 'out.parquet')}') ORDER BY id`);
-  expect(stringifyExact(back)).toEqual(stringifyExact(await lake.sql('FROM t ORDER BY id')));
+  expect(jsonText(back)).toEqual(jsonText(await lake.sql('FROM t ORDER BY id')));
 });
 
 test('files that are no part of an asset stay out, and what Hive cannot express is named', async () => {

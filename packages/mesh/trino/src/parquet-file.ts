@@ -1,7 +1,7 @@
 import { renameSync, rmSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { isNested } from '@cadastre/contract/columns';
-import { stringifyExact } from '@cadastre/core/json';
+import { jsonText } from '@cadastre/core/json';
 import { engineFailure, withEngine } from '@cadastre/lake/query/engine';
 import { cast, identifier, literal } from '@cadastre/lake/query/quote';
 import type { TrinoResult } from './session.ts';
@@ -10,7 +10,7 @@ import type { TrinoResult } from './session.ts';
 export function saveParquet({ columns, batches }: TrinoResult, path: string): Promise<number> {
   const nested = columns.map(({ type }) => isNested(type));
   const textOf = (value: unknown, i: number): string | null =>
-    value === null ? null : nested[i] ? stringifyExact(value) : String(value);
+    value === null ? null : nested[i] ? jsonText(value) : String(value);
   async function* lines(): AsyncGenerator<string> {
     for await (const rows of batches) yield rows.map((row) => `${JSON.stringify({ v: row.map(textOf) })}\n`).join('');
   }

@@ -1,7 +1,7 @@
 import { TIMESTAMPTZ } from '@cadastre/contract/columns';
 import type { Value } from '@cadastre/contract/values';
 import { at } from '@cadastre/core/collections';
-import { exactNumber, stringifyExact } from '@cadastre/core/json';
+import { exactNumber, jsonText } from '@cadastre/core/json';
 import { structType } from '@cadastre/lake/files/parquet/types';
 
 /** A type as Trino's protocol gives it. */
@@ -85,7 +85,7 @@ export function textValues(type: Signature): (value: unknown) => Value {
   return (value) => {
     if (value === null) return null;
     if (isFloat) return floatText(value as number);
-    return isNested ? stringifyExact(plain(value)) : String(plain(value));
+    return isNested ? jsonText(plain(value)) : String(plain(value));
   };
 }
 

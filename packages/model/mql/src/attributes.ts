@@ -1,5 +1,5 @@
+import { isDictionary, type Scalar } from '@cadastre/core/json';
 import { DAY, parseNumber, parseTime } from './constants.ts';
-import { isDictionary, type Scalar } from './json.ts';
 
 export type AttributeType = 'text' | 'number' | 'time' | 'boolean' | 'checksums';
 

@@ -1,6 +1,6 @@
+import { type Scalar, typeOf } from '@cadastre/core/json';
 import { type Attributes, type AttributeType, converted, EXPECTED } from './attributes.ts';
 import { DAY } from './constants.ts';
-import { type Scalar, typeOf } from './json.ts';
 import { QUERY_LIMITS } from './limits.ts';
 import { regexPattern, substringPattern, wildcardPattern } from './patterns.ts';
 import type { Comparison, Condition, Place, Step, ValueTest } from './plan.ts';

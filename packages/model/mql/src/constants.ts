@@ -1,4 +1,4 @@
-import { numberOf, type Scalar } from './json.ts';
+import { numberOf, type Scalar } from '@cadastre/core/json';
 
 export const DAY = 86_400;
 

@@ -1,5 +1,5 @@
+import { jsonText } from '@cadastre/core/json';
 import { few } from '@cadastre/core/text';
-import { jsonText } from './json.ts';
 import {
   type Condition,
   type DatasetSelector,

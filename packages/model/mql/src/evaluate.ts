@@ -1,7 +1,7 @@
+import { isDictionary, isList, type Json, type Metadata, member, type Scalar, typeOf } from '@cadastre/core/json';
 import { compareText } from '@cadastre/core/text';
 import { RE2JS } from 're2js';
 import { checksumsText } from './attributes.ts';
-import { isDictionary, isList, type Json, type Metadata, member, type Scalar, typeOf } from './json.ts';
 import type { Pattern } from './patterns.ts';
 import type { Comparison, Condition, Place, SortKey, Step, ValueTest } from './plan.ts';
 

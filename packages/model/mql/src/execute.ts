@@ -1,5 +1,5 @@
+import { merged } from '@cadastre/core/json';
 import { comparerOf, type Described, holds } from './evaluate.ts';
-import { merged } from './json.ts';
 import type { FilePlan, FilterCall } from './plan.ts';
 
 export interface Streamed extends Described {

@@ -1,6 +1,6 @@
 import { at, sum } from '@cadastre/core/collections';
+import type { Scalar } from '@cadastre/core/json';
 import { count, grouped } from '@cadastre/core/text';
-import type { Scalar } from './json.ts';
 import type { FilterCall } from './plan.ts';
 import { pythonRandom } from './twister.ts';
 

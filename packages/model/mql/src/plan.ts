@@ -1,4 +1,4 @@
-import type { Scalar } from './json.ts';
+import type { Scalar } from '@cadastre/core/json';
 import type { Pattern } from './patterns.ts';
 import type { Relation } from './syntax.ts';
 

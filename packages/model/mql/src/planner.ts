@@ -1,9 +1,9 @@
+import type { Scalar } from '@cadastre/core/json';
 import { suggest } from '@cadastre/core/suggest';
 import { ATTRIBUTES } from './attributes.ts';
 import { attributeNamed, conditionOf } from './conditions.ts';
 import { MqlError } from './error.ts';
 import { builtInProblem, FILTER_NAMES } from './filters.ts';
-import type { Scalar } from './json.ts';
 import { QUERY_LIMITS } from './limits.ts';
 import { parseQuery, TOO_DEEP, TOO_MANY_TERMS } from './parse.ts';
 import { regexPattern, wildcardPattern } from './patterns.ts';

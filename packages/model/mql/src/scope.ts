@@ -1,6 +1,6 @@
+import type { Scalar } from '@cadastre/core/json';
 import { bareValue, DAY, parseOffset, parseTime, unescaped } from './constants.ts';
 import { MqlError, type Span } from './error.ts';
-import type { Scalar } from './json.ts';
 import { type Pattern, PatternError } from './patterns.ts';
 import type { Constant, Word } from './syntax.ts';
 

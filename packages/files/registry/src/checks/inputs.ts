@@ -1,5 +1,5 @@
+import { type Json, type Metadata, type Scalar, typeOf } from '@cadastre/core/json';
 import { check, pathText } from '@cadastre/core/problems';
-import { type Json, type Metadata, type Scalar, typeOf } from '@cadastre/mql/json';
 import { QUERY_LIMITS } from '@cadastre/mql/limits';
 import { RE2JS } from 're2js';
 import { z } from 'zod';

@@ -1,8 +1,8 @@
 import { randomBytes, randomUUID } from 'node:crypto';
+import { isDictionary, type Metadata } from '@cadastre/core/json';
 import { shown } from '@cadastre/core/problems';
 import { suggest } from '@cadastre/core/suggest';
 import { parseTime } from '@cadastre/mql/constants';
-import { isDictionary, type Metadata } from '@cadastre/mql/json';
 import type { RecordProblem } from '../errors.ts';
 import { now } from '../store/change.ts';
 import type { FileRow } from '../store/dialect.ts';

@@ -1,6 +1,6 @@
+import { isDictionary, MOST_DIGITS } from '@cadastre/core/json';
 import { shown } from '@cadastre/core/problems';
 import { grouped } from '@cadastre/core/text';
-import { isDictionary, MOST_DIGITS } from '@cadastre/mql/json';
 
 export const LIMITS = {
   /** Bytes in a namespace, a name, an id or a metadata key. */

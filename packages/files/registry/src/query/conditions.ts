@@ -1,5 +1,5 @@
+import type { Scalar } from '@cadastre/core/json';
 import { ATTRIBUTES, type Attributes } from '@cadastre/mql/attributes';
-import type { Scalar } from '@cadastre/mql/json';
 import type { Condition, ValueTest } from '@cadastre/mql/plan';
 import type { Term } from '../store/dialect.ts';
 import { allOf, anyOf, type Statement } from '../store/statement.ts';

@@ -1,7 +1,7 @@
 import { distinct } from '@cadastre/core/collections';
+import { isList, type Json, jsonText, parseJson, type Scalar } from '@cadastre/core/json';
 import { compareText } from '@cadastre/core/text';
 import { order } from '@cadastre/mql/evaluate';
-import { isList, type Json, jsonText, parseJson, type Scalar } from '@cadastre/mql/json';
 import type { Keys } from '../api.ts';
 import { given, schemas } from '../checks/inputs.ts';
 import type { Context } from '../context.ts';

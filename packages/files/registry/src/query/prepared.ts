@@ -1,9 +1,9 @@
+import { jsonText } from '@cadastre/core/json';
 import { exactInteger, type ReadOptions } from '@cadastre/database/database';
 import { describePlan } from '@cadastre/mql/describe';
 import { holds } from '@cadastre/mql/evaluate';
 import { batched, execute } from '@cadastre/mql/execute';
 import { runBuiltIn } from '@cadastre/mql/filters';
-import { jsonText } from '@cadastre/mql/json';
 import { type FilePlan, hasFilter, inputsOf, orderOf, type Plan, partsOf } from '@cadastre/mql/plan';
 import { planQuery } from '@cadastre/mql/planner';
 import { byName, isNamed } from '@cadastre/mql/select';

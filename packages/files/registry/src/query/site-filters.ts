@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
 import { memoized } from '@cadastre/core/collections';
 import { CadastreError, messageOf } from '@cadastre/core/errors';
+import type { Metadata, Scalar } from '@cadastre/core/json';
 import { MqlError } from '@cadastre/mql/error';
-import type { Metadata, Scalar } from '@cadastre/mql/json';
 import type { FilterCall } from '@cadastre/mql/plan';
 import type { Config } from '@cadastre/workspace/config';
 import { withVariables } from '@cadastre/workspace/database-address';

@@ -1,8 +1,8 @@
 import { at, distinct, groupBy } from '@cadastre/core/collections';
 import { messageOf, StorageError } from '@cadastre/core/errors';
+import { isList, type Json, jsonText, type Metadata, member, merged, parseJson } from '@cadastre/core/json';
 import { shownAddress } from '@cadastre/database/address';
 import { batched } from '@cadastre/mql/execute';
-import { isList, type Json, jsonText, type Metadata, member, merged, parseJson } from '@cadastre/mql/json';
 import { Client, escapeIdentifier } from 'pg';
 import type { Filter, FilterFile } from './site-filters.ts';
 

@@ -1,4 +1,4 @@
-import { type Metadata, parseJson } from '@cadastre/mql/json';
+import { type Metadata, parseJson } from '@cadastre/core/json';
 import type { RegistryApi } from '../api.ts';
 import { given, schemas } from '../checks/inputs.ts';
 import type { Context } from '../context.ts';

@@ -1,4 +1,4 @@
-import { type Metadata, merged } from '@cadastre/mql/json';
+import { type Metadata, merged } from '@cadastre/core/json';
 import { type Access, flagDenial, refuse } from '../access.ts';
 import type { Datasets } from '../api.ts';
 import { defined, given, schemas } from '../checks/inputs.ts';

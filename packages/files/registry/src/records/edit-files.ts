@@ -1,5 +1,5 @@
 import { memoized } from '@cadastre/core/collections';
-import { merged } from '@cadastre/mql/json';
+import { merged } from '@cadastre/core/json';
 import { type Access, flagDenial } from '../access.ts';
 import { checksumFlaws, metadataFlaw, sizeProblem } from '../checks/values.ts';
 import { type RecordProblem, RegistryError, refuseAny } from '../errors.ts';

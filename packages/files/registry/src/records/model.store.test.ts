@@ -1,4 +1,4 @@
-import { jsonText, parseJson } from '@cadastre/mql/json';
+import { jsonText, parseJson } from '@cadastre/core/json';
 import { listed } from '@cadastre/testing/mql-cases';
 import { storeRegistry } from '@cadastre/testing/stores';
 import { expect, test } from 'vitest';

@@ -1,5 +1,5 @@
+import type { Metadata } from '@cadastre/core/json';
 import { clipped } from '@cadastre/core/text';
-import type { Metadata } from '@cadastre/mql/json';
 import { given, NOT_A_SPEC, schemas, specText } from '../checks/inputs.ts';
 import type { Context } from '../context.ts';
 import { type RecordProblem, RegistryError, refuseAny } from '../errors.ts';

@@ -1,5 +1,5 @@
+import { jsonText, type Metadata } from '@cadastre/core/json';
 import type { Cell, Row, Session, Transaction } from '@cadastre/database/database';
-import { jsonText, type Metadata } from '@cadastre/mql/json';
 import type { Definitions, Kind, Kinds } from './definitions.ts';
 import type { Dialect, FileRow } from './dialect.ts';
 import type { Intake } from './intake.ts';

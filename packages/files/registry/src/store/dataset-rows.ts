@@ -1,5 +1,5 @@
 import { groupBy } from '@cadastre/core/collections';
-import { jsonText, parseJson } from '@cadastre/mql/json';
+import { jsonText, parseJson } from '@cadastre/core/json';
 import type { DatasetSource } from '@cadastre/mql/select';
 import { type Dataset, didOf } from '../model.ts';
 import type { Change, Sql, View } from './change.ts';

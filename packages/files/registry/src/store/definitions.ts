@@ -1,5 +1,5 @@
+import { parseJson } from '@cadastre/core/json';
 import type { Session } from '@cadastre/database/database';
-import { parseJson } from '@cadastre/mql/json';
 import type { Credentials } from '../api.ts';
 import type { Category, NamedQuery, Namespace, Role, User } from '../model.ts';
 

@@ -1,5 +1,5 @@
+import type { Metadata } from '@cadastre/core/json';
 import type { Cell, Session } from '@cadastre/database/database';
-import type { Metadata } from '@cadastre/mql/json';
 import type { Pattern } from '@cadastre/mql/patterns';
 import type { Condition } from '@cadastre/mql/plan';
 import type { RegistryFile } from '../model.ts';

@@ -1,5 +1,5 @@
 import { at, groupBy } from '@cadastre/core/collections';
-import { jsonText, type Metadata, parseJson } from '@cadastre/mql/json';
+import { jsonText, type Metadata, parseJson } from '@cadastre/core/json';
 import type { FileDetail } from '../inputs.ts';
 import { didOf, type FileName, type Named, type RegistryFile } from '../model.ts';
 import type { Change, View } from './change.ts';

@@ -1,6 +1,6 @@
+import { jsonText, parseJson } from '@cadastre/core/json';
 import { read } from '@cadastre/database/database';
 import { openDuckDB } from '@cadastre/database/duckdb';
-import { jsonText, parseJson } from '@cadastre/mql/json';
 import { tempFolder } from '@cadastre/testing';
 import { listed } from '@cadastre/testing/mql-cases';
 import { newRegistry } from '@cadastre/testing/stores';

@@ -1,5 +1,5 @@
+import { jsonText, parseJson } from '@cadastre/core/json';
 import type { Cell } from '@cadastre/database/database';
-import { jsonText, parseJson } from '@cadastre/mql/json';
 import { didOf } from '../model.ts';
 import type { Change } from './change.ts';
 import { addMembers, type DatasetRow } from './dataset-rows.ts';

@@ -1,6 +1,6 @@
+import { jsonText } from '@cadastre/core/json';
 import type { Cell } from '@cadastre/database/database';
 import { checksumsText } from '@cadastre/mql/attributes';
-import { jsonText } from '@cadastre/mql/json';
 import type { FileRow } from './dialect.ts';
 
 /** The tables of format 1 that both stores have alike. `text` compares by code point, and `unique` is for text that does not repeat. */

@@ -1,5 +1,5 @@
+import { jsonText } from '@cadastre/core/json';
 import { compareText } from '@cadastre/core/text';
-import { jsonText } from '@cadastre/mql/json';
 import { didOf } from '../model.ts';
 import { auditWhere } from '../records/audit.ts';
 import type { View } from '../store/change.ts';

@@ -1,6 +1,6 @@
 import { InputError } from '@cadastre/core/errors';
+import { isDictionary } from '@cadastre/core/json';
 import { suggest } from '@cadastre/core/suggest';
-import { isDictionary } from '@cadastre/mql/json';
 import { elementsOf, MOST_RECORD_CHARACTERS, RECORD_TOO_LONG } from './json-elements.ts';
 import type { Piece, Source } from './source.ts';
 import { stampOf, textOf } from './text-file.ts';

@@ -1,6 +1,6 @@
 import { distinct } from '@cadastre/core/collections';
+import { isDictionary, type Json, jsonText } from '@cadastre/core/json';
 import { few } from '@cadastre/core/text';
-import { isDictionary, type Json, jsonText } from '@cadastre/mql/json';
 import { syntaxProblem } from '@cadastre/mql/parse';
 import { flagDenial, MESH } from '../access.ts';
 import type { ImportBatch, ImportOutcome } from '../api.ts';

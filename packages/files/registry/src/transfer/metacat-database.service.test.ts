@@ -1,5 +1,5 @@
 import { StorageError } from '@cadastre/core/errors';
-import { jsonText } from '@cadastre/mql/json';
+import { jsonText } from '@cadastre/core/json';
 import { listed } from '@cadastre/testing/mql-cases';
 import { startPostgres } from '@cadastre/testing/postgres';
 import { freePorts } from '@cadastre/testing/services';

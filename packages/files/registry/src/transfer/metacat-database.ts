@@ -1,9 +1,9 @@
 import { codeOf, InputError, messageOf } from '@cadastre/core/errors';
+import { jsonText, type Metadata, parseJson } from '@cadastre/core/json';
 import { count } from '@cadastre/core/text';
 import { shownAddress } from '@cadastre/database/address';
 import type { Session } from '@cadastre/database/database';
 import { foreignPostgres } from '@cadastre/database/postgres';
-import { jsonText, type Metadata, parseJson } from '@cadastre/mql/json';
 import { HEADER } from './entries.ts';
 import { definitionOf, type Warn } from './metacat-definitions.ts';
 import { DEFINITIONS, FILES, NO_NAMESPACE, SCHEMAS } from './metacat-tables.ts';

@@ -1,4 +1,4 @@
-import { isDictionary, isList, type Json, type Metadata } from '@cadastre/mql/json';
+import { isDictionary, isList, type Json, type Metadata } from '@cadastre/core/json';
 import { schemas } from '../checks/inputs.ts';
 import type { DEFINITIONS } from './metacat-tables.ts';
 

@@ -1,7 +1,7 @@
 import { messageOf } from '@cadastre/core/errors';
+import { isDictionary, parseJson } from '@cadastre/core/json';
 import { check, pathText } from '@cadastre/core/problems';
 import { suggest } from '@cadastre/core/suggest';
-import { isDictionary, parseJson } from '@cadastre/mql/json';
 import type { z } from 'zod';
 import type { ImportBatch } from '../api.ts';
 import { NOT_A_SPEC, specText } from '../checks/inputs.ts';

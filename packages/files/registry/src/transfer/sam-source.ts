@@ -1,8 +1,8 @@
 import { InputError } from '@cadastre/core/errors';
+import { jsonText } from '@cadastre/core/json';
 import { Engine } from '@cadastre/lake/query/engine';
 import { literal } from '@cadastre/lake/query/quote';
 import { parseNumber } from '@cadastre/mql/constants';
-import { jsonText } from '@cadastre/mql/json';
 import { shortPath } from '@cadastre/system/paths';
 import { FILE_COLUMNS, type SamTable, samTable } from './sam-tables.ts';
 import type { Piece, Source } from './source.ts';

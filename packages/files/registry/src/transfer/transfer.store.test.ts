@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { parseJson } from '@cadastre/mql/json';
+import { parseJson } from '@cadastre/core/json';
 import { folderWith, tempFolder } from '@cadastre/testing';
 import { FIXTURE, listed } from '@cadastre/testing/mql-cases';
 import { newRegistry, storeRegistry } from '@cadastre/testing/stores';

@@ -1,7 +1,7 @@
 import { at } from '@cadastre/core/collections';
+import { type Json, jsonText, member } from '@cadastre/core/json';
 import type { Cell, Session } from '@cadastre/database/database';
 import { literal } from '@cadastre/lake/query/quote';
-import { type Json, jsonText, member } from '@cadastre/mql/json';
 import { didOf } from '@cadastre/registry/model';
 import type { Change } from '../change.ts';
 import type { FileRow, Layout, Sized } from '../dialect.ts';

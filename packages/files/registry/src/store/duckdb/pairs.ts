@@ -1,5 +1,5 @@
+import { isList, type Json } from '@cadastre/core/json';
 import type { Cell } from '@cadastre/database/database';
-import { isList, type Json } from '@cadastre/mql/json';
 import type { Sized } from '../dialect.ts';
 
 // DuckDB keeps every value of the metadata, at any depth, as a row of `pairs`, sorted by key and value.

@@ -1,6 +1,6 @@
 import { groupBy } from '@cadastre/core/collections';
+import { jsonText, type Scalar, typeOf } from '@cadastre/core/json';
 import { holds } from '@cadastre/mql/evaluate';
-import { jsonText, type Scalar, typeOf } from '@cadastre/mql/json';
 import { type Comparison, type Condition, leavesOf, type ValueTest } from '@cadastre/mql/plan';
 import type { FileSet, MetadataCondition, Spelling } from '../dialect.ts';
 import { type Move, shapesOf } from '../shapes.ts';

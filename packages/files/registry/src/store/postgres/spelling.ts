@@ -1,5 +1,5 @@
 import { groupBy } from '@cadastre/core/collections';
-import { jsonText, typeOf } from '@cadastre/mql/json';
+import { jsonText, typeOf } from '@cadastre/core/json';
 import type { Step, ValueTest } from '@cadastre/mql/plan';
 import { indexedKeys } from '@cadastre/registry/rules';
 import type { MetadataCondition, Spelling, Term } from '../dialect.ts';

@@ -40,11 +40,7 @@ export class Context {
   }
 
   /** Rights are judged inside the transaction, so they cannot change under it. */
-  async write<T>(
-    action: (change: Change, access: Access) => Promise<T>,
-    signal?: AbortSignal,
-    isDeclaration?: boolean,
-  ): Promise<T> {
+  async write<T>(action: (change: Change, access: Access) => Promise<T>, signal?: AbortSignal): Promise<T> {
     const { caller, parts } = this;
     // Someone who has not signed in does not get to wait in the queue of writers.
     if (caller === null) await this.access();
@@ -53,7 +49,6 @@ export class Context {
       caller === OPERATOR ? null : caller,
       (change) => action(change, new Access(caller, change.definitions)),
       signal,
-      isDeclaration,
     );
   }
 

@@ -9,8 +9,8 @@ import type { DeclareOptions, NewFile } from '../inputs.ts';
 import { didOf, type RegistryFile } from '../model.ts';
 import { asProblems, categoryBreaches, requirementBreaches } from '../rules.ts';
 import type { Change } from '../store/change.ts';
-import { type Found, findFiles, numbered } from '../store/file-rows.ts';
-import { keep } from '../store/intake.ts';
+import { addMembers } from '../store/dataset-rows.ts';
+import { addFiles, type Found, findFiles } from '../store/file-rows.ts';
 import { closingLinks } from '../store/links.ts';
 import { ownedDataset } from './datasets.ts';
 import { unknownFile } from './selection.ts';
@@ -125,13 +125,18 @@ export async function declare(
   const files = candidates.map(({ file }) => file);
   if (dryRun || files.length === 0) return files;
 
-  const rows = await numbered(change, files);
+  const rows = await addFiles(change, files);
   const numberOf = (spec: string): number => stored.get(spec)?.no ?? at(rows, places.get(spec) as number).no;
   const links = candidates.flatMap(({ parents }, i) =>
     [...new Set(parents.map(numberOf))].map((parent) => [parent, at(rows, i).no] as const),
   );
+  await change.transaction.insert('links', links);
+  if (dataset)
+    await addMembers(
+      change,
+      rows.map((file) => [dataset.id, file]),
+    );
   const details = { count: files.length, files: files.slice(0, 20).map(didOf) };
-  const audit = change.auditRow('files.declare', did ?? at(files, 0).namespace, details);
-  await keep(change, { files: rows, links, dataset: dataset?.id, audit });
+  await change.audit('files.declare', did ?? at(files, 0).namespace, details);
   return files;
 }

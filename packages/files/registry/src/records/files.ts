@@ -34,7 +34,7 @@ export function filesOf(context: Context): Files {
     getMany: (files, detail = {}) => context.read((view) => getMany(view, files, detail)),
 
     declare: (files, options = {}) =>
-      context.write((change, access) => declare(change, access, files, options), undefined, true).then(tidied),
+      context.write((change, access) => declare(change, access, files, options)).then(tidied),
 
     update: (target, input) =>
       context.write(async (change, access) => {

@@ -1,8 +1,7 @@
 import { jsonText, type Metadata } from '@cadastre/core/json';
-import type { Cell, Row, Session, Transaction } from '@cadastre/database/database';
+import type { Row, Session, Transaction } from '@cadastre/database/database';
 import type { Definitions, Kind, Kinds } from './definitions.ts';
-import type { Dialect, FileRow } from './dialect.ts';
-import type { Intake } from './intake.ts';
+import type { Dialect } from './dialect.ts';
 import { Statement } from './statement.ts';
 
 /** Writes a statement, binding its values. */
@@ -14,8 +13,6 @@ export class View {
     readonly session: Session,
     readonly dialect: Dialect,
     public definitions: Definitions,
-    /** Set where declarations may still be waiting, which look-ups of files must then ask too. */
-    readonly intake?: Intake,
   ) {}
 
   written(sql: Sql): [sql: string, parameters: Statement['parameters']] {
@@ -46,8 +43,6 @@ export const now = (): number => nextMicros() / 1e6;
 /** One transaction. Changes to definitions show in `definitions` at once, and are stored at its end. */
 export class Change extends View {
   private readonly edited = new Map<Kind, Set<string>>();
-  /** The files that it put in `intake`. */
-  waiting?: readonly FileRow[];
 
   constructor(
     readonly transaction: Transaction,
@@ -57,9 +52,8 @@ export class Change extends View {
     readonly user: string | null,
     /** The highest file number, where it is known without asking. */
     public lastFile?: number,
-    intake?: Intake,
   ) {
-    super(transaction, dialect, definitions, intake);
+    super(transaction, dialect, definitions);
   }
 
   run(sql: Sql): Promise<number> {
@@ -84,11 +78,7 @@ export class Change extends View {
   }
 
   audit(action: string, target: string, details: Metadata = {}): Promise<void> {
-    return this.transaction.insert('audit', [this.auditRow(action, target, details)]);
-  }
-
-  auditRow(action: string, target: string, details: Metadata): Cell[] {
-    return [nextMicros(), this.user, action, target, jsonText(details)];
+    return this.transaction.insert('audit', [[nextMicros(), this.user, action, target, jsonText(details)]]);
   }
 
   async finish(): Promise<void> {

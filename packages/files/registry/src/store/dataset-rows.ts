@@ -29,9 +29,7 @@ export async function datasetsWhere(view: View, rest: Sql): Promise<DatasetRow[]
 }
 
 export async function findDataset(view: View, did: string): Promise<DatasetRow | undefined> {
-  const dataset = view.intake?.datasets.get(did) ?? (await datasetsWhere(view, (s) => s.among('did', [did])))[0];
-  if (dataset) view.intake?.datasets.set(did, dataset);
-  return dataset;
+  return (await datasetsWhere(view, (s) => s.among('did', [did])))[0];
 }
 
 export function linkedDatasets(

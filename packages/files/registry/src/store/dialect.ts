@@ -1,5 +1,5 @@
 import type { Metadata } from '@cadastre/core/json';
-import type { Cell, Session } from '@cadastre/database/database';
+import type { Cell } from '@cadastre/database/database';
 import type { Pattern } from '@cadastre/mql/patterns';
 import type { Condition } from '@cadastre/mql/plan';
 import type { RegistryFile } from '../model.ts';
@@ -70,7 +70,7 @@ export interface Layout {
   /** Empties the tables that only this store has. */
   clear?(change: Change): Promise<void>;
   /** Called once, when the store is opened. */
-  start?(session: Session): Promise<void>;
+  start?(change: Change): Promise<void>;
 }
 
 export type Sized = Pick<FileRow, 'no' | 'size' | 'retired'>;

@@ -42,8 +42,6 @@ export type Found = FileName & { readonly no: number };
 export async function findFiles(view: View, specs: readonly string[]): Promise<Map<string, Found>> {
   const found = new Map<string, Found>();
   if (specs.length === 0) return found;
-  for (const file of specs.flatMap((spec) => view.intake?.files.get(spec) ?? []))
-    found.set(file.fid, file).set(didOf(file), file);
   const rows = await view.rows<[number, string, string, string]>((s) =>
     bySpec(view, 'no, fid, namespace, name', specs, s),
   );
@@ -144,18 +142,12 @@ function noteKeys(change: Change, files: readonly { readonly metadata: Metadata 
   }
 }
 
-/** Gives new files their numbers, and their keys too. */
-export async function numbered(change: Change, files: readonly Omit<FileRow, 'no'>[]): Promise<FileRow[]> {
-  const first = await change.takeNumbers(files.length);
-  const rows = files.map((file, i) => ({ ...file, no: first + i }));
-  noteKeys(change, rows);
-  return rows;
-}
-
 /** Stores new files, and gives them with their numbers. */
 export async function addFiles(change: Change, files: readonly Omit<FileRow, 'no'>[]): Promise<FileRow[]> {
   if (files.length === 0) return [];
-  const rows = await numbered(change, files);
+  const first = await change.takeNumbers(files.length);
+  const rows = files.map((file, i) => ({ ...file, no: first + i }));
+  noteKeys(change, rows);
   await change.dialect.addFiles(change, rows);
   return rows;
 }

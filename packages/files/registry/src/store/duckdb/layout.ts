@@ -1,10 +1,12 @@
 import { at } from '@cadastre/core/collections';
-import { type Json, jsonText, member } from '@cadastre/core/json';
-import type { Cell, Session } from '@cadastre/database/database';
+import { type Json, jsonText, member, parseJson } from '@cadastre/core/json';
+import type { Cell } from '@cadastre/database/database';
 import { literal } from '@cadastre/lake/query/quote';
 import { didOf } from '@cadastre/registry/model';
 import type { Change } from '../change.ts';
+import { addMembers } from '../dataset-rows.ts';
 import type { FileRow, Layout, Sized } from '../dialect.ts';
+import type { Link } from '../links.ts';
 import { cellsOf, firstTables, indexStatements } from '../tables.ts';
 import { addPairs, PAIR_COLUMNS, sizeOf } from './pairs.ts';
 
@@ -32,6 +34,38 @@ function changedKeys(before: FileRow, after: FileRow | undefined): string[] {
   return keys.filter((key) => textOf(member(before.metadata, key)) !== textOf(member(after.metadata, key)));
 }
 
+/** A row of `intake`. */
+interface QueuedDeclaration {
+  readonly files: readonly FileRow[];
+  readonly links: readonly Link[];
+  readonly dataset?: number;
+  readonly audit: readonly Cell[];
+}
+
+/** A store that release 0.1 wrote may hold committed declarations in `intake`, which no query reads. */
+async function storeQueued(change: Change): Promise<void> {
+  const rows = await change.column<string>(() => 'DELETE FROM intake RETURNING declaration');
+  const queued = rows.map((row) => parseJson(row) as unknown as QueuedDeclaration);
+  await change.dialect.addFiles(
+    change,
+    queued.flatMap(({ files }) => files),
+  );
+  await change.transaction.insert(
+    'links',
+    queued.flatMap(({ links }) => links),
+  );
+  await change.transaction.insert(
+    'audit',
+    queued.map(({ audit }) => audit),
+  );
+  await addMembers(
+    change,
+    queued.flatMap(({ files, dataset }) =>
+      dataset === undefined ? [] : files.map((file) => [dataset, file] as const),
+    ),
+  );
+}
+
 export class DuckDBLayout implements Layout {
   readonly migrations = [
     `${firstTables('TEXT', PLAIN, PLAIN)};
@@ -45,11 +79,12 @@ export class DuckDBLayout implements Layout {
   private sorted = 0;
   private loose = 0;
 
-  async start(session: Session): Promise<void> {
-    const [[sorted, all] = [0, 0]] = await session.rows<[number, number]>(
+  async start(change: Change): Promise<void> {
+    const [[sorted, all] = [0, 0]] = await change.transaction.rows<[number, number]>(
       "SELECT sorted_pairs, estimated_size FROM state, duckdb_tables() WHERE table_name = 'pairs'",
     );
     [this.sorted, this.loose] = [sorted, Math.max(0, all - sorted)];
+    await storeQueued(change);
   }
 
   async addFiles(change: Change, files: readonly FileRow[], only?: ReadonlySet<string>): Promise<void> {

@@ -1,7 +1,6 @@
-import { RegistryError } from './errors.ts';
+import { didYouMean, RegistryError } from './errors.ts';
 import type { Dataset, Owned } from './model.ts';
 import { didOf } from './model.ts';
-import { meaning } from './query/resolve.ts';
 import type { Definitions } from './store/definitions.ts';
 
 /** The namespace of the catalog's own datasets. */
@@ -73,7 +72,7 @@ export class Access {
     }
     const namespace = this.definitions.namespace.get(name);
     if (namespace) return this.ownerDenial(`The namespace ${name}`, namespace);
-    const hint = meaning(name, [...this.definitions.namespace.keys()]) || ' Create it first.';
+    const hint = didYouMean(name, [...this.definitions.namespace.keys()]) || ' Create it first.';
     return { reason: 'not_found', message: `There is no namespace ${name}.${hint}` };
   }
 

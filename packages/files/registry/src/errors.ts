@@ -1,5 +1,6 @@
 import { InputError } from '@cadastre/core/errors';
 import type { Json } from '@cadastre/core/json';
+import { nearest } from '@cadastre/core/suggest';
 import { grouped } from '@cadastre/core/text';
 
 export type Refusal =
@@ -40,6 +41,12 @@ export class RegistryError extends InputError {
   ) {
     super(message);
   }
+}
+
+/** A sentence to end a message with, or nothing if no choice is near. */
+export function didYouMean(word: string, choices: readonly string[]): string {
+  const best = nearest(word, choices);
+  return best === undefined ? '' : ` Did you mean ${best}?`;
 }
 
 export function describeRecords(

@@ -141,3 +141,8 @@ export interface AuditEntry {
 export function didOf({ namespace, name }: Named): string {
   return `${namespace}:${name}`;
 }
+
+/** The metadata key for a name that a category defines. */
+export function keyIn({ path }: Category, name: string): string {
+  return path === '.' ? name : `${path}.${name}`;
+}

@@ -1,10 +1,88 @@
+import { parseJson } from '@cadastre/core/json';
+import { compareText } from '@cadastre/core/text';
 import { readConfig } from '@cadastre/workspace/config';
 import { databaseAddress } from '@cadastre/workspace/database-address';
 import type { Workspace } from '@cadastre/workspace/workspace';
-import type { Registry } from './api.ts';
+import { OPERATOR } from './access.ts';
+import type { QueryItem, QueryResult, Registry, RegistryApi } from './api.ts';
+import { Context, type Parts } from './context.ts';
+import type { QueryOptions } from './inputs.ts';
 import { meshKeeper } from './mesh/keeper.ts';
+import type { Prepared } from './query/prepared.ts';
 import { SiteFilters } from './query/site-filters.ts';
-import { registryOf } from './registry.ts';
+import { auditOf } from './records/audit.ts';
+import { categoriesOf } from './records/categories.ts';
+import { datasetsOf } from './records/datasets.ts';
+import { filesOf } from './records/files.ts';
+import { keysOf } from './records/keys.ts';
+import { namedQueriesOf } from './records/named-queries.ts';
+import { namespacesOf } from './records/namespaces.ts';
+import { identitiesOf, rolesApiOf, usersOf } from './records/people.ts';
+import { sharedValuesOf } from './records/shared-values.ts';
+import { transferOf } from './transfer/transfer.ts';
+
+const itemOf = <T>(line: string): T => parseJson(line) as T;
+
+function apiOf(context: Context, close: () => Promise<void>): RegistryApi {
+  async function prepare(mql: string, options: QueryOptions = {}): Promise<Prepared> {
+    await context.parts.syncMesh();
+    return context.prepare(mql, options);
+  }
+  return {
+    namespaces: namespacesOf(context),
+    files: filesOf(context),
+    datasets: datasetsOf(context),
+    categories: categoriesOf(context),
+    queries: namedQueriesOf(context),
+    users: usersOf(context),
+    roles: rolesApiOf(context),
+    keys: keysOf(context),
+    transfer: transferOf(context),
+    audit: auditOf(context),
+    close,
+
+    async query<T extends QueryItem>(mql: string, options?: QueryOptions): Promise<QueryResult<T>> {
+      const prepared = await prepare(mql, options);
+      return {
+        kind: prepared.kind,
+        warnings: prepared.warnings,
+        lines: () => prepared.lines(),
+        async *[Symbol.asyncIterator]() {
+          for await (const lines of prepared.lines()) for (const line of lines) yield itemOf<T>(line);
+        },
+      };
+    },
+
+    async page(mql, options = {}) {
+      const prepared = await prepare(mql, options);
+      const { lines, next } = await prepared.page(options);
+      return { kind: prepared.kind, warnings: prepared.warnings, items: lines.map(itemOf<QueryItem>), next };
+    },
+
+    async count(mql, options) {
+      const prepared = await prepare(mql, options);
+      return { kind: prepared.kind, ...(await prepared.summary()), warnings: prepared.warnings };
+    },
+
+    keysIn: async (mql, options) => [...new Set(await (await prepare(mql, options)).keys())].sort(compareText),
+
+    explain: async (mql, options) => (await prepare(mql, options)).explain(),
+  };
+}
+
+function registryOf(parts: Parts): Registry {
+  const { store } = parts;
+  return {
+    ...apiOf(new Context(parts, OPERATOR), () => store.close()),
+    store: store.database.kind,
+    shared: sharedValuesOf(store.database),
+    identities: identitiesOf(store),
+    as: (user) => apiOf(new Context(parts, user ?? null), async () => {}),
+    async ping() {
+      await store.read((view) => view.rows(() => 'SELECT 1 FROM state'));
+    },
+  };
+}
 
 /**
  * A workspace's registry: in its PostgreSQL database if it names one, and otherwise in `.cadastre/registry.duckdb`,
@@ -13,7 +91,7 @@ import { registryOf } from './registry.ts';
 export async function openRegistry(workspace: Workspace): Promise<Registry> {
   const config = readConfig(workspace);
   const address = databaseAddress(workspace);
-  const { openStore } = await (address ? import('./store/postgres/open.ts') : import('./store/duckdb/open.ts'));
+  const { openStore } = await (address ? import('./store/postgres/tables.ts') : import('./store/duckdb/tables.ts'));
   const store = await openStore(address ?? workspace.statePath('registry.duckdb'));
   const filters = new SiteFilters(workspace, config.filters);
   return registryOf({ store, filters, realm: config.server?.digest?.realm, syncMesh: meshKeeper(workspace, store) });

@@ -14,7 +14,7 @@ import { few } from '@cadastre/core/text';
 import { order } from '@cadastre/mql/evaluate';
 import { RE2JS } from 're2js';
 import type { RecordProblem } from './errors.ts';
-import { type Category, type Dataset, didOf, type FileName, type Rule, type Rules } from './model.ts';
+import { type Category, type Dataset, didOf, type FileName, keyIn, type Rule, type Rules } from './model.ts';
 import type { Definitions } from './store/definitions.ts';
 
 /** A metadata value that breaks a rule. */
@@ -77,7 +77,6 @@ function valueProblem(rule: Rule, value: Json): string | undefined {
 
 const ruleNamed = (rules: Rules, name: string): Rule | undefined =>
   Object.hasOwn(rules, name) ? rules[name] : undefined;
-const keyIn = ({ path }: Category, name: string): string => (path === '.' ? name : `${path}.${name}`);
 
 /** The deepest category whose path begins the key. */
 function categoryOf(categories: Definitions['category'], key: string): Category | undefined {
@@ -134,10 +133,4 @@ export function requirementBreaches(dataset: Dataset, metadata: Metadata): Breac
 
 export function asProblems(breaches: readonly Breach[], index: number, file: FileName): RecordProblem[] {
   return breaches.map((breach) => ({ index, reason: 'rules', fid: file.fid, did: didOf(file), ...breach }));
-}
-
-export function indexedKeys({ category }: Definitions): string[] {
-  return [...category.values()].flatMap((one) =>
-    Object.entries(one.definitions).flatMap(([name, { indexed }]) => (indexed ? keyIn(one, name) : [])),
-  );
 }

@@ -1,8 +1,8 @@
 import { groupBy } from '@cadastre/core/collections';
 import { type Condition, type DatasetSelector, type FilePlan, leavesOf, orderOf } from '@cadastre/mql/plan';
 import type { FileSet, Term } from '../store/dialect.ts';
+import { allOf, type Statement } from '../store/dialect.ts';
 import { reachable } from '../store/links.ts';
-import { allOf, type Statement } from '../store/statement.ts';
 import { conditionTerms, testOf } from './conditions.ts';
 
 export interface Resolved {

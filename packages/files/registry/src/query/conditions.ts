@@ -2,7 +2,7 @@ import type { Scalar } from '@cadastre/core/json';
 import { ATTRIBUTES, type Attributes } from '@cadastre/mql/attributes';
 import type { Condition, ValueTest } from '@cadastre/mql/plan';
 import type { Term } from '../store/dialect.ts';
-import { allOf, anyOf, type Statement } from '../store/statement.ts';
+import { allOf, anyOf, type Statement } from '../store/dialect.ts';
 
 const LARGEST_SIZE = 2n ** 63n - 1n;
 

@@ -16,7 +16,6 @@ import { type DatasetRow, publicDataset, withRelatives } from '../store/dataset-
 import { detailed, type Line, lineColumns, recordOf } from '../store/file-rows.ts';
 import type { Store } from '../store/store.ts';
 import { Compiler, type Resolved } from './compile.ts';
-import { withFixedLimit, withFixedOrder } from './fixed-order.ts';
 import { keyWarnings, resolveDatasets } from './resolve.ts';
 import type { Passing, SiteFilters } from './site-filters.ts';
 
@@ -24,6 +23,25 @@ const BATCH = 1000;
 
 /** The largest parts of a plan that have no filter. Each is one statement. */
 const piecesOf = (plan: FilePlan): FilePlan[] => (hasFilter(plan) ? inputsOf(plan).flatMap(piecesOf) : [plan]);
+
+/** In the order in which the files were stored, which is the cheapest to have. */
+const asStored = (input: FilePlan): FilePlan =>
+  orderOf(input) ? input : { kind: 'sort', input, keys: [{ name: 'no', isAttribute: true, descending: false }] };
+
+/** A limit takes the same files whether they are listed, counted or saved. */
+function withFixedLimit(plan: FilePlan): FilePlan {
+  return plan.kind === 'slice' && !hasFilter(plan) ? { ...plan, input: asStored(plan.input) } : plan;
+}
+
+/** Each page runs the query again, so a filter must see the same files in the same order each time. */
+function withFixedOrder(plan: FilePlan): FilePlan {
+  const fixed = (part: FilePlan): FilePlan => {
+    if (!hasFilter(part)) return asStored(part);
+    if ('inputs' in part) return { ...part, inputs: part.inputs.map(fixed) };
+    return 'input' in part ? { ...part, input: fixed(part.input) } : part;
+  };
+  return hasFilter(plan) ? asStored(fixed(plan)) : plan;
+}
 
 /** A query that has been understood, and whose datasets have been found. */
 export class Prepared {

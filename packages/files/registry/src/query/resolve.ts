@@ -1,7 +1,7 @@
-import { nearest } from '@cadastre/core/suggest';
 import { ATTRIBUTES } from '@cadastre/mql/attributes';
 import { type DatasetSelector, type FilePlan, leavesOf, type Plan, partsOf } from '@cadastre/mql/plan';
 import { type DatasetSource, selectDatasets } from '@cadastre/mql/select';
+import { didYouMean } from '../errors.ts';
 import { didOf } from '../model.ts';
 import type { View } from '../store/change.ts';
 import { type DatasetRow, datasetSource } from '../store/dataset-rows.ts';
@@ -11,13 +11,8 @@ import type { Store } from '../store/store.ts';
 /** Past this many, more would bury the answer, and each costs a search for a suggestion. */
 const MOST_WARNINGS = 10;
 
-export function meaning(word: string, choices: readonly string[]): string {
-  const best = nearest(word, choices);
-  return best === undefined ? '' : ` Did you mean ${best}?`;
-}
-
 export async function unknownDataset(view: View, did: string): Promise<string> {
-  return `There is no dataset ${did}.${meaning(did, await view.column<string>(() => 'SELECT did FROM datasets'))}`;
+  return `There is no dataset ${did}.${didYouMean(did, await view.column<string>(() => 'SELECT did FROM datasets'))}`;
 }
 
 /** The datasets of each `files from` or `datasets`, with a warning for each name that is not there. */
@@ -64,5 +59,5 @@ export async function keyWarnings(
   const definitions = await store.definitions();
   const choices = [...usedKeys(definitions), ...Object.keys(ATTRIBUTES.files)];
   const unknown = [...new Set(named)].filter((key) => !definitions.key.get(key)?.isUsed);
-  return unknown.slice(0, MOST_WARNINGS).map((key) => `No file has the key ${key}.${meaning(key, choices)}`);
+  return unknown.slice(0, MOST_WARNINGS).map((key) => `No file has the key ${key}.${didYouMean(key, choices)}`);
 }

@@ -80,11 +80,16 @@ export class SiteFilters {
     const { workspace } = this;
     const setting = this.settings[name] as Config['filters'][string];
     if (typeof setting === 'object' && 'table' in setting) {
-      const { tableFilter } = await import('./table-filter.ts');
-      return tableFilter(name, {
-        ...setting,
-        database: withVariables(setting.database, workspace, `filters.${name}.database`),
-      });
+      const { joinTable } = await import('./table-filter.ts');
+      const join = { ...setting, database: withVariables(setting.database, workspace, `filters.${name}.database`) };
+      return ({ inputs: [input, ...others], args, named: { required, ...unknown } }) => {
+        if (input && others.length + args.length + Object.keys(unknown).length === 0) {
+          return joinTable(name, join, input, Boolean(required));
+        }
+        throw new Error(
+          `Write ${name}()(files …), or ${name}(required = true)(files …) to leave out files with no row.`,
+        );
+      };
     }
     const module = typeof setting === 'string' ? setting : setting.module;
     const { createJiti } = createRequire(import.meta.url)('jiti') as typeof import('jiti');

@@ -4,7 +4,7 @@ import { isList, type Json, jsonText, type Metadata, member, merged, parseJson }
 import { shownAddress } from '@cadastre/database/address';
 import { batched } from '@cadastre/mql/execute';
 import { Client, escapeIdentifier } from 'pg';
-import type { Filter, FilterFile } from './site-filters.ts';
+import type { RegistryFile } from '../model.ts';
 
 export interface TableJoin {
   readonly database: string;
@@ -15,10 +15,12 @@ export interface TableJoin {
   readonly prefix?: string;
 }
 
+type JoinedFile = RegistryFile & { readonly metadata: Metadata };
+
 const FILES_AT_ONCE = 1000;
 
 /** A file's values for the table's columns. A list, such as of runs, gives one for each item. */
-function keysOf(file: FilterFile, on: TableJoin['on']): Metadata[] {
+function keysOf(file: JoinedFile, on: TableJoin['on']): Metadata[] {
   return Object.entries(on).reduce<Metadata[]>(
     (keys, [column, key]) => {
       const value = member(file.metadata, key) ?? member(file as unknown as Metadata, key) ?? [];
@@ -30,8 +32,16 @@ function keysOf(file: FilterFile, on: TableJoin['on']): Metadata[] {
   );
 }
 
-/** Adds the columns of each file's rows to its metadata, with one statement for a batch of files. */
-export function tableFilter(name: string, { database, table, on, columns, prefix = name }: TableJoin): Filter {
+/**
+ * Adds the columns of each file's rows to its metadata, with one statement for a batch of files. With `required`, a
+ * file that has no row is left out.
+ */
+export async function* joinTable(
+  name: string,
+  { database, table, on, columns, prefix = name }: TableJoin,
+  input: AsyncIterable<JoinedFile>,
+  required: boolean,
+): AsyncGenerator<JoinedFile> {
   const from = table.split('.').map(escapeIdentifier).join('.');
   const equal = Object.keys(on).map((column) => `t.${escapeIdentifier(column)} = k.${escapeIdentifier(column)}`);
   // The table's own row type gives each value its column's type, so that the table's index is used.
@@ -49,31 +59,26 @@ export function tableFilter(name: string, { database, table, on, columns, prefix
     return Object.fromEntries(names.map((column) => [`${prefix}.${column}`, cellOf(column)]));
   }
 
-  return async function* ({ inputs, args, named }) {
-    if (inputs.length !== 1 || args.length || Object.keys(named).some((key) => key !== 'required')) {
-      throw new Error(`Write ${name}()(files …), or ${name}(required = true)(files …) to leave out files with no row.`);
-    }
-    const client = new Client({ connectionString: database, connectionTimeoutMillis: 10_000 }).on('error', () => {});
-    await client.connect().catch((error) => {
-      throw new StorageError(
-        `The filter ${name} cannot reach ${shownAddress(database)}: ${messageOf(error)}. Check the address.`,
-      );
-    });
-    try {
-      for await (const files of batched(at(inputs, 0), FILES_AT_ONCE)) {
-        const wanted = files.map((file) => distinct(keysOf(file, on).map(jsonText)));
-        const asked = distinct(wanted.flat(), String);
-        const { rows } = await client.query<[number, string]>({ text: sql, values: [`[${asked}]`], rowMode: 'array' });
-        const byKey = groupBy(rows, ([place]) => asked[place]);
-        for (const [i, file] of files.entries()) {
-          const own = at(wanted, i).flatMap((key) => byKey.get(key) ?? []);
-          if (own.length)
-            yield { ...file, metadata: merged(file.metadata, added(own.map(([, row]) => parseJson(row) as Metadata))) };
-          else if (!named.required) yield file;
-        }
+  const client = new Client({ connectionString: database, connectionTimeoutMillis: 10_000 }).on('error', () => {});
+  await client.connect().catch((error) => {
+    throw new StorageError(
+      `The filter ${name} cannot reach ${shownAddress(database)}: ${messageOf(error)}. Check the address.`,
+    );
+  });
+  try {
+    for await (const files of batched(input, FILES_AT_ONCE)) {
+      const wanted = files.map((file) => distinct(keysOf(file, on).map(jsonText)));
+      const asked = distinct(wanted.flat(), String);
+      const { rows } = await client.query<[number, string]>({ text: sql, values: [`[${asked}]`], rowMode: 'array' });
+      const byKey = groupBy(rows, ([place]) => asked[place]);
+      for (const [i, file] of files.entries()) {
+        const own = at(wanted, i).flatMap((key) => byKey.get(key) ?? []);
+        if (own.length)
+          yield { ...file, metadata: merged(file.metadata, added(own.map(([, row]) => parseJson(row) as Metadata))) };
+        else if (!required) yield file;
       }
-    } finally {
-      await client.end();
     }
-  };
+  } finally {
+    await client.end();
+  }
 }

@@ -2,25 +2,24 @@ import { type Access, refuse } from '../access.ts';
 import type { Categories } from '../api.ts';
 import { defined, given, schemas } from '../checks/inputs.ts';
 import type { Context } from '../context.ts';
-import { RegistryError } from '../errors.ts';
+import { didYouMean, RegistryError } from '../errors.ts';
 import type { Category } from '../model.ts';
 import { pageFrom } from '../pages.ts';
-import { meaning } from '../query/resolve.ts';
-import { indexedKeys } from '../rules.ts';
 import { type Change, now } from '../store/change.ts';
+import { indexedKeys } from '../store/definitions.ts';
 
 function owned(change: Change, access: Access, path: string): Category {
   const { category: all } = change.definitions;
   const category = all.get(path);
   if (!category)
-    throw new RegistryError('not_found', `There is no category ${path}.${meaning(String(path), [...all.keys()])}`);
+    throw new RegistryError('not_found', `There is no category ${path}.${didYouMean(String(path), [...all.keys()])}`);
   refuse(access.ownerDenial(`The category ${path}`, category));
   return category;
 }
 
 async function save(change: Change, action: string, path: string, category?: Category): Promise<void> {
   change.define('category', path, category);
-  await change.dialect.indexKeys?.(change, indexedKeys(change.definitions));
+  await change.tables.indexKeys?.(change, indexedKeys(change.definitions));
   await change.audit(`categories.${action}`, path);
 }
 

@@ -3,10 +3,9 @@ import { parseQuery } from '@cadastre/mql/parse';
 import type { NamedQueries } from '../api.ts';
 import { given, schemas } from '../checks/inputs.ts';
 import type { Context } from '../context.ts';
-import { RegistryError } from '../errors.ts';
+import { didYouMean, RegistryError } from '../errors.ts';
 import { didOf } from '../model.ts';
 import { pageFrom } from '../pages.ts';
-import { meaning } from '../query/resolve.ts';
 import { now } from '../store/change.ts';
 
 /** Only its form: the names in it may be given a meaning later, and by the caller. */
@@ -64,7 +63,7 @@ export function namedQueriesOf(context: Context): NamedQueries {
         if (!query)
           throw new RegistryError(
             'not_found',
-            `There is no named query ${did}.${meaning(String(did), [...all.keys()])}`,
+            `There is no named query ${did}.${didYouMean(String(did), [...all.keys()])}`,
           );
         access.inNamespace(query.namespace);
         change.define('query', did);

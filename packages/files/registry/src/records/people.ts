@@ -3,10 +3,9 @@ import type { Access } from '../access.ts';
 import type { Credentials, Identities, Roles, Users } from '../api.ts';
 import { defined, given, schemas } from '../checks/inputs.ts';
 import type { Context } from '../context.ts';
-import { RegistryError } from '../errors.ts';
+import { didYouMean, RegistryError } from '../errors.ts';
 import type { Role, User } from '../model.ts';
 import { pageFrom } from '../pages.ts';
-import { meaning } from '../query/resolve.ts';
 import type { Change } from '../store/change.ts';
 import { type Account, type Definitions, type Kinds, rolesOf } from '../store/definitions.ts';
 import type { Store } from '../store/store.ts';
@@ -30,7 +29,7 @@ function existing<K extends 'user' | 'role'>({ definitions }: Change, kind: K, n
   if (found) return found;
   throw new RegistryError(
     'not_found',
-    `There is no ${kind} ${name}.${meaning(String(name), [...definitions[kind].keys()])}`,
+    `There is no ${kind} ${name}.${didYouMean(String(name), [...definitions[kind].keys()])}`,
   );
 }
 

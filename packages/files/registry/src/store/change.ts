@@ -1,8 +1,8 @@
 import { jsonText, type Metadata } from '@cadastre/core/json';
 import type { Row, Session, Transaction } from '@cadastre/database/database';
 import type { Definitions, Kind, Kinds } from './definitions.ts';
-import type { Dialect } from './dialect.ts';
-import { Statement } from './statement.ts';
+import type { Dialect, FileRow, Sized } from './dialect.ts';
+import { Statement } from './dialect.ts';
 
 /** Writes a statement, binding its values. */
 export type Sql = (statement: Statement) => string;
@@ -40,6 +40,29 @@ export function nextMicros(): number {
 
 export const now = (): number => nextMicros() / 1e6;
 
+/** The tables in which one kind of store keeps files, and how it writes them. */
+export interface StoreTables {
+  readonly migrations: readonly string[];
+  addFiles(change: Change, files: readonly FileRow[]): Promise<void>;
+  /** `after` has the same files in the same order, or is left out when they are removed. */
+  replaceFiles(change: Change, before: readonly FileRow[], after?: readonly FileRow[]): Promise<void>;
+  addMembers(change: Change, members: readonly (readonly [dataset: number, file: Sized])[]): Promise<void>;
+  /** Those of the keys that some file has. */
+  keysInUse(change: Change, keys: readonly string[]): Promise<string[]>;
+  /** Indexes that a large import into an empty store builds faster at its end. By name, what follows `ON`. */
+  readonly lateIndexes: Readonly<Record<string, string>>;
+  /** Makes the store's indexes follow the keys that categories mark. */
+  indexKeys?(change: Change, keys: readonly string[]): Promise<void>;
+  /** Whether so much has been written that `tidy` should run. */
+  isUntidy?(): boolean;
+  /** Makes reading fast again after many writes. */
+  tidy(change: Change): Promise<void>;
+  /** Empties the tables that only this store has. */
+  clear?(change: Change): Promise<void>;
+  /** Called once, when the store is opened. */
+  start?(change: Change): Promise<void>;
+}
+
 /** One transaction. Changes to definitions show in `definitions` at once, and are stored at its end. */
 export class Change extends View {
   private readonly edited = new Map<Kind, Set<string>>();
@@ -47,6 +70,7 @@ export class Change extends View {
   constructor(
     readonly transaction: Transaction,
     dialect: Dialect,
+    readonly tables: StoreTables,
     definitions: Definitions,
     /** Who is making it, or null for the store's operator. */
     readonly user: string | null,

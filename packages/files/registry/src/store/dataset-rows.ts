@@ -99,7 +99,7 @@ export async function removeDataset(change: Change, { id }: DatasetRow): Promise
 
 /** None of them may be a member already. */
 export async function addMembers(change: Change, members: readonly (readonly [number, Sized])[]): Promise<void> {
-  await change.dialect.addMembers(change, members);
+  await change.tables.addMembers(change, members);
   const byDataset = [...groupBy(members, ([dataset]) => dataset)];
   for (const [count, same] of groupBy(byDataset, ([, files]) => files.length)) {
     await change.transaction.run(

@@ -2,6 +2,7 @@ import { parseJson } from '@cadastre/core/json';
 import type { Session } from '@cadastre/database/database';
 import type { Credentials } from '../api.ts';
 import type { Category, NamedQuery, Namespace, Role, User } from '../model.ts';
+import { keyIn } from '../model.ts';
 
 export type Account = Omit<User, 'roles'> & { readonly credentials: Credentials };
 
@@ -55,4 +56,10 @@ export function usedKeys({ key }: Definitions): string[] {
 
 export function rolesOf({ role }: Definitions, user: string): string[] {
   return [...role.values()].flatMap(({ name, members }) => (members.includes(user) ? name : [])).sort();
+}
+
+export function indexedKeys({ category }: Definitions): string[] {
+  return [...category.values()].flatMap((one) =>
+    Object.entries(one.definitions).flatMap(([name, { indexed }]) => (indexed ? keyIn(one, name) : [])),
+  );
 }

@@ -1,10 +1,11 @@
 import type { Metadata } from '@cadastre/core/json';
 import type { Cell } from '@cadastre/database/database';
+import { MqlError } from '@cadastre/mql/error';
+import { QUERY_LIMITS } from '@cadastre/mql/limits';
 import type { Pattern } from '@cadastre/mql/patterns';
 import type { Condition } from '@cadastre/mql/plan';
 import type { RegistryFile } from '../model.ts';
-import type { Change } from './change.ts';
-import type { Statement } from './statement.ts';
+import type { Definitions } from './definitions.ts';
 
 /** A file with the number by which the tables refer to it. */
 export interface FileRow extends RegistryFile {
@@ -27,12 +28,14 @@ export type MetadataCondition = Extract<Condition, { key: string }>;
 
 export type ListType = 'TEXT' | 'INTEGER' | 'BIGINT' | 'DOUBLE PRECISION';
 
-/** How a store spells what differs in SQL. */
-export interface Spelling {
+/** The SQL that differs between the stores. */
+export interface Dialect {
   /** Of the row `f`. */
   readonly did: string;
   readonly live: string;
   among(value: string, values: readonly Cell[], type: ListType, statement: Statement): string;
+  /** A test for some values of an indexed column of `files`, where `among` would pass the index by. */
+  byIndex?(column: string, values: readonly string[]): string | undefined;
   outside(value: string, set: string): string;
   matches(text: string, pattern: Pattern, statement: Statement): string;
   /** A value as JSON text, or null. */
@@ -48,31 +51,50 @@ export interface Spelling {
   valuesOf(key: string, statement: Statement): string;
 }
 
-/** How a store keeps files. */
-export interface Layout {
-  readonly migrations: readonly string[];
-  addFiles(change: Change, files: readonly FileRow[]): Promise<void>;
-  /** `after` has the same files in the same order, or is left out when they are removed. */
-  replaceFiles(change: Change, before: readonly FileRow[], after?: readonly FileRow[]): Promise<void>;
-  addMembers(change: Change, members: readonly (readonly [dataset: number, file: Sized])[]): Promise<void>;
-  /** A test for some values of an indexed column of `files`, where `among` would pass the index by. */
-  byIndex?(column: string, values: readonly string[]): string | undefined;
-  /** Those of the keys that some file has. */
-  keysInUse(change: Change, keys: readonly string[]): Promise<string[]>;
-  /** Indexes that a large import into an empty store builds faster at its end. By name, what follows `ON`. */
-  readonly lateIndexes: Readonly<Record<string, string>>;
-  /** Makes the store's indexes follow the keys that categories mark. */
-  indexKeys?(change: Change, keys: readonly string[]): Promise<void>;
-  /** Whether so much has been written that `tidy` should run. */
-  isUntidy?(): boolean;
-  /** Makes reading fast again after many writes. */
-  tidy(change: Change): Promise<void>;
-  /** Empties the tables that only this store has. */
-  clear?(change: Change): Promise<void>;
-  /** Called once, when the store is opened. */
-  start?(change: Change): Promise<void>;
-}
-
 export type Sized = Pick<FileRow, 'no' | 'size' | 'retired'>;
 
-export type Dialect = Spelling & Layout;
+/** The parameters of a statement that is being written. */
+export class Statement {
+  readonly parameters: Cell[] = [];
+  private names = 0;
+  private joins = 0;
+
+  constructor(
+    readonly dialect: Dialect,
+    readonly definitions: Definitions,
+  ) {}
+
+  bind(value: Cell, type: ListType | 'BOOLEAN' | 'NUMERIC' | 'JSONPATH' = 'TEXT'): string {
+    return `$${this.parameters.push(value)}::${type}`;
+  }
+
+  among(value: string, values: readonly Cell[], type: ListType = 'TEXT'): string {
+    if (values.length === 0) return 'false';
+    if (values.length === 1) return `${value} = ${this.bind(values[0] as Cell, type)}`;
+    return this.dialect.among(value, values, type, this);
+  }
+
+  /** The time to plan a statement grows steeply with its joins, and planning cannot be interrupted. */
+  countJoin(): void {
+    if (++this.joins <= QUERY_LIMITS.joins) return;
+    throw new MqlError(
+      'meaning',
+      `A query may combine ${QUERY_LIMITS.joins} sets of files. Save a part of it as a dataset.`,
+    );
+  }
+
+  alias(): string {
+    return `t${this.names++}`;
+  }
+}
+
+/** Joined in halves, because a long flat chain is a deep tree to a parser. */
+export function joined(parts: readonly string[], operator: string, empty: string): string {
+  if (parts.length < 2) return parts[0] ?? empty;
+  if (parts.length <= 16) return `(${parts.join(` ${operator} `)})`;
+  const half = parts.length >> 1;
+  return `(${joined(parts.slice(0, half), operator, empty)} ${operator} ${joined(parts.slice(half), operator, empty)})`;
+}
+
+export const allOf = (parts: readonly string[]): string => joined(parts, 'AND', 'true');
+export const anyOf = (parts: readonly string[]): string => joined(parts, 'OR', 'false');

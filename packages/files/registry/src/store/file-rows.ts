@@ -3,8 +3,7 @@ import { jsonText, type Metadata, parseJson } from '@cadastre/core/json';
 import type { FileDetail } from '../inputs.ts';
 import { didOf, type FileName, type Named, type RegistryFile } from '../model.ts';
 import type { Change, View } from './change.ts';
-import type { FileRow, Spelling } from './dialect.ts';
-import type { Statement } from './statement.ts';
+import type { Dialect, FileRow, Statement } from './dialect.ts';
 import { FILE_FIELDS } from './tables.ts';
 
 /** A file's number, and its record as JSON text. */
@@ -14,7 +13,7 @@ export type Line = [no: number, text: string];
 export const FILES_AT_ONCE = 10_000;
 
 /** The columns of a `Line` for the row `f`. The store writes the JSON, many times as fast as this process would. */
-export function lineColumns({ json }: Spelling, withMetadata = false): string {
+export function lineColumns({ json }: Dialect, withMetadata = false): string {
   const members = FILE_FIELDS.map((field, i) => {
     const value = field === 'checksums' ? 'f.checksums' : `coalesce(${json(`f.${field}`)}, 'null')`;
     return `'${i ? ',' : '{'}"${field}":', ${value}`;
@@ -148,7 +147,7 @@ export async function addFiles(change: Change, files: readonly Omit<FileRow, 'no
   const first = await change.takeNumbers(files.length);
   const rows = files.map((file, i) => ({ ...file, no: first + i }));
   noteKeys(change, rows);
-  await change.dialect.addFiles(change, rows);
+  await change.tables.addFiles(change, rows);
   return rows;
 }
 
@@ -160,11 +159,11 @@ export async function replaceFiles(
 ): Promise<void> {
   if (before.length === 0) return;
   noteKeys(change, after ?? []);
-  await change.dialect.replaceFiles(change, before, after);
+  await change.tables.replaceFiles(change, before, after);
   const dropped = new Set(before.flatMap(({ metadata }) => Object.keys(metadata)));
   for (const { metadata } of after ?? []) for (const key in metadata) dropped.delete(key);
   if (dropped.size === 0) return;
-  for (const key of await change.dialect.keysInUse(change, [...dropped])) dropped.delete(key);
+  for (const key of await change.tables.keysInUse(change, [...dropped])) dropped.delete(key);
   for (const key of dropped) {
     const known = change.definitions.key.get(key);
     if (known) change.define('key', key, { ...known, isUsed: false });

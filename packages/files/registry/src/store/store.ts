@@ -1,7 +1,7 @@
 import { type Database, type ReadOptions, read, type Session } from '@cadastre/database/database';
 import { migrate } from '@cadastre/database/migrate';
 import { Semaphore } from '@cadastre/system/semaphore';
-import { Change, View } from './change.ts';
+import { Change, type StoreTables, View } from './change.ts';
 import { type Definitions, loadDefinitions } from './definitions.ts';
 import type { Dialect } from './dialect.ts';
 
@@ -16,15 +16,16 @@ export class Store {
 
   private constructor(
     readonly database: Database,
-    readonly dialect: Dialect,
+    private readonly dialect: Dialect,
+    private readonly tables: StoreTables,
     private cached: Definitions,
   ) {}
 
-  static async open(database: Database, dialect: Dialect): Promise<Store> {
+  static async open(database: Database, dialect: Dialect, tables: StoreTables): Promise<Store> {
     try {
-      await migrate(database, dialect.migrations);
-      const store = new Store(database, dialect, await read(database, loadDefinitions));
-      if (dialect.start) await store.write(null, async (change) => dialect.start?.(change));
+      await migrate(database, tables.migrations);
+      const store = new Store(database, dialect, tables, await read(database, loadDefinitions));
+      if (tables.start) await store.write(null, async (change) => tables.start?.(change));
       return store;
     } catch (error) {
       await database.close();
@@ -70,7 +71,14 @@ export class Store {
   write<T>(user: string | null, action: (change: Change) => Promise<T>, signal?: AbortSignal): Promise<T> {
     return this.writes.during(async () => {
       const { result, change } = await this.database.write(async (transaction) => {
-        const change = new Change(transaction, this.dialect, await this.definitions(transaction), user, this.lastFile);
+        const change = new Change(
+          transaction,
+          this.dialect,
+          this.tables,
+          await this.definitions(transaction),
+          user,
+          this.lastFile,
+        );
         const result = await action(change);
         await change.finish();
         return { result, change };
@@ -83,9 +91,9 @@ export class Store {
 
   /** Starts to tidy if it is due. Reads go on meanwhile, and writes wait. */
   tidyIfDue(): void {
-    if (this.tidying || !this.dialect.isUntidy?.()) return;
+    if (this.tidying || !this.tables.isUntidy?.()) return;
     // A failure loses nothing, and the write that meets its cause will report it.
-    this.tidying = this.write(null, (change) => this.dialect.tidy(change))
+    this.tidying = this.write(null, (change) => this.tables.tidy(change))
       .catch(() => {})
       .finally(() => {
         this.tidying = undefined;

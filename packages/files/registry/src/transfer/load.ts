@@ -9,10 +9,10 @@ import { type RecordProblem, RegistryError } from '../errors.ts';
 import { type Dataset, didOf } from '../model.ts';
 import { linkSubset, NEW_DATASET } from '../records/datasets.ts';
 import { placesOf, problemWith } from '../records/declare.ts';
-import { asProblems, categoryBreaches, indexedKeys, requirementBreaches } from '../rules.ts';
+import { asProblems, categoryBreaches, requirementBreaches } from '../rules.ts';
 import { type Change, now } from '../store/change.ts';
 import { addDatasets, addMembers, type DatasetRow, datasetsWhere, holdersOf } from '../store/dataset-rows.ts';
-import type { Kinds } from '../store/definitions.ts';
+import { indexedKeys, type Kinds } from '../store/definitions.ts';
 import type { FileRow } from '../store/dialect.ts';
 import { addFiles, findFiles, readFiles } from '../store/file-rows.ts';
 import { didProblem, type FileEntry, type Records } from './read-batch.ts';
@@ -108,7 +108,7 @@ export class Loader implements ImportOutcome {
       this.needNamespace(entry.name, index);
     }
     for (const { entry } of category) this.define('category', entry.path, dated(entry));
-    if (category.length) await this.change.dialect.indexKeys?.(this.change, indexedKeys(this.change.definitions));
+    if (category.length) await this.change.tables.indexKeys?.(this.change, indexedKeys(this.change.definitions));
     for (const { entry, index } of query) {
       this.flag(index, 'name', didProblem(didOf(entry), this.batch.asIs));
       const problem = syntaxProblem(entry.source)?.message;

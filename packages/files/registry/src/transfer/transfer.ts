@@ -3,10 +3,9 @@ import type { ImportBatch, ImportOutcome, Transfer } from '../api.ts';
 import { given, schemas } from '../checks/inputs.ts';
 import { LIMITS } from '../checks/values.ts';
 import type { Context } from '../context.ts';
-import { type RecordProblem, refuseAny } from '../errors.ts';
+import { type RecordProblem, RegistryError, refuseAny } from '../errors.ts';
 import type { Change } from '../store/change.ts';
 import { indexStatements } from '../store/tables.ts';
-import { clear } from './clear.ts';
 import { exported } from './export.ts';
 import { Loader } from './load.ts';
 import { loadLinks } from './load-links.ts';
@@ -25,16 +24,32 @@ const batchSchema = z.strictObject({
   namespace: schemas.text.optional(),
 });
 
+const TABLES = ['files', 'links', 'members', 'datasets', 'subsets', 'imports', 'pending_links'];
+const KINDS = ['user', 'role', 'namespace', 'category', 'query', 'key'] as const;
+
+/** Empties the registry, but for its audit log and the values that servers share. */
+async function clear(change: Change, source: string): Promise<void> {
+  // A user would be removed with the rest, and could not send the next batch.
+  if (change.user !== null)
+    throw new RegistryError('forbidden', 'Only "cadastre restore" in the workspace may replace the registry.');
+  for (const table of TABLES) await change.transaction.run(`DELETE FROM ${table}`);
+  for (const kind of KINDS) for (const name of [...change.definitions[kind].keys()]) change.define(kind, name);
+  await change.tables.clear?.(change);
+  await change.tables.indexKeys?.(change, []);
+  change.lastFile = 0;
+  await change.audit('restore', source);
+}
+
 async function dropIndexes(change: Change): Promise<void> {
   if ((await change.takeNumbers(0)) > NEARLY_EMPTY) return;
-  for (const name of Object.keys(change.dialect.lateIndexes))
+  for (const name of Object.keys(change.tables.lateIndexes))
     await change.transaction.run(`DROP INDEX IF EXISTS ${name}`);
 }
 
 export function transferOf(context: Context): Transfer {
   const { store } = context.parts;
   const buildIndexes = (): Promise<number> =>
-    store.write(null, (change) => change.transaction.run(indexStatements(change.dialect.lateIndexes)));
+    store.write(null, (change) => change.transaction.run(indexStatements(change.tables.lateIndexes)));
 
   async function load(batch: ImportBatch, user: string | null): Promise<ImportOutcome> {
     const { source, position, lines, last } = batch;
@@ -80,7 +95,7 @@ export function transferOf(context: Context): Transfer {
         throw error;
       });
       if (batch.last) {
-        await store.write(null, (change) => change.dialect.tidy(change));
+        await store.write(null, (change) => change.tables.tidy(change));
         await buildIndexes();
       }
       return outcome;

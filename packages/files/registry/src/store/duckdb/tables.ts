@@ -1,13 +1,15 @@
 import { at } from '@cadastre/core/collections';
 import { type Json, jsonText, member, parseJson } from '@cadastre/core/json';
 import type { Cell } from '@cadastre/database/database';
-import { literal } from '@cadastre/lake/query/quote';
+import { openDuckDB } from '@cadastre/database/duckdb';
 import { didOf } from '@cadastre/registry/model';
-import type { Change } from '../change.ts';
+import type { Change, StoreTables } from '../change.ts';
 import { addMembers } from '../dataset-rows.ts';
-import type { FileRow, Layout, Sized } from '../dialect.ts';
+import type { FileRow, Sized } from '../dialect.ts';
 import type { Link } from '../links.ts';
+import { Store } from '../store.ts';
 import { cellsOf, firstTables, indexStatements } from '../tables.ts';
+import { dialect } from './dialect.ts';
 import { addPairs, PAIR_COLUMNS, sizeOf } from './pairs.ts';
 
 /** New pairs are appended unsorted, and every query reads them. They are sorted in when they pass both bounds. */
@@ -21,9 +23,6 @@ const PLAIN = 'TEXT USING COMPRESSION uncompressed';
 
 // DuckDB looks up through an index of one column only, hence `did`.
 const INDEXES = { files_no: 'files (no)', files_fid: 'files (fid)', files_did: 'files (did)' };
-
-/** Past 2,048 matches DuckDB gives up its index and scans. */
-const MOST_BY_INDEX = 2000;
 
 const idOf = (change: Change, key: string): number => change.definitions.key.get(key)?.id ?? -1;
 
@@ -46,7 +45,7 @@ interface QueuedDeclaration {
 async function storeQueued(change: Change): Promise<void> {
   const rows = await change.column<string>(() => 'DELETE FROM intake RETURNING declaration');
   const queued = rows.map((row) => parseJson(row) as unknown as QueuedDeclaration);
-  await change.dialect.addFiles(
+  await change.tables.addFiles(
     change,
     queued.flatMap(({ files }) => files),
   );
@@ -66,7 +65,7 @@ async function storeQueued(change: Change): Promise<void> {
   );
 }
 
-export class DuckDBLayout implements Layout {
+class DuckDBTables implements StoreTables {
   readonly migrations = [
     `${firstTables('TEXT', PLAIN, PLAIN)};
     ALTER TABLE files ADD COLUMN did ${PLAIN};
@@ -149,11 +148,6 @@ export class DuckDBLayout implements Layout {
     );
   }
 
-  /** Written out, because binding a thousand values takes longer than finding them. */
-  byIndex(column: string, values: readonly string[]): string | undefined {
-    return values.length <= MOST_BY_INDEX ? `${column} IN (${values.map(literal)})` : undefined;
-  }
-
   async keysInUse(change: Change, keys: readonly string[]): Promise<string[]> {
     const ids = keys.map((key) => idOf(change, key));
     const used = new Set(
@@ -196,4 +190,16 @@ export class DuckDBLayout implements Layout {
       CREATE OR REPLACE TABLE members AS FROM members ORDER BY dataset, file`);
     [this.sorted, this.loose] = [total, 0];
   }
+}
+
+export async function openStore(path: string): Promise<Store> {
+  const database = await openDuckDB(path, {
+    storage_compatibility_version: 'v1.5.0',
+    // A checkpoint writes a table's last rows again, so a large import should not meet one after each batch.
+    checkpoint_threshold: '128MB',
+    // A set of up to this many files is fetched through the index, and not by reading every row.
+    dynamic_or_filter_threshold: '2048',
+    memory_limit: process.env.CADASTRE_REGISTRY_MEMORY || '2GB',
+  });
+  return Store.open(database, dialect, new DuckDBTables());
 }

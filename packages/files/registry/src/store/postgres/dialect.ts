@@ -1,10 +1,10 @@
 import { groupBy } from '@cadastre/core/collections';
 import { jsonText, typeOf } from '@cadastre/core/json';
 import type { Step, ValueTest } from '@cadastre/mql/plan';
-import { indexedKeys } from '@cadastre/registry/rules';
-import type { MetadataCondition, Spelling, Term } from '../dialect.ts';
+import { indexedKeys } from '../definitions.ts';
+import type { Dialect, MetadataCondition, Term } from '../dialect.ts';
+import { allOf, anyOf, joined, type Statement } from '../dialect.ts';
 import { type Move, type Shape, shapesOf } from '../shapes.ts';
-import { allOf, anyOf, joined, type Statement } from '../statement.ts';
 
 // A test of metadata is an SQL/JSON path, bound as one parameter, which the GIN indexes can serve.
 
@@ -134,7 +134,7 @@ function allOfThese(conditions: readonly MetadataCondition[], s: Statement): Ter
   };
 }
 
-export const spelling: Spelling = {
+export const dialect: Dialect = {
   did: "(f.namespace || ':' || f.name)",
   live: 'NOT f.retired',
 

@@ -1,9 +1,12 @@
 import { createHash } from 'node:crypto';
 import type { Cell } from '@cadastre/database/database';
+import { openPostgres } from '@cadastre/database/postgres';
 import { escapeLiteral } from 'pg';
-import type { FileRow, Layout } from '../dialect.ts';
+import type { StoreTables } from '../change.ts';
+import type { FileRow } from '../dialect.ts';
+import { Store } from '../store.ts';
 import { cellsOf, firstTables, indexStatements } from '../tables.ts';
-import { indexedNumber } from './spelling.ts';
+import { dialect, indexedNumber } from './dialect.ts';
 
 // Every search reads a GIN index's list of pending entries, so it is kept short.
 const INDEXES = {
@@ -23,7 +26,7 @@ function rowOf(file: FileRow): Cell[] {
   ];
 }
 
-export const layout: Layout = {
+const tables: StoreTables = {
   migrations: [
     `${firstTables('TEXT COLLATE "C"', 'TEXT COLLATE "C"', 'JSONB')};
     ALTER TABLE files ADD PRIMARY KEY (no), ADD UNIQUE (fid);
@@ -54,7 +57,7 @@ export const layout: Layout = {
           'INTEGER',
         )}`,
     );
-    await layout.addFiles(change, after);
+    await tables.addFiles(change, after);
   },
 
   addMembers: (change, members) =>
@@ -89,3 +92,7 @@ export const layout: Layout = {
     await transaction.run('ANALYZE files; ANALYZE members; ANALYZE links; ANALYZE datasets');
   },
 };
+
+export async function openStore(address: string): Promise<Store> {
+  return Store.open(await openPostgres(address, 'cadastre_registry'), dialect, tables);
+}

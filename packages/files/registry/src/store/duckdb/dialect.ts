@@ -1,16 +1,19 @@
 import { groupBy } from '@cadastre/core/collections';
 import { jsonText, type Scalar, typeOf } from '@cadastre/core/json';
+import { literal } from '@cadastre/lake/query/quote';
 import { holds } from '@cadastre/mql/evaluate';
 import { type Comparison, type Condition, leavesOf, type ValueTest } from '@cadastre/mql/plan';
-import type { FileSet, MetadataCondition, Spelling } from '../dialect.ts';
+import type { Dialect, FileSet, MetadataCondition } from '../dialect.ts';
+import { allOf, anyOf, type Statement } from '../dialect.ts';
 import { type Move, shapesOf } from '../shapes.ts';
-import { allOf, anyOf, type Statement } from '../statement.ts';
 import { KIND, memberPath, split } from './pairs.ts';
 
 /** A short list is looked up in an index, and a long one joined. */
 const MOST_LISTED = 64;
 /** Past this many tests, a join for each takes longer to plan than grouping takes to run. */
 const MOST_JOINED = 12;
+/** Past 2,048 matches DuckDB gives up its index and scans. */
+const MOST_BY_INDEX = 2000;
 const DOUBLE = 'DOUBLE PRECISION';
 
 const isLarge = (value: Scalar): boolean =>
@@ -104,7 +107,7 @@ function grouped(whole: Condition, leaves: readonly MetadataCondition[], s: Stat
   return { set: `${rows} GROUP BY file HAVING ${negated ? 'NOT ' : ''}${sqlOf(whole)}`, negated };
 }
 
-export const spelling: Spelling = {
+export const dialect: Dialect = {
   did: 'f.did',
   // A filter on one column would be pushed into the scan, which then uses no index.
   live: '(NOT f.retired OR f.no < 0)',
@@ -113,6 +116,8 @@ export const spelling: Spelling = {
     if (values.length <= MOST_LISTED) return `${value} IN (${values.map((one) => s.bind(one, type)).join(', ')})`;
     return `${value} IN (SELECT unnest(from_json(${s.bind(jsonText(values))}, '["${type}"]')))`;
   },
+  // Written out, because binding a thousand values takes longer than finding them.
+  byIndex: (column, values) => (values.length <= MOST_BY_INDEX ? `${column} IN (${values.map(literal)})` : undefined),
   outside: (value, set) => `${value} NOT IN (SELECT no FROM (${set}))`,
   matches: (text, { re2 }, s) => `regexp_matches(${text}, ${s.bind(re2)})`,
   json: (value) => `to_json(${value})::TEXT`,

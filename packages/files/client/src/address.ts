@@ -4,7 +4,7 @@ export function isLoopback(host: string): boolean {
   return /^(([\w-]+\.)*localhost|127(\.\d+){3}|::1|\[::1\])$/i.test(host);
 }
 
-/** A server's address in its one spelling. */
+/** A server's address in canonical form. */
 export function serverAddress(url: string): string {
   if (!/^https?:\/\/[^\s?#@]+$/i.test(url) || !URL.canParse(url)) {
     throw new InputError('Give the server as a URL with no user or query, such as https://catalog.example.org:8080.');

@@ -42,7 +42,7 @@ export class Connection {
   ) {
     this.url = serverAddress(url);
     if (/[^!-~]/.test(options.token ?? ''))
-      throw new InputError('The token has a space or an odd sign. Give it as one word.');
+      throw new InputError('The token has a space or a character that is not ASCII. Give it as one word.');
     this.transport = this.url.startsWith('https:') ? https : http;
     // An idle connection is dropped here before the server would drop it under a new request.
     this.agent = new this.transport.Agent({ keepAlive: true, timeout: 4000, ...options.tls });

@@ -17,7 +17,7 @@ function selected(selection: Selection, rest: object = {}, query?: object): Call
   return { query, body: { selection: sent, ...rest }, signal };
 }
 
-function asking(query: string, { signal, ...options }: QueryOptions = {}): Call {
+function queryCall(query: string, { signal, ...options }: QueryOptions = {}): Call {
   return { body: { query, ...options }, signal };
 }
 
@@ -99,11 +99,11 @@ export function registryOver(connection: Connection): RegistryApi {
       export: (options) => connection.lines('GET', 'export', options),
     },
     query: <T extends QueryItem>(mql: string, options?: QueryOptions) =>
-      streamed<T>(connection.lines('POST', 'query/stream', asking(mql, options))),
-    page: (mql, options) => post('query', asking(mql, options)),
-    count: (mql, options) => post('query/count', asking(mql, options)),
-    keysIn: (mql, options) => listed('query/keys', asking(mql, options)),
-    explain: (mql, options) => post('query/explain', asking(mql, options)),
+      streamed<T>(connection.lines('POST', 'query/stream', queryCall(mql, options))),
+    page: (mql, options) => post('query', queryCall(mql, options)),
+    count: (mql, options) => post('query/count', queryCall(mql, options)),
+    keysIn: (mql, options) => listed('query/keys', queryCall(mql, options)),
+    explain: (mql, options) => post('query/explain', queryCall(mql, options)),
     audit: (options) => get('audit', options),
     close: async () => connection.close(),
   };

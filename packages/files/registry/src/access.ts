@@ -26,7 +26,7 @@ export class Access {
   readonly user: string | null;
   readonly isAdmin: boolean;
 
-  /** Throws unless the caller is someone. */
+  /** Throws unless the caller is the operator or a known user. */
   constructor(
     caller: Caller,
     private readonly definitions: Definitions,

@@ -1,15 +1,15 @@
 import type { ReadOptions } from '@cadastre/database/database';
 import { Access, type Caller, OPERATOR } from './access.ts';
-import { given, schemas } from './checks/inputs.ts';
+import { schemas, validated } from './checks/inputs.ts';
 import type { QueryOptions } from './inputs.ts';
-import { Prepared } from './query/prepared.ts';
+import { PreparedQuery } from './query/prepared.ts';
 import type { SiteFilters } from './query/site-filters.ts';
 import type { Change, View } from './store/change.ts';
 import type { Definitions } from './store/definitions.ts';
 import type { Store } from './store/store.ts';
 
 /** What one registry's callers share. */
-export interface Parts {
+export interface RegistryParts {
   readonly store: Store;
   readonly filters: SiteFilters;
   /** For HTTP digest, if the server offers it. */
@@ -21,7 +21,7 @@ export interface Parts {
 /** The registry as one caller uses it. */
 export class Context {
   constructor(
-    readonly parts: Parts,
+    readonly parts: RegistryParts,
     private readonly caller: Caller,
   ) {}
 
@@ -52,8 +52,8 @@ export class Context {
     );
   }
 
-  prepare(mql: string, options: QueryOptions): Promise<Prepared> {
-    given(schemas.queryOptions, options, 'options');
-    return Prepared.of(this.parts.store, this.parts.filters, given(schemas.mql, mql, 'query'), options);
+  prepare(mql: string, options: QueryOptions): Promise<PreparedQuery> {
+    validated(schemas.queryOptions, options, 'options');
+    return PreparedQuery.of(this.parts.store, this.parts.filters, validated(schemas.mql, mql, 'query'), options);
   }
 }

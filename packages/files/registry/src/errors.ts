@@ -61,7 +61,7 @@ export function describeRecords(
   return lines.join('\n');
 }
 
-/** Refuses a batch if any record is bad. The reason is the gravest of the records'. */
+/** Refuses a batch if any record is bad. The reason is the most severe of the records'. */
 export function refuseAny(problems: readonly RecordProblem[]): void {
   const order: Refusal[] = ['forbidden', 'locked', 'invalid', 'rules', 'not_found', 'conflict', 'exists'];
   const reason = order.find((one) => problems.some((problem) => problem.reason === one));

@@ -5,10 +5,10 @@ import { databaseAddress } from '@cadastre/workspace/database-address';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { OPERATOR } from './access.ts';
 import type { QueryItem, QueryResult, Registry, RegistryApi } from './api.ts';
-import { Context, type Parts } from './context.ts';
+import { Context, type RegistryParts } from './context.ts';
 import type { QueryOptions } from './inputs.ts';
 import { meshKeeper } from './mesh/keeper.ts';
-import type { Prepared } from './query/prepared.ts';
+import type { PreparedQuery } from './query/prepared.ts';
 import { SiteFilters } from './query/site-filters.ts';
 import { auditOf } from './records/audit.ts';
 import { categoriesOf } from './records/categories.ts';
@@ -24,7 +24,7 @@ import { transferOf } from './transfer/transfer.ts';
 const itemOf = <T>(line: string): T => parseJson(line) as T;
 
 function apiOf(context: Context, close: () => Promise<void>): RegistryApi {
-  async function prepare(mql: string, options: QueryOptions = {}): Promise<Prepared> {
+  async function prepare(mql: string, options: QueryOptions = {}): Promise<PreparedQuery> {
     await context.parts.syncMesh();
     return context.prepare(mql, options);
   }
@@ -70,7 +70,7 @@ function apiOf(context: Context, close: () => Promise<void>): RegistryApi {
   };
 }
 
-function registryOf(parts: Parts): Registry {
+function registryOf(parts: RegistryParts): Registry {
   const { store } = parts;
   return {
     ...apiOf(new Context(parts, OPERATOR), () => store.close()),

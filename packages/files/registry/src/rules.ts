@@ -18,7 +18,7 @@ import { type Category, type Dataset, didOf, type FileName, keyIn, type Rule, ty
 import type { Definitions } from './store/definitions.ts';
 
 /** A metadata value that breaks a rule. */
-export interface Breach {
+export interface Violation {
   readonly key: string;
   readonly message: string;
   readonly value?: Json;
@@ -91,14 +91,14 @@ function categoryOf(categories: Definitions['category'], key: string): Category 
  * How metadata breaks its categories. Only the values of `changed` are judged, so that a rule made later does not
  * block other edits. A category's required keys are needed by a file that has any of its keys.
  */
-export function categoryBreaches(
+export function categoryViolations(
   { category: categories }: Definitions,
   metadata: Metadata,
   changed = metadata,
   needsRequired = true,
-): Breach[] {
+): Violation[] {
   if (categories.size === 0) return [];
-  const breaches: Breach[] = [];
+  const violations: Violation[] = [];
   const used = new Set<Category>();
   for (const [key, value] of Object.entries(metadata)) {
     const category = categoryOf(categories, key);
@@ -111,19 +111,19 @@ export function categoryBreaches(
       ? valueProblem(rule, value)
       : restricted &&
         `The category ${path} is restricted, and has no "${name}". ${suggest(name, Object.keys(definitions))}`;
-    if (message) breaches.push({ key, message, value });
+    if (message) violations.push({ key, message, value });
   }
   for (const category of needsRequired ? used : []) {
     for (const [name, { required }] of Object.entries(category.definitions)) {
       const key = keyIn(category, name);
       if (required && !Object.hasOwn(metadata, key))
-        breaches.push({ key, message: `The category ${category.path} requires this key. Add it.` });
+        violations.push({ key, message: `The category ${category.path} requires this key. Add it.` });
     }
   }
-  return breaches;
+  return violations;
 }
 
-export function requirementBreaches(dataset: Dataset, metadata: Metadata): Breach[] {
+export function requirementViolations(dataset: Dataset, metadata: Metadata): Violation[] {
   return Object.entries(dataset.file_meta_requirements).flatMap(([key, rule]) => {
     const value = member(metadata, key);
     const problem = value === undefined ? rule.required && 'This key is required. Add it.' : valueProblem(rule, value);
@@ -131,6 +131,6 @@ export function requirementBreaches(dataset: Dataset, metadata: Metadata): Breac
   });
 }
 
-export function asProblems(breaches: readonly Breach[], index: number, file: FileName): RecordProblem[] {
-  return breaches.map((breach) => ({ index, reason: 'rules', fid: file.fid, did: didOf(file), ...breach }));
+export function asProblems(violations: readonly Violation[], index: number, file: FileName): RecordProblem[] {
+  return violations.map((violation) => ({ index, reason: 'rules', fid: file.fid, did: didOf(file), ...violation }));
 }

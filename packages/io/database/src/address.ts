@@ -4,7 +4,7 @@ import { InputError } from '@cadastre/core/errors';
 export function shownAddress(address: string): string {
   if (!/^postgres(ql)?:\/\//i.test(address) || !URL.canParse(address)) {
     throw new InputError(
-      'Give an address as postgres://user:password@host:5432/database, with signs in the password as %xx.',
+      'Give an address as postgres://user:password@host:5432/database, with special characters in the password as %xx.',
     );
   }
   const { protocol, username, host, pathname } = new URL(address);

@@ -54,12 +54,12 @@ class Column {
   }
 
   private setText(row: number, text: string): void {
-    let signs = text.length > INLINE_BYTES ? 128 : 0;
-    for (let i = 0; i < text.length && signs < 128; i++) {
-      signs |= text.charCodeAt(i);
+    let bits = text.length > INLINE_BYTES ? 128 : 0;
+    for (let i = 0; i < text.length && bits < 128; i++) {
+      bits |= text.charCodeAt(i);
       this.bytes[16 * row + 4 + i] = text.charCodeAt(i);
     }
-    if (signs < 128) this.words[4 * row] = text.length;
+    if (bits < 128) this.words[4 * row] = text.length;
     else this.longTexts.push([row, text]);
   }
 }

@@ -32,7 +32,9 @@ const ESCAPES: Record<string, string> = { '\\': '\\\\', '\n': '\\n', '\r': '\\r'
 
 function copyText(cell: Cell): string {
   if (cell === null) return '\\N';
-  return typeof cell === 'string' ? cell.replace(/[\\\n\r\t]/g, (sign) => ESCAPES[sign] ?? sign) : String(cell);
+  return typeof cell === 'string'
+    ? cell.replace(/[\\\n\r\t]/g, (character) => ESCAPES[character] ?? character)
+    : String(cell);
 }
 
 /** One connection, while one caller has it. */

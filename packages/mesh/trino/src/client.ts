@@ -100,11 +100,11 @@ export class TrinoClient {
     }
   }
 
-  /** Rows in batches, with each value spelled as DuckDB casts it to text. */
+  /** Rows in batches, with each value formatted as DuckDB casts it to text. */
   async *batches(sql: string): AsyncGenerator<Value[][]> {
     for await (const { columns, rows } of this.pages(sql)) {
-      const spellers = columns.map(({ typeSignature }) => textValues(typeSignature));
-      yield rows.map((row) => row.map((value, i) => at(spellers, i)(value)));
+      const formatters = columns.map(({ typeSignature }) => textValues(typeSignature));
+      yield rows.map((row) => row.map((value, i) => at(formatters, i)(value)));
     }
   }
 

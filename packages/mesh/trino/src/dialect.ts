@@ -71,7 +71,7 @@ export const TRINO: Dialect = {
   cast: (value, type) => (value.startsWith("'") ? tryCast(value, type) : `CAST(${value} AS ${named(type)})`),
   tryCast,
   text,
-  // The client spells results, so Trino's own casts to text are not needed.
+  // The client formats results, so Trino's own casts to text are not needed.
   shown: (value) => value,
   number: (digits) => (/e/i.test(digits) ? `DOUBLE ${literal(digits)}` : `DECIMAL ${literal(digits)}`),
   matches: (value, pattern) => `regexp_like(${value}, ${literal(javaPattern(pattern))})`,

@@ -41,7 +41,7 @@ function explained(
   if (refusal) return new InputError(refusal);
   if (names.has(table) && table !== written) return new InputError(`On Trino, ${written} is called ${table}.`);
   const hint =
-    'On Trino there are the assets and unions, with _ for each sign in a name, and no reference tables or _metadata.';
+    'On Trino there are the assets and unions, with _ for each special character in a name, and no reference tables or _metadata.';
   return new InputError(
     `${written === missing ? `${error.message}.` : unknownAsset(written, [], catalog.names.map(tableName))} ${hint}`,
   );

@@ -92,7 +92,7 @@ export interface HiveType {
 export function hiveType(type: string): HiveType | undefined {
   const scalar = SCALARS[type];
   if (scalar) return scalar.stored === undefined ? undefined : { stored: scalar.stored, read: scalar.read };
-  // Inside a nested value only a cast can mend anything, which serves for times and for nothing else.
+  // Inside a nested value only a cast can correct anything, which serves for times and for nothing else.
   const stored = translated(type, (inner) =>
     SCALARS[inner]?.read && !inner.startsWith('TIMESTAMP') ? undefined : SCALARS[inner]?.stored,
   );

@@ -27,7 +27,8 @@ const timeText = (value: unknown): string =>
     .replace(/ UTC$/, '+00');
 
 function blobText(value: unknown): string {
-  const escaped = (sign: string): string => `\\x${sign.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
+  const escaped = (character: string): string =>
+    `\\x${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
   return Buffer.from(String(value), 'base64')
     .toString('latin1')
     .replace(/[^ -~]|["'\\]/g, escaped);
@@ -72,7 +73,7 @@ function floatText(value: number | string): string {
   return Number.isInteger(value) ? `${Object.is(value, -0) ? '-0' : value}.0` : String(value);
 }
 
-/** Spells Trino's values of a type as DuckDB casts them to text. Maps and structs are JSON. */
+/** Formats Trino's values of a type as DuckDB casts them to text. Maps and structs are JSON. */
 export function textValues(type: Signature): (value: unknown) => Value {
   if (type.rawType === 'array') {
     const item = textValues(innerOf(type, 0));

@@ -42,7 +42,7 @@ export const EXPECTED: Record<AttributeType, string> = {
   checksums: 'a whole dictionary as text, such as "{}"',
 };
 
-/** The one spelling of a file's checksums, by which they are stored and compared. */
+/** The canonical text of a file's checksums, by which they are stored and compared. */
 export function checksumsText(checksums: object): string {
   const entries = Object.entries(checksums);
   return JSON.stringify(

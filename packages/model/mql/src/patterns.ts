@@ -2,7 +2,7 @@ import { grouped } from '@cadastre/core/text';
 import { QUERY_LIMITS } from './limits.ts';
 
 /**
- * One regular expression, spelled for RE2 and for PostgreSQL. Classes and letter case are written out, so that no
+ * One regular expression, written for RE2 and for PostgreSQL. Classes and letter case are written out, so that no
  * locale changes what it matches, and both engines run it in linear time.
  */
 export interface Pattern {

@@ -150,7 +150,7 @@ export const schemas = {
 };
 
 /** An argument, checked. */
-export function given<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
+export function validated<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
   const result = check(schema, value);
   if ('value' in result) return result.value;
   const lines = result.problems.slice(0, 50).map(({ path, message }) => `${pathText(path) || what}: ${message}`);

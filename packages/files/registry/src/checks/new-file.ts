@@ -11,7 +11,7 @@ import { checksumFlaws, isStorable, metadataFlaw, nameProblem, sizeProblem } fro
 
 // Checked by hand, because an import checks millions.
 
-export interface Candidate {
+export interface ParsedFile {
   readonly index: number;
   readonly file: Omit<FileRow, 'no'>;
   /** Ids or DIDs. */
@@ -19,7 +19,7 @@ export interface Candidate {
   readonly hasOwnId: boolean;
 }
 
-export interface Reading {
+export interface RecordOptions {
   readonly namespace?: string;
   readonly user: string | null;
   /** The record may say who made the file, and when. */
@@ -63,12 +63,12 @@ function autoName(template: string, fid: string): string {
 }
 
 /** A record as a file to store. What is wrong with it goes to `problems`, and then there may be no file. */
-export function candidateOf(
+export function parseNewFile(
   input: unknown,
   index: number,
-  reading: Reading,
+  reading: RecordOptions,
   problems: RecordProblem[],
-): Candidate | undefined {
+): ParsedFile | undefined {
   if (!isDictionary(input)) {
     problems.push({ index, reason: 'invalid', message: `Expected a file's fields, but found ${shown(input)}.` });
     return undefined;

@@ -28,33 +28,34 @@ export function nameProblem(value: unknown, field: 'namespace' | 'name' | 'fid',
   if (isTooLong(value)) return `The limit is ${grouped(LIMITS.name)} bytes. Shorten it.`;
   if (NAME.test(value) || (anyNames && isStorable(value) && (field === 'name' || !value.includes(':'))))
     return undefined;
-  return `${shown(value)} has a sign that a name cannot. Use letters, digits and _ . / - only.`;
+  return `${shown(value)} has a character that a name cannot have. Use letters, digits and _ . / - only.`;
 }
 
-class Unfit extends Error {}
+class InvalidValue extends Error {}
 
 /** Roughly how long a value is as JSON. Throws if it is not JSON that can be stored. */
-function measured(value: unknown, depth: number): number {
+function jsonSize(value: unknown, depth: number): number {
   if (typeof value === 'string') {
-    if (!isStorable(value)) throw new Unfit(NOT_STORABLE);
+    if (!isStorable(value)) throw new InvalidValue(NOT_STORABLE);
     return value.length + 3;
   }
   if (value === null || typeof value === 'boolean' || Number.isFinite(value)) return 5;
   if (typeof value === 'bigint') {
     if (value < LARGEST_INTEGER && value > -LARGEST_INTEGER) return 20;
-    throw new Unfit(`An integer may have ${MOST_DIGITS} digits. Give a longer one as text.`);
+    throw new InvalidValue(`An integer may have ${MOST_DIGITS} digits. Give a longer one as text.`);
   }
-  if (depth >= LIMITS.metadataDepth) throw new Unfit(`A value may nest ${LIMITS.metadataDepth} deep. Flatten it.`);
+  if (depth >= LIMITS.metadataDepth)
+    throw new InvalidValue(`A value may nest ${LIMITS.metadataDepth} deep. Flatten it.`);
   let size = 2;
-  if (Array.isArray(value)) for (const item of value) size += measured(item, depth + 1);
+  if (Array.isArray(value)) for (const item of value) size += jsonSize(item, depth + 1);
   else if (
     isDictionary(value) &&
     !('toJSON' in value && typeof value.toJSON === 'function') &&
     !(Symbol.iterator in value)
   ) {
-    for (const key in value) size += measured(key, depth) + measured(value[key], depth + 1);
+    for (const key in value) size += jsonSize(key, depth) + jsonSize(value[key], depth + 1);
   } else
-    throw new Unfit(
+    throw new InvalidValue(
       `${typeof value === 'object' ? 'This' : String(value)} is not a JSON value. Give text, a number, a list or a dictionary.`,
     );
   return size;
@@ -74,9 +75,9 @@ export function metadataFlaw(metadata: unknown): Flaw | undefined {
     if (key === '' || isTooLong(key))
       return { key: 'metadata', message: `A key must have from 1 to ${grouped(LIMITS.name)} bytes.` };
     try {
-      size += measured(key, 0) + measured(metadata[key], 0);
+      size += jsonSize(key, 0) + jsonSize(metadata[key], 0);
     } catch (error) {
-      if (error instanceof Unfit) return { key: key.replace(/[\0\p{Cs}]/gu, '?'), message: error.message };
+      if (error instanceof InvalidValue) return { key: key.replace(/[\0\p{Cs}]/gu, '?'), message: error.message };
       throw error;
     }
   }

@@ -14,7 +14,7 @@ export interface Resolved {
 const RETIRED: FileSet = { set: 'SELECT no FROM files WHERE retired', negated: true };
 
 /** More sets than this are merged, and not each joined. */
-const MOST_APART = 12;
+const MOST_JOINED_SETS = 12;
 
 const isSet = (term: Term): term is FileSet => typeof term === 'object' && 'set' in term;
 const isPositive = (term: Term): term is FileSet => isSet(term) && !term.negated;
@@ -85,12 +85,12 @@ export class Compiler {
     const [sets, excluded] = [once.filter(isPositive), once.filter(isSet).filter(({ negated }) => negated)];
     const [first, ...others] = sets;
     let within: Term[] = sets;
-    if (sets.length > MOST_APART) {
+    if (sets.length > MOST_JOINED_SETS) {
       const all = sets.map(rows).join(' UNION ALL ');
       within = [{ set: `SELECT no FROM (${all}) parts GROUP BY no HAVING count(DISTINCT part) = ${sets.length}` }];
     } else if (first && others.length) within = [{ set: `SELECT f.no FROM (${first.set}) f WHERE ${tests(others)}` }];
     const outside =
-      excluded.length > MOST_APART ? [{ set: excluded.map(rows).join(' UNION ALL '), negated: true }] : excluded;
+      excluded.length > MOST_JOINED_SETS ? [{ set: excluded.map(rows).join(' UNION ALL '), negated: true }] : excluded;
     return tests([...within, ...outside, ...once.filter((term) => !isSet(term))]);
   }
 

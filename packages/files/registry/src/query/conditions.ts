@@ -53,10 +53,10 @@ export function conditionTerms(condition: Condition, s: Statement): Term[] {
   const whole = (terms: readonly Term[]): string => allOf(terms.map((term) => testOf(term, s)));
   switch (condition.kind) {
     case 'and': {
-      const all = s.dialect.together?.('and', condition.parts, s);
+      const all = s.dialect.combinedTerms?.('and', condition.parts, s);
       if (all) return all;
       const plain = condition.parts.filter((part) => 'key' in part);
-      const some = plain.length > 1 ? s.dialect.together?.('and', plain, s) : undefined;
+      const some = plain.length > 1 ? s.dialect.combinedTerms?.('and', plain, s) : undefined;
       return [
         ...(some ?? []),
         ...condition.parts.flatMap((part) => (some && 'key' in part ? [] : conditionTerms(part, s))),
@@ -64,7 +64,7 @@ export function conditionTerms(condition: Condition, s: Statement): Term[] {
     }
     case 'or':
       return (
-        s.dialect.together?.('or', condition.parts, s) ?? [
+        s.dialect.combinedTerms?.('or', condition.parts, s) ?? [
           { sql: anyOf(condition.parts.map((part) => whole(conditionTerms(part, s)))) },
         ]
       );

@@ -13,16 +13,16 @@ import type { Dataset, NamedQuery } from '../model.ts';
 import { cursorOf, limitOf, type PageOptions, placeOf } from '../pages.ts';
 import type { Sql, View } from '../store/change.ts';
 import { type DatasetRow, publicDataset, withRelatives } from '../store/dataset-rows.ts';
-import { detailed, type Line, lineColumns, recordOf } from '../store/file-rows.ts';
+import { detailed, type FileLine, lineColumns, recordOf } from '../store/file-rows.ts';
 import type { Store } from '../store/store.ts';
 import { Compiler, type Resolved } from './compile.ts';
 import { keyWarnings, resolveDatasets } from './resolve.ts';
-import type { Passing, SiteFilters } from './site-filters.ts';
+import type { NumberedFile, SiteFilters } from './site-filters.ts';
 
 const BATCH = 1000;
 
 /** The largest parts of a plan that have no filter. Each is one statement. */
-const piecesOf = (plan: FilePlan): FilePlan[] => (hasFilter(plan) ? inputsOf(plan).flatMap(piecesOf) : [plan]);
+const sqlPartsOf = (plan: FilePlan): FilePlan[] => (hasFilter(plan) ? inputsOf(plan).flatMap(sqlPartsOf) : [plan]);
 
 /** In the order in which the files were stored, which is the cheapest to have. */
 const asStored = (input: FilePlan): FilePlan =>
@@ -44,7 +44,7 @@ function withFixedOrder(plan: FilePlan): FilePlan {
 }
 
 /** A query that has been understood, and whose datasets have been found. */
-export class Prepared {
+export class PreparedQuery {
   private readonly resolved: Resolved;
   private readonly reading: ReadOptions;
 
@@ -62,14 +62,14 @@ export class Prepared {
     this.reading = { signal: options.signal, scan: !isLookUp };
   }
 
-  static async of(store: Store, filters: SiteFilters, mql: string, options: QueryOptions): Promise<Prepared> {
+  static async of(store: Store, filters: SiteFilters, mql: string, options: QueryOptions): Promise<PreparedQuery> {
     const { namespace, parameters } = options;
     const queries = async () => (await store.definitions()).query;
     const asked = await planQuery(mql, { namespace, parameters, queries, filters: filters.names });
     const plan = asked.kind === 'files' ? { ...asked, files: withFixedLimit(asked.files) } : asked;
     const { datasets, warnings } = await resolveDatasets(store, plan);
     if (plan.kind === 'files') warnings.push(...(await keyWarnings(store, plan.files, (name) => filters.has(name))));
-    return new Prepared(store, filters, plan, options, datasets, warnings);
+    return new PreparedQuery(store, filters, plan, options, datasets, warnings);
   }
 
   get kind(): QueryKind {
@@ -100,7 +100,7 @@ export class Prepared {
         return cut(lines);
       }
       // Going on from a file's number costs the same on every page, and is not shifted by writes.
-      const found = await view.rows<Line>((s) =>
+      const found = await view.rows<FileLine>((s) =>
         new Compiler(s, this.resolved).selectAfter(
           lineColumns(s.dialect, this.options.metadata),
           files,
@@ -141,7 +141,7 @@ export class Prepared {
     }, this.reading);
   }
 
-  /** For a write, which holds the turn to write and so must not wait among the scans. */
+  /** For a write, which holds the write lock and so must not queue behind scans. */
   async numbers(): Promise<number[]> {
     if (this.plan.kind !== 'files') return [];
     const { files } = this.plan;
@@ -157,7 +157,7 @@ export class Prepared {
   }
 
   explain(): Promise<Explanation> {
-    const pieces = this.plan.kind === 'files' ? piecesOf(this.plan.files) : [];
+    const pieces = this.plan.kind === 'files' ? sqlPartsOf(this.plan.files) : [];
     return this.store.read(async (view) => {
       const statements = pieces.map((piece) => {
         const [sql, parameters] = view.written(this.select(lineColumns(view.dialect, this.options.metadata), piece));
@@ -171,8 +171,8 @@ export class Prepared {
     return (s) => new Compiler(s, this.resolved).select(columns, plan, isSorted);
   }
 
-  private stream(view: View, plan: FilePlan, withMetadata?: boolean): AsyncIterable<Line[]> {
-    return view.session.stream<Line>(...view.written(this.select(lineColumns(view.dialect, withMetadata), plan)));
+  private stream(view: View, plan: FilePlan, withMetadata?: boolean): AsyncIterable<FileLine[]> {
+    return view.session.stream<FileLine>(...view.written(this.select(lineColumns(view.dialect, withMetadata), plan)));
   }
 
   private async *fileLines(view: View, plan: FilePlan): AsyncGenerator<string[]> {
@@ -183,22 +183,22 @@ export class Prepared {
     }
     for await (const files of batched(this.filtered(view, plan, isAsked), BATCH)) {
       const lines = files.map(
-        ({ no, metadata, ...file }): Line => [no, jsonText(isAsked ? { ...file, metadata } : file)],
+        ({ no, metadata, ...file }): FileLine => [no, jsonText(isAsked ? { ...file, metadata } : file)],
       );
       yield await detailed(view, lines, this.options);
     }
   }
 
-  private filtered(view: View, plan: FilePlan, isAsked: boolean): AsyncIterable<Passing> {
+  private filtered(view: View, plan: FilePlan, isAsked: boolean): AsyncIterable<NumberedFile> {
     const readsMetadata = (part: FilePlan): boolean =>
       part.kind === 'filter'
         ? this.filters.has(part.call.name)
         : (part.kind === 'where' || part.kind === 'sort') && hasFilter(part);
     const withMetadata = isAsked || partsOf(plan).some(readsMetadata);
-    async function* records(batches: AsyncIterable<Line[]>): AsyncGenerator<Passing> {
+    async function* records(batches: AsyncIterable<FileLine[]>): AsyncGenerator<NumberedFile> {
       for await (const lines of batches) for (const [no, text] of lines) yield { ...recordOf(text), no };
     }
-    return execute<Passing>(plan, {
+    return execute<NumberedFile>(plan, {
       files: (part) => (hasFilter(part) ? undefined : records(this.stream(view, part, withMetadata))),
       filter: (call, inputs) =>
         this.filters.has(call.name) ? this.filters.run(call, inputs, this.options.signal) : runBuiltIn(call, inputs),

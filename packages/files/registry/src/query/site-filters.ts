@@ -10,7 +10,7 @@ import type { Workspace } from '@cadastre/workspace/workspace';
 import type { RegistryFile } from '../model.ts';
 
 /** A file on its way through a filter. */
-export type Passing = RegistryFile & { readonly no: number };
+export type NumberedFile = RegistryFile & { readonly no: number };
 
 export type FilterFile = RegistryFile & { readonly metadata: Metadata };
 
@@ -45,9 +45,9 @@ export class SiteFilters {
 
   async *run(
     { name, args, named }: FilterCall,
-    inputs: readonly AsyncIterable<Passing>[],
+    inputs: readonly AsyncIterable<NumberedFile>[],
     signal?: AbortSignal,
-  ): AsyncGenerator<Passing> {
+  ): AsyncGenerator<NumberedFile> {
     const setting = this.settings[name];
     const options = (typeof setting === 'object' && 'options' in setting && setting.options) || {};
     // A filter that leaves an input half read must not leave its statement open.
@@ -59,10 +59,10 @@ export class SiteFilters {
       const filter = await this.loaded(name);
       for await (const file of filter({ inputs: given, args, named, options, signal })) {
         signal?.throwIfAborted();
-        if (typeof (file as Partial<Passing> | undefined)?.no !== 'number') {
+        if (typeof (file as Partial<NumberedFile> | undefined)?.no !== 'number') {
           throw new Error('It gave something that is not one of its files. Yield a file, or { ...file, metadata }.');
         }
-        yield file as FilterFile & Passing;
+        yield file as FilterFile & NumberedFile;
       }
       // A filter may answer the signal by ending early, and that is no whole result.
       signal?.throwIfAborted();

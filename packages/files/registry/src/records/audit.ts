@@ -1,6 +1,6 @@
 import { type Metadata, parseJson } from '@cadastre/core/json';
 import type { RegistryApi } from '../api.ts';
-import { given, schemas } from '../checks/inputs.ts';
+import { schemas, validated } from '../checks/inputs.ts';
 import type { Context } from '../context.ts';
 import type { AuditEntry } from '../model.ts';
 import { limitOf, pageOf, placeOf } from '../pages.ts';
@@ -25,7 +25,7 @@ export function auditOf(context: Context): RegistryApi['audit'] {
   return async (options = {}) => {
     (await context.access()).admin('read the audit log');
     const [limit, before] = [limitOf(options), placeOf(options, /^\d{1,18}$/) ?? Number.MAX_SAFE_INTEGER];
-    const user = given(schemas.text.optional(), options.user, 'user');
+    const user = validated(schemas.text.optional(), options.user, 'user');
     const found = await context.read((view) =>
       auditWhere(
         view,

@@ -1,6 +1,6 @@
 import { type Access, refuse } from '../access.ts';
 import type { Categories } from '../api.ts';
-import { defined, given, schemas } from '../checks/inputs.ts';
+import { defined, schemas, validated } from '../checks/inputs.ts';
 import type { Context } from '../context.ts';
 import { didYouMean, RegistryError } from '../errors.ts';
 import type { Category } from '../model.ts';
@@ -38,7 +38,7 @@ export function categoriesOf(context: Context): Categories {
           restricted = false,
           definitions = {},
           ...owner
-        } = given(schemas.category, input, 'category');
+        } = validated(schemas.category, input, 'category');
         const { category: all } = change.definitions;
         if (all.has(path)) throw new RegistryError('exists', `The category ${path} exists already.`);
         // A category binds everyone's files, so it takes the owner of the one above it, or an admin.
@@ -64,7 +64,7 @@ export function categoriesOf(context: Context): Categories {
 
     update: (path, input) =>
       context.write(async (change, access) => {
-        const edit = defined(given(schemas.categoryChange, input, 'change'));
+        const edit = defined(validated(schemas.categoryChange, input, 'change'));
         const before = owned(change, access, path);
         const category = { ...before, ...edit, ...access.newOwner(edit, before) };
         await save(change, 'update', path, category);

@@ -1,13 +1,13 @@
 import { type Metadata, merged } from '@cadastre/core/json';
 import { type Access, flagDenial, refuse } from '../access.ts';
 import type { Datasets } from '../api.ts';
-import { defined, given, schemas } from '../checks/inputs.ts';
+import { defined, schemas, validated } from '../checks/inputs.ts';
 import type { Context } from '../context.ts';
 import { RegistryError, refuseAny } from '../errors.ts';
 import { type Dataset, didOf } from '../model.ts';
 import { limitOf, pageOf, placeOf } from '../pages.ts';
 import { unknownDataset } from '../query/resolve.ts';
-import { asProblems, categoryBreaches, requirementBreaches } from '../rules.ts';
+import { asProblems, categoryViolations, requirementViolations } from '../rules.ts';
 import { type Change, now, type View } from '../store/change.ts';
 import {
   addDatasets,
@@ -36,7 +36,7 @@ export const NEW_DATASET = {
 };
 
 async function existing(view: View, did: string): Promise<DatasetRow> {
-  const dataset = await findDataset(view, given(schemas.text, did, 'dataset'));
+  const dataset = await findDataset(view, validated(schemas.text, did, 'dataset'));
   if (dataset) return dataset;
   throw new RegistryError('not_found', await unknownDataset(view, did));
 }
@@ -55,8 +55,8 @@ export async function ownedDataset(
 }
 
 function checkMetadata({ definitions }: Change, dataset: Dataset, changed: Metadata = {}): void {
-  const breaches = categoryBreaches(definitions, dataset.metadata, changed, false);
-  refuseAny(breaches.map((breach) => ({ index: 0, reason: 'rules', did: didOf(dataset), ...breach })));
+  const violations = categoryViolations(definitions, dataset.metadata, changed, false);
+  refuseAny(violations.map((violation) => ({ index: 0, reason: 'rules', did: didOf(dataset), ...violation })));
 }
 
 async function checkRequirements(
@@ -68,7 +68,7 @@ async function checkRequirements(
   if (Object.keys(dataset.file_meta_requirements).length === 0) return;
   await eachPart(change, numbers, async (files, problems) => {
     for (const file of files)
-      problems.push(...asProblems(requirementBreaches(dataset, file.metadata), indexOf(file.no), file));
+      problems.push(...asProblems(requirementViolations(dataset, file.metadata), indexOf(file.no), file));
   });
 }
 
@@ -112,7 +112,7 @@ export function datasetsOf(context: Context): Datasets {
       const [limit, after, namespace] = [
         limitOf(options),
         placeOf(options) ?? '',
-        given(schemas.text.optional(), options.namespace, 'namespace'),
+        validated(schemas.text.optional(), options.namespace, 'namespace'),
       ];
       const found = await context.read((view) =>
         datasetsWhere(
@@ -126,7 +126,7 @@ export function datasetsOf(context: Context): Datasets {
 
     get: (did) =>
       context.read(async (view) => {
-        const dataset = await findDataset(view, given(schemas.text, did, 'dataset'));
+        const dataset = await findDataset(view, validated(schemas.text, did, 'dataset'));
         return dataset && (await withRelatives(view, [dataset]))[0];
       }),
 
@@ -147,7 +147,7 @@ export function datasetsOf(context: Context): Datasets {
 
     create: (input, files) =>
       context.write(async (change, access) => {
-        const { namespace, name, ...fields } = given(schemas.dataset, input, 'dataset');
+        const { namespace, name, ...fields } = validated(schemas.dataset, input, 'dataset');
         const dataset = {
           namespace,
           name,
@@ -169,7 +169,7 @@ export function datasetsOf(context: Context): Datasets {
 
     update: (did, input) =>
       context.write(async (change, access) => {
-        const edit = defined(given(schemas.datasetChange, input, 'change'));
+        const edit = defined(validated(schemas.datasetChange, input, 'change'));
         const { metadata, unset, replace, ...fields } = edit;
         const before = await ownedDataset(change, access, did);
         const kept = replace && metadata ? {} : before.metadata;

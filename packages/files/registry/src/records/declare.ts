@@ -1,31 +1,31 @@
 import { at, distinct, memoized } from '@cadastre/core/collections';
 import { grouped } from '@cadastre/core/text';
 import type { Access } from '../access.ts';
-import { given, schemas } from '../checks/inputs.ts';
-import { type Candidate, candidateOf, DECLARED_FIELDS } from '../checks/new-file.ts';
+import { schemas, validated } from '../checks/inputs.ts';
+import { DECLARED_FIELDS, type ParsedFile, parseNewFile } from '../checks/new-file.ts';
 import { LIMITS } from '../checks/values.ts';
 import { type RecordProblem, RegistryError, refuseAny } from '../errors.ts';
 import type { DeclareOptions, NewFile } from '../inputs.ts';
 import { didOf, type RegistryFile } from '../model.ts';
-import { asProblems, categoryBreaches, requirementBreaches } from '../rules.ts';
+import { asProblems, categoryViolations, requirementViolations } from '../rules.ts';
 import type { Change } from '../store/change.ts';
 import { addMembers } from '../store/dataset-rows.ts';
-import { addFiles, type Found, findFiles } from '../store/file-rows.ts';
-import { closingLinks } from '../store/links.ts';
+import { addFiles, type FoundFile, findFiles } from '../store/file-rows.ts';
+import { cycleLinks } from '../store/links.ts';
 import { ownedDataset } from './datasets.ts';
 import { unknownFile } from './selection.ts';
 
 const FIELDS = new Set(DECLARED_FIELDS);
 
 export function problemWith(
-  { index, file, hasOwnId }: Candidate,
+  { index, file, hasOwnId }: ParsedFile,
   problem: Omit<RecordProblem, 'index'>,
 ): RecordProblem {
   return { index, did: didOf(file), ...(hasOwnId && { fid: file.fid }), ...problem };
 }
 
 /** By id and by DID, each record's place in the batch. One that repeats another is a problem. */
-export function placesOf(candidates: readonly Candidate[], problems: RecordProblem[]): Map<string, number> {
+export function placesOf(candidates: readonly ParsedFile[], problems: RecordProblem[]): Map<string, number> {
   const places = new Map<string, number>();
   for (const candidate of candidates) {
     const { file, index } = candidate;
@@ -45,9 +45,9 @@ export function placesOf(candidates: readonly Candidate[], problems: RecordProbl
 }
 
 function checkParents(
-  candidates: readonly Candidate[],
+  candidates: readonly ParsedFile[],
   places: Map<string, number>,
-  stored: Map<string, Found>,
+  stored: Map<string, FoundFile>,
   problems: RecordProblem[],
 ): void {
   const [parents, children]: [number[], number[]] = [[], []];
@@ -64,7 +64,7 @@ function checkParents(
       }
     }
   }
-  const looped = new Set(closingLinks(parents, children).map(([, child]) => child));
+  const looped = new Set(cycleLinks(parents, children).map(([, child]) => child));
   for (const candidate of candidates.filter(({ index }) => looped.has(index))) {
     problems.push(
       problemWith(candidate, {
@@ -82,7 +82,7 @@ export async function declare(
   input: readonly NewFile[],
   options: DeclareOptions,
 ): Promise<RegistryFile[]> {
-  const { namespace, dryRun, dataset: did } = given(schemas.declareOptions, options, 'options');
+  const { namespace, dryRun, dataset: did } = validated(schemas.declareOptions, options, 'options');
   if (!Array.isArray(input) || input.length > LIMITS.batch) {
     throw new RegistryError(
       'invalid',
@@ -92,7 +92,7 @@ export async function declare(
   const dataset = did === undefined ? undefined : await ownedDataset(change, access, did, 'add');
   const problems: RecordProblem[] = [];
   const reading = { namespace, user: access.user, isTrusted: access.isAdmin, fields: FIELDS };
-  const candidates = input.flatMap((record, index) => candidateOf(record, index, reading, problems) ?? []);
+  const candidates = input.flatMap((record, index) => parseNewFile(record, index, reading, problems) ?? []);
   const places = placesOf(candidates, problems);
   const stored = await findFiles(
     change,
@@ -103,11 +103,11 @@ export async function declare(
     const { file, index } = candidate;
     const denial = denialIn(file.namespace);
     if (denial) problems.push(problemWith(candidate, { ...denial, key: 'namespace' }));
-    const breaches = [
-      ...categoryBreaches(change.definitions, file.metadata),
-      ...(dataset ? requirementBreaches(dataset, file.metadata) : []),
+    const violations = [
+      ...categoryViolations(change.definitions, file.metadata),
+      ...(dataset ? requirementViolations(dataset, file.metadata) : []),
     ];
-    problems.push(...asProblems(breaches, index, file));
+    problems.push(...asProblems(violations, index, file));
     for (const other of distinct([stored.get(didOf(file)) ?? [], stored.get(file.fid) ?? []].flat(), ({ no }) => no)) {
       const key = didOf(other) === didOf(file) ? 'name' : 'fid';
       problems.push(

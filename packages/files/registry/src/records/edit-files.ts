@@ -5,15 +5,15 @@ import { checksumFlaws, metadataFlaw, sizeProblem } from '../checks/values.ts';
 import { type RecordProblem, RegistryError, refuseAny } from '../errors.ts';
 import type { FileChange } from '../inputs.ts';
 import { didOf } from '../model.ts';
-import { asProblems, categoryBreaches, requirementBreaches } from '../rules.ts';
+import { asProblems, categoryViolations, requirementViolations } from '../rules.ts';
 import { type Change, now } from '../store/change.ts';
-import { type DatasetRow, holdersOf } from '../store/dataset-rows.ts';
+import { type DatasetRow, datasetsByFile } from '../store/dataset-rows.ts';
 import type { FileRow } from '../store/dialect.ts';
 import { findFiles, readFiles, replaceFiles } from '../store/file-rows.ts';
 import { isOwnAncestor } from '../store/links.ts';
 import { specTexts, unknownFile } from './selection.ts';
 
-export interface Editing {
+export interface EditContext {
   readonly change: Change;
   readonly access: Access;
   readonly problems: RecordProblem[];
@@ -21,12 +21,12 @@ export interface Editing {
 }
 
 /** Notes each file that the caller does not own, or that a dataset's flag holds. Gives the datasets of each. */
-export async function guard(
-  { change, access, problems, indexOf }: Editing,
+export async function checkWritable(
+  { change, access, problems, indexOf }: EditContext,
   files: readonly FileRow[],
   action?: 'edit' | 'take',
 ): Promise<Map<number, DatasetRow[]>> {
-  const holders = await holdersOf(
+  const memberships = await datasetsByFile(
     change,
     files.map(({ no }) => no),
   );
@@ -34,13 +34,13 @@ export async function guard(
   for (const file of files) {
     const denial =
       denialIn(file.namespace) ??
-      holders
+      memberships
         .get(file.no)
         ?.map((dataset) => action && flagDenial(dataset, action))
         .find(Boolean);
     if (denial) problems.push({ index: indexOf(file.no), fid: file.fid, did: didOf(file), ...denial });
   }
-  return holders;
+  return memberships;
 }
 
 export function checkChange({ size, checksums, namespace }: FileChange, access: Access): void {
@@ -76,7 +76,7 @@ function edited(file: FileRow, edit: FileChange, user: string | null): FileRow {
   };
 }
 
-async function checkNames({ change, problems, indexOf }: Editing, files: readonly FileRow[]): Promise<void> {
+async function checkNames({ change, problems, indexOf }: EditContext, files: readonly FileRow[]): Promise<void> {
   const taken = await findFiles(change, files.map(didOf));
   for (const file of files) {
     const did = didOf(file);
@@ -94,20 +94,22 @@ async function checkNames({ change, problems, indexOf }: Editing, files: readonl
 }
 
 /** Applies a change to files, all but its links, unless there are problems. */
-export async function editFiles(editing: Editing, files: readonly FileRow[], edit: FileChange): Promise<void> {
+export async function editFiles(editing: EditContext, files: readonly FileRow[], edit: FileChange): Promise<void> {
   const { change, access, problems, indexOf } = editing;
   // A file that gains a child has not changed, so that data can be derived from a frozen dataset.
   const isEdit = Object.keys(edit).some((field) => field !== 'children' && field !== 'replace');
-  const holders = await guard(editing, files, edit.retired ? 'take' : isEdit ? 'edit' : undefined);
+  const memberships = await checkWritable(editing, files, edit.retired ? 'take' : isEdit ? 'edit' : undefined);
   if (!isEdit) return;
   const after = files.map((file) => edited(file, edit, access.user));
   for (const file of edit.metadata || edit.unset ? after : []) {
     const flaw = metadataFlaw(file.metadata);
     if (flaw) problems.push({ index: indexOf(file.no), reason: 'invalid', did: didOf(file), ...flaw });
-    const required = (holders.get(file.no) ?? []).flatMap((dataset) => requirementBreaches(dataset, file.metadata));
+    const required = (memberships.get(file.no) ?? []).flatMap((dataset) =>
+      requirementViolations(dataset, file.metadata),
+    );
     problems.push(
       ...asProblems(
-        [...categoryBreaches(change.definitions, file.metadata, edit.metadata ?? {}), ...required],
+        [...categoryViolations(change.definitions, file.metadata, edit.metadata ?? {}), ...required],
         indexOf(file.no),
         file,
       ),
@@ -119,7 +121,7 @@ export async function editFiles(editing: Editing, files: readonly FileRow[], edi
 
 /** Adds or replaces a file's parents or children. */
 export async function relink(
-  editing: Editing,
+  editing: EditContext,
   file: FileRow,
   { parents, children, replace }: FileChange,
 ): Promise<void> {
@@ -143,7 +145,7 @@ export async function relink(
     const added = [...wanted].filter((no) => !present.has(no));
     const removed = replace ? [...present].filter((no) => !wanted.has(no)) : [];
     // A link is part of its child's record: it takes rights on the child, and the child must not be frozen.
-    if (key === 'children') await guard(editing, await readFiles(change, [...added, ...removed]), 'edit');
+    if (key === 'children') await checkWritable(editing, await readFiles(change, [...added, ...removed]), 'edit');
     await change.run((s) => `DELETE FROM links WHERE ${own} = ${file.no} AND ${s.among(other, removed, 'INTEGER')}`);
     await change.transaction.insert(
       'links',

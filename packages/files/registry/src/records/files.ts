@@ -1,6 +1,6 @@
 import { at } from '@cadastre/core/collections';
 import type { Files } from '../api.ts';
-import { defined, given, schemas } from '../checks/inputs.ts';
+import { defined, schemas, validated } from '../checks/inputs.ts';
 import type { Context } from '../context.ts';
 import { type RecordProblem, RegistryError, refuseAny } from '../errors.ts';
 import type { FileDetail, FileSpec } from '../inputs.ts';
@@ -8,7 +8,7 @@ import { didOf, type RegistryFile } from '../model.ts';
 import type { View } from '../store/change.ts';
 import { detailed, findFiles, linesBySpec, readFiles, recordOf, removeFiles } from '../store/file-rows.ts';
 import { declare } from './declare.ts';
-import { checkChange, editFiles, guard, relink } from './edit-files.ts';
+import { checkChange, checkWritable, editFiles, relink } from './edit-files.ts';
 import { eachPart, select, signalOf, specTexts, unknownFile } from './selection.ts';
 
 const manyChange = schemas.fileChange.omit({ name: true, parents: true, children: true });
@@ -24,7 +24,7 @@ async function getMany(view: View, files: readonly FileSpec[], detail: FileDetai
 
 export function filesOf(context: Context): Files {
   const { store } = context.parts;
-  const tidied = <T>(result: T): T => {
+  const thenOptimize = <T>(result: T): T => {
     store.tidyIfDue();
     return result;
   };
@@ -34,11 +34,11 @@ export function filesOf(context: Context): Files {
     getMany: (files, detail = {}) => context.read((view) => getMany(view, files, detail)),
 
     declare: (files, options = {}) =>
-      context.write((change, access) => declare(change, access, files, options)).then(tidied),
+      context.write((change, access) => declare(change, access, files, options)).then(thenOptimize),
 
     update: (target, input) =>
       context.write(async (change, access) => {
-        const edit = defined(given(schemas.fileChange, input, 'change'));
+        const edit = defined(validated(schemas.fileChange, input, 'change'));
         const spec = at(specTexts([target]), 0);
         const found = (await findFiles(change, [spec])).get(spec);
         if (!found) throw new RegistryError('not_found', unknownFile(spec));
@@ -56,7 +56,7 @@ export function filesOf(context: Context): Files {
     updateMany: (selection, input) =>
       context
         .write(async (change, access) => {
-          const edit = defined(given(manyChange, input, 'change'));
+          const edit = defined(validated(manyChange, input, 'change'));
           checkChange(edit, access);
           const { numbers, indexOf, details } = await select(context, change, selection);
           await eachPart(change, numbers, (files, problems) =>
@@ -65,13 +65,13 @@ export function filesOf(context: Context): Files {
           await change.audit('files.update', '', { ...details, count: numbers.length, fields: Object.keys(edit) });
           return numbers.length;
         }, signalOf(selection))
-        .then(tidied),
+        .then(thenOptimize),
 
     remove: (selection) =>
       context.write(async (change, access) => {
         const { numbers, indexOf, details } = await select(context, change, selection);
         await eachPart(change, numbers, async (files, problems) => {
-          await guard({ change, access, problems, indexOf }, files, 'take');
+          await checkWritable({ change, access, problems, indexOf }, files, 'take');
           if (problems.length === 0) await removeFiles(change, files);
         });
         await change.audit('files.remove', '', { ...details, count: numbers.length });

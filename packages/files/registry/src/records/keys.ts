@@ -3,7 +3,7 @@ import { isList, type Json, jsonText, parseJson, type Scalar } from '@cadastre/c
 import { compareText } from '@cadastre/core/text';
 import { order } from '@cadastre/mql/evaluate';
 import type { Keys } from '../api.ts';
-import { given, schemas } from '../checks/inputs.ts';
+import { schemas, validated } from '../checks/inputs.ts';
 import type { Context } from '../context.ts';
 import { pageFrom } from '../pages.ts';
 import { usedKeys } from '../store/definitions.ts';
@@ -15,7 +15,7 @@ async function eachValue(
   signal: AbortSignal | undefined,
   take: (value: Json, files: number) => void,
 ): Promise<void> {
-  const name = given(schemas.text, key, 'key');
+  const name = validated(schemas.text, key, 'key');
   await context.read(
     async (view) => {
       const sql = view.written(

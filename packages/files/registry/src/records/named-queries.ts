@@ -1,7 +1,7 @@
 import { MqlError } from '@cadastre/mql/error';
 import { parseQuery } from '@cadastre/mql/parse';
 import type { NamedQueries } from '../api.ts';
-import { given, schemas } from '../checks/inputs.ts';
+import { schemas, validated } from '../checks/inputs.ts';
 import type { Context } from '../context.ts';
 import { didYouMean, RegistryError } from '../errors.ts';
 import { didOf } from '../model.ts';
@@ -31,7 +31,7 @@ export function namedQueriesOf(context: Context): NamedQueries {
 
     save: (input, { replace } = {}) =>
       context.write(async (change, access) => {
-        const { namespace, name, source, ...rest } = given(schemas.query, input, 'query');
+        const { namespace, name, source, ...rest } = validated(schemas.query, input, 'query');
         access.inNamespace(namespace);
         const did = didOf({ namespace, name });
         const before = change.definitions.query.get(did);

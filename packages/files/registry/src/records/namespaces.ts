@@ -1,7 +1,7 @@
 import { count } from '@cadastre/core/text';
 import { MESH } from '../access.ts';
 import type { Namespaces } from '../api.ts';
-import { defined, given, schemas } from '../checks/inputs.ts';
+import { defined, schemas, validated } from '../checks/inputs.ts';
 import type { Context } from '../context.ts';
 import { RegistryError } from '../errors.ts';
 import type { Namespace } from '../model.ts';
@@ -39,7 +39,7 @@ export function namespacesOf(context: Context): Namespaces {
 
     create: (input) =>
       context.write(async (change, access) => {
-        const { name, description = null, ...owner } = given(schemas.namespace, input, 'namespace');
+        const { name, description = null, ...owner } = validated(schemas.namespace, input, 'namespace');
         if (name === MESH) access.inNamespace(name);
         if (change.definitions.namespace.has(name))
           throw new RegistryError('exists', `The namespace ${name} exists already.`);
@@ -57,7 +57,7 @@ export function namespacesOf(context: Context): Namespaces {
 
     update: (name, input) =>
       context.write(async (change, access) => {
-        const edit = defined(given(schemas.namespaceChange, input, 'change'));
+        const edit = defined(validated(schemas.namespaceChange, input, 'change'));
         access.inNamespace(name);
         const before = change.definitions.namespace.get(name) as Namespace;
         const namespace = { ...before, ...edit, ...access.newOwner(edit, before) };

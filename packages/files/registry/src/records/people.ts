@@ -1,7 +1,7 @@
 import { few } from '@cadastre/core/text';
 import type { Access } from '../access.ts';
 import type { Credentials, Identities, Roles, Users } from '../api.ts';
-import { defined, given, schemas } from '../checks/inputs.ts';
+import { defined, schemas, validated } from '../checks/inputs.ts';
 import type { Context } from '../context.ts';
 import { didYouMean, RegistryError } from '../errors.ts';
 import type { Role, User } from '../model.ts';
@@ -10,7 +10,7 @@ import type { Change } from '../store/change.ts';
 import { type Account, type Definitions, type Kinds, rolesOf } from '../store/definitions.ts';
 import type { Store } from '../store/store.ts';
 import { credentialsFor, isPassword } from './passwords.ts';
-import { endGeneration } from './shared-values.ts';
+import { invalidateTokens } from './shared-values.ts';
 
 export const NEW_ACCOUNT = { full_name: null, email: null, admin: false, auid: null, dns: [], credentials: {} };
 const OWN_FIELDS = ['password', 'full_name', 'email'];
@@ -74,7 +74,7 @@ export function usersOf(context: Context): Users {
     get: async (name) => userNamed(await context.definitions(), name),
 
     async create(input) {
-      const { name, ...fields } = given(schemas.user, input, 'user');
+      const { name, ...fields } = validated(schemas.user, input, 'user');
       const { password, ...rest } = defined(fields);
       const allow = (access: Access): void => access.admin('add a user');
       const secret = await hashed(name, password, allow);
@@ -86,7 +86,7 @@ export function usersOf(context: Context): Users {
     },
 
     async update(name, input) {
-      const edit = defined(given(schemas.userChange, input, 'change'));
+      const edit = defined(validated(schemas.userChange, input, 'change'));
       const { password, ...rest } = edit;
       const allow = (access: Access): void => {
         if (access.user !== name) access.admin('change another user');
@@ -108,7 +108,7 @@ export function usersOf(context: Context): Users {
           change.define('role', role.name, { ...role, members: role.members.filter((member) => member !== name) });
         }
         change.define('user', name);
-        await endGeneration(change.transaction, name);
+        await invalidateTokens(change.transaction, name);
         await change.audit('users.remove', name);
       }),
   };
@@ -141,7 +141,7 @@ export function rolesApiOf(context: Context): Roles {
     create: (input) =>
       context.write((change, access) => {
         access.admin('add a role');
-        const { name, description = null, members } = given(schemas.role, input, 'role');
+        const { name, description = null, members } = validated(schemas.role, input, 'role');
         if (change.definitions.role.has(name)) throw new RegistryError('exists', `The role ${name} exists already.`);
         return save(change, 'create', { name, description, members: [] }, members);
       }),
@@ -149,7 +149,7 @@ export function rolesApiOf(context: Context): Roles {
     update: (name, input) =>
       context.write((change, access) => {
         access.admin('change a role');
-        const { add, remove, ...edit } = defined(given(schemas.roleChange, input, 'change'));
+        const { add, remove, ...edit } = defined(validated(schemas.roleChange, input, 'change'));
         return save(change, 'update', { ...existing(change, 'role', name), ...edit }, add, remove);
       }),
 

@@ -1,6 +1,6 @@
 import type { Metadata } from '@cadastre/core/json';
 import { clipped } from '@cadastre/core/text';
-import { given, NOT_A_SPEC, schemas, specText } from '../checks/inputs.ts';
+import { NOT_A_SPEC, schemas, specText, validated } from '../checks/inputs.ts';
 import type { Context } from '../context.ts';
 import { type RecordProblem, RegistryError, refuseAny } from '../errors.ts';
 import type { FileSpec, Selection } from '../inputs.ts';
@@ -12,7 +12,7 @@ import { FILES_AT_ONCE, findFiles, readFiles } from '../store/file-rows.ts';
 const MOST_PROBLEMS = 1000;
 
 export function specTexts(specs: readonly FileSpec[], namespace?: string): string[] {
-  const texts = given(schemas.specs, specs, 'files').map((spec) => specText(spec, namespace));
+  const texts = validated(schemas.specs, specs, 'files').map((spec) => specText(spec, namespace));
   refuseAny(
     texts.flatMap((text, index) => (text === undefined ? { index, reason: 'invalid', message: NOT_A_SPEC } : [])),
   );
@@ -38,13 +38,13 @@ export async function select(context: Context, view: View, selection: Selection)
   let all: (number | undefined)[];
   let details: Metadata;
   if (typeof selection === 'object' && selection !== null && 'query' in selection) {
-    const { query, ...options } = given(schemas.querySelection, selection, 'selection');
+    const { query, ...options } = validated(schemas.querySelection, selection, 'selection');
     const prepared = await context.prepare(query, options);
     if (prepared.kind !== 'files')
       throw new RegistryError('invalid', `This query gives ${prepared.kind}. Give one that starts with "files".`);
     [all, details] = [await prepared.numbers(), { query: [...query].slice(0, 1000).join('') }];
   } else {
-    const { files, namespace, skipUnknown } = given(schemas.listSelection, selection, 'selection');
+    const { files, namespace, skipUnknown } = validated(schemas.listSelection, selection, 'selection');
     const specs = specTexts(files, namespace);
     const found = await findFiles(view, specs);
     if (!skipUnknown)

@@ -25,7 +25,7 @@ const nameOf = (key: string): string => JSON.stringify(key);
 /** The value under this key changes when a user is removed, so that their tokens do not pass to a namesake. */
 export const generationKey = (user: string): string => `auth:generation:${user}`;
 
-export function endGeneration(transaction: Transaction, user: string): Promise<void> {
+export function invalidateTokens(transaction: Transaction, user: string): Promise<void> {
   return put(transaction, nameOf(generationKey(user)), randomUUID());
 }
 

@@ -1,7 +1,7 @@
 import { jsonText, type Metadata } from '@cadastre/core/json';
 import type { Row, Session, Transaction } from '@cadastre/database/database';
 import type { Definitions, Kind, Kinds } from './definitions.ts';
-import type { Dialect, FileRow, Sized } from './dialect.ts';
+import type { Dialect, FileRow, FileSize } from './dialect.ts';
 import { Statement } from './dialect.ts';
 
 /** Writes a statement, binding its values. */
@@ -46,17 +46,17 @@ export interface StoreTables {
   addFiles(change: Change, files: readonly FileRow[]): Promise<void>;
   /** `after` has the same files in the same order, or is left out when they are removed. */
   replaceFiles(change: Change, before: readonly FileRow[], after?: readonly FileRow[]): Promise<void>;
-  addMembers(change: Change, members: readonly (readonly [dataset: number, file: Sized])[]): Promise<void>;
+  addMembers(change: Change, members: readonly (readonly [dataset: number, file: FileSize])[]): Promise<void>;
   /** Those of the keys that some file has. */
   keysInUse(change: Change, keys: readonly string[]): Promise<string[]>;
   /** Indexes that a large import into an empty store builds faster at its end. By name, what follows `ON`. */
-  readonly lateIndexes: Readonly<Record<string, string>>;
+  readonly deferredIndexes: Readonly<Record<string, string>>;
   /** Makes the store's indexes follow the keys that categories mark. */
   indexKeys?(change: Change, keys: readonly string[]): Promise<void>;
-  /** Whether so much has been written that `tidy` should run. */
-  isUntidy?(): boolean;
-  /** Makes reading fast again after many writes. */
-  tidy(change: Change): Promise<void>;
+  /** Whether so much has been written that `optimize` should run. */
+  needsOptimize?(): boolean;
+  /** Sorts or analyzes the tables after many writes, so that reads are fast again. */
+  optimize(change: Change): Promise<void>;
   /** Empties the tables that only this store has. */
   clear?(change: Change): Promise<void>;
   /** Called once, when the store is opened. */

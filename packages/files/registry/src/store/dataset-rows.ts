@@ -3,7 +3,7 @@ import { jsonText, parseJson } from '@cadastre/core/json';
 import type { DatasetSource } from '@cadastre/mql/select';
 import { type Dataset, didOf } from '../model.ts';
 import type { Change, Sql, View } from './change.ts';
-import type { Sized } from './dialect.ts';
+import type { FileSize } from './dialect.ts';
 
 export interface DatasetRow extends Dataset {
   readonly id: number;
@@ -98,7 +98,7 @@ export async function removeDataset(change: Change, { id }: DatasetRow): Promise
 }
 
 /** None of them may be a member already. */
-export async function addMembers(change: Change, members: readonly (readonly [number, Sized])[]): Promise<void> {
+export async function addMembers(change: Change, members: readonly (readonly [number, FileSize])[]): Promise<void> {
   await change.tables.addMembers(change, members);
   const byDataset = [...groupBy(members, ([dataset]) => dataset)];
   for (const [count, same] of groupBy(byDataset, ([, files]) => files.length)) {
@@ -117,7 +117,7 @@ export async function removeMembers(change: Change, { id }: DatasetRow, numbers:
 }
 
 /** By file number, the datasets that it is in. */
-export async function holdersOf(view: View, numbers: readonly number[]): Promise<Map<number, DatasetRow[]>> {
+export async function datasetsByFile(view: View, numbers: readonly number[]): Promise<Map<number, DatasetRow[]>> {
   const rows = await view.rows<[number, number]>(
     (s) => `SELECT file, dataset FROM members WHERE ${s.among('file', numbers, 'INTEGER')}`,
   );

@@ -12,7 +12,7 @@ export interface KeyRecord {
   readonly isUsed: boolean;
   /** It has held a list or a dictionary. */
   readonly isNested: boolean;
-  /** When it was last measured, its files shared few texts. */
+  /** When the table was last sorted, it had few distinct text values. */
   readonly hasFewTexts?: boolean;
 }
 

@@ -42,7 +42,7 @@ export interface Dialect {
   json(value: string): string;
   metadataTerm(condition: MetadataCondition, statement: Statement): Term;
   /** Fewer terms than there are tests, for metadata tests that are joined by `and` or by `or`, where that is faster. */
-  together?(kind: 'and' | 'or', conditions: readonly Condition[], statement: Statement): Term[] | undefined;
+  combinedTerms?(kind: 'and' | 'or', conditions: readonly Condition[], statement: Statement): Term[] | undefined;
   /** What to sort `f` by for a metadata key: the number's parts, then the text. */
   sortValues(key: string, statement: Statement): { readonly join: string; readonly values: readonly string[] };
   members(datasets: string): FileSet;
@@ -51,7 +51,7 @@ export interface Dialect {
   valuesOf(key: string, statement: Statement): string;
 }
 
-export type Sized = Pick<FileRow, 'no' | 'size' | 'retired'>;
+export type FileSize = Pick<FileRow, 'no' | 'size' | 'retired'>;
 
 /** The parameters of a statement that is being written. */
 export class Statement {

@@ -7,12 +7,12 @@ import type { Dialect, FileRow, Statement } from './dialect.ts';
 import { FILE_FIELDS } from './tables.ts';
 
 /** A file's number, and its record as JSON text. */
-export type Line = [no: number, text: string];
+export type FileLine = [no: number, text: string];
 
 /** How many files one statement of a large change handles. */
 export const FILES_AT_ONCE = 10_000;
 
-/** The columns of a `Line` for the row `f`. The store writes the JSON, many times as fast as this process would. */
+/** The columns of a `FileLine` for the row `f`. The store writes the JSON, many times as fast as this process would. */
 export function lineColumns({ json }: Dialect, withMetadata = false): string {
   const members = FILE_FIELDS.map((field, i) => {
     const value = field === 'checksums' ? 'f.checksums' : `coalesce(${json(`f.${field}`)}, 'null')`;
@@ -35,11 +35,11 @@ function bySpec({ dialect }: View, columns: string, specs: readonly string[], s:
   return parts.map((test) => `SELECT ${columns} FROM files f WHERE ${test}`).join(' UNION ALL ');
 }
 
-export type Found = FileName & { readonly no: number };
+export type FoundFile = FileName & { readonly no: number };
 
 /** By id and by DID, the files that exist. */
-export async function findFiles(view: View, specs: readonly string[]): Promise<Map<string, Found>> {
-  const found = new Map<string, Found>();
+export async function findFiles(view: View, specs: readonly string[]): Promise<Map<string, FoundFile>> {
+  const found = new Map<string, FoundFile>();
   if (specs.length === 0) return found;
   const rows = await view.rows<[number, string, string, string]>((s) =>
     bySpec(view, 'no, fid, namespace, name', specs, s),
@@ -51,12 +51,12 @@ export async function findFiles(view: View, specs: readonly string[]): Promise<M
   return found;
 }
 
-export async function linesBySpec(view: View, specs: readonly string[], withMetadata?: boolean): Promise<Line[]> {
-  return specs.length ? view.rows<Line>((s) => bySpec(view, lineColumns(s.dialect, withMetadata), specs, s)) : [];
+export async function linesBySpec(view: View, specs: readonly string[], withMetadata?: boolean): Promise<FileLine[]> {
+  return specs.length ? view.rows<FileLine>((s) => bySpec(view, lineColumns(s.dialect, withMetadata), specs, s)) : [];
 }
 
 export async function readFiles(view: View, numbers: readonly number[]): Promise<FileRow[]> {
-  const lines = await view.rows<Line>(
+  const lines = await view.rows<FileLine>(
     (s) => `SELECT ${lineColumns(s.dialect, true)} FROM files f WHERE ${s.among('f.no', numbers, 'INTEGER')}`,
   );
   return lines.map(([no, text]) => ({ ...recordOf(text), no }) as FileRow).sort((a, b) => a.no - b.no);
@@ -115,7 +115,7 @@ export async function datasetsOf(view: View, numbers: readonly number[]): Promis
 }
 
 /** The records' text, with the provenance and datasets that are asked for. */
-export async function detailed(view: View, lines: readonly Line[], detail: FileDetail): Promise<string[]> {
+export async function detailed(view: View, lines: readonly FileLine[], detail: FileDetail): Promise<string[]> {
   const numbers = lines.map(([no]) => no);
   const extras: [string, Map<number, unknown>][] = [];
   if (detail.provenance && lines.length) {

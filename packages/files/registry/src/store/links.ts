@@ -19,7 +19,7 @@ export async function isOwnAncestor(view: View, table: 'links' | 'subsets', no: 
 }
 
 /** Links without which there would be no cycle. Given as two columns, since there may be millions. */
-export function closingLinks(parents: ArrayLike<number>, children: ArrayLike<number>): Link[] {
+export function cycleLinks(parents: ArrayLike<number>, children: ArrayLike<number>): Link[] {
   let size = 0;
   for (let i = 0; i < parents.length; i++)
     size = Math.max(size, (parents[i] as number) + 1, (children[i] as number) + 1);

@@ -6,12 +6,12 @@ import { type Definitions, loadDefinitions } from './definitions.ts';
 import type { Dialect } from './dialect.ts';
 
 /** How old definitions may be where they only make a query faster. */
-const HINT_MS = 1000;
+const STALE_DEFINITIONS_MS = 1000;
 
 export class Store {
   private checkedAt = Date.now();
   private lastFile?: number;
-  private tidying?: Promise<void>;
+  private optimizing?: Promise<void>;
   private readonly writes = new Semaphore(1);
 
   private constructor(
@@ -49,7 +49,7 @@ export class Store {
   }
 
   async recentDefinitions(): Promise<Definitions> {
-    return Date.now() - this.checkedAt < HINT_MS ? this.cached : this.definitions();
+    return Date.now() - this.checkedAt < STALE_DEFINITIONS_MS ? this.cached : this.definitions();
   }
 
   async read<T>(action: (view: View) => Promise<T>, options?: ReadOptions): Promise<T> {
@@ -89,19 +89,19 @@ export class Store {
     }, signal);
   }
 
-  /** Starts to tidy if it is due. Reads go on meanwhile, and writes wait. */
+  /** Starts to optimize the tables if it is due. Reads go on meanwhile, and writes wait. */
   tidyIfDue(): void {
-    if (this.tidying || !this.tables.isUntidy?.()) return;
+    if (this.optimizing || !this.tables.needsOptimize?.()) return;
     // A failure loses nothing, and the write that meets its cause will report it.
-    this.tidying = this.write(null, (change) => this.tables.tidy(change))
+    this.optimizing = this.write(null, (change) => this.tables.optimize(change))
       .catch(() => {})
       .finally(() => {
-        this.tidying = undefined;
+        this.optimizing = undefined;
       });
   }
 
   async close(): Promise<void> {
-    await this.tidying;
+    await this.optimizing;
     await this.writes.during(() => this.database.close());
   }
 }

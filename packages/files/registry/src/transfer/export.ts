@@ -5,7 +5,7 @@ import { auditWhere } from '../records/audit.ts';
 import type { View } from '../store/change.ts';
 import { datasetsWhere, publicDataset } from '../store/dataset-rows.ts';
 import { loadDefinitions } from '../store/definitions.ts';
-import { datasetsOf, FILES_AT_ONCE, type Line, lineColumns, relativesOf } from '../store/file-rows.ts';
+import { datasetsOf, FILES_AT_ONCE, type FileLine, lineColumns, relativesOf } from '../store/file-rows.ts';
 import { HEADER } from './entries.ts';
 
 const lineOf = (type: string, record: object): string => `{"type":"${type}",${jsonText(record).slice(1)}`;
@@ -26,7 +26,7 @@ export async function* exported(view: View): AsyncGenerator<string[]> {
 
   const [last = 0] = await view.column<number>(() => 'SELECT coalesce(max(no), 0) FROM files');
   for (let first = 0; first <= last; first += FILES_AT_ONCE) {
-    const lines = await view.rows<Line>(
+    const lines = await view.rows<FileLine>(
       (s) =>
         `SELECT ${lineColumns(s.dialect, true)} FROM files f WHERE no >= ${first} AND no < ${first + FILES_AT_ONCE} ORDER BY no`,
     );

@@ -55,7 +55,7 @@ function located(error: unknown, { name }: Source, { position, places }: Batch):
     places[index] ? `${name}:${places[index]}` : `${name}, record ${position + index + 1}`;
   const what = error.problems.length ? describeRecords(error.problems, placeOf) : `${name}: ${error.message}`;
   const state = position
-    ? `The first ${count(position, 'record')} are in. Mend the input and import it again.`
+    ? `The first ${count(position, 'record')} are in. Correct the input and import it again.`
     : 'Nothing was imported.';
   return new RegistryError(error.reason, `${what}\n${state}`, error.problems);
 }

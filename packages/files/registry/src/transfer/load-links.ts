@@ -6,7 +6,7 @@ import { didOf } from '../model.ts';
 import type { Change } from '../store/change.ts';
 import { datasetsWhere } from '../store/dataset-rows.ts';
 import { readFiles } from '../store/file-rows.ts';
-import { closingLinks, type Link } from '../store/links.ts';
+import { cycleLinks, type Link } from '../store/links.ts';
 
 async function cyclesOf(change: Change): Promise<Link[]> {
   // Where every parent was stored before its children there can be none.
@@ -18,7 +18,7 @@ async function cyclesOf(change: Change): Promise<Link[]> {
       children.push(child);
     }
   }
-  return closingLinks(parents, children);
+  return cycleLinks(parents, children);
 }
 
 /** Makes the links that an import has gathered, now that all its files are in. Gives how many are new. */
@@ -45,11 +45,11 @@ export async function loadLinks(change: Change, { source, asIs }: ImportBatch, w
       );
     warnings.push(`${message} Those links are left out.`);
   }
-  const holders = await datasetsWhere(
+  const memberships = await datasetsWhere(
     change,
     () => 'NOT is_loading AND id IN (SELECT dataset FROM members WHERE file IN (SELECT child FROM new_links))',
   );
-  for (const dataset of holders) refuse(flagDenial(dataset, 'edit'));
+  for (const dataset of memberships) refuse(flagDenial(dataset, 'edit'));
   const added = await change.transaction.run(
     'INSERT INTO links SELECT parent, child FROM new_links WHERE unknown IS NULL ORDER BY child',
   );

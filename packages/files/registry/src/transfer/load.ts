@@ -9,9 +9,9 @@ import { type RecordProblem, RegistryError } from '../errors.ts';
 import { type Dataset, didOf } from '../model.ts';
 import { linkSubset, NEW_DATASET } from '../records/datasets.ts';
 import { placesOf, problemWith } from '../records/declare.ts';
-import { asProblems, categoryBreaches, requirementBreaches } from '../rules.ts';
+import { asProblems, categoryViolations, requirementViolations } from '../rules.ts';
 import { type Change, now } from '../store/change.ts';
-import { addDatasets, addMembers, type DatasetRow, datasetsWhere, holdersOf } from '../store/dataset-rows.ts';
+import { addDatasets, addMembers, type DatasetRow, datasetsByFile, datasetsWhere } from '../store/dataset-rows.ts';
 import { indexedKeys, type Kinds } from '../store/definitions.ts';
 import type { FileRow } from '../store/dialect.ts';
 import { addFiles, findFiles, readFiles } from '../store/file-rows.ts';
@@ -211,7 +211,7 @@ export class Loader implements ImportOutcome {
     const { change, batch, problems } = this;
     placesOf(entries, problems);
     const stored = await this.storedFiles(entries);
-    const holders = await holdersOf(
+    const memberships = await datasetsByFile(
       change,
       [...stored.values()].map(({ no }) => no),
     );
@@ -224,7 +224,7 @@ export class Loader implements ImportOutcome {
       // The catalog decides what is in its own datasets, once they are there.
       const isWanted = (dataset: DatasetRow): boolean =>
         (dataset.namespace !== MESH || dataset.isLoading) &&
-        !(row && holders.get(row.no)?.some(({ id }) => id === dataset.id));
+        !(row && memberships.get(row.no)?.some(({ id }) => id === dataset.id));
       const datasets = entry.datasets
         .map((did) => this.datasets.get(did))
         .filter((one, i, all): one is DatasetRow => one !== undefined && all.indexOf(one) === i && isWanted(one));
@@ -233,10 +233,10 @@ export class Loader implements ImportOutcome {
         const denial = dataset.isLoading ? undefined : flagDenial(dataset, 'add');
         if (denial) problems.push(problemWith(entry, { ...denial, key: 'datasets' }));
         if (!batch.asIs || !dataset.isLoading)
-          problems.push(...asProblems(requirementBreaches(dataset, file.metadata), index, file));
+          problems.push(...asProblems(requirementViolations(dataset, file.metadata), index, file));
       }
       if (!row && !batch.asIs)
-        problems.push(...asProblems(categoryBreaches(change.definitions, file.metadata), index, file));
+        problems.push(...asProblems(categoryViolations(change.definitions, file.metadata), index, file));
     }
     if (problems.length) return;
     const fresh = entries.filter(({ index }) => !stored.has(index));

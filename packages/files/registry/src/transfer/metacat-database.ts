@@ -43,14 +43,14 @@ async function* linesOf(session: Session, warn: Warn): AsyncGenerator<readonly s
       yield rows.map(([row]) => jsonText(definitionOf(type, parseJson(row) as Metadata, warn)));
     }
   }
-  const mended = { count: 0, first: '' };
+  const repaired = { count: 0, first: '' };
   for await (const rows of session.stream<[string, string | null]>(FILES)) {
-    for (const [, fid] of rows) if (fid !== null && mended.count++ === 0) mended.first = fid;
+    for (const [, fid] of rows) if (fid !== null && repaired.count++ === 0) repaired.first = fid;
     yield rows.map(([line]) => line);
   }
-  if (mended.count === 0) return;
+  if (repaired.count === 0) return;
   warn(
-    `Fields were missing or of the wrong kind in ${count(mended.count, 'file')}, such as ${mended.first}. ` +
+    `Fields were missing or of the wrong kind in ${count(repaired.count, 'file')}, such as ${repaired.first}. ` +
       `A size became 0, a name the id, a namespace ${NO_NAMESPACE}, and metadata or checksums empty.`,
   );
 }

@@ -5,12 +5,12 @@ import { suggest } from '@cadastre/core/suggest';
 import type { z } from 'zod';
 import type { ImportBatch } from '../api.ts';
 import { NOT_A_SPEC, specText } from '../checks/inputs.ts';
-import { type Candidate, candidateOf } from '../checks/new-file.ts';
+import { type ParsedFile, parseNewFile } from '../checks/new-file.ts';
 import { nameProblem } from '../checks/values.ts';
 import type { RecordProblem } from '../errors.ts';
 import { ENTRIES, type Entry, type EntryType, FILE_ENTRY_FIELDS } from './entries.ts';
 
-export interface FileEntry extends Candidate {
+export interface FileEntry extends ParsedFile {
   /** DIDs. */
   readonly datasets: readonly string[];
   readonly children: readonly string[];
@@ -32,7 +32,7 @@ function specsOf(list: unknown): string[] | undefined {
   return specs.includes(undefined) ? undefined : (specs as string[]);
 }
 
-/** A batch's lines as records by type. It needs no store, so it runs before the batch's turn to write. */
+/** A batch's lines as records by type. It needs no store, so it runs before the write lock is taken. */
 export function readBatch(
   { lines, asIs, namespace }: ImportBatch,
   user: string | null,
@@ -52,7 +52,7 @@ export function readBatch(
     }
     const type = (isDictionary(record) && record.type) || 'file';
     if (type === 'file') {
-      const candidate = candidateOf(record, index, reading, problems);
+      const candidate = parseNewFile(record, index, reading, problems);
       if (!candidate) continue;
       const fields = record as Record<string, unknown>;
       const [datasets, children] = [specsOf(fields.datasets), specsOf(fields.children)];

@@ -21,7 +21,7 @@ async function stage(engine: Engine, tables: readonly SamTable[], namespace?: st
   );
   await engine.run(`
     CREATE TABLE files AS SELECT ${[...own, ...files.others.map(([, sql], i) => `${sql} AS other_${i}`)]} ${files.from};
-    CREATE TABLE known AS SELECT spec, arg_min(n, rank) AS n, count_if(rank = best) AS meanings FROM (
+    CREATE TABLE known AS SELECT spec, arg_min(n, rank) AS n, count_if(rank = best) AS matches FROM (
       SELECT *, min(rank) OVER (PARTITION BY spec) AS best FROM (
         SELECT fid AS spec, rowid AS n, 0 AS rank FROM files UNION ALL SELECT namespace || ':' || name, rowid, 1 FROM files
         UNION ALL SELECT name, rowid, 2 FROM files) WHERE spec IS NOT NULL) GROUP BY spec;
@@ -42,14 +42,14 @@ async function stage(engine: Engine, tables: readonly SamTable[], namespace?: st
         ? `${column('child')} AS file, ${column('parent')} AS key`
         : `${column('file')} AS file, ${key} AS key, ${column('value')} AS value, lower(${column('type')}) AS type`;
     await engine.run(`CREATE OR REPLACE TABLE given AS SELECT ${fields} ${from}`);
-    const [[line, file, meanings] = []] = await engine.texts(
-      "SELECT given.rowid + 1, file, meanings FROM given LEFT JOIN known ON spec = file WHERE meanings IS DISTINCT FROM 1 OR coalesce(key, '') = '' ORDER BY 1 LIMIT 1",
+    const [[line, file, matches] = []] = await engine.texts(
+      "SELECT given.rowid + 1, file, matches FROM given LEFT JOIN known ON spec = file WHERE matches IS DISTINCT FROM 1 OR coalesce(key, '') = '' ORDER BY 1 LIMIT 1",
     );
     if (line) {
       const fault =
-        meanings === '1' || !file
+        matches === '1' || !file
           ? 'A field is empty. Fill it in'
-          : meanings
+          : matches
             ? `Several files are named "${file}". Give its id`
             : `"${file}" is not in ${files.name}. Add it there`;
       throw new InputError(`${name}:${Number(line) + above}: ${fault}, or remove the line.`);
@@ -57,7 +57,7 @@ async function stage(engine: Engine, tables: readonly SamTable[], namespace?: st
     await engine.run(
       kind === 'lineage'
         ? `INSERT INTO links SELECT c.n, coalesce(f.fid, f.namespace || ':' || f.name, key) FROM given JOIN known c ON c.spec = file
-            LEFT JOIN known p ON p.spec = key AND p.meanings = 1 LEFT JOIN files f ON f.rowid = p.n`
+            LEFT JOIN known p ON p.spec = key AND p.matches = 1 LEFT JOIN files f ON f.rowid = p.n`
         : `INSERT INTO pairs SELECT n, key, value, ${numberOf(table, 'value')}, type, given.rowid FROM given JOIN known ON spec = file WHERE value IS NOT NULL`,
     );
   }

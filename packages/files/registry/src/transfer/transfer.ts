@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { ImportBatch, ImportOutcome, Transfer } from '../api.ts';
-import { given, schemas } from '../checks/inputs.ts';
+import { schemas, validated } from '../checks/inputs.ts';
 import { LIMITS } from '../checks/values.ts';
 import type { Context } from '../context.ts';
 import { type RecordProblem, RegistryError, refuseAny } from '../errors.ts';
@@ -42,14 +42,14 @@ async function clear(change: Change, source: string): Promise<void> {
 
 async function dropIndexes(change: Change): Promise<void> {
   if ((await change.takeNumbers(0)) > NEARLY_EMPTY) return;
-  for (const name of Object.keys(change.tables.lateIndexes))
+  for (const name of Object.keys(change.tables.deferredIndexes))
     await change.transaction.run(`DROP INDEX IF EXISTS ${name}`);
 }
 
 export function transferOf(context: Context): Transfer {
   const { store } = context.parts;
   const buildIndexes = (): Promise<number> =>
-    store.write(null, (change) => change.transaction.run(indexStatements(change.tables.lateIndexes)));
+    store.write(null, (change) => change.transaction.run(indexStatements(change.tables.deferredIndexes)));
 
   async function load(batch: ImportBatch, user: string | null): Promise<ImportOutcome> {
     const { source, position, lines, last } = batch;
@@ -75,7 +75,7 @@ export function transferOf(context: Context): Transfer {
   return {
     async position(source) {
       (await context.access()).admin('import');
-      const name = given(schemas.text, source, 'source');
+      const name = validated(schemas.text, source, 'source');
       return (
         (
           await context.read((view) =>
@@ -88,14 +88,14 @@ export function transferOf(context: Context): Transfer {
     async load(input) {
       const access = await context.access();
       access.admin('import');
-      const batch = given(batchSchema, input, 'batch');
+      const batch = validated(batchSchema, input, 'batch');
       if (batch.position === 0 && !batch.last) await store.write(null, dropIndexes);
       const outcome = await load(batch, access.user).catch(async (error) => {
         await buildIndexes().catch(() => {});
         throw error;
       });
       if (batch.last) {
-        await store.write(null, (change) => change.tables.tidy(change));
+        await store.write(null, (change) => change.tables.optimize(change));
         await buildIndexes();
       }
       return outcome;

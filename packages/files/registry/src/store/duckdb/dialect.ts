@@ -124,7 +124,7 @@ export const dialect: Dialect = {
 
   metadataTerm: (condition, s) => pairsWhere(condition.key, [condition], s),
 
-  together(kind, conditions, s) {
+  combinedTerms(kind, conditions, s) {
     const whole: Condition = { kind, parts: conditions };
     const leaves = leavesOf(whole);
     if (!leaves.every((leaf) => 'key' in leaf)) return undefined;

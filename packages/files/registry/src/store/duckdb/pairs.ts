@@ -1,6 +1,6 @@
 import { isList, type Json } from '@cadastre/core/json';
 import type { Cell } from '@cadastre/database/database';
-import type { Sized } from '../dialect.ts';
+import type { FileSize } from '../dialect.ts';
 
 // DuckDB keeps every value of the metadata, at any depth, as a row of `pairs`, sorted by key and value.
 
@@ -16,13 +16,13 @@ export function split(value: number | bigint): [num: number, rest: number] {
   return [num, typeof value === 'bigint' ? Number(value - BigInt(num)) : 0];
 }
 
-/** A member's part of a path. It holds no sign, so it can stand in a regular expression. */
+/** A member's part of a path. It is hex, so it needs no escaping in a regular expression. */
 export function memberPath(name: string): string {
   return `m${Buffer.from(name).toString('hex')};`;
 }
 
 /** Sums over a set need not visit `files`, because its rows have this. */
-export const sizeOf = ({ size, retired }: Sized): Cell => (retired ? null : size);
+export const sizeOf = ({ size, retired }: FileSize): Cell => (retired ? null : size);
 
 export function addPairs(rows: Cell[][], key: number, value: Json, file: number, size: Cell, path = ''): void {
   if (typeof value === 'string') rows.push([key, KIND.string, null, 0, value, path, file, size]);

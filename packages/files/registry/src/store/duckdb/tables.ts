@@ -5,7 +5,7 @@ import { openDuckDB } from '@cadastre/database/duckdb';
 import { didOf } from '@cadastre/registry/model';
 import type { Change, StoreTables } from '../change.ts';
 import { addMembers } from '../dataset-rows.ts';
-import type { FileRow, Sized } from '../dialect.ts';
+import type { FileRow, FileSize } from '../dialect.ts';
 import type { Link } from '../links.ts';
 import { Store } from '../store.ts';
 import { cellsOf, firstTables, indexStatements } from '../tables.ts';
@@ -13,7 +13,7 @@ import { dialect } from './dialect.ts';
 import { addPairs, PAIR_COLUMNS, sizeOf } from './pairs.ts';
 
 /** New pairs are appended unsorted, and every query reads them. They are sorted in when they pass both bounds. */
-const LOOSE = { pairs: 1_000_000, share: 0.2 };
+const MAX_UNSORTED = { pairs: 1_000_000, share: 0.2 };
 /** How many pairs are sorted at once, unless one key has more. */
 const SORTED_AT_ONCE = 2_000_000;
 const GROUPED_FILES = 256;
@@ -74,15 +74,15 @@ class DuckDBTables implements StoreTables {
     CREATE TABLE intake (declaration TEXT NOT NULL);
     ${indexStatements(INDEXES)}`,
   ];
-  readonly lateIndexes = INDEXES;
+  readonly deferredIndexes = INDEXES;
   private sorted = 0;
-  private loose = 0;
+  private unsorted = 0;
 
   async start(change: Change): Promise<void> {
     const [[sorted, all] = [0, 0]] = await change.transaction.rows<[number, number]>(
       "SELECT sorted_pairs, estimated_size FROM state, duckdb_tables() WHERE table_name = 'pairs'",
     );
-    [this.sorted, this.loose] = [sorted, Math.max(0, all - sorted)];
+    [this.sorted, this.unsorted] = [sorted, Math.max(0, all - sorted)];
     await storeQueued(change);
   }
 
@@ -115,7 +115,7 @@ class DuckDBTables implements StoreTables {
       }
     }
     await change.transaction.insert('pairs', files.length > 1 ? pairs() : [...pairs()]);
-    this.loose += count;
+    this.unsorted += count;
   }
 
   async replaceFiles(change: Change, before: readonly FileRow[], after?: readonly FileRow[]): Promise<void> {
@@ -137,11 +137,11 @@ class DuckDBTables implements StoreTables {
     );
     await this.addMembers(
       change,
-      members.map(([dataset, no]) => [dataset, resized.get(no) as Sized]),
+      members.map(([dataset, no]) => [dataset, resized.get(no) as FileSize]),
     );
   }
 
-  addMembers(change: Change, members: readonly (readonly [number, Sized])[]): Promise<void> {
+  addMembers(change: Change, members: readonly (readonly [number, FileSize])[]): Promise<void> {
     return change.transaction.insert(
       'members',
       members.map(([dataset, file]) => [dataset, file.no, sizeOf(file)]),
@@ -158,17 +158,17 @@ class DuckDBTables implements StoreTables {
 
   async clear({ transaction }: Change): Promise<void> {
     await transaction.run('DELETE FROM pairs; UPDATE state SET sorted_pairs = 0');
-    [this.sorted, this.loose] = [0, 0];
+    [this.sorted, this.unsorted] = [0, 0];
   }
 
-  isUntidy(): boolean {
-    return this.loose > Math.max(LOOSE.pairs, this.sorted * LOOSE.share);
+  needsOptimize(): boolean {
+    return this.unsorted > Math.max(MAX_UNSORTED.pairs, this.sorted * MAX_UNSORTED.share);
   }
 
-  async tidy(change: Change): Promise<void> {
+  async optimize(change: Change): Promise<void> {
     const { transaction } = change;
     // A small import into a large store is not worth sorting all of it again.
-    if (this.loose <= this.sorted * LOOSE.share) return;
+    if (this.unsorted <= this.sorted * MAX_UNSORTED.share) return;
     const counts = await transaction.rows<[number, number, boolean]>(
       'SELECT key, count(*), 20 * approx_count_distinct(txt) < count(txt) FROM pairs GROUP BY key ORDER BY key',
     );
@@ -188,7 +188,7 @@ class DuckDBTables implements StoreTables {
     await transaction.run(`
       DROP TABLE pairs; ALTER TABLE sorted RENAME TO pairs; UPDATE state SET sorted_pairs = ${total};
       CREATE OR REPLACE TABLE members AS FROM members ORDER BY dataset, file`);
-    [this.sorted, this.loose] = [total, 0];
+    [this.sorted, this.unsorted] = [total, 0];
   }
 }
 

@@ -147,7 +147,7 @@ export const dialect: Dialect = {
   json: (value) => `to_json(${value})::TEXT`,
 
   metadataTerm: (condition, s) => allOfThese([condition], s),
-  together: (kind, conditions, s) =>
+  combinedTerms: (kind, conditions, s) =>
     kind === 'and' && conditions.every((condition) => 'key' in condition) ? [allOfThese(conditions, s)] : undefined,
 
   sortValues(key, s) {

@@ -44,7 +44,7 @@ const tables: StoreTables = {
     ALTER TABLE shared ADD PRIMARY KEY (name);
     ${indexStatements(INDEXES)}`,
   ],
-  lateIndexes: INDEXES,
+  deferredIndexes: INDEXES,
 
   addFiles: (change, files) => change.transaction.insert('files', files.map(rowOf)),
 
@@ -88,7 +88,7 @@ const tables: StoreTables = {
     if (wanted.size) await transaction.run('ANALYZE files');
   },
 
-  async tidy({ transaction }) {
+  async optimize({ transaction }) {
     await transaction.run('ANALYZE files; ANALYZE members; ANALYZE links; ANALYZE datasets');
   },
 };

@@ -196,8 +196,8 @@ export interface Transfer {
   export(options?: { signal?: AbortSignal }): AsyncIterable<readonly string[]>;
 }
 
-/** The registry, here or behind a server. */
-export interface RegistryApi {
+/** What the library gives its users: the registry, here or behind a server. */
+export interface PublicRegistry {
   readonly namespaces: Namespaces;
   readonly files: Files;
   readonly datasets: Datasets;
@@ -206,7 +206,6 @@ export interface RegistryApi {
   readonly users: Users;
   readonly roles: Roles;
   readonly keys: Keys;
-  readonly transfer: Transfer;
   query<T extends QueryItem = QueryItem>(mql: string, options?: QueryOptions): Promise<QueryResult<T>>;
   /** A query with no order of its own comes in a fixed one, so that pages neither repeat nor miss a file. */
   page(mql: string, options?: QueryOptions & PageOptions): Promise<QueryPage>;
@@ -217,6 +216,11 @@ export interface RegistryApi {
   /** For admins. Newest first. */
   audit(options?: PageOptions & { user?: string }): Promise<Page<AuditEntry>>;
   close(): Promise<void>;
+}
+
+/** With the batches of an import or export, which only Cadastre's own commands send. */
+export interface RegistryApi extends PublicRegistry {
+  readonly transfer: Transfer;
 }
 
 /** Short-lived values that all servers of one store share. Each call is atomic. Times are seconds from now. */

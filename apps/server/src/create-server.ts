@@ -6,26 +6,23 @@ import { definitionRoutes } from './api/definitions.ts';
 import { fileRoutes } from './api/files.ts';
 import { peopleRoutes } from './api/people.ts';
 import { queryRoutes } from './api/queries.ts';
+import { signInRoutes } from './api/sign-in.ts';
 import { transferRoutes } from './api/transfer.ts';
-import { metacatSignInRoutes } from './auth/metacat-routes.ts';
-import { signInRoutes } from './auth/routes.ts';
-import { singleSignOnRoutes } from './auth/single-sign-on.ts';
 import { catalogRoutes } from './catalog/routes.ts';
 import { HttpError } from './errors.ts';
-import { addGate } from './gate.ts';
 import { sendError, useExactJson } from './json.ts';
-import { type LogStream, standardError } from './log.ts';
 import { metacatRoutes } from './metacat/routes.ts';
+import { metacatSignInRoutes } from './metacat/sign-in.ts';
+import { monitoringRoutes } from './monitoring.ts';
 import { describeRoutes } from './openapi.ts';
-import { operationRoutes } from './operations.ts';
+import { addRequestHook } from './request-hook.ts';
 import type { Services } from './services.ts';
 import { webRoutes } from './web.ts';
 
 /** Each group has its own scope, and so may have its own body parsers and error handler. */
 const ROUTES: readonly ((app: FastifyInstance, services: Services) => Promise<void>)[] = [
-  operationRoutes,
+  monitoringRoutes,
   signInRoutes,
-  singleSignOnRoutes,
   metacatSignInRoutes,
   queryRoutes,
   fileRoutes,
@@ -40,6 +37,19 @@ const ROUTES: readonly ((app: FastifyInstance, services: Services) => Promise<vo
 
 /** MetaCat's client puts every metadata key in one URL. */
 const HTTP = { maxHeaderSize: 256 * 1024 };
+
+export interface LogStream {
+  write(line: string): void;
+}
+
+const MOST_UNREAD_BYTES = 4_000_000;
+
+/** Lines are dropped while the log's reader is stuck or gone, so that it can neither fill memory nor end the server. */
+function standardError(): LogStream {
+  const { stderr } = process;
+  stderr.on('error', () => {});
+  return { write: (line) => void (stderr.writableLength < MOST_UNREAD_BYTES && stderr.write(line)) };
+}
 
 /** The app, with every route. It does not listen yet. */
 export async function createServer(services: Services, log?: LogStream): Promise<FastifyInstance> {
@@ -67,7 +77,7 @@ export async function createServer(services: Services, log?: LogStream): Promise
   if (tls) app.server.prependListener('connection', () => tls.refresh(app.server as unknown as Server, app.log));
   useExactJson(app);
   await app.register(cookie, { hook: false });
-  addGate(app, services);
+  addRequestHook(app, services);
   await describeRoutes(app);
   app.setNotFoundHandler(() => {
     throw new HttpError('not_found', 'There is no such route. /api/docs lists them.');

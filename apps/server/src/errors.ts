@@ -1,8 +1,9 @@
+import type { Failure } from '@cadastre/client/failure';
 import { codeOf, InputError, messageOf, StorageError } from '@cadastre/core/errors';
-import { MqlError, type Span } from '@cadastre/mql/error';
-import { type RecordProblem, RegistryError } from '@cadastre/registry/errors';
+import { MqlError } from '@cadastre/mql/error';
+import { RegistryError } from '@cadastre/registry/errors';
 
-export const STATUS = {
+export const STATUS: Readonly<Record<Reason, number>> = {
   invalid: 400,
   mql: 400,
   unauthenticated: 401,
@@ -18,9 +19,9 @@ export const STATUS = {
   too_many_attempts: 429,
   internal: 500,
   unavailable: 503,
-} as const;
+};
 
-export type Reason = keyof typeof STATUS;
+export type Reason = Failure['reason'];
 
 /** A refusal that comes from the server, and not from the registry or the catalog. */
 export class HttpError extends Error {
@@ -31,16 +32,6 @@ export class HttpError extends Error {
   ) {
     super(message);
   }
-}
-
-export interface Failure {
-  readonly reason: Reason;
-  readonly message: string;
-  readonly problems?: readonly RecordProblem[];
-  readonly span?: Span;
-  readonly stage?: MqlError['stage'];
-  /** The message without the quoted query. */
-  readonly problem?: string;
 }
 
 /** What a caller is told of an error. Of a fault in Cadastre, that is nothing. */

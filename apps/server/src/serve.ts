@@ -9,8 +9,8 @@ import { readConfig } from '@cadastre/workspace/config';
 import type { ServerSettings } from '@cadastre/workspace/settings/server';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import type { FastifyInstance } from 'fastify';
+import type { LogStream } from './create-server.ts';
 import { createServer } from './create-server.ts';
-import type { LogStream } from './log.ts';
 import { openServices, type Services } from './services.ts';
 
 export interface ServeOptions {
@@ -49,15 +49,17 @@ async function listenForCommands(app: FastifyInstance, { operatorSecret }: Servi
   return listener;
 }
 
-async function drain(app: FastifyInstance, { settings, requests }: Services, side?: Server): Promise<void> {
-  const servers = side ? [app.server, side] : [app.server];
+async function drain(app: FastifyInstance, { settings, requests }: Services, commands?: Server): Promise<void> {
+  const servers = commands ? [app.server, commands] : [app.server];
   const limit = settings.limits.shutdownSeconds * 1000;
   const timers = [
     setInterval(() => servers.map((server) => server.closeIdleConnections()), 50),
     setTimeout(() => requests.stopAll(), limit),
     setTimeout(() => servers.map((server) => server.closeAllConnections()), limit + 1000),
   ];
-  await Promise.all([app.close(), side && once(side.close(), 'close')]).finally(() => timers.forEach(clearTimeout));
+  await Promise.all([app.close(), commands && once(commands.close(), 'close')]).finally(() =>
+    timers.forEach(clearTimeout),
+  );
 }
 
 export async function serve(
@@ -70,18 +72,18 @@ export async function serve(
   const services = await openServices(workspace, registry, settings);
   const app = await createServer(services, options.log);
   const url = await listen(app, settings);
-  let side: Server | undefined;
+  let commands: Server | undefined;
   let withdraw: (() => void) | undefined;
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => {
     if (!closing) withdraw?.();
-    closing ??= drain(app, services, side);
+    closing ??= drain(app, services, commands);
     return closing;
   };
   try {
     if (registry.store === 'duckdb') {
-      side = await listenForCommands(app, services);
-      withdraw = announce(workspace, { url: `http://127.0.0.1:${portOf(side)}`, token: services.operatorSecret });
+      commands = await listenForCommands(app, services);
+      withdraw = announce(workspace, { url: `http://127.0.0.1:${portOf(commands)}`, token: services.operatorSecret });
     }
   } catch (error) {
     await close();

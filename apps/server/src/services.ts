@@ -1,16 +1,11 @@
-import { randomBytes } from 'node:crypto';
-import type { Registry } from '@cadastre/registry/api';
+import type { Registry, RegistryApi } from '@cadastre/registry/api';
 import type { ServerSettings } from '@cadastre/workspace/settings/server';
 import type { Workspace } from '@cadastre/workspace/workspace';
-import { Attempts } from './auth/attempts.ts';
+import type { FastifyRequest } from 'fastify';
+import { type Auth, openAuth } from './auth/auth.ts';
 import type { Caller } from './auth/callers.ts';
-import { Issuer } from './auth/issuer.ts';
-import { Directory } from './auth/ldap.ts';
-import { Tokens } from './auth/tokens.ts';
-import type { ServerContext } from './context.ts';
-import { Metrics } from './metrics.ts';
+import { Metrics } from './monitoring.ts';
 import { OpenRequests } from './requests.ts';
-import { Tls } from './tls.ts';
 
 declare module 'fastify' {
   interface FastifyRequest {
@@ -24,18 +19,14 @@ declare module 'fastify' {
   }
 }
 
-/** The context, and what only the server's own routes need. */
-export interface Services extends ServerContext {
-  readonly settings: ServerSettings;
-  readonly tokens: Tokens;
-  readonly attempts: Attempts;
-  readonly tls?: Tls;
-  readonly directory?: Directory;
-  readonly issuer?: Issuer;
+/** What every group of routes is given. */
+export interface Services extends Auth {
+  readonly workspace: Workspace;
   readonly requests: OpenRequests;
-  readonly metrics: Metrics;
-  /** Made anew at each start. */
-  readonly operatorSecret: string;
+  /** The registry with the caller's rights. A cookie gives none to write unless the request is from our own pages. */
+  registryFor(request: FastifyRequest): RegistryApi;
+  /** Fires when the client goes away, the server stops, or the time allowed for a query is up. */
+  signalOf(request: FastifyRequest): AbortSignal;
 }
 
 export async function openServices(
@@ -45,18 +36,9 @@ export async function openServices(
 ): Promise<Services> {
   const requests = new OpenRequests(settings.limits.querySeconds);
   return {
+    ...(await openAuth(workspace, registry, settings, new Metrics(() => requests.size))),
     workspace,
-    registry,
-    settings,
     requests,
-    tls: settings.tls && new Tls(workspace, settings.tls),
-    directory: settings.ldap && new Directory(workspace, settings.ldap),
-    issuer: settings.oidc && new Issuer(workspace, registry, settings.oidc),
-    attempts: new Attempts(registry.shared, settings.limits),
-    tokens: await Tokens.open(registry, settings.tokenHours),
-    metrics: new Metrics(() => requests.size),
-    operatorSecret: randomBytes(32).toString('base64url'),
-    userOf: ({ caller }) => caller.user,
     registryFor: ({ caller }) => (caller.isOperator ? registry : registry.as(caller.hasRights ? caller.user : null)),
     signalOf: (request) => requests.signalOf(request),
   };

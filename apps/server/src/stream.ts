@@ -5,14 +5,14 @@ import { failureOf } from './errors.ts';
 
 /**
  * Sends pieces as fast as the client takes them. A failure before the first is thrown, and so gets its status. After
- * that, `lastWords` are sent and the connection is broken, so that no HTTP client takes the reply for whole.
+ * that, `errorTrailer` is sent and the connection is broken, so that no HTTP client takes the reply for whole.
  */
 export async function sendStream(
   reply: FastifyReply,
   signal: AbortSignal,
   type: string,
   pieces: AsyncIterable<string>,
-  lastWords: (error: unknown) => string,
+  errorTrailer: (error: unknown) => string,
 ): Promise<void> {
   const { raw } = reply;
   const begin = (): void => {
@@ -32,8 +32,8 @@ export async function sendStream(
     const error = signal.aborted ? signal.reason : thrown;
     if (!raw.headersSent) throw error;
     if (failureOf(error).reason === 'internal') reply.log.error({ err: error }, 'fault');
-    raw.write(lastWords(error), () => raw.destroy());
-    // A client that has stopped reading never takes them.
+    raw.write(errorTrailer(error), () => raw.destroy());
+    // A client that has stopped reading never takes it.
     setTimeout(() => raw.destroy(), 5000).unref();
   }
 }

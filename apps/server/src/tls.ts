@@ -25,7 +25,7 @@ export class Tls {
   options: ServerOptions;
   trust: Trust;
   private stamp: string;
-  private lookedAt = Date.now();
+  private checkedAt = Date.now();
 
   constructor(
     private readonly workspace: Workspace,
@@ -36,8 +36,8 @@ export class Tls {
   }
 
   refresh(server: Server, log: FastifyBaseLogger): void {
-    if (Date.now() - this.lookedAt < 1000) return;
-    this.lookedAt = Date.now();
+    if (Date.now() - this.checkedAt < 1000) return;
+    this.checkedAt = Date.now();
     try {
       const before = this.stamp;
       this.stamp = this.stampNow();
@@ -89,7 +89,7 @@ export class Tls {
     const authorities = this.each('clientCa', 'CERTIFICATE', parseCertificate);
     const trust = { authorities, revocations: this.each('crl', 'X509 CRL', parseRevocations) };
     if (authorities.length === 0) return [own, trust];
-    // Node cannot tell OpenSSL to take proxies, so the handshake lets any chain in and `verifyChain` judges it.
+    // Node cannot tell OpenSSL to take proxies, so the handshake lets any chain in and `verifyChain` checks it.
     // A resumed session would come without its chain.
     const ca = authorities.map(({ x509 }) => x509.toString());
     return [

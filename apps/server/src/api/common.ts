@@ -1,10 +1,12 @@
 import { isDictionary } from '@cadastre/core/json';
 import { RegistryError } from '@cadastre/registry/errors';
+import type { Selection } from '@cadastre/registry/inputs';
 import { PAGE } from '@cadastre/registry/pages';
-import type { FastifyInstance } from 'fastify';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import { z } from 'zod';
 import { type Reason, STATUS } from '../errors.ts';
+import type { Services } from '../services.ts';
 
 export const typed = (app: FastifyInstance) => app.withTypeProvider<ZodTypeProvider>();
 
@@ -47,7 +49,7 @@ export function documented<T extends z.ZodType>(tag: string, summary: string, re
  * An object that the registry checks, so that its refusals are the same here as anywhere. It is passed on as it came,
  * because a copy would forget which whole numbers were written as floats.
  */
-export function passedOn<T>(schema: z.ZodType<T>): z.ZodType<T, T> {
+export function passthrough<T>(schema: z.ZodType<T>): z.ZodType<T, T> {
   const { $schema: _, ...described } = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
   return z.custom<T>(isDictionary, 'Give an object.').meta(described);
 }
@@ -60,3 +62,8 @@ export function found<T>(record: T | undefined, kind: string, name: string): T {
 export const nothing = z.object({});
 
 export const done = (): Record<string, never> => ({});
+
+/** A selection by query is cancelled like any other query. */
+export function selected(selection: Selection, request: FastifyRequest, { signalOf }: Services): Selection {
+  return 'query' in selection ? { ...selection, signal: signalOf(request) } : selection;
+}

@@ -1,11 +1,10 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import type { ServerContext } from '../context.ts';
+import type { Services } from '../services.ts';
 import { addCollection } from './collection.ts';
-import { documented, done, nothing, typed } from './common.ts';
+import { documented, done, nothing, selected, typed } from './common.ts';
 import { datasetChange, newDataset, selection } from './inputs.ts';
 import { counted, dataset, did, text } from './records.ts';
-import { selected } from './selected.ts';
 
 const querystring = z.strictObject({ did });
 const counts = z.object({
@@ -16,8 +15,8 @@ const counts = z.object({
   descendants: z.int(),
 });
 
-export async function datasetRoutes(scope: FastifyInstance, context: ServerContext): Promise<void> {
-  const [app, { registryFor }] = [typed(scope), context];
+export async function datasetRoutes(scope: FastifyInstance, services: Services): Promise<void> {
+  const [app, { registryFor }] = [typed(scope), services];
   addCollection(scope, {
     many: 'datasets',
     one: 'dataset',
@@ -33,7 +32,7 @@ export async function datasetRoutes(scope: FastifyInstance, context: ServerConte
     { schema: { ...documented('datasets', 'Create a dataset, with its first files', dataset), body: creation } },
     async (request) => {
       const { dataset, selection } = request.body;
-      return registryFor(request).datasets.create(dataset, selection && selected(selection, request, context));
+      return registryFor(request).datasets.create(dataset, selection && selected(selection, request, services));
     },
   );
   app.get(
@@ -55,7 +54,7 @@ export async function datasetRoutes(scope: FastifyInstance, context: ServerConte
         },
       },
       async (request) => {
-        const files = selected(request.body.selection, request, context);
+        const files = selected(request.body.selection, request, services);
         return { count: await registryFor(request).datasets[`${verb}Files`](request.query.did, files) };
       },
     );

@@ -1,6 +1,6 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import type { ServerContext } from '../context.ts';
+import type { Services } from '../services.ts';
 import { addCollection } from './collection.ts';
 import { documented, flag, typed } from './common.ts';
 import * as input from './inputs.ts';
@@ -8,7 +8,7 @@ import * as record from './records.ts';
 import { text } from './records.ts';
 
 /** Namespaces, categories and named queries. */
-export async function definitionRoutes(app: FastifyInstance, { registryFor }: ServerContext): Promise<void> {
+export async function definitionRoutes(app: FastifyInstance, { registryFor }: Services): Promise<void> {
   addCollection(app, {
     many: 'namespaces',
     one: 'namespace',

@@ -1,11 +1,10 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import type { ServerContext } from '../context.ts';
 import { HttpError } from '../errors.ts';
-import { documented, flag, found, list, typed } from './common.ts';
+import type { Services } from '../services.ts';
+import { documented, flag, found, list, selected, typed } from './common.ts';
 import { detail, fileChange, fileSpec, filesChange, newFile, selection } from './inputs.ts';
 import { counted, did, file, text } from './records.ts';
-import { selected } from './selected.ts';
 
 const which = z.strictObject({ did: did.optional(), fid: text.optional() });
 const files = z.object({ items: list(file) });
@@ -16,8 +15,8 @@ function specOf({ did, fid }: z.infer<typeof which>): { did: string } | { fid: s
   throw new HttpError('invalid', 'Name the file by either did or fid.');
 }
 
-export async function fileRoutes(scope: FastifyInstance, context: ServerContext): Promise<void> {
-  const [app, { registryFor }] = [typed(scope), context];
+export async function fileRoutes(scope: FastifyInstance, services: Services): Promise<void> {
+  const [app, { registryFor }] = [typed(scope), services];
   const querystring = which.extend({ metadata: flag, provenance: flag, datasets: flag });
   app.get('/api/file', { schema: { ...documented('files', 'Show a file', file), querystring } }, async (request) => {
     const { did, fid, ...wanted } = request.query;
@@ -63,14 +62,14 @@ export async function fileRoutes(scope: FastifyInstance, context: ServerContext)
     { schema: { ...documented('files', 'Change many files', counted), body: update } },
     async (request) => {
       const { selection, change } = request.body;
-      return { count: await registryFor(request).files.updateMany(selected(selection, request, context), change) };
+      return { count: await registryFor(request).files.updateMany(selected(selection, request, services), change) };
     },
   );
   app.post(
     '/api/files/remove',
     { schema: { ...documented('files', 'Remove files', counted), body: z.strictObject({ selection }) } },
     async (request) => ({
-      count: await registryFor(request).files.remove(selected(request.body.selection, request, context)),
+      count: await registryFor(request).files.remove(selected(request.body.selection, request, services)),
     }),
   );
 }

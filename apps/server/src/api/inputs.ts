@@ -1,7 +1,7 @@
 import { isDictionary } from '@cadastre/core/json';
 import type * as input from '@cadastre/registry/inputs';
 import { z } from 'zod';
-import { list, passedOn } from './common.ts';
+import { list, passthrough } from './common.ts';
 import * as record from './records.ts';
 import { bytes, did, metadata, named, owned, rules, type scalar, text } from './records.ts';
 
@@ -32,7 +32,7 @@ export const selection = z.union([
   z.strictObject(queryScope),
 ]);
 
-export const newFile = passedOn<input.NewFile>(
+export const newFile = passthrough<input.NewFile>(
   z.object({
     namespace: text.optional(),
     name: maybe,
@@ -59,34 +59,34 @@ const sharedChange = metadataChange.extend({
   checksums: z.record(text, text),
   retired: z.boolean(),
 });
-export const filesChange = passedOn<input.FileChange>(sharedChange.partial());
-export const fileChange = passedOn<input.FileChange>(
+export const filesChange = passthrough<input.FileChange>(sharedChange.partial());
+export const fileChange = passthrough<input.FileChange>(
   sharedChange.extend({ name: text, parents: list(fileSpec), children: list(fileSpec) }).partial(),
 );
 
 const namespace = z.object({ description: maybe, ...owned }).partial();
-export const namespaceChange = passedOn<input.NamespaceChange>(namespace);
-export const newNamespace = passedOn<input.NewNamespace>(namespace.extend({ name: text }));
+export const namespaceChange = passthrough<input.NamespaceChange>(namespace);
+export const newNamespace = passthrough<input.NewNamespace>(namespace.extend({ name: text }));
 
 const dataset = z.object({ description: maybe, frozen: yes, monotonic: yes, metadata, file_meta_requirements: rules });
-export const datasetChange = passedOn<input.DatasetChange>(dataset.extend(metadataChange.shape).partial());
-export const newDataset = passedOn<input.NewDataset>(dataset.partial().extend(named));
+export const datasetChange = passthrough<input.DatasetChange>(dataset.extend(metadataChange.shape).partial());
+export const newDataset = passthrough<input.NewDataset>(dataset.partial().extend(named));
 
 const category = z.object({ description: maybe, restricted: yes, definitions: rules, ...owned }).partial();
-export const categoryChange = passedOn<input.CategoryChange>(category);
-export const newCategory = passedOn<input.NewCategory>(category.extend({ path: text }));
+export const categoryChange = passthrough<input.CategoryChange>(category);
+export const newCategory = passthrough<input.NewCategory>(category.extend({ path: text }));
 
-export const newNamedQuery = passedOn<input.NewNamedQuery>(
+export const newNamedQuery = passthrough<input.NewNamedQuery>(
   record.namedQuery
     .omit({ creator: true, created_timestamp: true })
     .partial({ description: true, metadata: true, parameters: true }),
 );
 
 const user = record.user.omit({ name: true, roles: true }).extend({ password: maybe }).partial();
-export const userChange = passedOn<input.UserChange>(user);
-export const newUser = passedOn<input.NewUser>(user.extend({ name: text }));
+export const userChange = passthrough<input.UserChange>(user);
+export const newUser = passthrough<input.NewUser>(user.extend({ name: text }));
 
-export const newRole = passedOn<input.NewRole>(record.role.partial({ description: true, members: true }));
-export const roleChange = passedOn<input.RoleChange>(
+export const newRole = passthrough<input.NewRole>(record.role.partial({ description: true, members: true }));
+export const roleChange = passthrough<input.RoleChange>(
   z.object({ description: maybe, add: list(text), remove: list(text) }).partial(),
 );

@@ -1,6 +1,6 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import type { ServerContext } from '../context.ts';
+import type { Services } from '../services.ts';
 import { documented, list, pageOfSchema, pageQuery, typed } from './common.ts';
 import { detail, queryScope } from './inputs.ts';
 import { documentedLines, sendLines } from './lines.ts';
@@ -19,7 +19,7 @@ const explanation = z.object({
 });
 const range = z.object({ count: z.int(), min: json, max: json });
 
-export async function queryRoutes(scope: FastifyInstance, { registryFor, signalOf }: ServerContext): Promise<void> {
+export async function queryRoutes(scope: FastifyInstance, { registryFor, signalOf }: Services): Promise<void> {
   const app = typed(scope);
   const asked = <T extends { query: string }>({ query, ...options }: T, request: FastifyRequest) =>
     [query, { ...options, signal: signalOf(request) }] as const;

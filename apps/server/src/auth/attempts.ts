@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { SharedValues } from '@cadastre/registry/api';
+import { Semaphore } from '@cadastre/system/semaphore';
 import type { ServerSettings } from '@cadastre/workspace/settings/server';
 import { HttpError } from '../errors.ts';
 
@@ -8,23 +9,25 @@ const NAMES_PER_ADDRESS = 10;
 const MOST_WAITING = 200;
 
 /** Limits failed passwords: for one name from one address, and for all names from it. */
-export class Attempts {
-  private readonly queues = new Map<string, { last: Promise<unknown>; waiting: number }>();
+export class SignInLimiter {
+  private readonly queues = new Map<string, { lock: Semaphore; waiting: number }>();
 
   constructor(
     private readonly shared: SharedValues,
     private readonly limits: ServerSettings['limits'],
   ) {}
 
-  /** An address's attempts take turns, so that a burst cannot pass the limit before it is counted. */
+  /** An address's attempts run one at a time, so that a burst cannot pass the limit before it is counted. */
   async check(address: string, user: string, isRight: () => Promise<boolean>): Promise<boolean> {
-    const queue = this.queues.get(address) ?? { last: Promise.resolve(), waiting: 0 };
+    const queue = this.queues.get(address) ?? { lock: new Semaphore(1), waiting: 0 };
     if (queue.waiting >= MOST_WAITING) throw this.refusal();
-    const turn = queue.last.then(() => this.counted(address, user, isRight));
-    this.queues.set(address, Object.assign(queue, { last: turn.catch(() => {}), waiting: queue.waiting + 1 }));
-    return turn.finally(() => {
+    this.queues.set(address, queue);
+    queue.waiting++;
+    try {
+      return await queue.lock.during(() => this.counted(address, user, isRight));
+    } finally {
       if (--queue.waiting === 0) this.queues.delete(address);
-    });
+    }
   }
 
   private async counted(address: string, user: string, isRight: () => Promise<boolean>): Promise<boolean> {

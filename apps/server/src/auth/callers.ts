@@ -2,13 +2,10 @@ import { timingSafeEqual } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
 import { decodeJwt } from 'jose';
 import { HttpError } from '../errors.ts';
-import type { Services } from '../services.ts';
-import { certifiedUser } from '../x509/holder.ts';
-import { carriesRights } from './cross-site.ts';
-import type { Proof } from './sessions.ts';
-import { ISSUER, refusal } from './tokens.ts';
-
-export const COOKIE = 'auth_token';
+import type { Auth } from './auth.ts';
+import { certifiedUser } from './certificates.ts';
+import { COOKIE } from './sessions.ts';
+import { type Identity, ISSUER, refusal } from './tokens.ts';
 
 export interface Caller {
   readonly user: string | null;
@@ -40,7 +37,7 @@ export function bearerOf({ headers }: FastifyRequest): string | undefined {
 }
 
 /** A cookie holds only the server's own tokens. */
-async function ownHolder(token: string, { tokens }: Services): Promise<Proof> {
+async function ownTokenUser(token: string, { tokens }: Auth): Promise<Identity> {
   const { sub, exp, sid } = await tokens.verify(token);
   return { user: sub, expires: exp, session: sid };
 }
@@ -54,11 +51,31 @@ function namesUsAsIssuer(token: string): boolean {
 }
 
 /** The user of a token of this server or of its issuer, who has to be `wanted` if that is given. */
-export async function holderOf(token: string, services: Services, wanted?: string): Promise<Proof> {
-  const { issuer } = services;
-  const proof = await (issuer && !namesUsAsIssuer(token) ? issuer.holderOf(token) : ownHolder(token, services));
-  if (wanted && wanted !== proof.user) throw refusal("The token is another user's.");
-  return proof;
+export async function tokenUser(token: string, auth: Auth, wanted?: string): Promise<Identity> {
+  const { issuer } = auth;
+  const identity = await (issuer && !namesUsAsIssuer(token) ? issuer.tokenUser(token) : ownTokenUser(token, auth));
+  if (wanted && wanted !== identity.user) throw refusal("The token is another user's.");
+  return identity;
+}
+
+/** What the browser says of the page that made a request. Other clients say nothing. */
+export function siteOf({ headers, host }: FastifyRequest, publicUrl?: string): 'ours' | 'other' | 'unknown' {
+  const { origin, 'sec-fetch-site': site } = headers;
+  if (site) return site === 'same-origin' ? 'ours' : 'other';
+  if (!origin) return 'unknown';
+  if (publicUrl && origin === new URL(publicUrl).origin) return 'ours';
+  return URL.canParse(origin) && new URL(origin).host === host ? 'ours' : 'other';
+}
+
+/**
+ * Whether a cookie or certificate, which a browser sends automatically, gives a request its user's rights. No GET under
+ * `/api` writes. Some of MetaCat's do, and a mere link makes a GET, so a browser's GET has no rights there.
+ */
+function carriesRights(request: FastifyRequest, by: 'cookie' | 'certificate', publicUrl?: string): boolean {
+  const isGet = request.method === 'GET' || request.method === 'HEAD';
+  if (isGet && request.routeOptions.url?.startsWith('/api/')) return true;
+  const site = siteOf(request, publicUrl);
+  return site === 'unknown' ? by === 'certificate' : site === 'ours' && !isGet;
 }
 
 function nobodyIfRefused(error: unknown): Caller {
@@ -67,21 +84,21 @@ function nobodyIfRefused(error: unknown): Caller {
 }
 
 /** A token in a header decides alone. Otherwise a cookie counts, and then a certificate. */
-export async function callerOf(request: FastifyRequest, services: Services): Promise<Caller> {
-  const { settings, operatorSecret } = services;
+export async function callerOf(request: FastifyRequest, auth: Auth): Promise<Caller> {
+  const { settings, operatorSecret } = auth;
   const token = (request.headers['x-authentication-token'] as string | undefined) || bearerOf(request);
   if (token) {
     if (isSameSecret(token, operatorSecret)) return { user: null, hasRights: true, isOperator: true };
-    return holderOf(token, services).then((proof) => ({ ...proof, hasRights: true }), nobodyIfRefused);
+    return tokenUser(token, auth).then((identity) => ({ ...identity, hasRights: true }), nobodyIfRefused);
   }
-  const unasked = async (by: 'cookie' | 'certificate', shown: Promise<Proof>): Promise<Caller | undefined> => {
-    const proof = await shown.catch((error) => void nobodyIfRefused(error));
-    return proof && { ...proof, hasRights: carriesRights(request, by, settings.url) };
+  const ambient = async (by: 'cookie' | 'certificate', shown: Promise<Identity>): Promise<Caller | undefined> => {
+    const identity = await shown.catch((error) => void nobodyIfRefused(error));
+    return identity && { ...identity, hasRights: carriesRights(request, by, settings.url) };
   };
   const cookie = cookieOf(request, COOKIE);
   return (
-    (cookie && (await unasked('cookie', ownHolder(cookie, services)))) ||
-    (settings.tls?.clientCa && (await unasked('certificate', certifiedUser(request, services)))) ||
+    (cookie && (await ambient('cookie', ownTokenUser(cookie, auth)))) ||
+    (settings.tls?.clientCa && (await ambient('certificate', certifiedUser(request, auth)))) ||
     NOBODY
   );
 }

@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
 import { HttpError } from '../errors.ts';
-import type { Services } from '../services.ts';
+import type { Auth } from './auth.ts';
 import { isSameSecret } from './callers.ts';
 import { wrongPassword } from './passwords.ts';
 import { now, type Tokens } from './tokens.ts';
@@ -10,18 +10,18 @@ const NONCE_SECONDS = 60;
 
 const md5 = (...parts: (string | undefined)[]): string => createHash('md5').update(parts.join(':')).digest('hex');
 
-/** A nonce carries its own proof and expiry, so that asking for one stores nothing. */
+/** A nonce carries its own signature and expiry, so that asking for one stores nothing. */
 function challenge(realm: string, tokens: Tokens, isStale = false): Record<string, string> {
   const body = `${Math.ceil(now() + NONCE_SECONDS)}.${randomBytes(12).toString('hex')}`;
-  const nonce = `${body}.${tokens.seal('nonce', body)}`;
+  const nonce = `${body}.${tokens.hmac('nonce', body)}`;
   return {
     'www-authenticate': `Digest realm="${realm}", nonce="${nonce}", algorithm=MD5, qop="auth"${isStale ? ', stale=true' : ''}`,
   };
 }
 
 function isLive(nonce: string, tokens: Tokens): boolean {
-  const [, body = '', expires = '', seal = ''] = /^((\d+)\.\w+)\.([\w-]+)$/.exec(nonce) ?? [];
-  return Number(expires) > now() && isSameSecret(seal, tokens.seal('nonce', body));
+  const [, body = '', expires = '', signature = ''] = /^((\d+)\.\w+)\.([\w-]+)$/.exec(nonce) ?? [];
+  return Number(expires) > now() && isSameSecret(signature, tokens.hmac('nonce', body));
 }
 
 function answerIn(header = ''): Partial<Record<string, string>> {
@@ -33,8 +33,8 @@ function answerIn(header = ''): Partial<Record<string, string>> {
 }
 
 /** RFC 2617, with each nonce good for one sign-in. */
-export async function digestUser(request: FastifyRequest, services: Services): Promise<{ user: string }> {
-  const { settings, tokens, registry, attempts } = services;
+export async function digestUser(request: FastifyRequest, auth: Auth): Promise<{ user: string }> {
+  const { settings, tokens, registry, attempts } = auth;
   const realm = settings.digest?.realm;
   if (!realm) {
     // MetaCat's client comes here after any refusal of a password, and shows only this reply.

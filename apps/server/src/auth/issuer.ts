@@ -1,6 +1,7 @@
 import { isLoopback } from '@cadastre/client/address';
 import { messageOf } from '@cadastre/core/errors';
 import type { Registry } from '@cadastre/registry/api';
+import { tryCreateUser } from '@cadastre/registry/use-cases';
 import { withVariables } from '@cadastre/workspace/database-address';
 import type { ServerSettings } from '@cadastre/workspace/settings/server';
 import type { Workspace } from '@cadastre/workspace/workspace';
@@ -8,7 +9,6 @@ import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtV
 import * as openid from 'openid-client';
 import { HttpError } from '../errors.ts';
 import { settingError } from '../setting-files.ts';
-import { enrol } from './passwords.ts';
 import { refusal } from './tokens.ts';
 
 type Settings = NonNullable<ServerSettings['oidc']>;
@@ -54,7 +54,7 @@ export class Issuer {
   }
 
   /** The user of one of the issuer's bearer tokens. */
-  async holderOf(token: string): Promise<{ user: string; expires: number }> {
+  async tokenUser(token: string): Promise<{ user: string; expires: number }> {
     const { audience } = this.settings;
     if (!audience) throw refusal('This server takes no tokens from that issuer.');
     const { client, keys } = await this.discover();
@@ -89,7 +89,7 @@ export class Issuer {
     const textOf = (claim: unknown): string | undefined => (typeof claim === 'string' ? claim : undefined);
     const name = (userClaim === 'sub' && textOf(claims.preferred_username)) || auid;
     if (createUsers)
-      await enrol(this.registry, { name, auid, full_name: textOf(claims.name), email: textOf(claims.email) });
+      await tryCreateUser(this.registry, { name, auid, full_name: textOf(claims.name), email: textOf(claims.email) });
     const enrolled = createUsers && (await identities.userWithAuid(auid));
     if (enrolled) return enrolled.name;
     throw new HttpError(

@@ -10,11 +10,11 @@ import { settingError, settingFile } from '../setting-files.ts';
 type Settings = NonNullable<ServerSettings['ldap']>;
 
 const TIMEOUT_MS = 10_000;
-/** None of these signs means anything in a DN or a filter. */
+/** None of these characters means anything in a DN or a filter. */
 const PLAIN_NAME = /^[\w.@-]+$/;
 const REFUSALS = [InvalidCredentialsError, NoSuchObjectError, UnwillingToPerformError];
 
-export class Directory {
+export class LdapDirectory {
   private readonly tlsOptions: ConnectionOptions;
   private readonly isLdaps: boolean;
   private readonly bindPassword: string;

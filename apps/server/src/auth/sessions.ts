@@ -1,27 +1,22 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { failureOf } from '../errors.ts';
-import type { Services } from '../services.ts';
-import { COOKIE } from './callers.ts';
-import { type Issued, now } from './tokens.ts';
+import type { Auth } from './auth.ts';
+import { type Identity, type Issued, now } from './tokens.ts';
 
-/** What a way of signing in has shown. */
-export interface Proof {
-  readonly user: string;
-  /** The new token does not outlast this. */
-  readonly expires?: number;
-  /** Of the token that was shown. Revoking either revokes both. */
-  readonly session?: string;
-}
+/** The options of a route that signs someone in. */
+export const SIGN_IN_ROUTE = { config: { open: true }, bodyLimit: 64 * 1024 };
 
-/** Gives a token for a proof, and counts and logs the attempt. A name that failed is not logged: it may be a password. */
+export const COOKIE = 'auth_token';
+
+/** Gives a token for an identity, and counts and logs the attempt. A name that failed is not logged: it may be a password. */
 export async function signIn(
   request: FastifyRequest,
-  { tokens, metrics }: Services,
+  { tokens, metrics }: Auth,
   method: 'password' | 'digest' | 'token' | 'certificate' | 'oidc',
-  proof: Promise<Proof>,
+  identity: Promise<Identity>,
 ): Promise<Issued> {
   try {
-    const { user, expires, session } = await proof;
+    const { user, expires, session } = await identity;
     const issued = await tokens.issue(user, expires, session);
     metrics.signIns.inc({ method, outcome: 'accepted' });
     request.log.info({ by: method, user, ip: request.ip }, 'signed in');
@@ -36,7 +31,7 @@ export async function signIn(
 
 export function putCookie(
   reply: FastifyReply,
-  { settings }: Services,
+  { settings }: Auth,
   [name, value]: readonly [string, string],
   options: { path: string; maxAge: number },
 ): void {
@@ -48,9 +43,9 @@ export function putCookie(
 }
 
 /** Without a token, removes the cookie. */
-export function putSession(reply: FastifyReply, services: Services, issued?: Issued): void {
+export function putSession(reply: FastifyReply, auth: Auth, issued?: Issued): void {
   const maxAge = issued ? Math.floor(issued.expires - now()) : 0;
-  putCookie(reply, services, [COOKIE, issued?.token ?? ''], { path: '/', maxAge });
+  putCookie(reply, auth, [COOKIE, issued?.token ?? ''], { path: '/', maxAge });
 }
 
 /** A path on this server to send a browser to. Anything else becomes the start page. */

@@ -19,6 +19,15 @@ export interface Claims {
   readonly stamp: string;
 }
 
+/** Who a password, token or certificate has shown the caller to be. */
+export interface Identity {
+  readonly user: string;
+  /** The new token does not outlast this. */
+  readonly expires?: number;
+  /** Of the token that was shown. Revoking either revokes both. */
+  readonly session?: string;
+}
+
 export interface Issued {
   readonly user: string;
   readonly token: string;
@@ -47,7 +56,7 @@ export class Tokens {
   }
 
   /** A keyed hash, for values that the server hands out and must know again. */
-  seal(purpose: string, value: string): string {
+  hmac(purpose: string, value: string): string {
     return createHmac('sha256', this.key).update(`${purpose}\0${value}`).digest('base64url').slice(0, 22);
   }
 
@@ -104,7 +113,7 @@ export class Tokens {
       identities.credentials(user),
       shared.get(generationKey(user)),
     ]);
-    return this.seal('stamp', `${credentials?.password ?? ''}\0${generation ?? ''}`);
+    return this.hmac('stamp', `${credentials?.password ?? ''}\0${generation ?? ''}`);
   }
 
   private async read(token: string): Promise<Claims> {

@@ -14,7 +14,7 @@ import { readConfig } from '@cadastre/workspace/config';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { flag, typed } from '../api/common.ts';
-import type { ServerContext } from '../context.ts';
+import type { Services } from '../services.ts';
 import { listRoutes } from './lists.ts';
 import { pageIn, paging } from './paging.ts';
 import { described, entryNamed, nothingAsked, repeated, word } from './shared.ts';
@@ -25,15 +25,15 @@ const AT_ONCE = 2;
 const LAYOUTS_KEPT_MS = 10 * 60_000;
 
 /** The catalog's part of `/api`. It only reads, and takes names of assets and columns, never a path or SQL. */
-export async function catalogRoutes(app: FastifyInstance, context: ServerContext): Promise<void> {
-  const { workspace } = context;
+export async function catalogRoutes(app: FastifyInstance, services: Services): Promise<void> {
+  const { workspace } = services;
   const api = typed(app);
   const current = snapshotsOf(workspace);
   listRoutes(api, current);
 
-  const turns = new Semaphore(AT_ONCE);
-  const inTurn = <T>(request: FastifyRequest, work: () => Promise<T>): Promise<T> =>
-    turns.during(work, context.signalOf(request));
+  const slots = new Semaphore(AT_ONCE);
+  const withSlot = <T>(request: FastifyRequest, work: () => Promise<T>): Promise<T> =>
+    slots.during(work, services.signalOf(request));
 
   const findQuery = z.strictObject({
     where: repeated.describe('Filters: column=value, column=a,b, column=a..b, column>=a, column<=b or column=null'),
@@ -52,7 +52,7 @@ export async function catalogRoutes(app: FastifyInstance, context: ServerContext
     async (request) => {
       const { where = [], column: columns, subject, all = false } = request.query;
       const question = { filters: parseFilters(where), columns, subject };
-      return inTurn(request, async () => findIn(await current(), question, all));
+      return withSlot(request, async () => findIn(await current(), question, all));
     },
   );
 
@@ -66,7 +66,7 @@ export async function catalogRoutes(app: FastifyInstance, context: ServerContext
       },
     },
     (request) =>
-      inTurn(request, async () => {
+      withSlot(request, async () => {
         const snapshot = await current();
         const named = request.query.asset?.map((name) => entryNamed(snapshot, name));
         const all = named ? [...new Set(named)] : snapshot.catalog.entries;
@@ -83,7 +83,7 @@ export async function catalogRoutes(app: FastifyInstance, context: ServerContext
   api.get(
     '/api/measure',
     { schema: { ...described("Evaluate the workspace's scenario", measurementSchema), querystring: nothingAsked } },
-    (request) => inTurn(request, async () => measurementIn(await current(), scenarioFile())),
+    (request) => withSlot(request, async () => measurementIn(await current(), scenarioFile())),
   );
 
   const layoutsFrom = latest<Layouts>();
@@ -98,7 +98,7 @@ export async function catalogRoutes(app: FastifyInstance, context: ServerContext
     async () => {
       const [stamp, snapshot] = [stampOf(scenarioFile()), await current()];
       const inputs = [snapshot.contracts, stamp, Math.floor(Date.now() / LAYOUTS_KEPT_MS)];
-      return layoutsFrom(inputs, () => turns.during(() => layoutsOf(snapshot)));
+      return layoutsFrom(inputs, () => slots.during(() => layoutsOf(snapshot)));
     },
   );
 }

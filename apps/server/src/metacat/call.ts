@@ -4,7 +4,7 @@ import type { RegistryApi } from '@cadastre/registry/api';
 import { RegistryError } from '@cadastre/registry/errors';
 import type { FastifyRequest } from 'fastify';
 import type { z } from 'zod';
-import type { ServerContext } from '../context.ts';
+import type { Services } from '../services.ts';
 
 const UTF8 = new TextDecoder('utf-8', { fatal: true });
 
@@ -26,15 +26,15 @@ export class Call {
 
   constructor(
     private readonly request: FastifyRequest,
-    readonly context: ServerContext,
+    readonly services: Services,
   ) {
-    this.registry = context.registryFor(request);
-    this.user = context.userOf(request);
+    this.registry = services.registryFor(request);
+    this.user = request.caller.user;
     this.parameters = parametersOf(request.url);
   }
 
   get signal(): AbortSignal {
-    return this.context.signalOf(this.request);
+    return this.services.signalOf(this.request);
   }
 
   /** The path after the route's name. */
@@ -85,4 +85,19 @@ export class Call {
     const lines = error.issues.slice(0, 20).map(({ path, message }) => `${['body', ...path].join('.')}: ${message}`);
     throw invalid(lines.join('\n'));
   }
+}
+
+export interface Route {
+  /** Set on a route that writes: the status that MetaCat gives there to someone who has not signed in. */
+  readonly anonymous?: 401 | 403;
+  /** A string is sent as text, `Records` as a stream, and anything else as JSON. */
+  answer(call: Call): unknown;
+}
+
+/** By their names below `/data`. */
+export type Routes = Readonly<Record<string, Route>>;
+
+export function found<T>(value: T | undefined, what: string): T {
+  if (value === undefined) throw new RegistryError('not_found', `${what} not found.`);
+  return value;
 }

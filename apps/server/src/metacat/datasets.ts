@@ -1,12 +1,10 @@
 import { type Dataset, didOf, type Rules } from '@cadastre/registry/model';
 import { everyItem } from '@cadastre/registry/pages';
+import { filesQueryOf } from '@cadastre/registry/use-cases';
 import { z } from 'zod';
-import { type Call, invalid } from './call.ts';
+import { type Call, found, invalid, type Routes } from './call.ts';
 import { Records } from './records.ts';
-import { found, type Routes } from './route.ts';
 import { dictionary, maybe, refuseUndotted, selection, specs, text, withNamespace } from './shapes.ts';
-
-const PLAIN = /^[\w./-]+$/;
 
 const settings = {
   description: text,
@@ -34,13 +32,6 @@ const didIn = (call: Call, namespace?: string): string => withNamespace(call.req
 async function datasetOf(call: Call): Promise<Dataset> {
   const did = didIn(call);
   return found(await call.registry.datasets.get(did), `Dataset ${did}`);
-}
-
-/** A name that came by import may hold any sign, and must not be read as MQL or as a pattern. */
-function filesFrom({ namespace, name }: Dataset): string {
-  if (!PLAIN.test(namespace)) throw invalid(`MQL cannot name the namespace "${namespace}". Rename it.`);
-  if (PLAIN.test(name)) return `files from ${namespace}:${name}`;
-  return `files from matching regexp ${namespace}:"^${name.replace(/[^\P{ASCII}\w]/gu, '\\$&')}$"`;
 }
 
 /** An exact count leaves out retired files. */
@@ -83,7 +74,7 @@ export const datasetRoutes: Routes = {
   },
   dataset_files: {
     async answer(call) {
-      const result = await call.registry.query(filesFrom(await datasetOf(call)), {
+      const result = await call.registry.query(filesQueryOf(await datasetOf(call)), {
         metadata: call.flag('with_metadata'),
         includeRetired: call.flag('include_retired_files'),
         signal: call.signal,

@@ -2,9 +2,9 @@ import type { Metadata } from '@cadastre/core/json';
 import { type RecordProblem, RegistryError, refuseAny } from '@cadastre/registry/errors';
 import type { NewFile } from '@cadastre/registry/inputs';
 import { z } from 'zod';
+import type { Routes } from './call.ts';
 import { type Call, invalid } from './call.ts';
 import { Failure, invalidMetadata } from './failures.ts';
-import type { Routes } from './route.ts';
 import { dictionary, fileSpec, maybe, naming, specs, text, undotted, withNamespace } from './shapes.ts';
 
 /** A wrong size or metadata is left for the registry to report with its file, as status 488. */

@@ -1,11 +1,13 @@
+import { RegistryError } from '@cadastre/registry/errors';
 import type { FileDetail, FileSpec } from '@cadastre/registry/inputs';
 import type { RegistryFile } from '@cadastre/registry/model';
+import { moveOwnFiles } from '@cadastre/registry/use-cases';
 import { z } from 'zod';
 import type { Call } from './call.ts';
+import { found, type Routes } from './call.ts';
 import { refuseUndottedFiles } from './declare.ts';
-import { moveFiles } from './move.ts';
-import { found, type Routes } from './route.ts';
-import { dictionary, fileSpec, maybe, naming, refuseUndotted, specs } from './shapes.ts';
+import { Failure } from './failures.ts';
+import { dictionary, fileSpec, maybe, naming, refuseUndotted, selection, specs, text } from './shapes.ts';
 
 const update = z.object({
   ...naming,
@@ -18,6 +20,7 @@ const update = z.object({
 });
 const metadataUpdate = z.object({ files: specs, metadata: dictionary(), mode: z.enum(['update', 'replace']) });
 const retirement = z.object({ ...naming, retire: z.boolean() });
+const move = z.object({ namespace: z.string(), files: maybe(specs), query: text });
 const named = z.object(naming);
 
 const specsOf = (given: z.infer<typeof specs>): FileSpec[] => given.map((spec) => fileSpec(spec));
@@ -88,5 +91,23 @@ export const fileRoutes: Routes = {
       return { fid };
     },
   },
-  move_files: { anonymous: 403, answer: moveFiles },
+  move_files: {
+    anonymous: 403,
+    async answer(call) {
+      const { registry, user } = call;
+      const { namespace, files, query } = call.json(move);
+      found(await registry.namespaces.get(namespace), `Namespace ${namespace}`);
+      try {
+        const { moved, skipped, errors } = await moveOwnFiles(
+          registry,
+          user ?? '',
+          selection(call, files, query),
+          namespace,
+        );
+        return { files_moved: moved, errors, nerrors: skipped };
+      } catch (error) {
+        throw error instanceof RegistryError && error.reason === 'forbidden' ? new Failure(401, error.message) : error;
+      }
+    },
+  },
 };

@@ -1,7 +1,7 @@
-import { didOf } from '@cadastre/registry/model';
 import { everyItem } from '@cadastre/registry/pages';
+import { saveQuerySource } from '@cadastre/registry/use-cases';
 import { z } from 'zod';
-import { found, type Routes } from './route.ts';
+import { found, type Routes } from './call.ts';
 
 const creation = z.object({ namespace: z.string(), name: z.string(), source: z.string() });
 
@@ -18,18 +18,6 @@ export const namedQueryRoutes: Routes = {
   },
   create_named_query: {
     anonymous: 401,
-    async answer(call) {
-      const [query, replace] = [call.json(creation), call.flag('update')];
-      // This protocol sends only the source, so an update keeps the rest.
-      const old = replace ? await call.registry.queries.get(didOf(query)) : undefined;
-      const stillUsed = new Set(query.source.match(/(?<=\$)\w+/g));
-      const parameters = Object.fromEntries(
-        Object.entries(old?.parameters ?? {}).filter(([name]) => stillUsed.has(name)),
-      );
-      return call.registry.queries.save(
-        { ...query, description: old?.description, metadata: old?.metadata, parameters },
-        { replace },
-      );
-    },
+    answer: (call) => saveQuerySource(call.registry, call.json(creation), call.flag('update')),
   },
 };

@@ -2,7 +2,7 @@ import type { Namespace } from '@cadastre/registry/model';
 import { everyItem } from '@cadastre/registry/pages';
 import { z } from 'zod';
 import type { Call } from './call.ts';
-import { found, type Routes } from './route.ts';
+import { found, type Routes } from './call.ts';
 
 async function namespaceOf(call: Call): Promise<Namespace> {
   const name = call.required('name', call.rest);

@@ -1,11 +1,10 @@
 import { jsonText } from '@cadastre/core/json';
-import type { QueryKind, QueryResult } from '@cadastre/registry/api';
 import { RegistryError } from '@cadastre/registry/errors';
 import type { QueryOptions } from '@cadastre/registry/inputs';
-import type { RegistryFile } from '@cadastre/registry/model';
+import { saveResult } from '@cadastre/registry/use-cases';
+import type { Routes } from './call.ts';
 import { type Call, invalid } from './call.ts';
 import { Records } from './records.ts';
-import type { Routes } from './route.ts';
 import { withNamespace } from './shapes.ts';
 
 const FILES_AT_ONCE = 2000;
@@ -16,10 +15,6 @@ function mqlOf(call: Call): string {
   return call.optional('query') ?? field ?? call.text();
 }
 
-function expectKind(result: QueryResult, kind: QueryKind): void {
-  if (result.kind !== kind) throw invalid(`This query gives ${result.kind}. Give one for ${kind}.`);
-}
-
 async function summarise({ registry }: Call, summary: string, mql: string, options: QueryOptions): Promise<unknown> {
   if (summary === 'keys') return registry.keysIn(mql, options);
   if (summary !== 'count') throw invalid(`Give "summary" as count or keys, not "${summary}".`);
@@ -27,20 +22,13 @@ async function summarise({ registry }: Call, summary: string, mql: string, optio
   return { count, total_size };
 }
 
-/** The query runs once. A second run could give other files: it may be random, or read the dataset that it fills. */
-async function keep(call: Call, mql: string, options: QueryOptions, detail: QueryOptions): Promise<Records> {
+async function savedRecords(call: Call, mql: string, options: QueryOptions, detail: QueryOptions): Promise<Records> {
   const { registry, user } = call;
   if (user === null) throw new RegistryError('unauthenticated', 'Authentication required.');
   const saveAs = call.optional('save_as');
   if (saveAs && call.optional('add_to')) throw invalid('Give either "save_as" or "add_to".');
   const did = withNamespace(saveAs ?? call.required('add_to'), options.namespace);
-  const result = await registry.query<RegistryFile>(mql, options);
-  expectKind(result, 'files');
-  const files: { fid: string }[] = [];
-  for await (const { fid } of result) files.push({ fid });
-  const [colon, selected] = [did.indexOf(':'), { files, skipUnknown: true }];
-  if (saveAs) await registry.datasets.create({ namespace: did.slice(0, colon), name: did.slice(colon + 1) }, selected);
-  else await registry.datasets.addFiles(did, selected);
+  const files = await saveResult(registry, mql, options, { did, create: saveAs !== undefined });
   async function* batches(): AsyncIterable<string[]> {
     for (let start = 0; start < files.length; start += FILES_AT_ONCE) {
       yield (await registry.files.getMany(files.slice(start, start + FILES_AT_ONCE), detail)).map(jsonText);
@@ -64,7 +52,7 @@ export const queryRoutes: Routes = {
       if (summary && target)
         throw invalid('A summary cannot be saved. Leave out "summary", or "save_as" and "add_to".');
       if (summary) return summarise(call, summary, mql, options);
-      if (target) return keep(call, mql, options, detail);
+      if (target) return savedRecords(call, mql, options, detail);
       return new Records((await call.registry.query(mql, { ...options, ...detail })).lines());
     },
   },
@@ -73,7 +61,7 @@ export const queryRoutes: Routes = {
       const mql = mqlOf(call);
       if (!mql) return [];
       const result = await call.registry.query(mql, { metadata: true, signal: call.signal });
-      expectKind(result, 'queries');
+      if (result.kind !== 'queries') throw invalid(`This query gives ${result.kind}. Give one for queries.`);
       return new Records(result.lines());
     },
   },

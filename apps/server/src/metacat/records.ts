@@ -11,7 +11,7 @@ export class Records {
 const framed = (lines: readonly string[]): string => `\x1e${lines.join('\n\x1e')}\n`;
 
 /** The format has no end mark, and a proxy may hide a broken connection. MetaCat's client raises on this record. */
-function lastWords(error: unknown): string {
+function errorTrailer(error: unknown): string {
   return framed([jsonText({ error: { type: 'MQLExecutionError', value: failureOf(error).message } })]);
 }
 
@@ -20,5 +20,5 @@ export function sendRecords(reply: FastifyReply, { batches }: Records, signal: A
     for await (const lines of batches) if (lines.length) yield framed(lines);
   }
   // The client wants exactly this type, with no charset.
-  return sendStream(reply, signal, 'application/json-seq', pieces(), lastWords);
+  return sendStream(reply, signal, 'application/json-seq', pieces(), errorTrailer);
 }

@@ -1,12 +1,11 @@
 import { type Json, jsonText } from '@cadastre/core/json';
 import type { Keys } from '@cadastre/registry/api';
 import { everyItem } from '@cadastre/registry/pages';
-import type { Call } from './call.ts';
+import type { Call, Routes } from './call.ts';
 import { Failure } from './failures.ts';
-import type { Routes } from './route.ts';
 
-async function keysFor({ registry, user, context }: Call): Promise<Keys> {
-  if (user === null || !(await context.registry.identities.user(user))?.admin) {
+async function keysFor({ registry, user, services }: Call): Promise<Keys> {
+  if (user === null || !(await services.registry.identities.user(user))?.admin) {
     throw new Failure(403, 'Reports are for admins.');
   }
   return registry.keys;

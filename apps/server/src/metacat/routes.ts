@@ -1,6 +1,7 @@
 import { jsonText } from '@cadastre/core/json';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import type { ServerContext } from '../context.ts';
+import type { Services } from '../services.ts';
+import type { Route, Routes } from './call.ts';
 import { Call } from './call.ts';
 import { datasetRoutes } from './datasets.ts';
 import { declareRoutes } from './declare.ts';
@@ -11,8 +12,28 @@ import { namespaceRoutes } from './namespaces.ts';
 import { queryRoutes } from './queries.ts';
 import { Records, sendRecords } from './records.ts';
 import { reportRoutes } from './reports.ts';
-import type { Route, Routes } from './route.ts';
-import { probe, serviceRoutes, version } from './service.ts';
+
+/** The release of MetaCat whose protocol this is. */
+const version: Route = { answer: () => '4.1.4' };
+
+const probe: Route = {
+  async answer({ services }) {
+    await services.registry.ping();
+    return 'OK';
+  },
+};
+
+const serviceRoutes: Routes = {
+  version,
+  realm: { answer: ({ services }) => services.settings.digest?.realm ?? 'metacat' },
+  /** For trying a client's retries. */
+  simulate_503: {
+    answer(call) {
+      if (Math.random() < Number(call.optional('prob') ?? 0.5)) throw new Failure(503, 'Try later.');
+      return 'OK';
+    },
+  },
+};
 
 export const DATA_ROUTES: Routes = {
   ...serviceRoutes,
@@ -36,14 +57,14 @@ function send(reply: FastifyReply, status: number, type: string, body: string): 
   return reply.code(status).header('content-type', type).send(Buffer.from(body));
 }
 
-function addRoute(app: FastifyInstance, context: ServerContext, url: string, route: Route): void {
+function addRoute(app: FastifyInstance, services: Services, url: string, route: Route): void {
   app.route({
     url,
     // MetaCat takes either method on any route. A HEAD must not write.
     method: ['GET', 'POST'],
     exposeHeadRoute: route === probe || route === version,
     async handler(request: FastifyRequest, reply: FastifyReply) {
-      const call = new Call(request, context);
+      const call = new Call(request, services);
       if (route.anonymous && call.user === null) throw new Failure(route.anonymous, 'Authentication required.');
       const answer = await route.answer(call);
       if (answer instanceof Records) return sendRecords(reply, answer, call.signal);
@@ -60,15 +81,15 @@ function addRoute(app: FastifyInstance, context: ServerContext, url: string, rou
 }
 
 /** MetaCat's protocol, apart from signing in: `/data`, `/version` and `/probe`. It needs a scope of its own. */
-export async function metacatRoutes(app: FastifyInstance, context: ServerContext): Promise<void> {
+export async function metacatRoutes(app: FastifyInstance, services: Services): Promise<void> {
   // The client labels every body `text/json`, whether it holds JSON or MQL.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
-  addRoute(app, context, '/version', version);
-  addRoute(app, context, '/probe', probe);
-  addRoute(app, context, '/data/*', unknown);
+  addRoute(app, services, '/version', version);
+  addRoute(app, services, '/probe', probe);
+  addRoute(app, services, '/data/*', unknown);
   for (const [name, route] of Object.entries(DATA_ROUTES)) {
-    addRoute(app, context, `/data/${name}`, route);
-    addRoute(app, context, `/data/${name}/*`, route);
+    addRoute(app, services, `/data/${name}`, route);
+    addRoute(app, services, `/data/${name}/*`, route);
   }
 }

@@ -22,13 +22,13 @@ export interface Certificate {
   readonly serial: string;
   readonly isAuthority: boolean;
   /** How many authorities may come below an authority, or proxies below a proxy. */
-  readonly mostBelow: number;
+  readonly maxPathLength: number;
   /** Of an RFC 3820 proxy: the language of its policy. */
   readonly proxyPolicy?: string;
   readonly maySign: boolean;
   readonly isWeak: boolean;
   /** An extension that limits it in a way that is not checked here. */
-  readonly unknownLimit?: string;
+  readonly unsupportedExtension?: string;
 }
 
 export interface Revocations {
@@ -46,14 +46,14 @@ export interface Trust {
 const hex = (bytes: ArrayBuffer): string => Buffer.from(bytes).toString('hex');
 
 /** ProxyCertInfo is a sequence of an optional path length and a policy, which begins with its language. */
-function proxyInfo(der: ArrayBuffer): { proxyPolicy: string; mostBelow: number } {
+function proxyInfo(der: ArrayBuffer): { proxyPolicy: string; maxPathLength: number } {
   const { result } = fromBER(der);
   const parts = result instanceof Sequence ? result.valueBlock.value : [];
   const [limit, policy] = [parts[0], parts.at(-1)];
   const language = policy instanceof Sequence ? policy.valueBlock.value[0] : undefined;
   return {
     proxyPolicy: language instanceof ObjectIdentifier ? language.getValue() : 'unreadable',
-    mostBelow: limit instanceof Integer ? Number(limit.toBigInt()) : Infinity,
+    maxPathLength: limit instanceof Integer ? Number(limit.toBigInt()) : Infinity,
   };
 }
 
@@ -70,11 +70,11 @@ export function parseCertificate(der: Buffer): Certificate {
     issuerId: hex(AsnConvert.serialize(issuer)),
     serial: hex(serialNumber),
     isAuthority: constraints?.cA ?? false,
-    mostBelow: constraints?.pathLenConstraint ?? Infinity,
+    maxPathLength: constraints?.pathLenConstraint ?? Infinity,
     ...(proxy && proxyInfo(proxy)),
     maySign: !usage || AsnConvert.parse(usage, asn1.KeyUsage).toJSON().includes('digitalSignature'),
     isWeak: WEAK.test(signatureAlgorithm.algorithm),
-    unknownLimit: [...extensions].find(
+    unsupportedExtension: [...extensions].find(
       ({ extnID, critical }) => extnID === asn1.id_ce_nameConstraints || (critical && !UNDERSTOOD.includes(extnID)),
     )?.extnID,
   };

@@ -2,8 +2,8 @@
 const partsOf = (subject: string | undefined): string[] => subject?.split('\n') ?? [];
 
 function unescaped(part: string): string {
-  return part.replace(/((?:\\[\da-f]{2})+)|\\(.)/gi, (_, bytes: string | undefined, sign: string) =>
-    bytes ? Buffer.from(bytes.replaceAll('\\', ''), 'hex').toString() : sign,
+  return part.replace(/((?:\\[\da-f]{2})+)|\\(.)/gi, (_, bytes: string | undefined, character: string) =>
+    bytes ? Buffer.from(bytes.replaceAll('\\', ''), 'hex').toString() : character,
   );
 }
 

@@ -3,12 +3,14 @@ import { parseJson } from '@cadastre/core/json';
 import { MqlError, type Span } from '@cadastre/mql/error';
 import { type RecordProblem, type Refusal, RegistryError } from '@cadastre/registry/errors';
 
-interface Failure {
+/** The `error` of a server's reply. */
+export interface Failure {
   readonly reason: Refusal | 'mql' | 'too_large' | 'too_many_attempts' | 'timeout' | 'unavailable' | 'internal';
   readonly message: string;
   readonly problems?: readonly RecordProblem[];
   readonly span?: Span;
   readonly stage?: MqlError['stage'];
+  /** The message without the quoted query. */
   readonly problem?: string;
 }
 

@@ -8,10 +8,10 @@ import type { Services } from './services.ts';
 const HEADERS = { 'x-content-type-options': 'nosniff', 'x-frame-options': 'DENY', 'referrer-policy': 'same-origin' };
 /** Everything else is the web app's files, health, or signing in. */
 const DATA = /^\/(api\/(?!docs)|data(\/|$)|metrics$)/;
-const CUT_SHORT = 499;
+const CLIENT_CLOSED = 499;
 
 /** A site can point its own name at 127.0.0.1, and its pages could then read a server that is meant to be private. */
-function refuseOtherNames({ hostname }: FastifyRequest, { settings }: Services): void {
+function refuseDnsRebinding({ hostname }: FastifyRequest, { settings }: Services): void {
   const name = hostname.toLowerCase();
   if (!isLoopback(settings.host) || settings.trustProxy || settings.tls) return;
   if (!name || isLoopback(name) || isIP(name) || (settings.url && name === new URL(settings.url).hostname)) return;
@@ -19,7 +19,7 @@ function refuseOtherNames({ hostname }: FastifyRequest, { settings }: Services):
 }
 
 /** What happens around every request: who is calling, whether they may read, the log and the metrics. */
-export function addGate(app: FastifyInstance, services: Services): void {
+export function addRequestHook(app: FastifyInstance, services: Services): void {
   const { requests, metrics, settings } = services;
   app.decorateRequest('caller');
   app.addHook('onRequest', async (request, reply) => {
@@ -28,16 +28,16 @@ export function addGate(app: FastifyInstance, services: Services): void {
     request.caller = NOBODY;
     requests.begin(request);
     reply.raw.once('close', () => {
-      const status = reply.raw.writableEnded ? reply.statusCode : CUT_SHORT;
+      const status = reply.raw.writableEnded ? reply.statusCode : CLIENT_CLOSED;
       const ms = Math.round((performance.now() - began) * 10) / 10;
-      requests.end(request, status !== CUT_SHORT);
+      requests.end(request, status !== CLIENT_CLOSED);
       metrics.requests.observe({ method, route, status }, ms / 1000);
       // The route and not the URL, whose query may hold a code or a token.
       const line = { method, route, status, ms, user: request.caller.user, ip };
       request.log[route === '/healthz' && status === 200 ? 'debug' : 'info'](line, 'request');
     });
     reply.headers(HEADERS);
-    refuseOtherNames(request, services);
+    refuseDnsRebinding(request, services);
     const isData = DATA.test(route);
     if (!isData && !route.startsWith('/auth/')) return;
     reply.header('cache-control', 'no-store');

@@ -1,15 +1,13 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { bearerOf, siteOf, tokenUser } from '../auth/callers.ts';
+import { certifiedUser, chainOf } from '../auth/certificates.ts';
+import { digestUser } from '../auth/digest.ts';
+import { passwordUser } from '../auth/passwords.ts';
+import { localPath, SIGN_IN_ROUTE, signIn } from '../auth/sessions.ts';
+import type { Issued } from '../auth/tokens.ts';
 import { failureOf, HttpError, STATUS } from '../errors.ts';
 import type { Services } from '../services.ts';
-import { certifiedUser, chainOf } from '../x509/holder.ts';
 import { nameText } from '../x509/names.ts';
-import { bearerOf, holderOf } from './callers.ts';
-import { siteOf } from './cross-site.ts';
-import { digestUser } from './digest.ts';
-import { passwordUser } from './passwords.ts';
-import { SIGN_IN_ROUTE } from './routes.ts';
-import { localPath, signIn } from './sessions.ts';
-import type { Issued } from './tokens.ts';
 
 function parameter({ query }: FastifyRequest, name: string): string | undefined {
   return [(query as Record<string, string | string[]>)[name]].flat()[0];
@@ -23,13 +21,13 @@ async function tokenFor(request: FastifyRequest, services: Services): Promise<Is
       return signIn(request, services, 'password', passwordUser(request, services, user, rest.join(':')));
     }
     case 'digest': {
-      const proof = digestUser(request, services);
+      const identity = digestUser(request, services);
       // Asking for a challenge is no attempt.
-      if (!request.headers.authorization) await proof;
-      return signIn(request, services, 'digest', proof);
+      if (!request.headers.authorization) await identity;
+      return signIn(request, services, 'digest', identity);
     }
     case 'token':
-      return signIn(request, services, 'token', holderOf(bearerOf(request) ?? '', services, wanted));
+      return signIn(request, services, 'token', tokenUser(bearerOf(request) ?? '', services, wanted));
     case 'x509':
       return signIn(request, services, 'certificate', certifiedUser(request, services, wanted));
     default:

@@ -1,12 +1,12 @@
 import { type DetailedPeerCertificate, TLSSocket } from 'node:tls';
 import { everyItem } from '@cadastre/registry/pages';
 import type { FastifyRequest } from 'fastify';
-import { now } from '../auth/tokens.ts';
 import { HttpError } from '../errors.ts';
-import type { Services } from '../services.ts';
-import { type Certificate, parseCertificate } from './certificate.ts';
-import { LONGEST_CHAIN, verifyChain } from './chain.ts';
-import { isSameName, nameText } from './names.ts';
+import { type Certificate, parseCertificate } from '../x509/certificate.ts';
+import { LONGEST_CHAIN, verifyChain } from '../x509/chain.ts';
+import { isSameName, nameText } from '../x509/names.ts';
+import type { Auth } from './auth.ts';
+import { now } from './tokens.ts';
 
 interface Holder {
   readonly subject: string;
@@ -15,9 +15,9 @@ interface Holder {
   readonly users: readonly string[];
 }
 
-/** A connection's certificate is judged again this often, and not for each request. */
+/** A connection's certificate is verified again this often, and not for each request. */
 const RECHECK_SECONDS = 1;
-const judged = new WeakMap<object, { until: number; holder: Promise<Holder> }>();
+const verified = new WeakMap<object, { until: number; holder: Promise<Holder> }>();
 
 const refused = (message: string): HttpError => new HttpError('unauthenticated', message);
 
@@ -36,7 +36,7 @@ export function chainOf({ socket }: FastifyRequest): Certificate[] {
   return chain;
 }
 
-async function judge(request: FastifyRequest, { tls, registry }: Services): Promise<Holder> {
+async function verifyPeer(request: FastifyRequest, { tls, registry }: Auth): Promise<Holder> {
   if (!tls?.trust.authorities.length) throw refused('This server takes no client certificates.');
   const chain = chainOf(request);
   if (chain.length === 0) throw refused('No client certificate came with the request.');
@@ -50,13 +50,13 @@ async function judge(request: FastifyRequest, { tls, registry }: Services): Prom
 /** The user of the connection's certificate. Where several users have its subject, `wanted` picks one. */
 export async function certifiedUser(
   request: FastifyRequest,
-  services: Services,
+  auth: Auth,
   wanted?: string,
 ): Promise<{ user: string; expires: number }> {
-  let known = judged.get(request.socket);
+  let known = verified.get(request.socket);
   if (!known || known.until < now()) {
-    known = { until: now() + RECHECK_SECONDS, holder: judge(request, services) };
-    judged.set(request.socket, known);
+    known = { until: now() + RECHECK_SECONDS, holder: verifyPeer(request, auth) };
+    verified.set(request.socket, known);
   }
   const { subject, expires, users } = await known.holder;
   const [user, other] = users.filter((name) => !wanted || name === wanted);

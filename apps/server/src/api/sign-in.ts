@@ -1,19 +1,17 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { documented, done, nothing, typed } from '../api/common.ts';
-import { text, user } from '../api/records.ts';
+import { siteOf, tokenUser } from '../auth/callers.ts';
+import { certifiedUser } from '../auth/certificates.ts';
+import { passwordUser } from '../auth/passwords.ts';
+import { putSession, SIGN_IN_ROUTE, signIn } from '../auth/sessions.ts';
+import { CALLBACK, finishSingleSignOn, redeem, startSingleSignOn } from '../auth/single-sign-on.ts';
+import type { Issued } from '../auth/tokens.ts';
 import { HttpError } from '../errors.ts';
 import type { Services } from '../services.ts';
-import { certifiedUser } from '../x509/holder.ts';
-import { holderOf } from './callers.ts';
-import { siteOf } from './cross-site.ts';
-import { passwordUser } from './passwords.ts';
-import { putSession, signIn } from './sessions.ts';
-import { redeem } from './single-sign-on.ts';
-import type { Issued } from './tokens.ts';
+import { documented, done, nothing, typed } from './common.ts';
+import { text, user } from './records.ts';
 
 const TAG = 'signing in';
-export const SIGN_IN_ROUTE = { config: { open: true }, bodyLimit: 64 * 1024 };
 
 const attempt = z.strictObject({
   user: text.optional(),
@@ -25,6 +23,11 @@ const attempt = z.strictObject({
   cookie: z.boolean().optional().describe('Set a cookie, and leave the token out of the reply'),
 });
 const issued = z.object({ user: text, token: text.optional(), expires: z.number() });
+const singleSignOn = z.strictObject({
+  next: z.string().max(1500).optional().describe('The path to come back to'),
+  port: z.coerce.number().int().min(1024).max(65_535).optional().describe('Where a command line listens on 127.0.0.1'),
+  challenge: z.string().length(43).optional().describe("With port: the SHA-256 of the command line's verifier"),
+});
 const me = z.object({
   user: user.nullable(),
   operator: z.literal(true).optional().describe("The command line in the server's own workspace"),
@@ -35,7 +38,7 @@ const me = z.object({
 function tokenFor(request: FastifyRequest, services: Services, given: z.infer<typeof attempt>): Promise<Issued> {
   const { user, password, token, certificate, code, verifier } = given;
   if ([password, token, certificate, code].filter((one) => one !== undefined).length === 1) {
-    if (token !== undefined) return signIn(request, services, 'token', holderOf(token, services, user));
+    if (token !== undefined) return signIn(request, services, 'token', tokenUser(token, services, user));
     if (certificate) return signIn(request, services, 'certificate', certifiedUser(request, services, user));
     if (code !== undefined) return signIn(request, services, 'oidc', redeem(code, verifier ?? '', services));
     if (user !== undefined)
@@ -83,5 +86,16 @@ export async function signInRoutes(scope: FastifyInstance, services: Services): 
       putSession(reply, services);
       return done();
     },
+  );
+  app.get(
+    '/api/auth/oidc/start',
+    {
+      schema: { tags: [TAG], summary: 'Send a browser to the OpenID issuer', querystring: singleSignOn },
+      config: { open: true },
+    },
+    async (request, reply) => reply.redirect(await startSingleSignOn(reply, services, request.query)),
+  );
+  app.get(CALLBACK, { schema: { hide: true }, config: { open: true } }, async (_, reply) =>
+    reply.redirect(await finishSingleSignOn(reply, services)),
   );
 }

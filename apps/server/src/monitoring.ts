@@ -1,8 +1,11 @@
-import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import { messageOf } from '@cadastre/core/errors';
+import type { Registry } from '@cadastre/registry/api';
+import type { FastifyInstance } from 'fastify';
+import { Registry as Collectors, Counter, collectDefaultMetrics, Gauge, Histogram } from 'prom-client';
 
 /** Labels come from the server's own routes, never from a caller's text, so there are few of them. */
 export class Metrics {
-  readonly all = new Registry();
+  readonly all = new Collectors();
   readonly requests = new Histogram({
     name: 'cadastre_http_request_duration_seconds',
     help: 'Time from the start of a request to the end of its reply. Status 499 means that it was cut short.',
@@ -28,4 +31,21 @@ export class Metrics {
       },
     });
   }
+}
+
+/** The routes for a load balancer and for Prometheus. */
+export async function monitoringRoutes(
+  app: FastifyInstance,
+  { registry, metrics }: { registry: Registry; metrics: Metrics },
+): Promise<void> {
+  app.get('/healthz', async (request, reply) => {
+    try {
+      await registry.ping();
+      return { status: 'ok', store: registry.store };
+    } catch (error) {
+      request.log.warn({ reason: messageOf(error) }, 'the store does not answer');
+      return reply.code(503).send({ status: 'unavailable', store: registry.store });
+    }
+  });
+  app.get('/metrics', async (_, reply) => reply.type(metrics.all.contentType).send(await metrics.all.metrics()));
 }

@@ -17,7 +17,7 @@ test.each([
   const program = `
     import { setTimeout } from 'node:timers/promises';
     import { withLock } from '@cadastre/system/lock';
-    import { cancelOnInterrupt } from './interrupts.ts';
+    import { cancelOnInterrupt } from '@cadastre/trino/interrupts';
     ${steps
       .split(' ')
       .map((step) => STEPS[step])

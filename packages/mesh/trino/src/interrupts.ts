@@ -8,15 +8,11 @@ function listen(on: boolean): void {
   for (const signal of SIGNALS) process[on ? 'on' : 'off'](signal, interrupted);
 }
 
-/** The listeners of `signal-exit`, which the file locks load. They end the process only if there is no other. */
-const signalExitListeners = (): number =>
-  (process as { __signal_exit_emitter__?: { count: number } }).__signal_exit_emitter__?.count ?? 0;
-
 async function interrupted(signal: NodeJS.Signals): Promise<void> {
   // A program with a handler of its own decides for itself whether to end.
-  const isUnhandled = process.listenerCount(signal) === 1 + signalExitListeners();
-  // After the exit hooks have had their turn. A second signal then ends the process at once.
-  queueMicrotask(() => listen(false));
+  const isUnhandled = process.listenerCount(signal) === 1;
+  // A second signal ends the process at once.
+  listen(false);
   await runExitHooks();
   if (isUnhandled) process.kill(process.pid, signal);
 }

@@ -1,15 +1,15 @@
 import { readFileSync, rmSync } from 'node:fs';
+import { replaceFile } from '@cadastre/system/files';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { isLoopback } from './address.ts';
 import { Connection } from './connection.ts';
-import { writePrivate } from './private-file.ts';
 
 const FILE = 'server.json';
 
 /** Tells commands how to reach the server that holds the embedded registry. Gives the way to take that back. */
 export function announce(workspace: Workspace, server: { url: string; token: string }): () => void {
   const file = workspace.statePath(FILE);
-  writePrivate(file, JSON.stringify({ ...server, pid: process.pid, root: workspace.root }));
+  replaceFile(file, JSON.stringify({ ...server, pid: process.pid, root: workspace.root }), { mode: 0o600 });
   return () => rmSync(file, { force: true });
 }
 

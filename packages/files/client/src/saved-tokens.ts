@@ -1,9 +1,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { InputError } from '@cadastre/core/errors';
-import { readIfPresent } from '@cadastre/system/files';
+import { readIfPresent, replaceFile } from '@cadastre/system/files';
 import { serverAddress } from './address.ts';
-import { writePrivate } from './private-file.ts';
 
 export interface SavedToken {
   readonly user: string;
@@ -31,5 +30,7 @@ export function savedToken(url: string): SavedToken | undefined {
 }
 
 export function saveToken(url: string, token: SavedToken | undefined): void {
-  writePrivate(tokenFile(), `${JSON.stringify({ ...readAll(), [serverAddress(url)]: token }, null, 2)}\n`);
+  replaceFile(tokenFile(), `${JSON.stringify({ ...readAll(), [serverAddress(url)]: token }, null, 2)}\n`, {
+    mode: 0o600,
+  });
 }

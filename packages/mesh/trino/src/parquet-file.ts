@@ -1,9 +1,9 @@
-import { renameSync, rmSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { isNested } from '@cadastre/contract/columns';
 import { jsonText } from '@cadastre/core/json';
 import { engineFailure, withEngine } from '@cadastre/lake/query/engine';
 import { cast, identifier, literal } from '@cadastre/lake/query/quote';
+import { withDraft } from '@cadastre/system/draft';
 import type { TrinoResult } from './session.ts';
 
 /** Writes a result to a Parquet file, which appears only when it is whole, and gives its count of rows. */
@@ -15,7 +15,7 @@ export function saveParquet({ columns, batches }: TrinoResult, path: string): Pr
     for await (const rows of batches) yield rows.map((row) => `${JSON.stringify({ v: row.map(textOf) })}\n`).join('');
   }
   return withEngine(async (engine) => {
-    const [staged, draft] = [engine.scratchPath(), `${path}.${process.pid}.tmp`];
+    const staged = engine.scratchPath();
     const select = columns.map(
       ({ name, type }, i) =>
         `${cast(nested[i] ? cast(`v[${i + 1}]`, 'JSON') : `v[${i + 1}]`, type)} AS ${identifier(name)}`,
@@ -23,13 +23,11 @@ export function saveParquet({ columns, batches }: TrinoResult, path: string): Pr
     const source = `read_json(${literal(staged)}, format = 'newline_delimited', columns = {v: 'VARCHAR[]'})`;
     try {
       await writeFile(staged, lines());
-      const [[rows] = []] = await engine.texts(
-        `COPY (SELECT ${select.join(', ')} FROM ${source}) TO ${literal(draft)} (FORMAT parquet)`,
+      const [[rows] = []] = await withDraft(path, (draft) =>
+        engine.texts(`COPY (SELECT ${select.join(', ')} FROM ${source}) TO ${literal(draft)} (FORMAT parquet)`),
       );
-      renameSync(draft, path);
       return Number(rows);
     } catch (error) {
-      rmSync(draft, { force: true });
       throw engineFailure(error);
     }
   });

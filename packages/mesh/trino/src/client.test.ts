@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { gzipSync } from 'node:zlib';
 import { cadastre, folderWith } from '@cadastre/testing';
 import { Workspace } from '@cadastre/workspace/workspace';
 import { expect, onTestFinished, test } from 'vitest';
@@ -8,7 +9,7 @@ import { trinoSettings } from './settings.ts';
 
 const COLUMNS = '"columns":[{"name":"n","typeSignature":{"rawType":"bigint","arguments":[]}}]';
 
-/** A coordinator that gives these replies in turn: a status, a body, or `cut` for a dropped connection. */
+/** A coordinator that gives these replies in turn: a status, a body, gzipped bytes, or `cut` for a dropped connection. */
 async function scripted(replies) {
   const seen = [];
   const server = createServer((request, response) => {
@@ -16,6 +17,7 @@ async function scripted(replies) {
     const reply = replies.shift() ?? 204;
     if (reply === 'cut') request.socket.destroy();
     else if (typeof reply === 'number') response.writeHead(reply).end();
+    else if (Buffer.isBuffer(reply)) response.writeHead(200, { 'content-encoding': 'gzip' }).end(reply);
     else response.end(reply.replace('HERE', url));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -39,6 +41,14 @@ test('a busy coordinator and a dropped connection are asked again, and no page i
   ]);
   expect(await client.texts('SELECT n')).toEqual([['9223372036854775807'], [null]]);
   expect(seen).toEqual(['POST /v1/statement', 'POST /v1/statement', 'GET /1', 'GET /1', 'GET /1', 'GET /2', 'GET /2']);
+});
+
+test('a gzipped page is read, and a refusal or a redirect names its status', async () => {
+  const { client, seen } = await scripted([gzipSync(page(0, `${COLUMNS},"data":[[7]]`)), 401, 302]);
+  expect(await client.texts('x')).toEqual([['7']]);
+  await expect(client.texts('x')).rejects.toThrow('refused the sign-in');
+  await expect(client.texts('x')).rejects.toThrow('answered with status 302');
+  expect(seen).toHaveLength(3);
 });
 
 test('an error in any reply ends the query, and so does a reader that leaves', async () => {

@@ -1,10 +1,13 @@
+import * as http from 'node:http';
+import * as https from 'node:https';
+import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { gunzipSync } from 'node:zlib';
 import type { Value } from '@cadastre/contract/values';
 import { at } from '@cadastre/core/collections';
 import { codeOf, StorageError } from '@cadastre/core/errors';
 import { parseJson } from '@cadastre/core/json';
-import { BasicAuth, Trino } from 'trino-client';
-import { type QueryFailure, queryFailure, requestFailure, statusOf } from './failures.ts';
+import { connectionFailure, type QueryFailure, queryFailure, statusFailure } from './failures.ts';
 import { cancelOnInterrupt } from './interrupts.ts';
 import type { TrinoSettings } from './settings.ts';
 import { type Signature, textValues } from './values.ts';
@@ -13,6 +16,7 @@ const REQUEST_MS = 60_000;
 const CANCEL_MS = 3000;
 /** How long a busy or briefly absent coordinator is asked again. */
 const RETRY_MS = 20_000;
+const BUSY = [429, 502, 503, 504];
 
 export interface Page {
   readonly columns: readonly { readonly name: string; readonly typeSignature: Signature }[];
@@ -27,64 +31,56 @@ interface Reply {
   readonly error?: QueryFailure;
 }
 
-/**
- * The library's requests. Its iterator has no retries, misses an error in the first reply and rounds 64-bit integers,
- * so the pages are followed here.
- */
-interface Transport {
-  request(config: object): Promise<unknown>;
+interface HttpResponse {
+  readonly status: number;
+  readonly retryAfter?: string;
+  readonly body: string;
 }
 
-function parsed(text: string): unknown {
+function headersOf({ catalog, schema, user, password, token }: TrinoSettings): http.OutgoingHttpHeaders {
+  return {
+    'Content-Type': 'text/plain; charset=utf-8',
+    'Accept-Encoding': 'gzip',
+    'User-Agent': 'cadastre',
+    'X-Trino-Source': 'cadastre',
+    'X-Trino-User': user,
+    'X-Trino-Catalog': catalog,
+    'X-Trino-Schema': schema,
+    'X-Trino-Session': `${catalog}.timestamp_precision=NANOSECONDS`,
+    'X-Trino-Time-Zone': 'UTC',
+    // Without this, times are rounded to milliseconds.
+    'X-Trino-Client-Capabilities': 'PARAMETRIC_DATETIME',
+    ...(password && { Authorization: `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}` }),
+    ...(token && { Authorization: `Bearer ${token}` }),
+  };
+}
+
+function replyIn(body: string): Reply | undefined {
   try {
-    // The exact parser is slower, and needed only for a number of 16 digits or more.
-    return /[[,:]-?\d{16}/.test(text) ? parseJson(text) : JSON.parse(text);
+    // The exact parser is much slower, and needed only for a number of 16 digits or more.
+    const reply = (/[[,:]-?\d{16}/.test(body) ? parseJson(body) : JSON.parse(body)) as Reply | null;
+    return typeof reply?.id === 'string' ? reply : undefined;
   } catch {
-    return text;
+    return undefined;
   }
 }
 
-/** Runs statements by Trino's client protocol. */
+/** Runs statements by Trino's client protocol. Trino's own library has no retries, and rounds 64-bit integers. */
 export class TrinoClient {
-  private readonly transport: Transport;
-
-  constructor(readonly settings: TrinoSettings) {
-    const { url, catalog, schema, user, password, token, ca } = settings;
-    const trino = Trino.create({
-      server: url,
-      source: 'cadastre',
-      catalog,
-      schema,
-      auth: password ? new BasicAuth(user, password) : undefined,
-      ssl: ca ? { ca } : undefined,
-      session: { [`${catalog}.timestamp_precision`]: 'NANOSECONDS' },
-      extraHeaders: {
-        'X-Trino-User': user,
-        'X-Trino-Time-Zone': 'UTC',
-        // Without this, times are rounded to milliseconds.
-        'X-Trino-Client-Capabilities': 'PARAMETRIC_DATETIME',
-        ...(token && { Authorization: `Bearer ${token}` }),
-      },
-    });
-    this.transport = (trino as unknown as { client: Transport }).client;
-  }
+  constructor(readonly settings: TrinoSettings) {}
 
   /** A result in pages, the first as soon as its columns are known. A query whose reader leaves early is cancelled. */
   async *pages(sql: string): AsyncGenerator<Page> {
     let next: string | undefined;
     let cancelling: Promise<unknown> | undefined;
     const cancel = async (): Promise<unknown> => {
-      if (next)
-        cancelling ??= this.transport
-          .request({ method: 'DELETE', url: next, timeout: CANCEL_MS, maxRedirects: 0 })
-          .catch(() => {});
+      if (next) cancelling ??= this.send('DELETE', next).catch(() => {});
       return cancelling;
     };
     const ended = cancelOnInterrupt(cancel);
     try {
-      const headers = { 'Content-Type': 'text/plain; charset=utf-8' };
-      let reply = await this.request({ method: 'POST', url: '/v1/statement', data: Buffer.from(sql), headers });
-      for (let isFirst = true; ; reply = await this.request({ method: 'GET', url: next })) {
+      let reply = await this.request('POST', `${this.settings.url}/v1/statement`, sql);
+      for (let isFirst = true; ; reply = await this.request('GET', next)) {
         next = reply.nextUri && this.followed(reply.nextUri);
         if (reply.error) throw queryFailure(reply.error);
         if (reply.columns && (isFirst || reply.data?.length)) {
@@ -123,29 +119,37 @@ export class TrinoClient {
     );
   }
 
-  private async request(config: { method: string; url?: string; data?: Buffer; headers?: object }): Promise<Reply> {
+  private async request(method: 'POST' | 'GET', address: string, sql?: string): Promise<Reply> {
     const { url } = this.settings;
     for (let [pause, end] = [50, Date.now() + RETRY_MS]; ; pause = Math.min(2 * pause, 2000)) {
-      let reply: Reply | undefined;
-      try {
-        reply = (await this.transport.request({
-          ...config,
-          timeout: REQUEST_MS,
-          maxRedirects: 0,
-          transformResponse: parsed,
-        })) as Reply;
-      } catch (error) {
-        const status = statusOf(error);
+      const response = await this.send(method, address, sql).catch((error) => {
         // A page can be asked for again, and a statement does not start before its first page is.
-        const isCut = !status && (config.method === 'GET' || codeOf(error) === 'ECONNRESET');
-        if (!(isCut || [429, 502, 503, 504].includes(status ?? 0)) || Date.now() > end)
-          throw requestFailure(url, error);
-        const asked = (error as { response?: { headers: Record<string, string> } }).response?.headers['retry-after'];
-        await sleep(Math.min(Number(asked) * 1000 || pause, RETRY_MS));
+        if ((method === 'GET' || codeOf(error) === 'ECONNRESET') && Date.now() <= end) return undefined;
+        throw connectionFailure(url, error);
+      });
+      if (!response || (BUSY.includes(response.status) && Date.now() <= end)) {
+        await sleep(Math.min(Number(response?.retryAfter) * 1000 || pause, RETRY_MS));
         continue;
       }
-      if (typeof reply?.id === 'string') return reply;
+      if (response.status >= 300) throw statusFailure(url, response.status, response.body);
+      const reply = replyIn(response.body);
+      if (reply) return reply;
       throw new StorageError(`${url} does not answer as Trino does. Check trino.url.`);
     }
+  }
+
+  /** Not `fetch`, which cannot be given an authority to trust. No redirect is followed. */
+  private async send(method: 'POST' | 'GET' | 'DELETE', address: string, sql?: string): Promise<HttpResponse> {
+    const timeout = method === 'DELETE' ? CANCEL_MS : REQUEST_MS;
+    const options = { method, timeout, headers: headersOf(this.settings), ca: this.settings.ca };
+    const message = await new Promise<http.IncomingMessage>((resolve, reject) => {
+      const request = (/^https:/i.test(address) ? https : http).request(address, options, resolve);
+      request.on('timeout', () => request.destroy(new Error(`it did not answer in ${timeout / 1000} s`)));
+      request.on('error', reject).end(sql);
+    });
+    const { statusCode: status = 0, headers } = message;
+    const bytes = await buffer(message);
+    const body = String(headers['content-encoding'] === 'gzip' ? gunzipSync(bytes) : bytes);
+    return { status, retryAfter: headers['retry-after'], body };
   }
 }

@@ -25,21 +25,16 @@ export function queryFailure({ message = '', errorName = 'an error', errorType }
   return new StorageError(`Trino gave ${errorName}: ${message}`);
 }
 
-export const statusOf = (error: unknown): number | undefined =>
-  (error as { response?: { status: number } }).response?.status;
+export function statusFailure(url: string, status: number, body: string): StorageError {
+  const said = /^[^<{]/.test(body) ? ` (${clipped(body.trim().split('\n')[0] ?? '', 200)})` : '';
+  return new StorageError(
+    status === 401 || status === 403
+      ? `Trino at ${url} refused the sign-in${said}. Check user, password or token under trino in cadastre.yaml.`
+      : `Trino at ${url} answered with status ${status}${said}. Check trino.url and the cluster.`,
+  );
+}
 
-/** The library's error is left behind, since it holds the request with its credentials. */
-export function requestFailure(url: string, error: unknown): StorageError {
-  const status = statusOf(error);
-  const body = (error as { response?: { data?: unknown } }).response?.data;
-  const said =
-    typeof body === 'string' && /^[^<]/.test(body) ? ` (${clipped(body.trim().split('\n')[0] ?? '', 200)})` : '';
-  if (status === 401 || status === 403)
-    return new StorageError(
-      `Trino at ${url} refused the sign-in${said}. Check user, password or token under trino in cadastre.yaml.`,
-    );
-  if (status)
-    return new StorageError(`Trino at ${url} answered with status ${status}${said}. Check trino.url and the cluster.`);
+export function connectionFailure(url: string, error: unknown): StorageError {
   const fix = /CERT|SIGNATURE/.test(codeOf(error) ?? '')
     ? "Give its authority's PEM file as trino.ca"
     : 'Check trino.url and the cluster';

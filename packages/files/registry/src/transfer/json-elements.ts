@@ -1,4 +1,7 @@
-import { InputError } from '@cadastre/core/errors';
+import { InputError, messageOf } from '@cadastre/core/errors';
+import { count } from '@cadastre/core/text';
+import { none } from 'stream-chain/defs.js';
+import { jsonParser, type Token } from 'stream-json/core/parser.js';
 import { LIMITS } from '../checks/values.ts';
 
 /** A record's text may be longer than its metadata by its links and its layout. */
@@ -6,76 +9,68 @@ export const MOST_RECORD_CHARACTERS = 8 * LIMITS.metadataBytes;
 export const RECORD_TOO_LONG = `A record may have ${MOST_RECORD_CHARACTERS / 1e6} MB. Check its quotes and brackets.`;
 
 export interface Element {
-  /** The key of the outermost object that it is under. */
+  /** At depth 2, the key of the list that it is in. */
   readonly section: string;
   readonly text: string;
   readonly line: number;
 }
 
-const OUTSIDE_TEXT = /[{}[\]"\n]/g;
-const INSIDE_TEXT = /["\\]/g;
+const TRUNCATED = 'The file ends before its JSON does. Write it again, whole.';
+/** Text up to and including the next brace or line break. */
+const SEGMENT = /[^{}\n]*[{}\n]|[^{}\n]+/g;
 
 /**
- * The objects at one depth of a JSON document, each as its own text. Parsers that stream give values, and a value has
- * lost the digits of a large integer.
+ * The objects at one depth of a JSON document, each as its own text, so that its numbers stay as they were written.
+ * The parser reports no positions, so it is given segments that end wherever an object or a line may start or end.
  */
 export async function* elementsOf(
   chunks: AsyncIterable<string>,
   level: number,
   file: string,
 ): AsyncGenerator<Element[]> {
-  const open: string[] = [];
-  let [line, startLine, isInText, skip] = [1, 1, false, 0];
-  let [held, between, section] = ['', '', ''];
-  const fail = (problem: string, at = line): never => {
-    throw new InputError(`${file}:${at}: ${problem}`);
-  };
-  for await (const chunk of chunks) {
-    const found: Element[] = [];
-    let from = 0;
-    const settle = (to: number): void => {
-      if (open.length > level) held += chunk.slice(from, to);
-      else between += chunk.slice(from, to);
-      from = to;
-    };
-    let at = skip;
-    while (at < chunk.length) {
-      const signs = isInText ? INSIDE_TEXT : OUTSIDE_TEXT;
-      signs.lastIndex = at;
-      if (!signs.test(chunk)) break;
-      at = signs.lastIndex;
-      const sign = chunk[at - 1] as string;
-      if (sign === '\\') at++;
-      else if (sign === '"') isInText = !isInText;
-      else if (sign === '\n') line++;
-      else {
-        const opens = sign === '{' || sign === '[';
-        if (open.length <= level) {
-          settle(at - 1);
-          if (open.length === level && !/^[\s,]*$/.test(between))
-            fail('This is not a record. Give each as an object in braces.');
-          if (open.length === 1 && level > 1 && opens)
-            section = /"([^"]*)"\s*:\s*$/.exec(between.slice(-200))?.[1] ?? '';
-          if (open.length === 0 && between.trim()) fail('This is not JSON. Remove what stands outside the brackets.');
-          [between, startLine, from] = ['', line, opens && open.length === level ? at - 1 : at];
-        }
-        if (opens) open.push(sign === '{' ? '}' : ']');
-        else if (open.at(-1) !== sign) fail(`This "${sign}" closes nothing. Check the brackets and quotes before it.`);
-        else {
-          if (open.length === level + 1) {
-            settle(at);
-            found.push({ section, text: held, line: startLine });
-            held = '';
-          }
-          open.pop();
-        }
-      }
+  const parse = jsonParser({ streamValues: false, jsonStreaming: true });
+  const found: Element[] = [];
+  let [line, startLine, depth, total, section, text] = [1, 1, 0, 0, '', ''];
+  const refusal = (at: number, problem: string): InputError => new InputError(`${file}:${at}: ${problem}`);
+
+  function tokensOf(segment: string | typeof none): readonly Token[] {
+    try {
+      const tokens = parse(segment as string);
+      return tokens === none ? [] : tokens.values;
+    } catch (error) {
+      if (segment === none && depth > 0) throw refusal(line, TRUNCATED);
+      const cause = messageOf(error).replace(/^parser( cannot parse input)?: /i, '');
+      const place = `${cause}, after ${count(total, 'record')}`;
+      throw refusal(line, `This is not JSON (${place}). Check its commas, quotes and brackets.`);
     }
-    skip = Math.max(0, at - chunk.length);
-    settle(chunk.length);
-    if (held.length + between.length > MOST_RECORD_CHARACTERS) fail(RECORD_TOO_LONG, startLine);
-    yield found;
   }
-  if (open.length || isInText) fail('The file ends before its JSON does. Write it again, whole.');
-  if (between.trim()) fail('This is not JSON. Remove what stands outside the brackets.');
+
+  function take(token: Token): void {
+    const { name } = token;
+    if (name === 'endObject' || name === 'endArray') {
+      if (--depth !== level) return;
+      found.push({ section, text, line: startLine });
+      total++;
+      return;
+    }
+    if (depth === level) {
+      if (name !== 'startObject') throw refusal(line, 'This is not a record. Give each as an object in braces.');
+      [text, startLine] = ['{', line];
+    } else if (depth === 0 && name !== (level === 1 ? 'startArray' : 'startObject')) {
+      throw refusal(line, 'This is not JSON. Remove what stands outside the brackets.');
+    } else if (depth === 1 && depth < level && name === 'keyValue') section = token.value;
+    if (name === 'startObject' || name === 'startArray') depth++;
+  }
+
+  for await (const chunk of chunks) {
+    for (const segment of chunk.match(SEGMENT) ?? []) {
+      if (depth > level) text += segment;
+      for (const token of tokensOf(segment)) take(token);
+      if (segment.endsWith('\n')) line++;
+    }
+    if (text.length > MOST_RECORD_CHARACTERS) throw refusal(startLine, RECORD_TOO_LONG);
+    yield found.splice(0);
+  }
+  for (const token of tokensOf(none)) take(token);
+  if (depth > 0) throw refusal(line, TRUNCATED);
 }

@@ -12,7 +12,7 @@ async function read(text, level, size = 7) {
 
 test('a record keeps its text, its list and its line', async () => {
   const record = '{"size": 18446744073709551615,\r\n "x": [120.0, "}{"]}';
-  expect(await read(`{"about": "{",\n"users": [{}],\n"files": [\n${record}]}`, 2)).toEqual([
+  expect(await read(`{"about": "{",\n"users": [{}],\n"files": [\n${record},]}`, 2)).toEqual([
     { section: 'users', text: '{}', line: 2 },
     { section: 'files', text: record, line: 4 },
   ]);
@@ -32,6 +32,7 @@ test('records are the same wherever the chunks are cut', async () => {
 test.each([
   ['[{},\n{"a": oops},\n{}]', 'in.json:2: This is not JSON (expected a value, after 1 record)'],
   ['[{}\n\n{}]', "in.json:3: This is not JSON (expected ','"],
+  ['[{}]\n/* [{}]', 'in.json:2: This is not JSON'],
   ['[{},\n[]]', 'in.json:2: This is not a record'],
   ['[{}]\n7', 'in.json:2: This is not JSON. Remove what stands outside'],
   ['[{},\n{"a": "b', 'in.json:2: The file ends before its JSON does'],

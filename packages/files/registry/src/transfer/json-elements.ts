@@ -1,7 +1,7 @@
 import { InputError, messageOf } from '@cadastre/core/errors';
 import { count } from '@cadastre/core/text';
 import { none } from 'stream-chain/defs.js';
-import { jsonParser, type Token } from 'stream-json/core/parser.js';
+import { type JsoncToken, jsoncParser } from 'stream-json/core/jsonc/parser.js';
 import { LIMITS } from '../checks/values.ts';
 
 /** A record's text may be longer than its metadata by its links and its layout. */
@@ -28,12 +28,19 @@ export async function* elementsOf(
   level: number,
   file: string,
 ): AsyncGenerator<Element[]> {
-  const parse = jsonParser({ streamValues: false, jsonStreaming: true });
+  // JSONC, for the comma that an editor of a list leaves after its last record.
+  const parse = jsoncParser({
+    jsonStreaming: true,
+    streamValues: false,
+    streamWhitespace: false,
+    streamComments: false,
+    packComments: false,
+  });
   const found: Element[] = [];
   let [line, startLine, depth, total, section, text] = [1, 1, 0, 0, '', ''];
   const refusal = (at: number, problem: string): InputError => new InputError(`${file}:${at}: ${problem}`);
 
-  function tokensOf(segment: string | typeof none): readonly Token[] {
+  function tokensOf(segment: string | typeof none): readonly JsoncToken[] {
     try {
       const tokens = parse(segment as string);
       return tokens === none ? [] : tokens.values;
@@ -45,7 +52,7 @@ export async function* elementsOf(
     }
   }
 
-  function take(token: Token): void {
+  function take(token: JsoncToken): void {
     const { name } = token;
     if (name === 'endObject' || name === 'endArray') {
       if (--depth !== level) return;

@@ -2,7 +2,6 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '@cadastre/core/errors';
 import { shortPath } from '@cadastre/system/paths';
-import { jsonSource } from './json-source.ts';
 import type { Source } from './source.ts';
 import { textOf, unreadable } from './text-file.ts';
 
@@ -43,7 +42,7 @@ export async function openSource(inputs: readonly string[], namespace?: string):
     if (TABLE.test(path) || !(/^[[{]/.test(head) || /\.(nd)?jsonl?(\.gz)?$/i.test(path))) continue;
     if (paths.length > 1)
       throw new InputError(`${shortPath(path)} is JSON, and only CSV tables go together. Import it by itself.`);
-    return jsonSource(path, shortPath(path), head);
+    return (await import('./json-source.ts')).jsonSource(path, shortPath(path), head);
   }
   return (await import('./sam-source.ts')).samSource(paths, namespace);
 }

@@ -1,4 +1,4 @@
-import { parseJson } from '@cadastre/mql/json';
+import { parseJson } from '@cadastre/core/json';
 import type { RegistryApi } from '@cadastre/registry/api';
 import { MARKUP } from './shop.ts';
 

@@ -1,4 +1,4 @@
-import { jsonText, parseJson } from '@cadastre/mql/json';
+import { jsonText, parseJson } from '@cadastre/core/json';
 import { startServer, type TestServer } from './server.ts';
 
 export interface Answer {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parseJson } from '@cadastre/core/json';
 import { MqlError } from '@cadastre/mql/error';
-import { parseJson } from '@cadastre/mql/json';
 import type { MemoryCatalog } from '@cadastre/mql/memory';
 import { didOf, type Listed } from '@cadastre/mql/select';
 import { REPOSITORY } from './index.ts';

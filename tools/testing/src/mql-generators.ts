@@ -1,4 +1,4 @@
-import { type Json, jsonText, type Metadata } from '@cadastre/mql/json';
+import { type Json, jsonText, type Metadata } from '@cadastre/core/json';
 import fc from 'fast-check';
 
 // Few values, so that queries often match, and those at the edges of each type.

@@ -1,5 +1,5 @@
+import { jsonText } from '@cadastre/core/json';
 import { clipped } from '@cadastre/core/text';
-import { jsonText } from '@cadastre/mql/json';
 import type { Common } from '../io.ts';
 import { positiveNumber } from '../option-values.ts';
 import { registryCommand } from '../registry/options.ts';

@@ -36,10 +36,10 @@ const exporting = command('export', 'Write a contract as ODCS 3.1.0, or a produc
   .runs(async (cadastre, name: string, options: Common & ExportOptions) => {
     const { json, output } = options;
     const { document, notCarried, text } = await cadastre.contract.export(name, options);
-    const { stringifyExact } = await import('@cadastre/core/json');
+    const { indentedJson } = await import('@cadastre/core/json');
     if (output === undefined && !json) print(text);
     for (const loss of notCarried) note(`Not carried over: ${loss}.`);
-    if (json) print(`${stringifyExact({ document, notCarried, output: output ?? null }, 2)}\n`);
+    if (json) print(`${indentedJson({ document, notCarried, output: output ?? null })}\n`);
     else if (output !== undefined) note(`Wrote ${output}.`);
   });
 

@@ -1,7 +1,7 @@
 import { InputError } from '@cadastre/core/errors';
+import { jsonText } from '@cadastre/core/json';
 import { count } from '@cadastre/core/text';
 import { parseNumber } from '@cadastre/mql/constants';
-import { jsonText } from '@cadastre/mql/json';
 import type { NewFile } from '@cadastre/registry/inputs';
 import { didOf } from '@cadastre/registry/model';
 import { group, type Subcommand } from '../command.ts';

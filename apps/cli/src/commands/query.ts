@@ -1,6 +1,6 @@
 import { InputError } from '@cadastre/core/errors';
+import { jsonText } from '@cadastre/core/json';
 import { byteSize, count, grouped } from '@cadastre/core/text';
-import { jsonText } from '@cadastre/mql/json';
 import type { QueryOptions } from '@cadastre/registry/inputs';
 import { Option } from 'commander';
 import type { Common } from '../io.ts';

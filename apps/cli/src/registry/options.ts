@@ -1,7 +1,7 @@
 import { InputError, messageOf } from '@cadastre/core/errors';
+import { isDictionary, type Json, type Metadata, merged, parseJson, type Scalar } from '@cadastre/core/json';
 import { decodeText } from '@cadastre/core/text';
 import { bareValue } from '@cadastre/mql/constants';
-import { isDictionary, type Json, type Metadata, merged, parseJson, type Scalar } from '@cadastre/mql/json';
 import type { MetadataChange, Selection } from '@cadastre/registry/inputs';
 import type { Owned, Rules } from '@cadastre/registry/model';
 import { readText } from '@cadastre/system/files';

@@ -1,4 +1,4 @@
-import { jsonText } from '@cadastre/mql/json';
+import { jsonText } from '@cadastre/core/json';
 import type { Block, Cell } from '@cadastre/output/document';
 import { terminalText } from '@cadastre/output/terminal';
 import type { Owned } from '@cadastre/registry/model';

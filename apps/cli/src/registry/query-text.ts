@@ -1,4 +1,4 @@
-import { jsonText, type Metadata, parseJson } from '@cadastre/mql/json';
+import { jsonText, type Metadata, parseJson } from '@cadastre/core/json';
 import { printable } from '@cadastre/output/document';
 import { resultText } from '@cadastre/output/result';
 import type { QueryKind, QueryResult } from '@cadastre/registry/api';

@@ -1,5 +1,5 @@
+import { jsonText, parseJson } from '@cadastre/core/json';
 import type { Span } from '@cadastre/mql/error';
-import { jsonText, parseJson } from '@cadastre/mql/json';
 import { type Params, queryText } from '../router.ts';
 
 export class RequestError extends Error {

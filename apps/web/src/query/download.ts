@@ -1,4 +1,4 @@
-import { jsonText, parseJson } from '@cadastre/mql/json';
+import { jsonText, parseJson } from '@cadastre/core/json';
 import { csvLine } from '@cadastre/output/csv';
 import type { QueryKind } from '@cadastre/registry/api';
 import { posting, RequestError, respond } from '../data/http.ts';

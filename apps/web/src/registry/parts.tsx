@@ -1,5 +1,5 @@
+import { jsonText, type Metadata, member, merged } from '@cadastre/core/json';
 import { byteSize, clipped, grouped } from '@cadastre/core/text';
-import { jsonText, type Metadata, member, merged } from '@cadastre/mql/json';
 import type { Created, Dataset, NamedQuery, Owned, RegistryFile, Rule, Rules } from '@cadastre/registry/model';
 import type { Page } from '@cadastre/registry/pages';
 import type { ReactNode } from 'react';

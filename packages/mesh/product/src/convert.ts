@@ -1,6 +1,6 @@
 import { isNested, kindOf, TIMESTAMPTZ } from '@cadastre/contract/columns';
 import { canonical, parserOf, type Value } from '@cadastre/contract/values';
-import { stringifyExact } from '@cadastre/core/json';
+import { jsonText } from '@cadastre/core/json';
 import type { RowColumn } from './plan.ts';
 
 /** The text that each `Date` was made from, so that microseconds outlive a check by `z.date()`. */
@@ -53,7 +53,7 @@ const INTEGER_BITS: Record<string, number> = { TINYINT: 8, SMALLINT: 16, INTEGER
 
 /** Turns a checked value into text that casts to the column's type, or `undefined` where the cast would change it. */
 export function outputWriter({ type }: RowColumn): (value: NonNullable<unknown>) => string | undefined {
-  if (isNested(type) || type === 'JSON') return (value) => stringifyExact(value);
+  if (isNested(type) || type === 'JSON') return (value) => jsonText(value);
   const kind = kindOf(type);
   const bits = INTEGER_BITS[type.replace(/^U/, '')] ?? 0;
   const wrap = type.startsWith('U') ? BigInt.asUintN : BigInt.asIntN;

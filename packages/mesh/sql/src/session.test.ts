@@ -1,5 +1,5 @@
 import { rmSync, writeFileSync } from 'node:fs';
-import { stringifyExact } from '@cadastre/core/json';
+import { jsonText } from '@cadastre/core/json';
 import { parquet } from '@cadastre/testing';
 import { scanned } from '@cadastre/testing/lake';
 import { expect, onTestFinished, test } from 'vitest';
@@ -117,7 +117,7 @@ test('values come out whole', async () => {
   const rows =
     await lake.sql(`SELECT 9007199254740993 AS a, -0.10::DECIMAL(3,2) AS b, 0.1::FLOAT AS c, 'nan'::DOUBLE AS d,
     TIMESTAMPTZ '2024-01-01 02:00:00.000001+02' AS e, [{x: 9007199254740995}] AS f`);
-  expect(stringifyExact(rows)).toBe(
+  expect(jsonText(rows)).toBe(
     '[{"a":9007199254740993,"b":-0.10,"c":0.1,"d":"NaN","e":"2024-01-01 00:00:00.000001+00","f":[{"x":9007199254740995}]}]',
   );
   expect(await lake.rows('SHOW TABLES')).toEqual([['t']]);

@@ -1,6 +1,6 @@
 import { at } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
-import { parseExact } from '@cadastre/core/json';
+import { parseJson } from '@cadastre/core/json';
 import { byteSize } from '@cadastre/core/text';
 import type { Engine } from '@cadastre/lake/query/engine';
 
@@ -76,7 +76,7 @@ export async function parseQuery(engine: Engine, sql: string): Promise<object> {
   const serialize = 'SELECT json_serialize_sql($1::VARCHAR, skip_null := true, skip_empty := true)';
   const json = String((await engine.texts(serialize, [sql]))[0]?.[0]);
   // DuckDB writes an overflowing constant such as 1e999 as a bare word.
-  const parsed = parseExact(json.replace(/"value":-?(Infinity|NaN)\}/g, '"value":null}')) as Serialized;
+  const parsed = parseJson(json.replace(/"value":-?(Infinity|NaN)\}/g, '"value":null}')) as Serialized;
   if (parsed.error_type === 'parser') throw syntaxError(sql, parsed);
   if (parsed.error_type) {
     throw new InputError(

@@ -135,6 +135,3 @@ export function merged(first: Metadata, second: Metadata, without: readonly stri
   if (floats.length) wholeFloats.set(result, new Set(floats));
   return result;
 }
-
-export const parseExact: (text: string) => unknown = parseJson;
-export const stringifyExact = (value: unknown, indent?: 2): string => (indent ? indentedJson : jsonText)(value);

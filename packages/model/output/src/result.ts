@@ -1,4 +1,4 @@
-import { isExactNumber, stringifyExact } from '@cadastre/core/json';
+import { isExactNumber, jsonText } from '@cadastre/core/json';
 import { count } from '@cadastre/core/text';
 import { csvLine } from './csv.ts';
 import { isNumber, printable } from './document.ts';
@@ -11,7 +11,7 @@ type Batches = AsyncIterable<readonly (readonly unknown[])[]>;
 const isNumeric = (value: unknown): boolean => isNumber(value) || isExactNumber(value);
 
 function flat(value: unknown): unknown {
-  return typeof value === 'object' && value !== null && !isExactNumber(value) ? stringifyExact(value) : value;
+  return typeof value === 'object' && value !== null && !isExactNumber(value) ? jsonText(value) : value;
 }
 
 async function* asTable(names: readonly string[], batches: Batches): AsyncGenerator<string> {
@@ -42,7 +42,7 @@ async function* asJson(names: readonly string[], batches: Batches): AsyncGenerat
   const keys = names.map((name) => `${JSON.stringify(name)}:`);
   let before = '[';
   for await (const rows of batches) {
-    const objects = rows.map((row) => `{${row.map((value, i) => keys[i] + stringifyExact(value)).join(',')}}`);
+    const objects = rows.map((row) => `{${row.map((value, i) => keys[i] + jsonText(value)).join(',')}}`);
     if (objects.length === 0) continue;
     yield `${before}\n${objects.join(',\n')}`;
     before = ',';

@@ -1,6 +1,6 @@
 import { diagnosticText } from '@cadastre/catalog/contracts/entity-files';
 import type { Written } from '@cadastre/contract/odcs/write';
-import { stringifyExact } from '@cadastre/core/json';
+import { indentedJson } from '@cadastre/core/json';
 import * as drafts from '@cadastre/quality/draft';
 import { yamlDocument, yamlText } from '@cadastre/quality/entity-text';
 import * as standards from '@cadastre/quality/standards';
@@ -59,7 +59,7 @@ export async function exportContract(
   { format, contractVersion: version, output }: ExportOptions = {},
 ): Promise<ExportedContract> {
   const { document, notCarried } = await standards.exportContract(await context.catalog(), entity, { format, version });
-  const text = /\.json$/i.test(output ?? '') ? `${stringifyExact(document, 2)}\n` : yamlText(yamlDocument(document));
+  const text = /\.json$/i.test(output ?? '') ? `${indentedJson(document)}\n` : yamlText(yamlDocument(document));
   if (output !== undefined) await saveText(context.path(output), [text]);
   return { document, notCarried, text };
 }

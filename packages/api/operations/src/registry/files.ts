@@ -1,4 +1,4 @@
-import type { Json } from '@cadastre/mql/json';
+import type { Json } from '@cadastre/core/json';
 import type { Datasets, Files, KeyRange, RegistryApi } from '@cadastre/registry/api';
 import type { FileSpec, NewDataset, Selection } from '@cadastre/registry/inputs';
 import type { Dataset, Named, RegistryFile } from '@cadastre/registry/model';

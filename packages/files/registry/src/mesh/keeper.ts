@@ -12,7 +12,7 @@ export function meshKeeper(workspace: Workspace, store: Store): () => Promise<vo
   let synced: { catalog: Catalog; done: Promise<void> } | undefined;
   let askedAt = 0;
   return async () => {
-    if (synced && !store.isPrivate && Date.now() - askedAt < SHARED_MS) return synced.done;
+    if (synced && !store.isEmbedded && Date.now() - askedAt < SHARED_MS) return synced.done;
     const catalog = await openCatalog(workspace);
     askedAt = Date.now();
     if (synced?.catalog !== catalog) {

@@ -1,7 +1,7 @@
 import type { Catalog } from '@cadastre/catalog/catalog';
 import type { Entry } from '@cadastre/catalog/entry';
+import { jsonText, type Metadata, member } from '@cadastre/core/json';
 import { checksumsText } from '@cadastre/mql/attributes';
-import { jsonText, type Metadata, member } from '@cadastre/mql/json';
 import { MESH } from '../access.ts';
 import { NEW_DATASET } from '../records/datasets.ts';
 import { inParts } from '../records/selection.ts';
@@ -166,5 +166,5 @@ export async function syncMesh(store: Store, catalog: Catalog): Promise<void> {
   const { changed, gone } = await store.read((view) => differences(view, catalog));
   if (changed.length + gone.length === 0) return;
   await store.write(null, (change) => apply(change, catalog));
-  store.tidyIfDue();
+  store.optimizeIfDue();
 }

@@ -25,7 +25,7 @@ async function getMany(view: View, files: readonly FileSpec[], detail: FileDetai
 export function filesOf(context: Context): Files {
   const { store } = context.parts;
   const thenOptimize = <T>(result: T): T => {
-    store.tidyIfDue();
+    store.optimizeIfDue();
     return result;
   };
   return {

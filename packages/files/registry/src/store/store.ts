@@ -34,12 +34,12 @@ export class Store {
   }
 
   /** No other process can change an embedded store, so what this one remembers of it is true. */
-  get isPrivate(): boolean {
+  get isEmbedded(): boolean {
     return this.database.kind === 'duckdb';
   }
 
   async definitions(session?: Session): Promise<Definitions> {
-    if (this.isPrivate) return this.cached;
+    if (this.isEmbedded) return this.cached;
     if (!session) return read(this.database, (own) => this.definitions(own));
     const known = this.cached;
     const [[version] = []] = await session.rows<[number]>('SELECT version FROM state');
@@ -84,13 +84,13 @@ export class Store {
         return { result, change };
       }, signal);
       this.cached = change.definitions;
-      if (this.isPrivate) this.lastFile = change.lastFile;
+      if (this.isEmbedded) this.lastFile = change.lastFile;
       return result;
     }, signal);
   }
 
   /** Starts to optimize the tables if it is due. Reads go on meanwhile, and writes wait. */
-  tidyIfDue(): void {
+  optimizeIfDue(): void {
     if (this.optimizing || !this.tables.needsOptimize?.()) return;
     // A failure loses nothing, and the write that meets its cause will report it.
     this.optimizing = this.write(null, (change) => this.tables.optimize(change))

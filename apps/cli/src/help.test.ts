@@ -38,7 +38,7 @@ test('--help and list load no server, database or AWS SDK', async () => {
   await cadastre(root, 'scan', 'lake');
   const heavy = async (...args) => {
     expect((await start(root, process.execPath, ['--import', './watch.mjs', BIN, ...args]).done).code).toBe(0);
-    return /node_modules\/(@duckdb|@aws-sdk|fastify|pg|trino-client)\//.exec(
+    return /node_modules\/(@duckdb|@aws-sdk|fastify|pg|stream-json)\//.exec(
       readFileSync(join(root, 'loaded.txt'), 'utf8'),
     )?.[1];
   };

@@ -1,17 +1,9 @@
 import { parseFilters } from '@cadastre/cost/parse-filter';
-import { RegistryError } from '@cadastre/registry/errors';
-import { stampOf } from '@cadastre/system/files';
-import { Semaphore } from '@cadastre/system/semaphore';
-import { driftIn } from '@cadastre/views/drift';
-import { findIn } from '@cadastre/views/find';
-import { layoutsOf } from '@cadastre/views/layouts';
-import { measurementIn } from '@cadastre/views/measurement';
+import { servedCatalog } from '@cadastre/operations/served/catalog';
 import { driftSchema } from '@cadastre/views/schemas/assets';
 import { findSchema } from '@cadastre/views/schemas/find';
-import { type Layouts, layoutsSchema, measurementSchema } from '@cadastre/views/schemas/measure';
-import { latest, snapshotsOf } from '@cadastre/views/snapshots';
-import { readConfig } from '@cadastre/workspace/config';
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { layoutsSchema, measurementSchema } from '@cadastre/views/schemas/measure';
+import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import { flag, typed } from '../api/common.ts';
 import type { Services } from '../services.ts';
@@ -19,21 +11,11 @@ import { listRoutes } from './lists.ts';
 import { pageIn, paging } from './paging.ts';
 import { described, entryNamed, nothingAsked, repeated, word } from './shared.ts';
 
-/** Each of these requests may start an engine of its own and list a lake. */
-const AT_ONCE = 2;
-/** Rows that are no asset can change without the catalog changing. */
-const LAYOUTS_KEPT_MS = 10 * 60_000;
-
 /** The catalog's part of `/api`. It only reads, and takes names of assets and columns, never a path or SQL. */
 export async function catalogRoutes(app: FastifyInstance, services: Services): Promise<void> {
-  const { workspace } = services;
   const api = typed(app);
-  const current = snapshotsOf(workspace);
-  listRoutes(api, current);
-
-  const slots = new Semaphore(AT_ONCE);
-  const withSlot = <T>(request: FastifyRequest, work: () => Promise<T>): Promise<T> =>
-    slots.during(work, services.signalOf(request));
+  const catalog = servedCatalog(services.workspace);
+  listRoutes(api, catalog.snapshot);
 
   const findQuery = z.strictObject({
     where: repeated.describe('Filters: column=value, column=a,b, column=a..b, column>=a, column<=b or column=null'),
@@ -52,7 +34,7 @@ export async function catalogRoutes(app: FastifyInstance, services: Services): P
     async (request) => {
       const { where = [], column: columns, subject, all = false } = request.query;
       const question = { filters: parseFilters(where), columns, subject };
-      return withSlot(request, async () => findIn(await current(), question, all));
+      return catalog.find(question, all, services.signalOf(request));
     },
   );
 
@@ -65,28 +47,21 @@ export async function catalogRoutes(app: FastifyInstance, services: Services): P
         querystring: driftQuery,
       },
     },
-    (request) =>
-      withSlot(request, async () => {
-        const snapshot = await current();
-        const named = request.query.asset?.map((name) => entryNamed(snapshot, name));
-        const all = named ? [...new Set(named)] : snapshot.catalog.entries;
-        const { items, next } = pageIn(all, request.query, ({ name }) => name);
-        return { ...(await driftIn(snapshot, items)), next };
-      }),
+    async (request) => {
+      const snapshot = await catalog.snapshot();
+      const named = request.query.asset?.map((name) => entryNamed(snapshot, name));
+      const all = named ? [...new Set(named)] : snapshot.catalog.entries;
+      const { items, next } = pageIn(all, request.query, ({ name }) => name);
+      return { ...(await catalog.drift(snapshot, items, services.signalOf(request))), next };
+    },
   );
 
-  const scenarioFile = (): string => {
-    const { scenario } = readConfig(workspace);
-    if (scenario !== undefined) return workspace.absolute(scenario);
-    throw new RegistryError('not_found', 'This workspace has no scenario. Name one as "scenario" in cadastre.yaml.');
-  };
   api.get(
     '/api/measure',
     { schema: { ...described("Evaluate the workspace's scenario", measurementSchema), querystring: nothingAsked } },
-    (request) => withSlot(request, async () => measurementIn(await current(), scenarioFile())),
+    (request) => catalog.measure(services.signalOf(request)),
   );
 
-  const layoutsFrom = latest<Layouts>();
   api.get(
     '/api/measure/layouts',
     {
@@ -95,10 +70,6 @@ export async function catalogRoutes(app: FastifyInstance, services: Services): P
         querystring: nothingAsked,
       },
     },
-    async () => {
-      const [stamp, snapshot] = [stampOf(scenarioFile()), await current()];
-      const inputs = [snapshot.contracts, stamp, Math.floor(Date.now() / LAYOUTS_KEPT_MS)];
-      return layoutsFrom(inputs, () => slots.during(() => layoutsOf(snapshot)));
-    },
+    () => catalog.layouts(),
   );
 }

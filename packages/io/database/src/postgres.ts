@@ -213,7 +213,8 @@ class Postgres implements Database {
         client.on('error', () => {});
         // Compiling pays only in statements far longer than these. A cursor is nearly always read to its end.
         await client.query(
-          `SET search_path = ${this.schema}; SET jit = off; SET cursor_tuple_fraction = 1; SET extra_float_digits = 1`,
+          `SET search_path = ${this.schema}; SET cursor_tuple_fraction = 1; SET extra_float_digits = 1;
+          SELECT set_config(name, 'off', false) FROM pg_settings WHERE name = 'jit'`,
         );
         this.prepared.add(client);
       }
@@ -227,9 +228,10 @@ class Postgres implements Database {
 
 /**
  * One schema of a PostgreSQL database, which is made if it is not there. `schema` is a plain lower-case word.
- * Lost connections are made again as they are needed.
+ * Lost connections are made again as they are needed. `anyServer` is for tables that Cadastre only fills, and so does
+ * not rely on the server to sort text or to write floats exactly.
  */
-export async function openPostgres(address: string, schema: string): Promise<Database> {
+export async function openPostgres(address: string, schema: string, { anyServer = false } = {}): Promise<Database> {
   const database = new Postgres(address, schema);
   try {
     await database.write(async (transaction) => {
@@ -238,7 +240,7 @@ export async function openPostgres(address: string, schema: string): Promise<Dat
           EXISTS (SELECT FROM pg_namespace WHERE nspname = $1)`,
         [schema],
       );
-      if (Number(version) < 120_000 || encoding !== 'UTF8') {
+      if (!anyServer && (Number(version) < 120_000 || encoding !== 'UTF8')) {
         throw new StorageError(`${database.name} cannot be used. Give a UTF8 database on PostgreSQL 12 or later.`);
       }
       // IF NOT EXISTS would demand the right to create schemas even from a role that was given this one.

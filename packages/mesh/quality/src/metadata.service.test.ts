@@ -38,3 +38,17 @@ test('_metadata goes to PostgreSQL whole or not at all, and views on it last', a
   expect([down.code, (await build('mysql://x')).code]).toEqual([3, 2]);
   expect(down.stderr).not.toContain('hunter2');
 });
+
+test('_metadata also goes to a database that is not in UTF8', async () => {
+  const address = new URL(await startPostgres());
+  const admin = new pg.Client(address.href);
+  await admin.connect();
+  await admin.query("CREATE DATABASE latin ENCODING 'LATIN1' LOCALE 'C' TEMPLATE template0").finally(() => admin.end());
+  address.pathname = '/latin';
+  const lake = await described({ 't/a.csv': 'id\n1\n' }, entity('t', [field('id', 'BIGINT')], { description: 'Köln' }));
+  expect((await cadastre(lake.workspace.root, 'build', '--metadata-to', address.href)).code).toBe(0);
+  const client = new pg.Client(address.href);
+  await client.connect();
+  const { rows } = await client.query('SELECT description FROM _metadata.catalog_tables').finally(() => client.end());
+  expect(rows).toEqual([{ description: 'Köln' }]);
+});

@@ -5,6 +5,7 @@ import { type Unions, unionNamed } from '@cadastre/catalog/unions';
 import { type Column, findColumn } from '@cadastre/contract/columns';
 import { groupBy, memoized } from '@cadastre/core/collections';
 import { InputError, StorageError } from '@cadastre/core/errors';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { identifier } from '@cadastre/lake/query/quote';
 import { unionColumns } from '@cadastre/lake/query/union';
@@ -119,7 +120,8 @@ export class Cluster {
     const mayHoldRows = (folder: string): boolean =>
       survey.partitionKey.length > 0 && isPartitionFolder(splitPath(folder).name);
     const all = isLoose ? [] : (await storage.list(mayHoldRows)).files.map(({ path }) => path);
-    const plan = hiveTable(survey, this.client.settings.locate(storage.location), all, isLoose);
+    const loaded = { ...survey, files: await fileIndexOf(survey).all() };
+    const plan = hiveTable(loaded, this.client.settings.locate(storage.location), all, isLoose);
     const action = await registerAsset(this.client, this.metastore, table, plan, {
       rows: survey.rows,
       rowsNow: async () => (await currentAsset(this.catalog, entry, this.engine)).survey.rows,

@@ -1,4 +1,5 @@
-import { type FindReport, find as findIn } from '@cadastre/catalog/find/find';
+import type { Catalog } from '@cadastre/catalog/catalog';
+import { type FindReport, find as findIn, type Question } from '@cadastre/catalog/find/find';
 import { parseFilters } from '@cadastre/cost/parse-filter';
 import type { Constant } from '@cadastre/cost/price';
 import { constantOf } from '@cadastre/workspace/constant';
@@ -16,11 +17,9 @@ export interface FindOptions {
 
 export type Found = FindReport & Constant;
 
-async function findHere(context: Context, filters: readonly string[], options: FindOptions): Promise<Found> {
-  const { columns, subject, all } = options;
-  const catalog = await context.catalog();
+/** Prices the answers with the workspace's constant. */
+export async function findPriced(catalog: Catalog, question: Question, all: boolean): Promise<Found> {
   const constant = constantOf(catalog.workspace);
-  const question = { filters: parseFilters(filters), columns, subject };
   return { ...(await findIn(catalog, question, { all, fileConstant: constant.fileConstant })), ...constant };
 }
 
@@ -28,7 +27,7 @@ export async function find(context: Context, filters: readonly string[], options
   const { columns, subject, all = false } = options;
   const found = await (context.server
     ? askServer<Found>(context, 'find', { where: filters, column: columns, subject, all })
-    : findHere(context, filters, options));
+    : findPriced(await context.catalog(), { filters: parseFilters(filters), columns, subject }, all));
   for (const { asset, degree } of found.stale)
     context.warn(`The entry of ${asset} is stale (${degree}). Run "cadastre refresh".`);
   for (const { asset, reason } of found.unchecked) context.warn(`${asset} could not be verified: ${reason}.`);

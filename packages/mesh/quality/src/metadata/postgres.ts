@@ -22,7 +22,7 @@ async function refill(transaction: Transaction, table: MetadataTable): Promise<v
 export async function writeMetadataTo(address: string, tables: readonly MetadataTable[]): Promise<void> {
   let database: Database | undefined;
   try {
-    database = await openPostgres(address, METADATA_SCHEMA);
+    database = await openPostgres(address, METADATA_SCHEMA, { anyServer: true });
     await database.write(async (transaction) => {
       await transaction.run(`SET LOCAL lock_timeout = '${LOCK_WAIT}'`);
       for (const table of tables) await refill(transaction, table);

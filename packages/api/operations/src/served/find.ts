@@ -1,12 +1,12 @@
 import { subjectOf } from '@cadastre/catalog/entry';
-import { find, type Question } from '@cadastre/catalog/find/find';
+import type { Question } from '@cadastre/catalog/find/find';
 import { byNearness } from '@cadastre/catalog/find/judge';
 import { InputError } from '@cadastre/core/errors';
-import { constantOf } from '@cadastre/workspace/constant';
-import { EntryJudge, MOST_OTHERS } from './estimate.ts';
-import { WITHHELD } from './privacy.ts';
-import type { Found } from './schemas/find.ts';
-import type { Snapshot } from './snapshot.ts';
+import { EntryJudge, MOST_OTHERS } from '@cadastre/views/estimate';
+import { WITHHELD } from '@cadastre/views/privacy';
+import type { Found } from '@cadastre/views/schemas/find';
+import type { Snapshot } from '@cadastre/views/snapshot';
+import { findPriced } from '../catalog/find.ts';
 
 /** An answer reveals whether an asset holds a value, so repeated filters on a personal column would reveal its values. */
 function refusePersonal({ tables }: Snapshot, { filters, subject }: Question): void {
@@ -22,11 +22,10 @@ function refusePersonal({ tables }: Snapshot, { filters, subject }: Question): v
 }
 
 /** `find`, and with `all` also why each other asset does not answer. */
-export async function findIn(snapshot: Snapshot, question: Question, all: boolean): Promise<Found> {
+export async function findServed(snapshot: Snapshot, question: Question, all: boolean): Promise<Found> {
   refusePersonal(snapshot, question);
   const { catalog } = snapshot;
-  const constant = constantOf(catalog.workspace);
-  const report = await find(catalog, question, { all, fileConstant: constant.fileConstant });
+  const report = await findPriced(catalog, question, all);
   // The list of what an asset lacks quotes values from other assets of its subject.
   const exposed = new Set(
     snapshot.tables.flatMap(({ entry, privacy }) => (entry && privacy.isExposed ? subjectOf(entry) : [])),
@@ -42,7 +41,6 @@ export async function findIn(snapshot: Snapshot, question: Question, all: boolea
   const inStorage = (asset: string) => nearest.find((one) => one.asset === asset)?.lacks ?? ['those rows in storage'];
   return {
     ...report,
-    ...constant,
     nearest,
     unchecked: report.unchecked.map((one) => (isExposed(one.asset) ? { ...one, reason: WITHHELD } : one)),
     others: others.slice(0, MOST_OTHERS).map(({ entry, lacks }) => ({

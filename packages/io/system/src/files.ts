@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { codeOf, InputError, messageOf, StorageError } from '@cadastre/core/errors';
-import { decodeText } from '@cadastre/core/text';
+import { decodeText } from './decode.ts';
 import { shortPath } from './paths.ts';
 
 /** A system error's own words, without its code and path. */

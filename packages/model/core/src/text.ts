@@ -40,24 +40,3 @@ export function fold(name: string): string {
 export function sameName(a: string, b: string): boolean {
   return a === b || (a.length === b.length && fold(a) === fold(b));
 }
-
-export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be' | 'windows-1252';
-
-/** The encoding of a text file, from all of it or its first bytes. */
-export function detectEncoding(bytes: Uint8Array): Encoding {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
-  try {
-    new TextDecoder('utf-8', { fatal: true }).decode(bytes, { stream: true });
-    return 'utf-8';
-  } catch {
-    return 'windows-1252';
-  }
-}
-
-/** A text file's content without its byte-order mark, in whichever encoding an editor saved it. */
-export function decodeText(bytes: Uint8Array, encoding: Encoding = detectEncoding(bytes)): string {
-  // Node 20 decodes windows-1252 as Latin-1, losing € and curly quotes, unless it is streaming.
-  return new TextDecoder(encoding).decode(bytes, { stream: true });
-}

@@ -33,6 +33,7 @@ export class YamlSource {
     if (text.length > MAX_YAML_BYTES) {
       throw new InputError(`${file}: larger than the limit of ${byteSize(MAX_YAML_BYTES)}. Is it the right file?`);
     }
+    if (text.includes('\0')) throw new InputError(`${file}: holds NUL bytes, so it is not text. Save it as UTF-8.`);
     const source = text.replace(/\r\n?/g, '\n');
     this.document = parseDocument(source, { lineCounter: this.lines, prettyErrors: false, merge: true });
     const [error] = this.document.errors;

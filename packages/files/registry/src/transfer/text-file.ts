@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { codeOf, InputError } from '@cadastre/core/errors';
-import { detectEncoding } from '@cadastre/core/text';
+import { InputError } from '@cadastre/core/errors';
 import { contentOf } from '@cadastre/lake/files/csv/source';
+import { decodeStream } from '@cadastre/system/decode';
 import { systemReason } from '@cadastre/system/files';
 import { shortPath } from '@cadastre/system/paths';
 
@@ -17,15 +17,9 @@ export function stampOf(path: string): string {
 
 /** A file's text in pieces, without its byte-order mark. It may be gzipped. */
 export async function* textOf(path: string): AsyncGenerator<string> {
-  let decoder: InstanceType<typeof TextDecoder> | undefined;
   try {
-    for await (const chunk of await contentOf(path)) {
-      decoder ??= new TextDecoder(detectEncoding(chunk), { fatal: true });
-      yield decoder.decode(chunk, { stream: true });
-    }
-    if (decoder?.encoding === 'utf-8') decoder.decode();
+    yield* decodeStream(await contentOf(path), path);
   } catch (error) {
-    if (codeOf(error) !== 'ERR_ENCODING_INVALID_ENCODED_DATA') throw unreadable(path, error);
-    throw new InputError(`${shortPath(path)} has bytes that are not ${decoder?.encoding}. Save all of it as UTF-8.`);
+    throw error instanceof InputError ? error : unreadable(path, error);
   }
 }

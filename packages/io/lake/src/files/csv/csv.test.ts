@@ -1,6 +1,8 @@
+import { isUtf8 } from 'node:buffer';
 import { gzipSync } from 'node:zlib';
 import { scanned } from '@cadastre/testing/lake';
 import { expect, test } from 'vitest';
+import { HEAD_BYTES } from './dialect.ts';
 
 const CLEAN = 'code,town,amount,day\n007,Köln €,1.5,2024-01-31\n12,"a ""b"", c",20,2024-02-01\n';
 const ROWS = [
@@ -21,11 +23,39 @@ test.each([
   ['with empty rows', `${CLEAN},,,\n\n   \n`],
   ['with empty columns at the end', CLEAN.replaceAll('\n', ',,\n')],
   ['as UTF-16', Buffer.from(`\ufeff${CLEAN}`, 'utf16le')],
+  ['as big-endian UTF-16', Buffer.from(`\ufeff${CLEAN}`, 'utf16le').swap16()],
   ['as Windows-1252', Buffer.from(CLEAN.replace('€', '\x80'), 'latin1')],
   ['compressed', gzipSync(CLEAN)],
 ])('a file saved %s reads like a clean one', async (_, content) => {
   const { lake } = await scanned({ 't.csv': content });
   expect(await lake.sql('FROM t')).toEqual(ROWS);
+});
+
+const FILLER = 'x,y\n'.repeat(100_000);
+
+test.each([
+  ['UTF-8', Buffer.from(`a,b\n${FILLER}z,“5 €”\n`)],
+  ['UTF-8 below a title', Buffer.from(`Report\na,b\n${FILLER}z,“5 €”\n`)],
+  ['UTF-16', Buffer.from(`\ufeffa,b\n${FILLER}z,“5 €”\n`, 'utf16le')],
+  ['Windows-1252', Buffer.from(`a,b\n${FILLER}z,\x935 \x80\x94\n`, 'latin1')],
+  ['gzipped Windows-1252', gzipSync(Buffer.from(`a,b\n${FILLER}z,\x935 \x80\x94\n`, 'latin1'))],
+])('a large file in %s is read rightly when only its last line is not ASCII', async (_, content) => {
+  const { lake } = await scanned({ 't.csv': content });
+  expect(await lake.rows('SELECT count(*), max(b) FROM t')).toEqual([[100_001, '“5 €”']]);
+});
+
+test('a character that is cut by the end of the sample does not garble the header', async () => {
+  const content = Buffer.from(`größe,b\n${`xy,${'€'.repeat(100)}\n`.repeat(1000)}`);
+  expect(isUtf8(content.subarray(0, HEAD_BYTES))).toBe(false);
+  const { report } = await scanned({ 't.csv': content });
+  expect(report.assets[0].columns[0].name).toBe('größe');
+});
+
+test('a large UTF-8 file with a late byte in another encoding fails, and the others are catalogued', async () => {
+  const mixed = Buffer.concat([Buffer.from(`a,b\nKöln,y\n${FILLER}`), Buffer.from('Köln,y\n', 'latin1')]);
+  const { report } = await scanned({ 'mixed.csv': mixed, 'clean.csv': CLEAN });
+  expect(report.assets.map(({ name }) => name)).toEqual(['clean']);
+  expect(report.reasons).toMatchObject([{ outcome: 'failed', reason: expect.stringContaining('it mixes UTF-8') }]);
 });
 
 test.each([
@@ -34,6 +64,7 @@ test.each([
   ['a,b\nx,"y\nx,y\n', 'quote that is not closed'],
   ['a,A\nx,y\n', 'names two columns "a"'],
   ['1,x\n2,y\n', 'Add a header line'],
+  ['a\0,\0b\0\n\0', 'save it with a byte-order mark'],
   ['PK\x03\x04\0\0\0', 'save it as CSV'],
 ])('%j is refused with its cause', async (content, reason) => {
   const { report } = await scanned({ 't.csv': content });

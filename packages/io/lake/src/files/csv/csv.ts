@@ -6,12 +6,14 @@ import { count, grouped } from '@cadastre/core/text';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { releaseCopies } from '@cadastre/storage/cache/cache';
 import { type Storage, type StoredFile, UnreadableError } from '@cadastre/storage/storage';
+import { NotTextError } from '@cadastre/system/decode';
 import type { Reading } from '../reading.ts';
 import { type CsvColumn, probeColumn } from './columns.ts';
 import { HEAD_BYTES, type Sniffed, sniffCsv } from './dialect.ts';
 import { csvSource, fieldText, isRowSql } from './source.ts';
 
 function explain(error: unknown, { skip, delimiter }: Pick<CsvDialect, 'skip' | 'delimiter'>): Error {
+  if (error instanceof NotTextError) return new UnreadableError(error.reason);
   if (error instanceof CadastreError) return error;
   const message = messageOf(error);
   if (message.startsWith('IO Error') && !/gzip/i.test(message)) return new StorageError(message);

@@ -1,13 +1,15 @@
 import { constants, gunzipSync } from 'node:zlib';
 import type { CsvDialect } from '@cadastre/contract/survey';
 import { groupBy } from '@cadastre/core/collections';
-import { decodeText, detectEncoding, fold, grouped } from '@cadastre/core/text';
+import { fold, grouped } from '@cadastre/core/text';
 import { fits } from '@cadastre/lake/survey/infer';
 import { UnreadableError } from '@cadastre/storage/storage';
+import { decodeText, HOLDS_NUL, wholeCharacters } from '@cadastre/system/decode';
 import { parse } from 'csv-parse/sync';
 import { isGzip } from './source.ts';
 
 export const HEAD_BYTES = 262_144;
+const GZIP_HEAD_BYTES = HEAD_BYTES / 4;
 const SAMPLE_RECORDS = 200;
 const MAX_COLUMNS = 10_000;
 const DELIMITERS = [',', ';', '\t', '|'];
@@ -81,22 +83,23 @@ function headerNames(header: Line, sample: readonly Line[]): string[] {
 
 function inflate(head: Uint8Array): Uint8Array {
   try {
-    return gunzipSync(head.subarray(0, HEAD_BYTES / 4), { finishFlush: constants.Z_SYNC_FLUSH });
+    return gunzipSync(head.subarray(0, GZIP_HEAD_BYTES), { finishFlush: constants.Z_SYNC_FLUSH });
   } catch {
     throw new UnreadableError('its gzip compression is damaged. Write it again');
   }
 }
 
-/** Works out how a CSV file was saved from its first bytes: encoding, delimiter, title lines and header. */
+/** The head of a larger file may end inside a character. */
+function sampleBytes(head: Uint8Array): Uint8Array {
+  const [bytes, limit] = isGzip(head) ? [inflate(head), GZIP_HEAD_BYTES] : [head, HEAD_BYTES];
+  return head.length < limit ? bytes : wholeCharacters(bytes);
+}
+
+/** Works out how a CSV file was saved from its first bytes: delimiter, title lines and header. */
 export function sniffCsv(head: Uint8Array): Sniffed {
-  const bytes = isGzip(head) ? inflate(head) : head;
-  const encoding = detectEncoding(bytes);
-  const decoded = decodeText(bytes, encoding);
-  if (decoded.includes('\0')) {
-    throw new UnreadableError(
-      'it holds NUL bytes, so it is not text. If it is a spreadsheet, save it as CSV; if Parquet, name it .parquet',
-    );
-  }
+  const bytes = sampleBytes(head);
+  const decoded = decodeText(bytes);
+  if (decoded.includes('\0')) throw new UnreadableError(HOLDS_NUL);
   const text = decoded.replace(/\r\n?/g, '\n');
   const readings = DELIMITERS.filter((delimiter) => delimiter === ',' || text.includes(delimiter)).map((delimiter) => {
     const lines = split(text, delimiter);
@@ -115,7 +118,8 @@ export function sniffCsv(head: Uint8Array): Sniffed {
       skip: header.above,
       width: header.fields.length,
       padded: header.fields.some((field) => field !== field.trim()),
-      rewrite: encoding !== 'utf-8' || header.above > 0,
+      // DuckDB does not decode, so it needs a copy unless the text is in the file byte for byte.
+      rewrite: !Buffer.from(bytes).includes(decoded) || header.above > 0,
       compressed: isGzip(head),
     },
     names: headerNames(header, sample),

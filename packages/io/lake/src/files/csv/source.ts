@@ -4,9 +4,9 @@ import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import type { CsvDialect } from '@cadastre/contract/survey';
-import { detectEncoding, type Encoding } from '@cadastre/core/text';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { identifier, literal, pathLiteral } from '@cadastre/lake/query/quote';
+import { decodeStream } from '@cadastre/system/decode';
 
 const MAX_LINE_BYTES = 2_000_000;
 
@@ -27,29 +27,12 @@ export async function contentOf(path: string): Promise<Readable> {
   return (await isGzipFile(path)) ? createReadStream(path).compose(createGunzip()) : createReadStream(path);
 }
 
-/** The first bytes that are not UTF-8 may come anywhere, so the whole file decides. */
-async function encodingOf(path: string): Promise<Encoding> {
-  const strict = new TextDecoder('utf-8', { fatal: true });
-  let encoding: Encoding | undefined;
-  for await (const chunk of await contentOf(path)) {
-    encoding ??= detectEncoding(chunk);
-    if (encoding !== 'utf-8') return encoding;
-    try {
-      strict.decode(chunk, { stream: true });
-    } catch {
-      return 'windows-1252';
-    }
-  }
-  return 'utf-8';
-}
-
 /** A file's lines, in batches, whichever line ends it has. */
 async function* linesOf(path: string): AsyncGenerator<string[]> {
-  const decoder = new TextDecoder(await encodingOf(path));
   let rest = '';
-  for await (const chunk of await contentOf(path)) {
+  for await (const text of decodeStream(await contentOf(path), path)) {
     // A return at the very end may be the first half of a pair.
-    const lines = (rest + decoder.decode(chunk, { stream: true })).split(/\r\n|\n|\r(?!$)/);
+    const lines = (rest + text).split(/\r\n|\n|\r(?!$)/);
     rest = lines.pop() ?? '';
     if (rest.length > MAX_LINE_BYTES) throw new Error('Maximum line size exceeded');
     yield lines;

@@ -69,8 +69,8 @@ export async function* decodeStream(chunks: AsyncIterable<Uint8Array>, path: str
     }
     yield text.slice(contextText.length);
     if (isAscii(context)) {
-      // The file's first byte stays in front, so that the start of a later piece is not taken for a byte-order mark.
-      context = Buffer.concat([context.subarray(0, 1), piece]);
+      // Two earlier bytes stay in front, so that the start of a later piece is not taken for a byte-order mark.
+      context = isAscii(piece) ? piece.subarray(0, 2) : Buffer.concat([context, piece]);
       contextText = decodeText(context);
     }
   }

@@ -14,7 +14,7 @@ import { codeOf, InputError, messageOf, StorageError } from '@cadastre/core/erro
 import { decodeText } from './decode.ts';
 import { shortPath } from './paths.ts';
 
-/** A system error's own words, without its code and path. */
+/** A system error's description, without its code and path. */
 export function systemReason(error: unknown): string {
   const message = messageOf(error);
   return /^[A-Z]+: ([^,]+)/.exec(message)?.[1] ?? message;
@@ -39,7 +39,7 @@ export function readIfPresent(path: string): string | undefined {
   }
 }
 
-/** Makes what was written to a file outlast a power cut. */
+/** Syncs a file to disk, so that it survives a power cut. */
 export function flush(path: string): void {
   const descriptor = openSync(path, 'r+');
   try {
@@ -49,7 +49,10 @@ export function flush(path: string): void {
   }
 }
 
-/** Replaces a file so that a reader sees the old content or the new, never a part. */
+/**
+ * Replaces a file atomically: a reader sees the old content or the new, never a part. The libraries for this install
+ * signal handlers, which would change how a program that imports Cadastre ends.
+ */
 export function replaceFile(
   path: string,
   content: string,
@@ -71,7 +74,7 @@ export function replaceFile(
   }
 }
 
-/** A text that changes when a file does. It is empty if there is no file. */
+/** A fingerprint that changes when a file does. It is empty if there is no file. */
 export function stampOf(path: string): string {
   const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
   return stats ? `${stats.ino}:${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}` : '';

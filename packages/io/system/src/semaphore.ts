@@ -1,10 +1,10 @@
-/** Lets a number of callers in at once, and the others in the order they came. */
+/** A first-in, first-out semaphore. Unlike those of the common libraries, it lets one waiting caller be aborted. */
 export class Semaphore {
   private readonly waiting = new Set<() => void>();
 
   constructor(private free: number) {}
 
-  /** Waits for a turn, and gives the function that ends it. */
+  /** Waits for a slot, and gives the function that releases it. */
   async take(signal?: AbortSignal): Promise<() => void> {
     signal?.throwIfAborted();
     if (this.free > 0) this.free--;
@@ -17,27 +17,27 @@ export class Semaphore {
   }
 
   async during<T>(action: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-    const end = await this.take(signal);
+    const release = await this.take(signal);
     try {
       return await action();
     } finally {
-      end();
+      release();
     }
   }
 
   private wait(signal?: AbortSignal): Promise<void> {
     return new Promise((resolve, reject) => {
-      const leave = (): void => {
-        this.waiting.delete(enter);
+      const abort = (): void => {
+        this.waiting.delete(grant);
         reject(signal?.reason);
       };
-      const enter = (): void => {
-        this.waiting.delete(enter);
-        signal?.removeEventListener('abort', leave);
+      const grant = (): void => {
+        this.waiting.delete(grant);
+        signal?.removeEventListener('abort', abort);
         resolve();
       };
-      this.waiting.add(enter);
-      signal?.addEventListener('abort', leave, { once: true });
+      this.waiting.add(grant);
+      signal?.addEventListener('abort', abort, { once: true });
     });
   }
 }

@@ -11,7 +11,7 @@ export interface Problem {
   readonly message: string;
 }
 
-const MOST_SHOWN = 50;
+const MAX_SHOWN = 50;
 
 const KINDS: Record<string, string> = {
   string: 'text',
@@ -35,7 +35,7 @@ export function shown(value: unknown): string {
   return clipped(typeof value === 'string' ? JSON.stringify(value) : String(value));
 }
 
-function wording(issue: z.core.$ZodRawIssue): string | undefined {
+function issueMessage(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.input === undefined) return 'This is required. Add it.';
   switch (issue.code) {
     case 'invalid_type':
@@ -65,27 +65,29 @@ function problemsOf(issue: z.core.$ZodIssue, base: Path): Problem[] {
     return issue.keys.map((key, i) => ({ path: [...path, key], message: lines[i] ?? issue.message }));
   }
   if (issue.code === 'invalid_union') {
-    // When just one alternative has the right shape, its complaints are the useful ones.
-    const close = issue.errors.filter((all) => all.every((one) => one.path.length || one.code === 'unrecognized_keys'));
-    if (close.length === 1) return close.flat().flatMap((inner) => problemsOf(inner, path));
+    // When just one alternative has the right shape, its errors are the useful ones.
+    const matching = issue.errors.filter((all) =>
+      all.every((one) => one.path.length || one.code === 'unrecognized_keys'),
+    );
+    if (matching.length === 1) return matching.flat().flatMap((inner) => problemsOf(inner, path));
   }
   return [{ path, message: issue.message }];
 }
 
 /** Checks a value against a schema, giving the parsed value or every problem in plain words. */
 export function check<T>(schema: z.ZodType<T>, value: unknown): { value: T } | { problems: Problem[] } {
-  const result = schema.safeParse(value, { error: wording });
+  const result = schema.safeParse(value, { error: issueMessage });
   if (result.success) return { value: result.data };
   const problems = result.error.issues.flatMap((issue) => problemsOf(issue, []));
   // A mistyped key is one mistake, not an unknown key and a missing one.
-  const explained = ({ path }: Problem): boolean =>
+  const isMistypedKey = ({ path }: Problem): boolean =>
     problems.some(
       (other) =>
         other.message.startsWith('Unknown key') &&
         other.message.endsWith(`Did you mean "${String(path.at(-1))}"?`) &&
         pathText(other.path.slice(0, -1)) === pathText(path.slice(0, -1)),
     );
-  return { problems: problems.length > MOST_SHOWN ? problems : problems.filter((problem) => !explained(problem)) };
+  return { problems: problems.length > MAX_SHOWN ? problems : problems.filter((problem) => !isMistypedKey(problem)) };
 }
 
 export function describeProblem({ path, message }: Problem, place: string): string {
@@ -94,7 +96,7 @@ export function describeProblem({ path, message }: Problem, place: string): stri
 
 /** One error that lists every problem, each with its place. */
 export function problemsError(problems: readonly Problem[], placeOf: (path: Path) => string): InputError {
-  const lines = problems.slice(0, MOST_SHOWN).map((problem) => describeProblem(problem, placeOf(problem.path)));
-  if (problems.length > MOST_SHOWN) lines.push(`… and ${grouped(problems.length - MOST_SHOWN)} more.`);
+  const lines = problems.slice(0, MAX_SHOWN).map((problem) => describeProblem(problem, placeOf(problem.path)));
+  if (problems.length > MAX_SHOWN) lines.push(`… and ${grouped(problems.length - MAX_SHOWN)} more.`);
   return new InputError(lines.join('\n'));
 }

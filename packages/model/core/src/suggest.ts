@@ -2,15 +2,15 @@ import { distance } from 'fastest-levenshtein';
 import { few } from './text.ts';
 
 export function nearest(word: string, choices: readonly string[]): string | undefined {
-  const plain = (text: string): string => text.toLowerCase().replace(/[-_ ]/g, '');
-  const letters = (text: string): string => [...plain(text)].sort().join('');
+  const normalized = (text: string): string => text.toLowerCase().replace(/[-_ ]/g, '');
+  const letters = (text: string): string => [...normalized(text)].sort().join('');
   let best: string | undefined;
   let bestDistance = Math.max(word.length > 3 ? 2 : 1, Math.floor(word.length / 3)) + 1;
   for (const choice of choices) {
-    const edits = distance(plain(word), plain(choice));
-    // Two letters that changed places are one slip.
-    const apart = edits === 2 && letters(word) === letters(choice) ? 1 : edits;
-    if (apart < bestDistance && apart < choice.length) [best, bestDistance] = [choice, apart];
+    const edits = distance(normalized(word), normalized(choice));
+    // Two swapped letters count as one edit.
+    const cost = edits === 2 && letters(word) === letters(choice) ? 1 : edits;
+    if (cost < bestDistance && cost < choice.length) [best, bestDistance] = [choice, cost];
   }
   return best;
 }

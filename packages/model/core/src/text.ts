@@ -8,9 +8,9 @@ export function count(value: number, singular: string, plural = `${singular}s`):
 }
 
 /** The first few items, and how many more there are. */
-export function few(items: readonly string[], most = 5, separator = ', '): string {
-  const shown = items.slice(0, most).join(separator);
-  return items.length > most ? `${shown} and ${grouped(items.length - most)} more` : shown;
+export function few(items: readonly string[], limit = 5, separator = ', '): string {
+  const shown = items.slice(0, limit).join(separator);
+  return items.length > limit ? `${shown} and ${grouped(items.length - limit)} more` : shown;
 }
 
 export function byteSize(bytes: number): string {
@@ -19,8 +19,8 @@ export function byteSize(bytes: number): string {
   return `${power === 0 ? bytes : (bytes / 1000 ** power).toFixed(1)} ${units[power]}`;
 }
 
-export function clipped(text: string, most = 80): string {
-  return text.length > most ? `${text.slice(0, most - 1)}…` : text;
+export function clipped(text: string, limit = 80): string {
+  return text.length > limit ? `${text.slice(0, limit - 1)}…` : text;
 }
 
 /** Orders text by code point, as DuckDB and Parquet do. JavaScript's `<` puts emoji before U+E000 to U+FFFF. */

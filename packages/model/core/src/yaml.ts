@@ -13,14 +13,14 @@ const FIXES: Record<string, string> = {
   MULTIPLE_DOCS: 'Keep one document in the file.',
 };
 
-/** What comes along when text is pasted. The parser's own error points somewhere else. */
-const PASTED: readonly (readonly [RegExp, string])[] = [
+/** Mistakes that come with pasted text. For these, the parser's own error points to the wrong place. */
+const PASTE_MISTAKES: readonly (readonly [RegExp, string])[] = [
   [/^```/m, 'this is a Markdown fence. Remove the lines that begin with ```.'],
   [/^ *\/\//m, 'a comment begins with #, not with //.'],
   [/(?<=^ *|:)\u00a0/m, 'this is a no-break space. Type an ordinary space in its place.'],
 ];
 
-/** A YAML or JSON document that remembers where each value stands, so that a mistake can be given its line. */
+/** A YAML or JSON document that keeps the position of each value, so that a mistake can be given its line. */
 export class YamlSource {
   readonly document: Document;
   readonly data: unknown;
@@ -38,7 +38,7 @@ export class YamlSource {
     this.document = parseDocument(source, { lineCounter: this.lines, prettyErrors: false, merge: true });
     const [error] = this.document.errors;
     if (error) {
-      const pasted = PASTED.flatMap(([pattern, cause]) =>
+      const pasted = PASTE_MISTAKES.flatMap(([pattern, cause]) =>
         pattern.test(source) ? { offset: source.search(pattern), cause } : [],
       )[0];
       if (pasted) throw new InputError(`${this.placeAt(pasted.offset)}: not valid YAML: ${pasted.cause}`);

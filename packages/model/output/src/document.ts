@@ -1,4 +1,4 @@
-/** A number is grouped and set to the right. */
+/** A number is shown with thousands separators, aligned right. */
 export type Cell = string | number | bigint | null | undefined;
 
 export interface Table {

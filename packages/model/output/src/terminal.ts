@@ -6,6 +6,7 @@ export function cellText(cell: Cell): string {
   return isNumber(cell) ? grouped(cell) : printable(cell ?? '');
 }
 
+/** Terminal columns. The libraries that do all of this compile Unicode patterns as they load, which slows every command. */
 function widthOf(text: string): number {
   if (/^[ -~]*$/.test(text)) return text.length;
   let width = 0;
@@ -13,17 +14,17 @@ function widthOf(text: string): number {
   return width;
 }
 
-/** Columns sized for some rows, so that more rows can follow in the same places. */
+/** Columns sized for some rows, so that rows that are streamed later line up with them. */
 export class Grid {
   private readonly widths: number[];
 
   constructor(
     private readonly head: readonly string[],
     sample: readonly (readonly string[])[],
-    private readonly toRight: readonly boolean[],
+    private readonly alignRight: readonly boolean[],
   ) {
     this.widths = head.map((title, i) =>
-      sample.reduce((most, row) => Math.max(most, widthOf(row[i] ?? '')), widthOf(title)),
+      sample.reduce((widest, row) => Math.max(widest, widthOf(row[i] ?? '')), widthOf(title)),
     );
   }
 
@@ -34,7 +35,7 @@ export class Grid {
   line(cells: readonly string[]): string {
     const padded = cells.map((text, i) => {
       const padding = ' '.repeat(Math.max(0, (this.widths[i] ?? 0) - widthOf(text)));
-      return this.toRight[i] ? padding + text : text + padding;
+      return this.alignRight[i] ? padding + text : text + padding;
     });
     return padded.join('  ').trimEnd();
   }

@@ -18,14 +18,14 @@ export interface CsvColumn {
   readonly note?: string;
 }
 
-/** The aggregates that settle a column's type over the whole file, and how to read their results. */
+/** The aggregates that decide a column's type over the whole file, and how to read their results. */
 export interface ColumnProbe {
   readonly aggregates: readonly string[];
-  /** `undefined` if the one type that was tried does not fit, so that a thorough probe is needed. */
+  /** `undefined` if the one type that was tried does not fit, so that all types have to be tried. */
   conclude(results: readonly Value[], rows: number): CsvColumn | undefined;
 }
 
-/** `1,5` can only be a decimal. `1,500` could be a thousand and a half, so on its own it settles nothing. */
+/** `1,5` can only be a decimal. `1,500` could be 1.5 or 1500, so on its own it decides nothing. */
 function hasDecimalComma(sample: readonly string[]): boolean {
   return (
     sample.every((text) => /^-?\d+(,\d+)?$/.test(text)) && sample.some((text) => /,(\d\d?|\d{4,})$|^-?0,/.test(text))
@@ -34,7 +34,7 @@ function hasDecimalComma(sample: readonly string[]): boolean {
 
 function fitsSql(text: string, type: string, pattern: string): string {
   const value = `TRY_CAST(${text} AS ${type})`;
-  // A round trip says the same as the pattern, several times as fast.
+  // Casting there and back is the same test as the pattern, and several times as fast.
   if (type === 'BIGINT') return `CAST(${value} AS VARCHAR) IS NOT DISTINCT FROM ${text}`;
   const matches = `regexp_full_match(${text}, ${literal(pattern)})`;
   if (type !== 'DOUBLE') return `${matches} AND ${value} IS NOT NULL`;
@@ -49,7 +49,7 @@ function formatNote(sample: readonly string[]): string | undefined {
   return formatted && most(FORMATTED_NUMBER) ? `"${formatted}" is not a plain number` : undefined;
 }
 
-/** Among semicolons `1.500` is as likely a thousand and a half. */
+/** In a file delimited by semicolons, `1.500` is as likely to mean 1500 as 1.5. */
 function hasThousandsPoint(sample: readonly string[], delimiter: string): boolean {
   return (
     delimiter === ';' &&
@@ -59,23 +59,25 @@ function hasThousandsPoint(sample: readonly string[], delimiter: string): boolea
 }
 
 /**
- * The sample picks the types worth trying, so that a column of words costs no pattern matching. Unless the probe is
- * `thorough`, a type that the whole sample fits is tried alone.
+ * The sample picks the types worth trying, so that a column of words costs no pattern matching. Without
+ * `tryAllTypes`, a type that the whole sample fits is tried alone.
  */
 export function probeColumn(
   index: number,
   fields: readonly string[],
   dialect: Pick<CsvDialect, 'padded' | 'delimiter'>,
-  thorough: boolean,
+  tryAllTypes: boolean,
 ): ColumnProbe {
-  const written = fields.map((field) => (dialect.padded ? field.trim() : field)).filter(Boolean);
-  const comma = hasDecimalComma(written);
-  const sample = comma ? written.map((text) => text.replace(',', '.')) : written;
+  const values = fields.map((field) => (dialect.padded ? field.trim() : field)).filter(Boolean);
+  const comma = hasDecimalComma(values);
+  const sample = comma ? values.map((text) => text.replace(',', '.')) : values;
   const [raw, text] = [fieldText(index, dialect, false), fieldText(index, dialect, comma)];
-  const isAmbiguous = hasThousandsPoint(written, dialect.delimiter);
+  const isAmbiguous = hasThousandsPoint(values, dialect.delimiter);
   const fitting = ({ type }: { type: string }): number => sample.filter((value) => fits(type, value)).length;
   const likely =
-    thorough || isAmbiguous ? undefined : LOSSLESS.find((one) => sample.length > 0 && fitting(one) === sample.length);
+    tryAllTypes || isAmbiguous
+      ? undefined
+      : LOSSLESS.find((one) => sample.length > 0 && fitting(one) === sample.length);
   const candidates = likely ? [likely] : LOSSLESS.filter((one) => !isAmbiguous && fitting(one) * 2 >= sample.length);
   const perCandidate = candidates.flatMap(({ type, pattern }) => {
     const isGood = `${fitsSql(text, type, pattern)}${comma ? ` AND NOT contains(${raw}, '.')` : ''}`;
@@ -88,28 +90,28 @@ export function probeColumn(
       const nulls = rows - Number(present);
       if (nulls === rows) return { type: UNTYPED, stats: [null, null, nulls], decimalComma: false };
       const outcomes = candidates.map(({ type }, i) => {
-        const [misfit, low, high] = tried.slice(3 * i, 3 * i + 3);
-        return { type, misfit, low: low && canonical(type, low), high: high && canonical(type, high) };
+        const [mismatch, low, high] = tried.slice(3 * i, 3 * i + 3);
+        return { type, mismatch, low: low && canonical(type, low), high: high && canonical(type, high) };
       });
-      const found = outcomes.find(({ misfit }) => misfit === null);
+      const found = outcomes.find(({ mismatch }) => mismatch === null);
       if (found)
         return { type: found.type, stats: [found.low ?? null, found.high ?? null, nulls], decimalComma: comma };
       if (likely) return undefined;
 
-      const { type, misfit } = (sample.length > 0 && outcomes.at(-1)) || {};
-      // Zero-padded digits are identifiers, which is no surprise to anyone.
-      const odd =
-        misfit &&
-        !/^\d+$/.test(misfit) &&
-        `"${clipped(misfit, 40)}" is not a ${type === 'DOUBLE' ? 'number' : type} like its other values`;
-      const unsure =
-        isAmbiguous && `the point in "${written.find((value) => value.includes('.'))}" may mark thousands or decimals`;
+      const { type, mismatch } = (sample.length > 0 && outcomes.at(-1)) || {};
+      // Zero-padded digits are identifiers, so they need no finding.
+      const mismatchNote =
+        mismatch &&
+        !/^\d+$/.test(mismatch) &&
+        `"${clipped(mismatch, 40)}" is not a ${type === 'DOUBLE' ? 'number' : type} like its other values`;
+      const ambiguityNote =
+        isAmbiguous && `the point in "${values.find((value) => value.includes('.'))}" may mark thousands or decimals`;
       const short = (bound: Value): Value => (bound !== null && bound.length <= MAX_BOUND_LENGTH ? bound : null);
       return {
         type: 'VARCHAR',
         stats: [short(min), short(max), nulls],
         decimalComma: false,
-        note: unsure || odd || formatNote(written),
+        note: ambiguityNote || mismatchNote || formatNote(values),
       };
     },
   };

@@ -12,7 +12,7 @@ import { type CsvColumn, probeColumn } from './columns.ts';
 import { HEAD_BYTES, type Sniffed, sniffCsv } from './dialect.ts';
 import { csvSource, fieldText, isRowSql } from './source.ts';
 
-function explain(error: unknown, { skip, delimiter }: Pick<CsvDialect, 'skip' | 'delimiter'>): Error {
+function csvError(error: unknown, { skip, delimiter }: Pick<CsvDialect, 'skip' | 'delimiter'>): Error {
   if (error instanceof NotTextError) return new UnreadableError(error.reason);
   if (error instanceof CadastreError) return error;
   const message = messageOf(error);
@@ -34,7 +34,7 @@ function explain(error: unknown, { skip, delimiter }: Pick<CsvDialect, 'skip' | 
   return new UnreadableError(`it cannot be read as CSV (${message.split('\n')[0]})`);
 }
 
-interface Pass {
+interface FileProfile {
   readonly rows: number;
   /** One line looks like a spreadsheet's sum of the others. */
   readonly hasTotal: boolean;
@@ -42,19 +42,19 @@ interface Pass {
   readonly dialect: Omit<CsvDialect, 'decimalComma'>;
 }
 
-async function readThrough(
+async function profileFile(
   engine: Engine,
   paths: readonly string[],
   sniffed: Sniffed,
-  thorough = false,
-): Promise<Pass> {
+  tryAllTypes = false,
+): Promise<FileProfile> {
   const { names, sample, dialect } = sniffed;
   const probes = names.map((_, i) =>
     probeColumn(
       i,
       sample.map((fields) => fields[i] ?? ''),
       dialect,
-      thorough,
+      tryAllTypes,
     ),
   );
   const unnamed = Array.from({ length: dialect.width - names.length }, (_, i) => names.length + i);
@@ -73,24 +73,25 @@ async function readThrough(
       0,
     );
   } catch (error) {
-    if (dialect.rewrite) throw explain(error, dialect);
-    // Mixed line ends, or a late byte that is not UTF-8, show only now. A clean copy cures both.
-    return readThrough(engine, paths, { ...sniffed, dialect: { ...dialect, rewrite: true } }, thorough);
+    if (dialect.rewrite) throw csvError(error, dialect);
+    // Past the sample, the file may hold what DuckDB refuses, such as other line ends. It can read a normalised copy.
+    return profileFile(engine, paths, { ...sniffed, dialect: { ...dialect, rewrite: true } }, tryAllTypes);
   }
-  const [lines, rows = 0, totals, orphans] = results.splice(0, 4).map(Number);
-  if (orphans) throw new UnreadableError(`column ${names.length + 1} has values but no name. Name it in the header`);
+  const [lines, rows = 0, totals, unnamedValues] = results.splice(0, 4).map(Number);
+  if (unnamedValues)
+    throw new UnreadableError(`column ${names.length + 1} has values but no name. Name it in the header`);
   const columns = probes.flatMap((probe, i) => {
     const column = probe.conclude(results.splice(0, probe.aggregates.length), rows);
     return column ? { name: at(names, i), ...column } : [];
   });
-  if (columns.length < names.length) return readThrough(engine, paths, sniffed, true);
+  if (columns.length < names.length) return profileFile(engine, paths, sniffed, true);
   return { rows, columns, hasTotal: totals === 1, dialect: { ...dialect, emptyRows: lines !== rows } };
 }
 
-/** Reads a CSV file through, for its rows, the types that its columns can be given without loss, and their bounds. */
+/** Reads a whole CSV file, for its rows, the types that its columns can be given without loss, and their bounds. */
 export async function readCsv(engine: Engine, storage: Storage, file: StoredFile): Promise<Reading> {
   const sniffed = sniffCsv(await storage.read(file.path, 0, Math.min(file.bytes, HEAD_BYTES)));
-  const { rows, columns, hasTotal, dialect } = await readThrough(
+  const { rows, columns, hasTotal, dialect } = await profileFile(
     engine,
     await storage.localPaths([file]),
     sniffed,

@@ -27,7 +27,7 @@ export interface Sniffed {
   readonly sample: readonly (readonly string[])[];
 }
 
-const filled = ({ fields }: Line): number => fields.filter((field) => field.trim() !== '').length;
+const filledFields = ({ fields }: Line): number => fields.filter((field) => field.trim() !== '').length;
 
 function split(text: string, delimiter: string): Line[] {
   const records = parse(text, {
@@ -42,16 +42,16 @@ function split(text: string, delimiter: string): Line[] {
   }) as unknown as { record: string[]; info: { lines: number } }[];
   return records
     .map(({ record }, i) => ({ fields: record, above: records[i - 1]?.info.lines ?? 0 }))
-    .filter((line) => filled(line) > 0);
+    .filter((line) => filledFields(line) > 0);
 }
 
 /** The most common number of fields, and how many lines have it. */
-function usualWidth(lines: readonly Line[]): { width: number; votes: number } {
+function commonWidth(lines: readonly Line[]): { width: number; lineCount: number } {
   const counts = [...groupBy(lines, ({ fields }) => fields.length)].map(([width, all]) => ({
     width,
-    votes: all.length,
+    lineCount: all.length,
   }));
-  return counts.sort((a, b) => b.votes - a.votes || b.width - a.width)[0] ?? { width: 1, votes: 0 };
+  return counts.sort((a, b) => b.lineCount - a.lineCount || b.width - a.width)[0] ?? { width: 1, lineCount: 0 };
 }
 
 function isTitle(line: Line, width: number): boolean {
@@ -59,7 +59,7 @@ function isTitle(line: Line, width: number): boolean {
   if (/^sep=/i.test(first) || (first.startsWith('#') && line.fields.length !== width)) return true;
   // pandas leaves the name of its index empty.
   if (width === 1 || (first === '' && rest.length === width - 1 && rest.every(Boolean))) return false;
-  return filled(line) <= Math.min(2, width / 2);
+  return filledFields(line) <= Math.min(2, width / 2);
 }
 
 function headerNames(header: Line, sample: readonly Line[]): string[] {
@@ -76,8 +76,8 @@ function headerNames(header: Line, sample: readonly Line[]): string[] {
     throw new UnreadableError(`${line} holds values such as ${values[0]}, not column names. Add a header line`);
   }
   const named = names.map((name, i) => name || `column_${i + 1}`);
-  const twice = [...groupBy(named, fold).values()].find((same) => same.length > 1);
-  if (twice) throw new UnreadableError(`${line} names two columns "${twice[0]}". Rename one`);
+  const duplicates = [...groupBy(named, fold).values()].find((same) => same.length > 1);
+  if (duplicates) throw new UnreadableError(`${line} names two columns "${duplicates[0]}". Rename one`);
   return named;
 }
 
@@ -101,14 +101,14 @@ export function sniffCsv(head: Uint8Array): Sniffed {
   const decoded = decodeText(bytes);
   if (decoded.includes('\0')) throw new UnreadableError(HOLDS_NUL);
   const text = decoded.replace(/\r\n?/g, '\n');
-  const readings = DELIMITERS.filter((delimiter) => delimiter === ',' || text.includes(delimiter)).map((delimiter) => {
+  const splits = DELIMITERS.filter((delimiter) => delimiter === ',' || text.includes(delimiter)).map((delimiter) => {
     const lines = split(text, delimiter);
-    return { delimiter, lines, ...usualWidth(lines) };
+    return { delimiter, lines, ...commonWidth(lines) };
   });
   const best =
-    readings.filter(({ width }) => width > 1).sort((a, b) => b.votes - a.votes || b.width - a.width)[0] ??
-    readings.find(({ lines }) => (lines[0]?.fields.length ?? 0) > 1) ??
-    readings[0];
+    splits.filter(({ width }) => width > 1).sort((a, b) => b.lineCount - a.lineCount || b.width - a.width)[0] ??
+    splits.find(({ lines }) => (lines[0]?.fields.length ?? 0) > 1) ??
+    splits[0];
   const start = best?.lines.findIndex((line) => !isTitle(line, best.width)) ?? -1;
   const [header, ...sample] = best?.lines.slice(Math.max(0, start)) ?? [];
   if (!best || !header) throw new UnreadableError('it has no header line. Add one, or remove the file');

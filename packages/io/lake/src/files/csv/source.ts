@@ -31,7 +31,7 @@ export async function contentOf(path: string): Promise<Readable> {
 async function* linesOf(path: string): AsyncGenerator<string[]> {
   let rest = '';
   for await (const text of decodeStream(await contentOf(path), path)) {
-    // A return at the very end may be the first half of a pair.
+    // A CR at the very end may be the first half of a CRLF.
     const lines = (rest + text).split(/\r\n|\n|\r(?!$)/);
     rest = lines.pop() ?? '';
     if (rest.length > MAX_LINE_BYTES) throw new Error('Maximum line size exceeded');

@@ -5,7 +5,7 @@ import { globSync } from 'tinyglobby';
 import { defineConfig } from 'tsup';
 
 /** Libraries of many small modules, each of which would cost every command a millisecond to load. */
-const BUNDLED = ['zod', 'get-east-asian-width', 'p-map'];
+const BUNDLED = ['zod', 'get-east-asian-width', 'p-map', 'ensure-string'];
 
 function licenceOf(library: string): string {
   const folder = `node_modules/${library}`;

@@ -2,7 +2,7 @@ import type { Standing } from '@cadastre/catalog/state/verifications';
 import { byteSize } from '@cadastre/core/text';
 import { keyText } from '@cadastre/cost/key';
 import type { Asset } from '@cadastre/operations/catalog/list';
-import type { Table } from '@cadastre/output/document';
+import type { ReportTable } from '@cadastre/output/document';
 
 export function standingText({ verifiedAt, status }: Standing): string {
   const time = verifiedAt ? `${verifiedAt.slice(0, 16).replace('T', ' ')} UTC` : 'never';
@@ -10,7 +10,7 @@ export function standingText({ verifiedAt, status }: Standing): string {
   return `${time}, now ${status === 'unchecked' ? status : `stale (${status})`}`;
 }
 
-export function assetTable<T extends Asset>(entries: readonly T[], standingOf?: (entry: T) => Standing): Table {
+export function assetTable<T extends Asset>(entries: readonly T[], standingOf?: (entry: T) => Standing): ReportTable {
   return {
     head: ['Asset', 'Owner', 'Key', 'Files', 'Rows', 'Columns', 'Size', ...(standingOf ? ['Verified'] : [])],
     rows: entries.map((entry) => [

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Catalog } from '@cadastre/catalog/catalog';
@@ -123,9 +123,6 @@ test('kill -9 at any step of a repartition loses no row, and leaves one readable
     cpSync(original, root, { recursive: true });
     ({ code } = await start(root, process.execPath, args, { KILL_AT: String(step) }).done);
     expect([null, 0]).toContain(code);
-    // A dead process's lock goes stale after ten seconds.
-    const lock = lake.workspace.statePath('.lock');
-    if (existsSync(lock)) utimesSync(lock, 0, 0);
     const isWhole = async () => {
       expect(await lake.rows('SELECT count(*), sum(id * (k + 1)) FROM t')).toEqual([[900, 809_700]]);
       expect(lake.catalog.entries).toMatchObject([{ name: 't', owner: 'ops', rows: 900 }]);

@@ -1,5 +1,5 @@
 import { CadastreError, codeOf, messageOf } from '@cadastre/core/errors';
-import { exitHooks, runExitHooks } from '@cadastre/system/exit-hooks';
+import { exitHooks, runExitHooks } from '@cadastre/system/process';
 import { CommanderError } from 'commander';
 import { EXIT, isOutputUntouched, note, print } from './io.ts';
 import { createProgram } from './program.ts';

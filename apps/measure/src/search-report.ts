@@ -1,8 +1,8 @@
 import type { SearchRound, SearchStudy } from '@cadastre/advisor/search-study';
 import { count } from '@cadastre/core/text';
-import type { Block, Table } from '@cadastre/output/document';
+import type { Block, ReportTable } from '@cadastre/output/document';
 
-function roundTable({ tasks, withoutCatalog, withCatalog }: SearchRound): Table {
+function roundTable({ tasks, withoutCatalog, withCatalog }: SearchRound): ReportTable {
   return {
     head: ['Task', 'Without a catalog', 'With it', 'Falls back', 'Finds'],
     rows: [

@@ -4,7 +4,7 @@ import { type Bump, isAtLeast, largestBump } from '@cadastre/contract/diff/chang
 import { InputError, messageOf } from '@cadastre/core/errors';
 import { Context } from '@cadastre/operations/context';
 import { type Diff, diff } from '@cadastre/operations/release/diff';
-import { replaceFile } from '@cadastre/system/files';
+import { replaceFile } from '@cadastre/system/atomic';
 import { readChangesets } from './changesets.ts';
 import { isReleased, type ProductPackage, productPackages, ROOT } from './products.ts';
 

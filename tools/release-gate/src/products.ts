@@ -3,7 +3,8 @@ import { join, resolve } from 'node:path';
 import { manifestsAt } from '@cadastre/catalog/scan/manifests';
 import { MANIFEST_FILE, PUBLISHED_FOLDER } from '@cadastre/contract/package-layout';
 import { InputError } from '@cadastre/core/errors';
-import { readText, replaceFile } from '@cadastre/system/files';
+import { replaceFile } from '@cadastre/system/atomic';
+import { readText } from '@cadastre/system/files';
 import { globSync } from 'tinyglobby';
 
 export const ROOT = resolve(import.meta.dirname, '../../..');

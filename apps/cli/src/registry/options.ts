@@ -1,9 +1,9 @@
 import { InputError, messageOf } from '@cadastre/core/errors';
 import { isDictionary, type Json, type Metadata, merged, parseJson, type Scalar } from '@cadastre/core/json';
-import { decodeText } from '@cadastre/core/text';
 import { bareValue } from '@cadastre/mql/constants';
 import type { MetadataChange, Selection } from '@cadastre/registry/inputs';
 import type { Owned, Rules } from '@cadastre/registry/model';
+import { decodeText } from '@cadastre/system/decode';
 import { readText } from '@cadastre/system/files';
 import { command, type Subcommand } from '../command.ts';
 import { repeatable } from '../option-values.ts';

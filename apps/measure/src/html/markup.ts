@@ -1,11 +1,11 @@
-import type { Block, Cell, Table } from '@cadastre/output/document';
+import type { Block, Cell, ReportTable } from '@cadastre/output/document';
 import { cellText, numberColumns } from '@cadastre/output/terminal';
 
 export function escaped(cell: Cell): string {
   return cellText(cell).replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
 }
 
-function tableHtml(table: Table): string {
+function tableHtml(table: ReportTable): string {
   const isNumber = numberColumns(table);
   const row = (cells: readonly Cell[], tag: string): string =>
     `<tr>${table.head.map((_, i) => `<${tag}${isNumber[i] ? ' class="number"' : ''}>${escaped(cells[i])}</${tag}>`).join('')}</tr>`;

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import type { Catalog } from '@cadastre/catalog/catalog';
 import { InputError } from '@cadastre/core/errors';
 import { isLocal } from '@cadastre/storage/schemes';
-import { replaceFile } from '@cadastre/system/files';
+import { replaceFile } from '@cadastre/system/atomic';
 import { readConfig } from '@cadastre/workspace/config';
 import { Workspace } from '@cadastre/workspace/workspace';
 

@@ -1,15 +1,16 @@
 import { writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { InputError } from '@cadastre/core/errors';
-import { withDraft } from '@cadastre/system/draft';
+import { withDraft } from '@cadastre/system/atomic';
 import { systemReason } from '@cadastre/system/files';
 import { shortPath } from '@cadastre/system/paths';
 
 export type Pieces = AsyncIterable<string> | Iterable<string>;
 
-/** Writes a file that the user named. It appears only when it is whole. */
+/** Writes a file that the user named, given by its absolute path. It appears only when it is whole. */
 export function saveText(file: string, pieces: Pieces, mode?: number): Promise<void> {
   return withDraft(file, (draft) => writeFile(draft, pieces, { mode }), { durable: false }).catch((error) => {
-    if (!['open', 'rename'].includes(error?.syscall) || !String(error.path).startsWith(file)) throw error;
+    if (!['open', 'rename'].includes(error?.syscall) || dirname(error.path) !== dirname(file)) throw error;
     throw new InputError(`${shortPath(file)} cannot be written: ${systemReason(error)}. Check the path.`);
   });
 }

@@ -1,5 +1,5 @@
 import { readFileSync, rmSync } from 'node:fs';
-import { replaceFile } from '@cadastre/system/files';
+import { replaceFile } from '@cadastre/system/atomic';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { isLoopback } from './address.ts';
 import { Connection } from './connection.ts';

@@ -1,7 +1,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { InputError } from '@cadastre/core/errors';
-import { readIfPresent, replaceFile } from '@cadastre/system/files';
+import { replaceFile } from '@cadastre/system/atomic';
+import { readIfPresent } from '@cadastre/system/files';
 import { serverAddress } from './address.ts';
 
 export interface SavedToken {

@@ -2,8 +2,8 @@ import { mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tempFolder } from '@cadastre/testing';
 import { expect, test } from 'vitest';
-import { withDraft } from './draft.ts';
-import { readIfPresent, readText, replaceFile } from './files.ts';
+import { replaceFile, withDraft } from './atomic.ts';
+import { readIfPresent, readText } from './files.ts';
 
 test('readText decodes a file, and names one that is missing', () => {
   const path = join(tempFolder(), 'a.yaml');

@@ -1,15 +1,4 @@
-import {
-  closeSync,
-  fsyncSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname } from 'node:path';
+import { readFileSync, statSync } from 'node:fs';
 import { codeOf, InputError, messageOf, StorageError } from '@cadastre/core/errors';
 import { decodeText } from './decode.ts';
 import { shortPath } from './paths.ts';
@@ -36,41 +25,6 @@ export function readIfPresent(path: string): string | undefined {
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return undefined;
     throw new StorageError(`${shortPath(path)} cannot be read: ${systemReason(error)}`);
-  }
-}
-
-/** Syncs a file to disk, so that it survives a power cut. */
-export function flush(path: string): void {
-  const descriptor = openSync(path, 'r+');
-  try {
-    fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
-/**
- * Replaces a file atomically: a reader sees the old content or the new, never a part. The libraries for this install
- * signal handlers, which would change how a program that imports Cadastre ends.
- */
-export function replaceFile(
-  path: string,
-  content: string,
-  { durable = true, mode }: { durable?: boolean; mode?: number } = {},
-): void {
-  const draft = `${path}.${process.pid}.tmp`;
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    try {
-      writeFileSync(draft, content, { mode });
-      if (durable) flush(draft);
-      renameSync(draft, path);
-    } catch (error) {
-      rmSync(draft, { force: true });
-      throw error;
-    }
-  } catch (error) {
-    throw new StorageError(`${shortPath(path)} cannot be written: ${systemReason(error)}`);
   }
 }
 

@@ -14,7 +14,7 @@ import { writeTable } from '@cadastre/lake/write/write';
 import { DiskStorage } from '@cadastre/storage/disk/disk';
 import { canonicalUrl } from '@cadastre/storage/schemes';
 import { sha256Of } from '@cadastre/storage/storage';
-import { flush } from '@cadastre/system/files';
+import { flush } from '@cadastre/system/atomic';
 import { withSlashes } from '@cadastre/system/paths';
 import type { Plan } from './plan.ts';
 import { type InputResolver, rowsOf } from './read-rows.ts';

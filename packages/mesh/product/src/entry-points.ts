@@ -3,7 +3,7 @@ import { kindOf } from '@cadastre/contract/columns';
 import type { Field } from '@cadastre/contract/contract';
 import type { Manifest } from '@cadastre/contract/manifest';
 import { CONTRACT_FILE, MANIFEST_FILE } from '@cadastre/contract/package-layout';
-import { replaceFile } from '@cadastre/system/files';
+import { replaceFile } from '@cadastre/system/atomic';
 
 const NOTICE = '// Written by "cadastre publish".';
 const ELEMENTS: Record<string, string> = { text: 'string', float: 'number', boolean: 'boolean' };

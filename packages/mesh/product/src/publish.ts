@@ -1,11 +1,11 @@
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Manifest } from '@cadastre/contract/manifest';
 import { filesFolder, PUBLISHED_FOLDER } from '@cadastre/contract/package-layout';
 import { at, groupBy } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { fold } from '@cadastre/core/text';
-import { readIfPresent } from '@cadastre/system/files';
+import { readText } from '@cadastre/system/files';
 import { withLock } from '@cadastre/system/lock';
 import { shortPath } from '@cadastre/system/paths';
 import type { Product } from './define.ts';
@@ -32,7 +32,7 @@ export interface Publication {
 
 function packageOf(folder: string): Manifest['package'] {
   const file = join(folder, 'package.json');
-  const text = readIfPresent(file)?.replace(/^\ufeff/, '') ?? '{}';
+  const text = existsSync(file) ? readText(file) : '{}';
   try {
     const { name, version } = JSON.parse(text);
     return typeof name === 'string' && typeof version === 'string' ? { name, version } : undefined;

@@ -2,8 +2,9 @@ import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Manifest } from '@cadastre/contract/manifest';
 import { MANIFEST_FILE } from '@cadastre/contract/package-layout';
-import { readIfPresent, replaceFile } from '@cadastre/system/files';
-import { isRunning } from '@cadastre/system/processes';
+import { replaceFile } from '@cadastre/system/atomic';
+import { readIfPresent } from '@cadastre/system/files';
+import { isRunning } from '@cadastre/system/process';
 import { faultsIn } from './verify.ts';
 
 const VERSION_FOLDER = /^[0-9a-f]{16}$/;

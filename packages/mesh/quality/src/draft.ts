@@ -7,7 +7,7 @@ import { findColumn } from '@cadastre/contract/columns';
 import { type Contract, type Field, NO_OWNER } from '@cadastre/contract/contract';
 import { InputError } from '@cadastre/core/errors';
 import { withEngine } from '@cadastre/lake/query/engine';
-import { replaceFile } from '@cadastre/system/files';
+import { replaceFile } from '@cadastre/system/atomic';
 import { shortPath } from '@cadastre/system/paths';
 import { type EntityText, entityFolder, entityText, fileNameOf, refuseToReplace } from './entity-text.ts';
 import { wordsOf } from './personal.ts';

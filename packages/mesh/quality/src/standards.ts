@@ -6,7 +6,7 @@ import { isStandard } from '@cadastre/contract/odcs/read';
 import { type Written, writeOdcs } from '@cadastre/contract/odcs/write';
 import { writeOdps } from '@cadastre/contract/odps';
 import { InputError } from '@cadastre/core/errors';
-import { replaceFile } from '@cadastre/system/files';
+import { replaceFile } from '@cadastre/system/atomic';
 import { shortPath } from '@cadastre/system/paths';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { entityFolder, entityText, fileNameOf, refuseToReplace } from './entity-text.ts';

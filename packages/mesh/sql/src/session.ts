@@ -9,7 +9,7 @@ import { Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { cast, identifier, literal } from '@cadastre/lake/query/quote';
 import { unionRelation } from '@cadastre/lake/query/union';
 import { releaseCopies } from '@cadastre/storage/cache/cache';
-import { withDraft } from '@cadastre/system/draft';
+import { withDraft } from '@cadastre/system/atomic';
 import { readConfig } from '@cadastre/workspace/config';
 import { plainValues } from './plain-values.ts';
 import { planQuery, type QueryPlan } from './plan.ts';

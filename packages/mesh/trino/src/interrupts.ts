@@ -1,4 +1,4 @@
-import { exitHooks, runExitHooks } from '@cadastre/system/exit-hooks';
+import { exitHooks, runExitHooks } from '@cadastre/system/process';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 

@@ -3,7 +3,7 @@ import { isNested } from '@cadastre/contract/columns';
 import { jsonText } from '@cadastre/core/json';
 import { engineFailure, withEngine } from '@cadastre/lake/query/engine';
 import { cast, identifier, literal } from '@cadastre/lake/query/quote';
-import { withDraft } from '@cadastre/system/draft';
+import { withDraft } from '@cadastre/system/atomic';
 import type { TrinoResult } from './session.ts';
 
 /** Writes a result to a Parquet file, which appears only when it is whole, and gives its count of rows. */

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { YamlSource } from '@cadastre/core/yaml';
-import { readText, replaceFile } from '@cadastre/system/files';
+import { replaceFile } from '@cadastre/system/atomic';
+import { readText } from '@cadastre/system/files';
 import { shortPath } from '@cadastre/system/paths';
 import { Document, isMap, isSeq } from 'yaml';
 import { z } from 'zod';

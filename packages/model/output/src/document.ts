@@ -1,13 +1,13 @@
 /** A number is shown with thousands separators, aligned right. */
 export type Cell = string | number | bigint | null | undefined;
 
-export interface Table {
+export interface ReportTable {
   readonly head: readonly string[];
   readonly rows: readonly (readonly Cell[])[];
 }
 
 /** A piece of a report: a heading, a paragraph, some lines of their own, or a table. */
-export type Block = { readonly heading: string } | string | { readonly items: readonly string[] } | Table;
+export type Block = { readonly heading: string } | string | { readonly items: readonly string[] } | ReportTable;
 
 /** Text that is safe to show: control characters from data cannot move the cursor or break a line. */
 export function printable(text: string): string {

@@ -1,6 +1,6 @@
 import { grouped } from '@cadastre/core/text';
 import { eastAsianWidth } from 'get-east-asian-width';
-import { type Block, type Cell, isNumber, printable, type Table } from './document.ts';
+import { type Block, type Cell, isNumber, printable, type ReportTable } from './document.ts';
 
 export function cellText(cell: Cell): string {
   return isNumber(cell) ? grouped(cell) : printable(cell ?? '');
@@ -41,7 +41,7 @@ export class Grid {
   }
 }
 
-export function numberColumns({ head, rows }: Table): boolean[] {
+export function numberColumns({ head, rows }: ReportTable): boolean[] {
   return head.map((_, i) => rows.some((row) => isNumber(row[i])));
 }
 

@@ -2,7 +2,7 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { CadastreError, codeOf, InputError, StorageError } from '@cadastre/core/errors';
-import { withDraft } from '@cadastre/system/draft';
+import { withDraft } from '@cadastre/system/atomic';
 import { systemReason } from '@cadastre/system/files';
 import { shortPath } from '@cadastre/system/paths';
 

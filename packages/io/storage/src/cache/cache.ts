@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { sum } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { byteSize } from '@cadastre/core/text';
-import { withDraft } from '@cadastre/system/draft';
+import { withDraft } from '@cadastre/system/atomic';
 import pMap from 'p-map';
 import type { Storage, StoredFile } from '../storage.ts';
 

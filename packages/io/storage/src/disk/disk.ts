@@ -16,10 +16,10 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { codeOf, StorageError } from '@cadastre/core/errors';
-import { withDraft } from '@cadastre/system/draft';
-import { flush, systemReason } from '@cadastre/system/files';
+import { flush, withDraft } from '@cadastre/system/atomic';
+import { systemReason } from '@cadastre/system/files';
 import { isWithin, joinPath, shortPath, splitPath } from '@cadastre/system/paths';
-import { isRunning } from '@cadastre/system/processes';
+import { isRunning } from '@cadastre/system/process';
 import { type Listing, MissingError, type Omission, type Storage, type StoredFile } from '../storage.ts';
 
 /** Folders that can be huge and never hold a lake's tables. */

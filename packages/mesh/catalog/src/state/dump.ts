@@ -1,6 +1,6 @@
 import { parseStored, storedText } from '@cadastre/contract/format-version';
 import { InputError } from '@cadastre/core/errors';
-import { replaceFile } from '@cadastre/system/files';
+import { replaceFile } from '@cadastre/system/atomic';
 import { withLock } from '@cadastre/system/lock';
 import { databaseAddress } from '@cadastre/workspace/database-address';
 import type { Workspace } from '@cadastre/workspace/workspace';

@@ -1,5 +1,6 @@
 import { FORMAT_VERSIONS, storedText } from '@cadastre/contract/format-version';
-import { readIfPresent, replaceFile } from '@cadastre/system/files';
+import { replaceFile } from '@cadastre/system/atomic';
+import { readIfPresent } from '@cadastre/system/files';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import type { Degree } from '../drift/degree.ts';
 import type { Entry } from '../entry.ts';

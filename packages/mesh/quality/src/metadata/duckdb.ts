@@ -3,7 +3,7 @@ import { METADATA_SCHEMA, metadataFile } from '@cadastre/catalog/state/metadata-
 import { StorageError } from '@cadastre/core/errors';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { literal } from '@cadastre/lake/query/quote';
-import { withDraft } from '@cadastre/system/draft';
+import { withDraft } from '@cadastre/system/atomic';
 import { systemReason } from '@cadastre/system/files';
 import { shortPath } from '@cadastre/system/paths';
 import type { Workspace } from '@cadastre/workspace/workspace';
@@ -12,8 +12,6 @@ import { columnList, type MetadataTable } from './tables.ts';
 
 async function writeTables(engine: Engine, path: string, tables: readonly MetadataTable[]): Promise<void> {
   const creations = tables.map((table) => `CREATE TABLE draft.${METADATA_SCHEMA}.${table.name} (${columnList(table)})`);
-  // A killed process with the same id may have left a draft of this name, and DuckDB would open that one.
-  rmSync(path, { force: true });
   try {
     // Small blocks keep a file of a few rows small, and quick to write.
     await engine.run(`ATTACH ${literal(path)} AS draft (BLOCK_SIZE 16384)`);

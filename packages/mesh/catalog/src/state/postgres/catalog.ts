@@ -5,7 +5,7 @@ import { parseStored, storedText } from '@cadastre/contract/format-version';
 import { at, distinct } from '@cadastre/core/collections';
 import { fold } from '@cadastre/core/text';
 import { type Database, read, type Transaction } from '@cadastre/database/database';
-import { replaceFile } from '@cadastre/system/files';
+import { replaceFile } from '@cadastre/system/atomic';
 import { withLock } from '@cadastre/system/lock';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { type CatalogState, inNameOrder, readSnapshot, type Snapshot, writeSnapshot } from '../store.ts';

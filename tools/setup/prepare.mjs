@@ -7,4 +7,5 @@ if (env._PACOTE_NO_PREPARE_ && env.npm_config_global === 'true' && env.npm_confi
   process.exit(1);
 }
 await import('./install.mjs');
+await import('./bundle.mjs');
 execSync('node node_modules/tsup/dist/cli-default.js', { stdio: ['ignore', 2, 2] });

@@ -1,3 +1,4 @@
+import { indentedJson } from '@cadastre/core/json';
 import { count, few } from '@cadastre/core/text';
 import type { ExportOptions } from '@cadastre/operations/quality/contracts';
 import type { ImportOptions } from '@cadastre/quality/standards';
@@ -36,7 +37,6 @@ const exporting = command('export', 'Write a contract as ODCS 3.1.0, or a produc
   .runs(async (cadastre, name: string, options: Common & ExportOptions) => {
     const { json, output } = options;
     const { document, notCarried, text } = await cadastre.contract.export(name, options);
-    const { indentedJson } = await import('@cadastre/core/json');
     if (output === undefined && !json) print(text);
     for (const loss of notCarried) note(`Not carried over: ${loss}.`);
     if (json) print(`${indentedJson({ document, notCarried, output: output ?? null })}\n`);

@@ -1,7 +1,3 @@
-import { createWriteStream, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { count } from '@cadastre/core/text';
 import type { Common } from '../io.ts';
 import { report } from '../io.ts';
@@ -18,19 +14,6 @@ const NOUNS: Record<string, [string, string]> = {
   audit: ['audit entry', 'audit entries'],
 };
 
-/** Standard input goes to a file first, since some inputs are read twice. */
-async function withInputs<T>(inputs: readonly string[], action: (paths: readonly string[]) => Promise<T>): Promise<T> {
-  if (!inputs.includes('-')) return action(inputs);
-  const folder = mkdtempSync(join(tmpdir(), 'cadastre-'));
-  try {
-    const copy = join(folder, 'standard-input');
-    await pipeline(process.stdin, createWriteStream(copy));
-    return await action(inputs.map((input) => (input === '-' ? copy : input)));
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
-}
-
 export const importCommand = registryCommand('import', 'Load files and datasets into the registry', [
   'import files.jsonl',
   'import files.csv metadata.csv lineage.csv --namespace sam',
@@ -40,6 +23,7 @@ export const importCommand = registryCommand('import', 'Load files and datasets 
   .option('--namespace <namespace>', 'for files that name none')
   .option('--as-is', 'take any names and checksums, and check no rules')
   .runs(async (cadastre, inputs: string[], options: Options) => {
+    const { withInputs } = await import('../stdin.ts');
     const result = await withInputs(inputs, (paths) => cadastre.import(paths, options));
     const added = Object.entries(result.added).map(([type, number]) =>
       count(number, NOUNS[type]?.[0] ?? type, NOUNS[type]?.[1]),

@@ -27,7 +27,7 @@ export const login = command('login', 'Sign in to a server, for commands with --
   .option('--key <file>', "the certificate's key, if it is in another file")
   .option('--print-token', 'print the token, for CADASTRE_TOKEN, and do not save it')
   .runs(async (cadastre, named: string | undefined, options: Options) => {
-    const { askPassword, secretFromStdin } = await import('../secrets.ts');
+    const { askPassword, secretFromStdin } = await import('../stdin.ts');
     const { sso, cert, key, json, printToken } = options;
     const { file, ...issued } = await cadastre.login({
       user: named,

@@ -26,7 +26,7 @@ const withFields = (target: Subcommand): Subcommand =>
     .option('--dn <subject>', "a certificate's subject; may be repeated", repeatable);
 
 async function changeOf({ admin, fullName, email, auid, dn, passwordStdin, password }: Options): Promise<UserChange> {
-  const secret = passwordStdin ? await (await import('../secrets.ts')).secretFromStdin('password') : undefined;
+  const secret = passwordStdin ? await (await import('../stdin.ts')).secretFromStdin('password') : undefined;
   return { admin, full_name: fullName, email, auid, dns: dn, password: password === false ? null : secret };
 }
 

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Catalog } from '@cadastre/catalog/catalog';
+import { openCatalog } from '@cadastre/catalog/open';
 import { InputError } from '@cadastre/core/errors';
 import { isLocal } from '@cadastre/storage/schemes';
 import { replaceFile } from '@cadastre/system/atomic';
@@ -73,7 +74,7 @@ export class Context {
   }
 
   async catalog(): Promise<Catalog> {
-    return (await import('@cadastre/catalog/open')).openCatalog(this.workspace());
+    return openCatalog(this.workspace());
   }
 
   /** Opens something on first use and keeps it until `close`. After a failure, the next use tries again. */

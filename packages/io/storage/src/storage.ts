@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { StorageError } from '@cadastre/core/errors';
 
 export interface StoredFile {
@@ -55,13 +54,3 @@ export class MissingError extends StorageError {
 
 /** The bytes were read, and are not a table that can be used. The message gives the cause and the fix. */
 export class UnreadableError extends Error {}
-
-const PIECE_BYTES = 8_000_000;
-
-export async function sha256Of(storage: Storage, { path, bytes }: StoredFile): Promise<string> {
-  const hash = createHash('sha256');
-  for (let start = 0; start < bytes; start += PIECE_BYTES) {
-    hash.update(await storage.read(path, start, Math.min(bytes, start + PIECE_BYTES)));
-  }
-  return hash.digest('hex');
-}

@@ -1,8 +1,9 @@
 import type { Manifest } from '@cadastre/contract/manifest';
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import { affectsTable } from '@cadastre/lake/tables/listing';
+import { sha256Of } from '@cadastre/storage/checksum';
 import { openStorage } from '@cadastre/storage/schemes';
-import { MissingError, sha256Of } from '@cadastre/storage/storage';
+import { MissingError } from '@cadastre/storage/storage';
 import pMap from 'p-map';
 
 export interface FileFault {

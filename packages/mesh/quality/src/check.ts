@@ -30,6 +30,9 @@ export interface CheckOptions {
   readonly failOn?: Severity;
   /** Count a check that was not evaluated as a failure. */
   readonly strict?: boolean;
+}
+
+export interface RunOptions extends CheckOptions {
   /** Where the scans run, if not on the local engine. `warn` is told of each table that has to stay local. */
   readonly router?: (engine: Engine, warn: (message: string) => void) => Promise<Router>;
 }
@@ -78,7 +81,7 @@ async function resultsOf(contracts: Contracts, engine: Engine, route: Router, en
 }
 
 /** Derives the checks of a workspace's contracts, runs them on storage as it is now, and adds the run to the history. */
-export async function check(catalog: Catalog, options: CheckOptions = {}): Promise<CheckReport> {
+export async function check(catalog: Catalog, options: RunOptions = {}): Promise<CheckReport> {
   const { entities: names = [], now = new Date(), failOn = 'warning', strict = false } = options;
   const { workspace } = catalog;
   const { webhook } = readConfig(workspace);

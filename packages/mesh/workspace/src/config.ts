@@ -4,9 +4,10 @@ import { replaceFile } from '@cadastre/system/atomic';
 import { readText } from '@cadastre/system/files';
 import { shortPath } from '@cadastre/system/paths';
 import { Document, isMap, isSeq } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod/mini';
 import { engineSettings } from './settings/engine.ts';
 import { layoutSettings } from './settings/layout.ts';
+import { maybeText, someTexts, text, texts } from './settings/parts.ts';
 import { qualitySettings } from './settings/quality.ts';
 import { registrySettings } from './settings/registry.ts';
 import { serverSettings } from './settings/server.ts';
@@ -22,22 +23,25 @@ export interface Lake {
   readonly exclude?: readonly string[];
 }
 
-const text = z.string().min(1);
+const lakePath = z.pipe(
+  text,
+  z.transform((path): Lake => ({ path })),
+);
 
 const lakeSchema = z.strictObject({
   path: text,
-  name: text.optional(),
-  owner: text.optional(),
-  subject: text.optional(),
-  exclude: z.array(text).optional(),
+  name: maybeText,
+  owner: maybeText,
+  subject: maybeText,
+  exclude: z.optional(z.array(text)),
 });
 
 export const configSchema = z.strictObject({
-  packages: z.array(text).default(['.', '*', '*/*']),
-  ignore: z.array(text).default([]),
-  locations: z.array(text).default([]),
-  lakes: z.array(z.union([text.transform((path): Lake => ({ path })), lakeSchema])).default([]),
-  unions: z.record(text, z.array(text).min(1)).default({}),
+  packages: texts(['.', '*', '*/*']),
+  ignore: texts(),
+  locations: texts(),
+  lakes: z._default(z.array(z.union([lakePath, lakeSchema])), []),
+  unions: z._default(z.record(text, someTexts), {}),
   ...engineSettings,
   ...layoutSettings,
   ...qualitySettings,
@@ -53,15 +57,12 @@ function textOf({ configFile }: Workspace): string {
 
 function configIn(source: YamlSource, workspace: Workspace): Config {
   // A key whose items have all been commented out is as good as absent.
-  const config = source.parse(
-    z.preprocess(
-      (data) =>
-        isMap(source.document.contents)
-          ? Object.fromEntries(Object.entries(data as object).filter(([, value]) => value !== null))
-          : data,
-      configSchema,
-    ),
+  const withoutEmptyKeys = z.transform((data) =>
+    isMap(source.document.contents)
+      ? Object.fromEntries(Object.entries(data as object).filter(([, value]) => value !== null))
+      : data,
   );
+  const config = source.parse(z.pipe(withoutEmptyKeys, configSchema));
   const lakes = config.lakes.map((lake) => ({ ...lake, path: workspace.relative(workspace.absolute(lake.path)) }));
   const twice = lakes.findIndex((lake, i) => lakes.findIndex(({ path }) => path === lake.path) < i);
   if (twice >= 0) throw source.error([{ path: ['lakes', twice], message: 'This path is listed twice. Remove one.' }]);

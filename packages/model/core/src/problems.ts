@@ -11,6 +11,12 @@ export interface Problem {
   readonly message: string;
 }
 
+/** A schema of zod, or of its small form. */
+export interface Schema<T> {
+  readonly _zod: { readonly output: T };
+  safeParse(value: unknown, context?: z.core.ParseContext<z.core.$ZodIssue>): z.core.util.SafeParseResult<NoInfer<T>>;
+}
+
 const MAX_SHOWN = 50;
 
 const KINDS: Record<string, string> = {
@@ -53,6 +59,8 @@ function issueMessage(issue: z.core.$ZodRawIssue): string | undefined {
       const allowed = Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {});
       return issue.keys.map((key) => `Unknown key ${JSON.stringify(key)}. ${suggest(key, allowed)}`).join('\n');
     }
+    case 'invalid_key':
+      return issue.issues[0]?.message;
     default:
       return undefined;
   }
@@ -75,7 +83,7 @@ function problemsOf(issue: z.core.$ZodIssue, base: Path): Problem[] {
 }
 
 /** Checks a value against a schema, giving the parsed value or every problem in plain words. */
-export function check<T>(schema: z.ZodType<T>, value: unknown): { value: T } | { problems: Problem[] } {
+export function check<T>(schema: Schema<T>, value: unknown): { value: T } | { problems: Problem[] } {
   const result = schema.safeParse(value, { error: issueMessage });
   if (result.success) return { value: result.data };
   const problems = result.error.issues.flatMap((issue) => problemsOf(issue, []));

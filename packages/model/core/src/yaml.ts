@@ -1,7 +1,6 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
-import type { z } from 'zod';
 import { InputError, messageOf } from './errors.ts';
-import { check, type Path, type Problem, problemsError } from './problems.ts';
+import { check, type Path, type Problem, problemsError, type Schema } from './problems.ts';
 import { byteSize } from './text.ts';
 
 export const MAX_YAML_BYTES = 4_000_000;
@@ -64,7 +63,7 @@ export class YamlSource {
   }
 
   /** The document as the schema's type, or an error that lists every problem. */
-  parse<T>(schema: z.ZodType<T>): T {
+  parse<T>(schema: Schema<T>): T {
     const result = check(schema, this.data ?? {});
     if ('problems' in result) throw this.error(result.problems);
     return result.value;

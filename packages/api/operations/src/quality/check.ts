@@ -9,7 +9,7 @@ import type { AcceptedDrop } from '@cadastre/quality/history';
 import { chosenEngine, trinoRouter } from '@cadastre/trino/choose';
 import type { Context } from '../context.ts';
 
-export interface CheckOptions extends Omit<quality.CheckOptions, 'router' | 'now'> {
+export interface CheckOptions extends Omit<quality.CheckOptions, 'now'> {
   /** The clock that ages are taken from. Text without a zone is in UTC, whatever the machine's zone is. */
   readonly now?: Date | string;
   /** Where the scans run. By default, as `cadastre.yaml` says. */
@@ -27,7 +27,7 @@ function clockAt(text: string): Date {
 export async function checkCatalog(catalog: Catalog, options: CheckOptions = {}): Promise<quality.CheckReport> {
   const { entities, failOn, strict, engine } = options;
   const now = typeof options.now === 'string' ? clockAt(options.now) : options.now;
-  const router: quality.CheckOptions['router'] =
+  const router: quality.RunOptions['router'] =
     chosenEngine(catalog.workspace, engine) === 'trino'
       ? (local, warn) => trinoRouter(catalog, local, warn)
       : undefined;

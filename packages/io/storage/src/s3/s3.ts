@@ -15,8 +15,9 @@ import { byteSize } from '@cadastre/core/text';
 import { joinPath, withSlashes } from '@cadastre/system/paths';
 import pMap from 'p-map';
 import { cachedCopies } from '../cache/cache.ts';
+import { sha256Of } from '../checksum.ts';
 import { DiskStorage } from '../disk/disk.ts';
-import { type Listing, MissingError, type Storage, type StoredFile, sha256Of } from '../storage.ts';
+import { type Listing, MissingError, type Storage, type StoredFile } from '../storage.ts';
 import { isNotFound, isTransient, retried, s3Client, s3Failure } from './client.ts';
 
 /** The most that S3 takes in one request. */

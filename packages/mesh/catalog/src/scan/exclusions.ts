@@ -1,23 +1,7 @@
-import type { Survey } from '@cadastre/contract/survey';
-import { at } from '@cadastre/core/collections';
-import { fileIndexOf } from '@cadastre/cost/file-index';
 import type { Exclusion } from '@cadastre/lake/scan/find-tables';
 import { isWithin, joinPath } from '@cadastre/system/paths';
 import type { Lake } from '@cadastre/workspace/config';
 import type { Workspace } from '@cadastre/workspace/workspace';
-
-/** The files and folders directly below a table's root that hold its files. */
-export async function topLevelNames(survey: Survey): Promise<string[]> {
-  const names = new Set<string>();
-  for await (const files of fileIndexOf(survey).batches())
-    for (const { path } of files) names.add(at(path.split('/'), 0));
-  return [...names];
-}
-
-/** A pattern that matches one path below the root and nothing else. */
-export function patternFor(path: string): string {
-  return `/${path.replace(/[\\*?[\]{}()!+@|]/g, '\\$&')}`;
-}
 
 /**
  * A lake leaves out what its patterns match, and what lies in a deeper lake. As in `.gitignore`, a pattern without a

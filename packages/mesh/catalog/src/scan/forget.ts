@@ -4,10 +4,10 @@ import { absoluteLocation, type Workspace } from '@cadastre/workspace/workspace'
 import { Catalog } from '../catalog.ts';
 import type { Entry } from '../entry.ts';
 import { unknownAsset } from '../names.ts';
+import { NewSurveys } from '../state/new-surveys.ts';
 import type { CatalogState } from '../state/store.ts';
-import { NewSurveys } from '../state/surveys.ts';
 import { updateState } from '../state/update-state.ts';
-import { patternFor, topLevelNames } from './exclusions.ts';
+import { patternFor, topLevelNames } from './patterns.ts';
 
 export interface ForgetReport {
   readonly forgotten: readonly string[];

@@ -6,8 +6,8 @@ import type { Workspace } from '@cadastre/workspace/workspace';
 import type { Description } from '../contracts/descriptions.ts';
 import { type Entry, type Measured, type Origin, placeOf } from '../entry.ts';
 import { chooseNames, nameTaken } from '../names.ts';
+import type { NewSurveys } from '../state/new-surveys.ts';
 import type { CatalogState } from '../state/store.ts';
-import type { NewSurveys } from '../state/surveys.ts';
 import { type LakeSurvey, originIn } from './survey-lake.ts';
 
 type Fresh = Measured & Description & Pick<Entry, 'digest' | 'verifiedAt'>;

@@ -7,7 +7,7 @@ import type { Config } from '@cadastre/workspace/config';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import type { Entry } from '../entry.ts';
 import { nameTaken } from '../names.ts';
-import type { NewSurveys } from '../state/surveys.ts';
+import type { NewSurveys } from '../state/new-surveys.ts';
 import { workspaceManifests } from './manifests.ts';
 
 async function entryOf(workspace: Workspace, file: string, manifest: Manifest, surveys: NewSurveys): Promise<Entry> {

@@ -7,10 +7,10 @@ import type { Workspace } from '@cadastre/workspace/workspace';
 import { Catalog } from '../catalog.ts';
 import { describerOf } from '../contracts/descriptions.ts';
 import { type Entry, placeOf } from '../entry.ts';
-import { NewSurveys } from '../state/surveys.ts';
+import { NewSurveys } from '../state/new-surveys.ts';
 import { updateState } from '../state/update-state.ts';
-import { patternFor, topLevelNames } from './exclusions.ts';
 import { lakeMerge } from './merge-lake.ts';
+import { patternFor, topLevelNames } from './patterns.ts';
 import { surveyLake } from './survey-lake.ts';
 
 /** The patterns with which a lake would leave out those of some locations that lie in it. */

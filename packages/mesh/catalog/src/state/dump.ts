@@ -5,8 +5,9 @@ import { withLock } from '@cadastre/system/lock';
 import { databaseAddress } from '@cadastre/workspace/database-address';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { openCatalog } from '../open.ts';
+import { surveyId } from './new-surveys.ts';
 import { type Snapshot, writeSnapshot } from './store.ts';
-import { surveyFile, surveyId, surveyText } from './surveys.ts';
+import { surveyFile, surveyText } from './surveys.ts';
 import { readVerifications } from './verifications.ts';
 
 const NAME = "The backup's catalog";

@@ -1,8 +1,8 @@
 import { withLock } from '@cadastre/system/lock';
 import { databaseAddress } from '@cadastre/workspace/database-address';
 import type { Workspace } from '@cadastre/workspace/workspace';
+import type { NewSurveys } from './new-surveys.ts';
 import { type CatalogState, inNameOrder, readState, writeState } from './store.ts';
-import type { NewSurveys } from './surveys.ts';
 
 /**
  * Changes the catalog in one step. The slow work is done before this, without the lock, so `change` is given the

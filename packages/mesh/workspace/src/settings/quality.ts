@@ -1,19 +1,26 @@
-import { z } from 'zod';
+import * as z from 'zod/mini';
+import { text, texts } from './parts.ts';
 
 export const DEFAULT_ENTITIES = 'entities';
 
-const text = z.string().min(1);
+const urlInObject = z.pipe(
+  z.strictObject({ url: text }),
+  z.transform(({ url }) => url),
+);
+
+const webhook = z
+  .union([text, urlInObject], 'Give a URL, as in webhook: https://example.com/hook.')
+  .check(
+    z.refine(
+      (url) => /^(https?:\/\/\S+|\$\{\w+\}\S*)$/i.test(url),
+      'Give an http(s) URL, or a variable that holds one.',
+    ),
+  );
 
 /** The keys of `cadastre.yaml` for contracts and checks. */
 export const qualitySettings = {
-  entities: z.array(text).default([DEFAULT_ENTITIES]),
+  entities: texts([DEFAULT_ENTITIES]),
   /** Systems outside the workspace that lineage may name. */
-  external: z.array(text).default([]),
-  webhook: z
-    .union(
-      [text, z.strictObject({ url: text }).transform(({ url }) => url)],
-      'Give a URL, as in webhook: https://example.com/hook.',
-    )
-    .refine((url) => /^(https?:\/\/\S+|\$\{\w+\}\S*)$/i.test(url), 'Give an http(s) URL, or a variable that holds one.')
-    .optional(),
+  external: texts(),
+  webhook: z.optional(webhook),
 };

@@ -1,65 +1,82 @@
-import { z } from 'zod';
+import * as z from 'zod/mini';
+import { flag, matching, maybeText, someTexts, text } from './parts.ts';
 
-const text = z.string().min(1);
-const seconds = z.number().positive().max(2_000_000);
-const httpUrl = text.refine((url) => /^https?:\/\/[^\s?#@]+$/i.test(url) && URL.canParse(url), 'Give an http(s) URL.');
-const oneOrMore = z.union([text.transform((one) => [one]), z.array(text).min(1)]);
+const upTo = (most: number, usual: number) => z._default(z.number().check(z.positive(), z.maximum(most)), usual);
+const seconds = (usual: number) => upTo(2_000_000, usual);
+const httpUrl = text.check(
+  z.refine((url) => /^https?:\/\/[^\s?#@]+$/i.test(url) && URL.canParse(url), 'Give an http(s) URL.'),
+);
+const oneOrMore = z.optional(
+  z.union([
+    z.pipe(
+      text,
+      z.transform((one) => [one]),
+    ),
+    someTexts,
+  ]),
+);
 
-const ldap = z.strictObject({
-  url: text.regex(/^ldaps?:\/\/\S+$/i, 'Give ldaps://host or ldap://host.'),
-  startTls: z.boolean().default(false),
-  /** A PEM file of the authorities that sign the directory's certificate. */
-  ca: text.optional(),
-  userDn: text.regex(/\{user\}/, 'Put {user} where the name goes, as in uid={user},dc=example,dc=org.').optional(),
-  search: z
-    .strictObject({
-      base: text,
-      filter: text.regex(/\{user\}/, 'Put {user} where the name goes, as in (uid={user}).').default('(uid={user})'),
-      bindDn: text.optional(),
-      bindPassword: text.optional(),
-    })
-    .optional(),
-  createUsers: z.boolean().default(false),
+const ldapSearch = z.strictObject({
+  base: text,
+  filter: z._default(matching(/\{user\}/, 'Put {user} where the name goes, as in (uid={user}).'), '(uid={user})'),
+  bindDn: maybeText,
+  bindPassword: maybeText,
 });
 
-const oidc = z.strictObject({
-  issuer: httpUrl,
-  /** With this, browsers can sign in. */
-  clientId: text.optional(),
-  clientSecret: text.optional(),
-  scope: text.default('openid profile email'),
-  /** With this, the issuer's tokens for this audience are taken as bearer tokens. */
-  audience: oneOrMore.optional(),
-  userClaim: text.default('sub'),
-  createUsers: z.boolean().default(false),
+const ldap = z
+  .strictObject({
+    url: matching(/^ldaps?:\/\/\S+$/i, 'Give ldaps://host or ldap://host.'),
+    startTls: flag(false),
+    /** A PEM file of the authorities that sign the directory's certificate. */
+    ca: maybeText,
+    userDn: z.optional(matching(/\{user\}/, 'Put {user} where the name goes, as in uid={user},dc=example,dc=org.')),
+    search: z.optional(ldapSearch),
+    createUsers: flag(false),
+  })
+  .check(z.refine(({ userDn, search }) => !userDn !== !search, 'Give either userDn or search.'));
+
+const oidc = z
+  .strictObject({
+    issuer: httpUrl,
+    /** With this, browsers can sign in. */
+    clientId: maybeText,
+    clientSecret: maybeText,
+    scope: z._default(text, 'openid profile email'),
+    /** With this, the issuer's tokens for this audience are taken as bearer tokens. */
+    audience: oneOrMore,
+    userClaim: z._default(text, 'sub'),
+    createUsers: flag(false),
+  })
+  .check(z.refine(({ clientId, audience }) => clientId ?? audience, 'Give clientId, audience or both.'));
+
+const limits = z.strictObject({
+  bodyMegabytes: upTo(500, 64),
+  querySeconds: seconds(300),
+  signInAttempts: z._default(z.int().check(z.positive()), 10),
+  signInSeconds: seconds(300),
+  shutdownSeconds: seconds(10),
 });
 
-export const serverSchema = z.strictObject({
-  host: text.default('127.0.0.1'),
-  port: z.int().min(0).max(65_535).default(8080),
+const server = z.strictObject({
+  host: z._default(text, '127.0.0.1'),
+  port: z._default(z.int().check(z.minimum(0), z.maximum(65_535)), 8080),
   /** Where clients reach the server, if that is not where it listens. */
-  url: httpUrl.refine((url) => !URL.canParse(url) || new URL(url).pathname === '/', 'Leave out the path.').optional(),
+  url: z.optional(
+    httpUrl.check(z.refine((url) => !URL.canParse(url) || new URL(url).pathname === '/', 'Leave out the path.')),
+  ),
   /** Addresses or ranges of the proxies whose X-Forwarded headers are believed. */
-  trustProxy: oneOrMore.optional(),
-  requireSignIn: z.boolean().default(false),
-  tokenHours: z.number().positive().max(87_840).default(168),
-  log: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
-  tls: z.strictObject({ cert: text, key: text, clientCa: oneOrMore.optional(), crl: oneOrMore.optional() }).optional(),
-  digest: z.strictObject({ realm: z.string().regex(/^[\w .@/-]+$/, 'Use letters, digits and _ . @ / -.') }).optional(),
-  ldap: ldap.refine(({ userDn, search }) => !userDn !== !search, 'Give either userDn or search.').optional(),
-  oidc: oidc.refine(({ clientId, audience }) => clientId ?? audience, 'Give clientId, audience or both.').optional(),
-  limits: z
-    .strictObject({
-      bodyMegabytes: z.number().positive().max(500).default(64),
-      querySeconds: seconds.default(300),
-      signInAttempts: z.int().positive().default(10),
-      signInSeconds: seconds.default(300),
-      shutdownSeconds: seconds.default(10),
-    })
-    .prefault({}),
+  trustProxy: oneOrMore,
+  requireSignIn: flag(false),
+  tokenHours: upTo(87_840, 168),
+  log: z._default(z.enum(['debug', 'info', 'warn', 'error', 'silent']), 'info'),
+  tls: z.optional(z.strictObject({ cert: text, key: text, clientCa: oneOrMore, crl: oneOrMore })),
+  digest: z.optional(z.strictObject({ realm: matching(/^[\w .@/-]+$/, 'Use letters, digits and _ . @ / -.') })),
+  ldap: z.optional(ldap),
+  oidc: z.optional(oidc),
+  limits: z.prefault(limits, {}),
 });
 
-export type ServerSettings = z.infer<typeof serverSchema>;
+export type ServerSettings = z.infer<typeof server>;
 
 /** The keys of `cadastre.yaml` for `serve`. */
-export const serverSettings = { server: serverSchema.prefault({}) };
+export const serverSettings = { server: z.prefault(server, {}) };

@@ -1,6 +1,10 @@
+import { createWriteStream, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
 import { InputError } from '@cadastre/core/errors';
 
 /** All of standard input, less the line break at its end. */
@@ -24,5 +28,21 @@ export async function askPassword(prompt: string): Promise<string> {
   } finally {
     reader.close();
     process.stderr.write('\n');
+  }
+}
+
+/** Standard input goes to a file first, since some inputs are read twice. */
+export async function withInputs<T>(
+  inputs: readonly string[],
+  action: (paths: readonly string[]) => Promise<T>,
+): Promise<T> {
+  if (!inputs.includes('-')) return action(inputs);
+  const folder = mkdtempSync(join(tmpdir(), 'cadastre-'));
+  try {
+    const copy = join(folder, 'standard-input');
+    await pipeline(process.stdin, createWriteStream(copy));
+    return await action(inputs.map((input) => (input === '-' ? copy : input)));
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
   }
 }

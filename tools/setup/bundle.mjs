@@ -1,0 +1,64 @@
+// Builds the command, the library and the web app into dist/. Run it from the repository's root.
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { build } from 'rolldown';
+
+/** Libraries that every command loads. Node takes about a millisecond for each file, so they go into the bundle. */
+const BUNDLED = ['commander', 'ensure-string', 'fastest-levenshtein', 'get-east-asian-width', 'p-map', 'yaml', 'zod'];
+
+const installed = Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies);
+
+const OWN_COPY = '?settings';
+
+/**
+ * The library exports all of zod, which takes 30 ms to load. Every command validates `cadastre.yaml`, so its schema gets
+ * a second copy, cut down to what it uses.
+ */
+const zodForSettings = {
+  name: 'zod-for-settings',
+  async resolveId(id, importer = '') {
+    const isWanted = importer.endsWith(OWN_COPY) || id === 'zod/mini';
+    const found = isWanted && (await this.resolve(id, importer.replace(OWN_COPY, '')));
+    return found ? { id: found.id + OWN_COPY, moduleSideEffects: false } : null;
+  },
+  load: (id) => (id.endsWith(OWN_COPY) ? readFileSync(id.replace(OWN_COPY, ''), 'utf8') : null),
+};
+
+function licenceOf(library) {
+  const folder = `node_modules/${library}`;
+  const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+  return `${library}\n\n${readFileSync(`${folder}/${file}`, 'utf8')}`;
+}
+
+await build({
+  input: { cli: 'apps/cli/src/main.ts', index: 'apps/cli/src/index.ts' },
+  platform: 'node',
+  transform: { target: 'node20' },
+  external: (id) => installed.some((name) => !BUNDLED.includes(name) && (id === name || id.startsWith(`${name}/`))),
+  // yaml's build for Node is CommonJS, from which unused code cannot be dropped.
+  resolve: { alias: { yaml: resolve('node_modules/yaml/browser/index.js') } },
+  plugins: [zodForSettings],
+  preserveEntrySignatures: 'allow-extension',
+  output: {
+    dir: 'dist',
+    cleanDir: true,
+    comments: false,
+    // Names and lines stay, for stack traces.
+    minify: { mangle: false, compress: true, codegen: { removeWhitespace: false } },
+    codeSplitting: {
+      // One file for what `--help` needs, and one for what every command needs to open a catalog.
+      groups: [
+        { name: 'program', test: /cli[\\/]src[\\/]program\.ts|system[\\/]src[\\/]process\.ts/, priority: 1 },
+        { name: 'workspace', test: /library[\\/]open\.ts|catalog[\\/]list\.ts/ },
+      ],
+    },
+  },
+});
+
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', BUNDLED.map(licenceOf).join('\n\n'));
+
+execFileSync(process.execPath, ['node_modules/vite/bin/vite.js', 'build', 'apps/web'], {
+  env: { ...process.env, NODE_ENV: 'production' },
+  stdio: ['ignore', 2, 2],
+});

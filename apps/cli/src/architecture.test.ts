@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { folderWith, REPOSITORY, start } from '@cadastre/testing';
 import { globSync } from 'tinyglobby';
@@ -22,6 +22,13 @@ test("the architecture page lists what each package's source imports", () => {
   const nearest = (name) =>
     imports[name].filter((other) => !imports[name].some((third) => reached(third).includes(other))).sort();
   expect(listed).toEqual(Object.fromEntries(Object.keys(imports).map((name) => [name, nearest(name)])));
+});
+
+test('every path on the architecture page is there', () => {
+  const paths = [...read('docs/architecture.md').matchAll(/`((?:model|io|mesh|files|api|apps)\/\w+)\/([\w./-]*)`/g)];
+  const placeOf = ([, name, rest]) => join(REPOSITORY, name.startsWith('apps') ? '' : 'packages', name, 'src', rest);
+  expect(paths.length).toBeGreaterThan(25);
+  expect(paths.map(placeOf).filter((path) => !existsSync(path))).toEqual([]);
 });
 
 test('the linter refuses exactly the imports that go from a group to one after it, or to an app', async () => {

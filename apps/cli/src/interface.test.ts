@@ -9,48 +9,40 @@ import { createProgram } from './program.ts';
 
 const RECORDED = join(REPOSITORY, 'apps/cli/fixtures/interface.txt');
 
-/** Each export, with the names of its parameters, and the public members of each class and type. */
+/** Each export with its members, each function with its parameters, and the fields of an exported function's parameters. */
 function exportLines(entry, label) {
   const { config } = ts.readConfigFile(join(REPOSITORY, 'tsconfig.base.json'), ts.sys.readFile);
   const program = ts.createProgram([entry], ts.parseJsonConfigFileContent(config, ts.sys, REPOSITORY).options);
   const checker = program.getTypeChecker();
   const isOurs = (symbol) =>
-    symbol.declarations?.some(
-      (node) =>
-        !node.getSourceFile().fileName.includes('node_modules') &&
-        !(ts.getCombinedModifierFlags(node) & ts.ModifierFlags.NonPublicAccessibilityModifier),
-    );
-  const linesOf = (name, type, depth) => {
-    const plain = checker.getNonNullableType(type);
-    const signatures = [...plain.getCallSignatures(), ...plain.getConstructSignatures()];
-    const parameters = signatures.flatMap((signature) =>
-      signature.parameters.flatMap((one, i) =>
-        linesOf(`${name}(${i + 1})`, checker.getTypeOfSymbol(one), Math.min(depth, 1) - Number(isExported(one))),
-      ),
-    );
-    const members =
-      depth > 0 ? plain.getProperties().filter((member) => isOurs(member) && !member.name.startsWith('__')) : [];
-    return [
-      name,
-      ...(depth >= 0 ? parameters : []),
-      ...members.flatMap((member) =>
-        linesOf(`${name}.${member.name}`, checker.getTypeOfSymbol(member), name === 'RegistryApi' ? 1 : 0),
-      ),
-    ];
-  };
-  const exported = checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(entry)));
-  const names = new Set(exported.map(({ name }) => name));
-  function isExported(parameter) {
-    const type = checker.getNonNullableType(checker.getTypeOfSymbol(parameter));
-    return names.has((type.aliasSymbol ?? type.symbol)?.name);
-  }
-  return exported
+    symbol.declarations?.some((node) => !node.getSourceFile().fileName.includes('node_modules'));
+  const typeOf = (symbol) => checker.getNonNullableType(checker.getTypeOfSymbol(symbol));
+  const membersOf = (type) => type.getProperties().filter((member) => isOurs(member) && !member.name.startsWith('__'));
+  const fieldsOf = (name, parameter) =>
+    name.includes('.') ? [] : membersOf(typeOf(parameter)).map((field) => `.${field.name}`);
+  const linesOf = (name, type, depth) => [
+    name,
+    ...[...type.getCallSignatures(), ...type.getConstructSignatures()].flatMap(({ parameters }) =>
+      parameters.flatMap((one, i) => ['', ...fieldsOf(name, one)].map((field) => `${name}(${i + 1})${field}`)),
+    ),
+    ...(depth > 0 ? membersOf(type) : []).flatMap((member) =>
+      linesOf(`${name}.${member.name}`, typeOf(member), depth - 1),
+    ),
+  ];
+  return checker
+    .getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(entry)))
     .flatMap((alias) => {
+      const { name } = alias;
       const symbol = alias.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(alias) : alias;
-      if (!isOurs(symbol)) return [alias.name];
+      if (!isOurs(symbol)) return [name];
+      const isError = name.endsWith('Error');
+      const registry = name === 'connectRegistry' && typeOf(symbol).getCallSignatures()[0].getReturnType();
       return [
-        ...(symbol.flags & ts.SymbolFlags.Value ? linesOf(alias.name, checker.getTypeOfSymbol(symbol), 1) : []),
-        ...(symbol.flags & ts.SymbolFlags.Type ? linesOf(alias.name, checker.getDeclaredTypeOfSymbol(symbol), 1) : []),
+        ...(symbol.flags & ts.SymbolFlags.Value && !isError ? linesOf(name, typeOf(symbol), 1) : []),
+        ...(symbol.flags & ts.SymbolFlags.Type
+          ? linesOf(name, checker.getDeclaredTypeOfSymbol(symbol), name === 'Cadastre' ? 2 : 1)
+          : []),
+        ...(registry ? linesOf(`${name}()`, registry, 2) : []),
       ];
     })
     .map((line) => `${label} ${line}`);
@@ -106,4 +98,12 @@ test('the exports, commands, flags and routes that were released are all still t
       [...current].filter((line) => !recorded.has(line)),
       'To promise these too, run with RECORD_INTERFACE=1',
     ).toEqual([]);
+});
+
+test("the library's page names every export, and the built library has no other", async () => {
+  const page = readFileSync(join(REPOSITORY, 'docs/library.md'), 'utf8');
+  const pinned = readFileSync(RECORDED, 'utf8').match(/(?<=^export )\w+$/gm);
+  expect(pinned.filter((name) => !new RegExp(`\`${name}[\`(]`).test(page))).toEqual([]);
+  const built = Object.keys(await import(join(REPOSITORY, 'dist/index.js')));
+  expect([...built, 'Cadastre', 'FilterContext'].sort()).toEqual(pinned);
 });

@@ -5,8 +5,7 @@ import type { RecordedChecks } from '@cadastre/operations/quality/recorded-check
 import type { Block } from '@cadastre/output/document';
 import { terminalText } from '@cadastre/output/terminal';
 import type { CheckReport } from '@cadastre/quality/check';
-import { labelOf } from '@cadastre/quality/checks/labels';
-import type { CheckResult } from '@cadastre/quality/checks/model';
+import { type CheckResult, labelOf } from '@cadastre/quality/checks/model';
 import { Option } from 'commander';
 import { command } from '../command.ts';
 import { type Common, report, send, setExit } from '../io.ts';
@@ -115,4 +114,16 @@ export const check = command('check', 'Run the checks that follow from the contr
     if (output !== undefined) report(options, result, () => blocksOf(result, options));
     await send([await textOf(format, result, options)], output);
     setExit({ findings: !ok, unreachable: checks.some(({ reason }) => reason === 'unreachable') });
+  });
+
+export const acceptDrop = command('accept-drop', 'Accept the drop in rows that the last check failed on', [
+  'accept-drop orders --reason "test orders were removed"',
+])
+  .argument('<entity>')
+  .option('--reason <text>', 'kept in the history')
+  .runs(async (cadastre, name: string, options: Common & { reason?: string }) => {
+    const drop = await cadastre.acceptDrop(name, options);
+    report(options, drop, () => [
+      `${drop.entity} is now held to ${count(drop.to, 'row')}, down from ${grouped(drop.from)}.`,
+    ]);
   });

@@ -1,7 +1,9 @@
+import { count } from '@cadastre/core/text';
 import type { DraftOptions } from '@cadastre/quality/draft';
 import { titled } from '../change-report.ts';
 import { command } from '../command.ts';
-import { type Common, print, report } from '../io.ts';
+import { type Common, print, report, setExit } from '../io.ts';
+import { lossBlocks } from '../loss-report.ts';
 
 const EXAMPLES = ['entity draft orders --owner "checkout team"', 'entity draft orders --output -'];
 
@@ -21,3 +23,21 @@ const draft = command('draft', 'Write a first entity file from the data', EXAMPL
   });
 
 export const entity = command('entity', 'Write entity files', EXAMPLES).addCommand(draft);
+
+export const validate = command('validate', 'Find every mistake in the contracts', [
+  'validate',
+  'validate --json',
+]).runs(async (cadastre, options: Common) => {
+  const result = await cadastre.validate();
+  const { ok, entities, problems, notCarried } = result;
+  const { diagnosticText } = await import('@cadastre/catalog/contracts/entity-files');
+  report(options, result, () => [
+    ...lossBlocks(notCarried),
+    { items: problems.map(diagnosticText) },
+    // Scripts match this line, so it has no singular.
+    ok
+      ? `OK -- ${entities} entities validated`
+      : `FAILED -- ${count(problems.length, 'problem')} in ${count(new Set(problems.map(({ file }) => file)).size, 'file')}`,
+  ]);
+  setExit({ findings: !ok });
+});

@@ -1,3 +1,4 @@
+import type { LogoutOptions } from '@cadastre/operations/remote/sign-in';
 import { Option } from 'commander';
 import { command } from '../command.ts';
 import { type Common, print, report } from '../io.ts';
@@ -42,5 +43,19 @@ export const login = command('login', 'Sign in to a server, for commands with --
     const { server, user, expires } = issued;
     report(options, { server, user, expires }, () => [
       `Signed in to ${server} as ${user}, until ${new Date(expires * 1000).toISOString().slice(0, 16)}Z. The token is in ${file}.`,
+    ]);
+  });
+
+export const logout = command('logout', "Revoke your token, or all of a user's", [
+  'logout --server https://catalog.example.org',
+  'logout --user analyst --server https://catalog.example.org',
+])
+  .withServerOption()
+  .option('--all', 'revoke all your tokens, on every machine')
+  .addOption(new Option('--user <name>', 'revoke all the tokens of this user (admins)').conflicts('all'))
+  .runs(async (cadastre, options: Common & LogoutOptions) => {
+    const { server, revoked } = await cadastre.logout(options);
+    report(options, { server, revoked }, () => [
+      revoked === null ? `Signed out of ${server}.` : `Revoked every token of ${revoked} at ${server}.`,
     ]);
   });

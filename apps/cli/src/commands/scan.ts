@@ -1,3 +1,4 @@
+import { few } from '@cadastre/core/text';
 import type { ScanOptions } from '@cadastre/operations/catalog/scan';
 import { assetTable } from '../asset-report.ts';
 import { accountBlocks, exitFor, troubleBlocks } from '../change-report.ts';
@@ -23,4 +24,16 @@ export const scan = command('scan', 'Catalogue the Parquet, CSV and Delta tables
       ...accountBlocks(result),
     ]);
     exitFor(result);
+  });
+
+export const forget = command('forget', 'Take an asset or a source out of the catalog', [
+  'forget orders',
+  'forget /data/lake',
+])
+  .argument('<asset>', 'the name of an asset, or a path that was scanned')
+  .runs(async (cadastre, target: string, options: Common) => {
+    const result = await cadastre.forget(target);
+    report(options, result, () => [
+      `Forgot ${few(result.forgotten, 12) || 'a source with no assets'}. In cadastre.yaml, ${result.setting}. No data was touched.`,
+    ]);
   });

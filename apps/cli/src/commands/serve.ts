@@ -1,6 +1,7 @@
+import { count } from '@cadastre/core/text';
 import { InvalidArgumentError } from 'commander';
 import { command } from '../command.ts';
-import { type Common, print } from '../io.ts';
+import { type Common, print, report } from '../io.ts';
 import type { ServeOptions } from '../library/serve.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
@@ -39,4 +40,18 @@ export const serve = command('serve', "Serve the web app, the API and MetaCat's 
       // A site's filter, or a log that nobody reads, must not keep the process alive.
       setTimeout(() => process.exit(), 1000).unref();
     }
+  });
+
+export const site = command('site', "Write the catalog's pages as a static site", [
+  'site public',
+  'site public --no-drift',
+])
+  .argument('<folder>', 'an earlier site there is replaced')
+  .option('--no-drift', 'do not compare the entries with storage first')
+  .runs(async (cadastre, folder: string, options: Common & { drift: boolean }) => {
+    const written = await cadastre.site(folder, options);
+    report(options, written, () => [
+      `Wrote ${count(written.assets, 'asset')} to ${folder}${written.stale ? `, ${written.stale} of them stale` : ''}. ` +
+        'Any web server can serve it, under any path.',
+    ]);
   });

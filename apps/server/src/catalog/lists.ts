@@ -20,8 +20,7 @@ import { ASSET_ORDERS, searchAssets, selectAssets, selectChecks, selectColumns }
 import type { Snapshot, SnapshotTable } from '@cadastre/views/snapshot';
 import { z } from 'zod';
 import { flag } from '../api/common.ts';
-import { pageIn, paging } from './paging.ts';
-import { type Api, described, entryNamed, nothingAsked, word } from './shared.ts';
+import { type Api, described, entryNamed, nothingAsked, pageIn, paging, word } from './parameters.ts';
 
 const named = z.strictObject({ name: word });
 

@@ -8,8 +8,7 @@ import { z } from 'zod';
 import { flag, typed } from '../api/common.ts';
 import type { Services } from '../services.ts';
 import { listRoutes } from './lists.ts';
-import { pageIn, paging } from './paging.ts';
-import { described, entryNamed, nothingAsked, repeated, word } from './shared.ts';
+import { described, entryNamed, nothingAsked, pageIn, paging, repeated, word } from './parameters.ts';
 
 /** The catalog's part of `/api`. It only reads, and takes names of assets and columns, never a path or SQL. */
 export async function catalogRoutes(app: FastifyInstance, services: Services): Promise<void> {

@@ -1,3 +1,4 @@
+import { InputError } from '@cadastre/core/errors';
 /** A value in a row or a parameter. A BIGINT is read as a number where that is exact, and JSON as its text. */
 export type Cell = string | number | bigint | boolean | null;
 
@@ -55,4 +56,15 @@ export async function read<T>(
 
 export function exactInteger(value: bigint): number | bigint {
   return value >= Number.MIN_SAFE_INTEGER && value <= Number.MAX_SAFE_INTEGER ? Number(value) : value;
+}
+
+/** The address without its password or options. Throws if it is not one of PostgreSQL. */
+export function shownAddress(address: string): string {
+  if (!/^postgres(ql)?:\/\//i.test(address) || !URL.canParse(address)) {
+    throw new InputError(
+      'Give an address as postgres://user:password@host:5432/database, with special characters in the password as %xx.',
+    );
+  }
+  const { protocol, username, host, pathname } = new URL(address);
+  return `${protocol}//${username && `${username}@`}${host}${pathname}`;
 }

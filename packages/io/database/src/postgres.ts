@@ -4,7 +4,6 @@ import { CadastreError, codeOf, messageOf, StorageError } from '@cadastre/core/e
 import { Semaphore } from '@cadastre/system/semaphore';
 import pg from 'pg';
 import { from as copyFrom } from 'pg-copy-streams';
-import { shownAddress } from './address.ts';
 import {
   type Cell,
   type Database,
@@ -12,6 +11,7 @@ import {
   type Reader,
   type ReadOptions,
   type Row,
+  shownAddress,
   type Transaction,
 } from './database.ts';
 

@@ -7,7 +7,7 @@ import { formatsOf, TABLE_FORMATS } from '@cadastre/lake/tables/formats';
 import { liveFolder } from '@cadastre/lake/tables/product/format';
 import { openStorage } from '@cadastre/storage/schemes';
 import { joinPath, splitPath } from '@cadastre/system/paths';
-import type { Lake } from '@cadastre/workspace/config';
+import type { Lake } from '@cadastre/workspace/settings/schema';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { type Entry, placeOf } from './entry.ts';
 import { entriesNamed, unknownAsset } from './names.ts';

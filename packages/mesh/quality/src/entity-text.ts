@@ -5,7 +5,7 @@ import { InputError } from '@cadastre/core/errors';
 import { type Path, pathText } from '@cadastre/core/problems';
 import { shortPath } from '@cadastre/system/paths';
 import { readConfig } from '@cadastre/workspace/config';
-import { DEFAULT_ENTITIES } from '@cadastre/workspace/settings/quality';
+import { DEFAULT_ENTITIES } from '@cadastre/workspace/settings/schema';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { Document, isScalar, visit } from 'yaml';
 

@@ -2,7 +2,7 @@ import type { Catalog } from '@cadastre/catalog/catalog';
 import { Contracts } from '@cadastre/catalog/contracts/contracts';
 import type { Diagnostic } from '@cadastre/catalog/contracts/entity-files';
 import { metadataFile } from '@cadastre/catalog/state/metadata-file';
-import { shownAddress } from '@cadastre/database/address';
+import { shownAddress } from '@cadastre/database/database';
 import { withEngine } from '@cadastre/lake/query/engine';
 import { writeMetadataFile } from './metadata/duckdb.ts';
 import { metadataTables } from './metadata/tables.ts';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { entitySchema } from '@cadastre/contract/entity-file';
 import { REPOSITORY } from '@cadastre/testing';
-import { configSchema } from '@cadastre/workspace/config';
+import { configSchema } from '@cadastre/workspace/settings/schema';
 import Ajv from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';

@@ -11,7 +11,8 @@ import { suggest } from '@cadastre/core/suggest';
 import { compareText, count, few, sameName } from '@cadastre/core/text';
 import { isLocal } from '@cadastre/storage/schemes';
 import { shortPath } from '@cadastre/system/paths';
-import { type Config, readConfig } from '@cadastre/workspace/config';
+import { readConfig } from '@cadastre/workspace/config';
+import type { Config } from '@cadastre/workspace/settings/schema';
 
 export interface Validation {
   readonly ok: boolean;

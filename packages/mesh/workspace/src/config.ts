@@ -5,51 +5,8 @@ import { readText } from '@cadastre/system/files';
 import { shortPath } from '@cadastre/system/paths';
 import { Document, isMap, isSeq } from 'yaml';
 import * as z from 'zod/mini';
-import { engineSettings } from './settings/engine.ts';
-import { layoutSettings } from './settings/layout.ts';
-import { maybeText, someTexts, text, texts } from './settings/parts.ts';
-import { qualitySettings } from './settings/quality.ts';
-import { registrySettings } from './settings/registry.ts';
-import { serverSettings } from './settings/server.ts';
+import { type Config, configSchema, type Lake } from './settings/schema.ts';
 import type { Workspace } from './workspace.ts';
-
-/** A scanned root and the settings that it is scanned with. */
-export interface Lake {
-  readonly path: string;
-  /** Set when the whole path is one asset. */
-  readonly name?: string;
-  readonly owner?: string;
-  readonly subject?: string;
-  readonly exclude?: readonly string[];
-}
-
-const lakePath = z.pipe(
-  text,
-  z.transform((path): Lake => ({ path })),
-);
-
-const lakeSchema = z.strictObject({
-  path: text,
-  name: maybeText,
-  owner: maybeText,
-  subject: maybeText,
-  exclude: z.optional(z.array(text)),
-});
-
-export const configSchema = z.strictObject({
-  packages: texts(['.', '*', '*/*']),
-  ignore: texts(),
-  locations: texts(),
-  lakes: z._default(z.array(z.union([lakePath, lakeSchema])), []),
-  unions: z._default(z.record(text, someTexts), {}),
-  ...engineSettings,
-  ...layoutSettings,
-  ...qualitySettings,
-  ...registrySettings,
-  ...serverSettings,
-});
-
-export type Config = z.infer<typeof configSchema>;
 
 function textOf({ configFile }: Workspace): string {
   return existsSync(configFile) ? readText(configFile) : '';

@@ -1,7 +1,8 @@
 import { grouped } from '@cadastre/core/text';
 import { ASSUMED_FILE_CONSTANT, type Constant } from '@cadastre/cost/price';
 import { withLock } from '@cadastre/system/lock';
-import { type Config, editConfig, readConfig } from './config.ts';
+import { editConfig, readConfig } from './config.ts';
+import type { Config } from './settings/schema.ts';
 import { CONFIG_FILE, type Workspace } from './workspace.ts';
 
 export type SavedCalibration = NonNullable<Config['calibration']>;

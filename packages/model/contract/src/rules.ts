@@ -3,10 +3,9 @@ import type { Path, Problem } from '@cadastre/core/problems';
 import { nearest, suggest } from '@cadastre/core/suggest';
 import { fold } from '@cadastre/core/text';
 import { isNumeric, kindOf, TIMESTAMPTZ } from './columns.ts';
+import type { FORMATS } from './contract.ts';
 import type { Outline } from './entity-file.ts';
-import { compiled } from './patterns.ts';
 import { compareScalars, parserOf, type Scalar } from './values.ts';
-import { zoneNamed } from './zones.ts';
 
 type Field = NonNullable<Outline['fields']>[number];
 type Report = (path: Path, message: string) => void;
@@ -102,4 +101,40 @@ export function ruleProblems(outline: Outline): Problem[] {
       report(['relationships', i, 'source_column'], `Unknown field "${column}". ${suggest(column, known)}`);
   }
   return problems;
+}
+
+/** A time zone's name as the zone database spells it, or `undefined` if it is not one. */
+export function zoneNamed(name: string): string | undefined {
+  // Loading the zone data takes 20 ms.
+  if (/^(Etc\/)?UTC$/i.test(name)) return 'UTC';
+  // Newer versions of Node take offsets too, and a contract has to read alike on all.
+  if (!/^[a-z]/i.test(name)) return undefined;
+  try {
+    return new Intl.DateTimeFormat('en', { timeZone: name }).resolvedOptions().timeZone;
+  } catch {
+    return undefined;
+  }
+}
+
+const OCTET = '(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)';
+
+/** The shape of each format, loose enough to let every valid value through. */
+export const FORMAT_PATTERNS: Record<(typeof FORMATS)[number], string> = {
+  email: '^[^@\\s]+@[^@\\s]+\\.[^@\\s]+$',
+  uuid: '^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$',
+  uri: '^[a-zA-Z][a-zA-Z0-9+.-]*:.+$',
+  ipv4: `^(${OCTET}\\.){3}${OCTET}$`,
+  ipv6: '^([0-9a-fA-F]{0,4}:){2,8}([0-9a-fA-F]{0,4}|[\\d.]{7,15})$',
+};
+
+/** A contract's pattern in JavaScript. Flags lead it, as in `(?i)`. Throws if it is not a regular expression. */
+export function compiled(pattern: string): RegExp {
+  const [lead = '', flags = ''] = /^\(\?([ims]+)\)/.exec(pattern) ?? [];
+  const source = pattern.slice(lead.length).replaceAll('(?P<', '(?<');
+  try {
+    return new RegExp(source, `${flags}u`);
+  } catch {
+    // Unicode mode refuses needless escapes, such as `\-`, that other engines take.
+    return new RegExp(source, flags);
+  }
 }

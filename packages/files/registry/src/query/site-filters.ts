@@ -4,8 +4,8 @@ import { CadastreError, messageOf } from '@cadastre/core/errors';
 import type { Metadata, Scalar } from '@cadastre/core/json';
 import { MqlError } from '@cadastre/mql/error';
 import type { FilterCall } from '@cadastre/mql/plan';
-import type { Config } from '@cadastre/workspace/config';
 import { withVariables } from '@cadastre/workspace/database-address';
+import type { Config } from '@cadastre/workspace/settings/schema';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import type { RegistryFile } from '../model.ts';
 

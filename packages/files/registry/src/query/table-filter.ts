@@ -1,7 +1,7 @@
 import { at, distinct, groupBy } from '@cadastre/core/collections';
 import { messageOf, StorageError } from '@cadastre/core/errors';
 import { isList, type Json, jsonText, type Metadata, member, merged, parseJson } from '@cadastre/core/json';
-import { shownAddress } from '@cadastre/database/address';
+import { shownAddress } from '@cadastre/database/database';
 import { batched } from '@cadastre/mql/execute';
 import { Client, escapeIdentifier } from 'pg';
 import type { RegistryFile } from '../model.ts';

@@ -1,8 +1,8 @@
 import { codeOf, InputError, messageOf } from '@cadastre/core/errors';
 import { jsonText, type Metadata, parseJson } from '@cadastre/core/json';
 import { count } from '@cadastre/core/text';
-import { shownAddress } from '@cadastre/database/address';
 import type { Session } from '@cadastre/database/database';
+import { shownAddress } from '@cadastre/database/database';
 import { foreignPostgres } from '@cadastre/database/postgres';
 import { HEADER } from './entries.ts';
 import { definitionOf, type Warn } from './metacat-definitions.ts';

@@ -1,7 +1,8 @@
-import { kindOf, TIMESTAMPTZ } from '@cadastre/contract/columns';
+import { type Column, kindOf, requireColumn, TIMESTAMPTZ } from '@cadastre/contract/columns';
 import { HASH_MODULUS, HASH_MULTIPLIER } from '@cadastre/cost/derive';
 import type { KeyColumn } from '@cadastre/cost/key';
-import { identifier } from './quote.ts';
+import type { Predicate } from '@cadastre/cost/predicate';
+import { identifier, literal } from './quote.ts';
 
 /** Arithmetic and MD5 are the same everywhere. DuckDB's own `hash` may change between its versions. */
 function hashSql(name: string, type: string): string {
@@ -38,4 +39,15 @@ export function keySql({ name, derived }: KeyColumn): string {
 export function withKey(relation: string, key: readonly KeyColumn[], sqlOf = keySql): string {
   const added = key.flatMap((column) => (column.derived ? `${sqlOf(column)} AS ${identifier(column.name)}` : []));
   return added.length ? `SELECT *, ${added.join(', ')} FROM (${relation})` : relation;
+}
+
+/** A predicate as a `WHERE` condition. The engine reads each value as its column's type. */
+export function predicateSql(predicate: Predicate, columns: readonly Column[]): string {
+  if ('of' in predicate) {
+    const parts = predicate.of.map((part) => predicateSql(part, columns));
+    return `(${parts.join(predicate.kind === 'and' ? ' AND ' : ' OR ') || String(predicate.kind === 'and')})`;
+  }
+  const name = identifier(requireColumn(columns, predicate.column).name);
+  if (predicate.kind === 'compare') return `${name} ${predicate.op} ${literal(predicate.value)}`;
+  return `${name} IS ${predicate.kind === 'null' ? '' : 'NOT '}NULL`;
 }

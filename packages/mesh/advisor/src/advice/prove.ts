@@ -12,7 +12,7 @@ import { ANYTHING, predicateOf } from '@cadastre/cost/predicate';
 import { priceOf } from '@cadastre/cost/price';
 import { keyTest } from '@cadastre/cost/prune';
 import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
-import { predicateSql } from '@cadastre/lake/query/predicate-sql';
+import { predicateSql } from '@cadastre/lake/query/key-sql';
 import { identifier, literal } from '@cadastre/lake/query/quote';
 import { relationOf } from '@cadastre/lake/query/relation';
 import { type Surveyed, surveyPath } from '@cadastre/lake/survey/survey-path';

@@ -11,7 +11,7 @@ import { compareText } from '@cadastre/core/text';
 import { MAX_YAML_BYTES, YamlSource } from '@cadastre/core/yaml';
 import { readText } from '@cadastre/system/files';
 import { shortPath } from '@cadastre/system/paths';
-import { DEFAULT_ENTITIES } from '@cadastre/workspace/settings/quality';
+import { DEFAULT_ENTITIES } from '@cadastre/workspace/settings/schema';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { glob, isDynamicPattern } from 'tinyglobby';
 

@@ -5,7 +5,7 @@ import { predicateOf } from '@cadastre/cost/predicate';
 import { FileReader } from '@cadastre/lake/files/read-files';
 import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { groupsOf } from '@cadastre/lake/query/groups';
-import { predicateSql } from '@cadastre/lake/query/predicate-sql';
+import { predicateSql } from '@cadastre/lake/query/key-sql';
 import { relationOf } from '@cadastre/lake/query/relation';
 import type { Catalog } from '../catalog.ts';
 import { currentSurvey, type Verdict, verifyEntry } from '../drift/verify.ts';

@@ -6,7 +6,7 @@ import { InputError } from '@cadastre/core/errors';
 import { compareText } from '@cadastre/core/text';
 import { readText } from '@cadastre/system/files';
 import { isWithin, shortPath, withSlashes } from '@cadastre/system/paths';
-import type { Config } from '@cadastre/workspace/config';
+import type { Config } from '@cadastre/workspace/settings/schema';
 import { CONFIG_FILE, type Workspace } from '@cadastre/workspace/workspace';
 import { globSync, isDynamicPattern } from 'tinyglobby';
 

@@ -3,7 +3,7 @@ import { namesOf } from '@cadastre/contract/columns';
 import type { Manifest } from '@cadastre/contract/manifest';
 import { fold } from '@cadastre/core/text';
 import { shortPath, withSlashes } from '@cadastre/system/paths';
-import type { Config } from '@cadastre/workspace/config';
+import type { Config } from '@cadastre/workspace/settings/schema';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import type { Entry } from '../entry.ts';
 import { nameTaken } from '../names.ts';

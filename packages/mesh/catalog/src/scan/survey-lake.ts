@@ -3,7 +3,7 @@ import type { FileReader } from '@cadastre/lake/files/read-files';
 import { findTables, type Tally } from '@cadastre/lake/scan/find-tables';
 import { type Expectation, surveyTables, type TableOutcome } from '@cadastre/lake/scan/survey-tables';
 import type { Omission } from '@cadastre/storage/storage';
-import type { Lake } from '@cadastre/workspace/config';
+import type { Lake } from '@cadastre/workspace/settings/schema';
 import type { Catalog } from '../catalog.ts';
 import type { Describer, Description } from '../contracts/descriptions.ts';
 import type { Entry, Origin } from '../entry.ts';

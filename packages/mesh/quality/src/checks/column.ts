@@ -8,9 +8,9 @@ import {
   TIMESTAMPTZ,
 } from '@cadastre/contract/columns';
 import type { Field } from '@cadastre/contract/contract';
+import { zoneNamed } from '@cadastre/contract/rules';
 import { type ColumnStats, type FileRecord, liveRows, type Survey } from '@cadastre/contract/survey';
 import { canonical, comparerOf, type Value } from '@cadastre/contract/values';
-import { zoneNamed } from '@cadastre/contract/zones';
 import { sum } from '@cadastre/core/collections';
 import { sameName } from '@cadastre/core/text';
 import { UNTYPED } from '@cadastre/lake/files/reading';

@@ -1,5 +1,5 @@
 import { isNumeric, kindOf, TIMESTAMPTZ } from '@cadastre/contract/columns';
-import { compiled, FORMAT_PATTERNS } from '@cadastre/contract/patterns';
+import { compiled, FORMAT_PATTERNS } from '@cadastre/contract/rules';
 import { compareScalars, parserOf } from '@cadastre/contract/values';
 import { sum } from '@cadastre/core/collections';
 import { clipped, count, few, grouped } from '@cadastre/core/text';

@@ -1,7 +1,7 @@
 import { METADATA_SCHEMA } from '@cadastre/catalog/state/metadata-file';
 import { messageOf, StorageError } from '@cadastre/core/errors';
-import { shownAddress } from '@cadastre/database/address';
 import type { Database, Transaction } from '@cadastre/database/database';
+import { shownAddress } from '@cadastre/database/database';
 import { openPostgres } from '@cadastre/database/postgres';
 import { storedText } from '../history/tables.ts';
 import { columnList, type MetadataTable } from './tables.ts';

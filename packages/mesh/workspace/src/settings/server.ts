@@ -57,7 +57,7 @@ const limits = z.strictObject({
   shutdownSeconds: seconds(10),
 });
 
-const server = z.strictObject({
+export const server = z.strictObject({
   host: z._default(text, '127.0.0.1'),
   port: z._default(z.int().check(z.minimum(0), z.maximum(65_535)), 8080),
   /** Where clients reach the server, if that is not where it listens. */
@@ -77,6 +77,3 @@ const server = z.strictObject({
 });
 
 export type ServerSettings = z.infer<typeof server>;
-
-/** The keys of `cadastre.yaml` for `serve`. */
-export const serverSettings = { server: z.prefault(server, {}) };

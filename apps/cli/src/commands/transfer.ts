@@ -1,9 +1,9 @@
 import { count } from '@cadastre/core/text';
-import type { Common } from '../io.ts';
-import { report } from '../io.ts';
+import { type Common, report, send } from '../io.ts';
 import { registryCommand } from '../registry/options.ts';
+import { done } from '../registry/print.ts';
 
-interface Options extends Common {
+interface ImportOptions extends Common {
   readonly namespace?: string;
   readonly asIs?: boolean;
 }
@@ -22,7 +22,7 @@ export const importCommand = registryCommand('import', 'Load files and datasets 
   .argument('<inputs...>', 'JSON Lines, a JSON catalog, CSV tables or their folder, a MetaCat database, or -')
   .option('--namespace <namespace>', 'for files that name none')
   .option('--as-is', 'take any names and checksums, and check no rules')
-  .runs(async (cadastre, inputs: string[], options: Options) => {
+  .runs(async (cadastre, inputs: string[], options: ImportOptions) => {
     const { withInputs } = await import('../stdin.ts');
     const result = await withInputs(inputs, (paths) => cadastre.import(paths, options));
     const added = Object.entries(result.added).map(([type, number]) =>
@@ -31,4 +31,24 @@ export const importCommand = registryCommand('import', 'Load files and datasets 
     report(options, result, () => [
       `Imported ${added.join(', ') || 'nothing new'}.${result.present ? ` Already there: ${count(result.present, 'record')}.` : ''}`,
     ]);
+  });
+
+interface ExportOptions extends Common {
+  readonly output?: string;
+}
+
+export const exportCommand = registryCommand('export', 'Write the whole registry as JSON Lines, for import', [
+  'export registry.jsonl',
+  'export | gzip > registry.jsonl.gz',
+])
+  .argument('[file]', 'by default standard output, where --json makes it one array')
+  .option('--output <file>', 'the same as giving the file')
+  .runs(async (cadastre, file: string | undefined, options: ExportOptions) => {
+    const output = file ?? options.output;
+    if (output === undefined) {
+      const { asArray, asLines } = await import('../registry/query-text.ts');
+      return cadastre.streamExport((batches) => send((options.json ? asArray : asLines)(batches)));
+    }
+    const result = await cadastre.export(output);
+    done(options, result, `Wrote ${count(result.records, 'record')} to ${output}.`);
   });

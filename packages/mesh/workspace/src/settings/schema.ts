@@ -1,0 +1,116 @@
+import * as z from 'zod/mini';
+import { flag, matching, maybeText, someTexts, text, texts } from './parts.ts';
+import { server } from './server.ts';
+
+const trino = z.strictObject({
+  url: text,
+  /** One that uses the Hive connector. */
+  catalog: z._default(matching(/^[a-z][a-z0-9_-]*$/, 'Use lower-case letters, digits, - and _.'), 'hive'),
+  schema: z._default(matching(/^[a-z][a-z0-9_]*$/, 'Use lower-case letters, digits and _.'), 'cadastre'),
+  user: maybeText,
+  password: maybeText,
+  /** A JWT or an OAuth 2 access token. */
+  token: maybeText,
+  /** A PEM file with the authority behind the server's certificate. */
+  ca: maybeText,
+  /** For a folder or prefix here, where the cluster finds the same files. */
+  locations: z._default(
+    z.record(text, matching(/^[a-z][a-z0-9]*:\//, 'Give a URL, as in hdfs://host/lake or file:///mnt/lake.')),
+    {},
+  ),
+});
+
+const constant = z.int().check(z.minimum(0), z.maximum(1e12));
+
+export const DEFAULT_ENTITIES = 'entities';
+
+const urlInObject = z.pipe(
+  z.strictObject({ url: text }),
+  z.transform(({ url }) => url),
+);
+
+const webhook = z
+  .union([text, urlInObject], 'Give a URL, as in webhook: https://example.com/hook.')
+  .check(
+    z.refine(
+      (url) => /^(https?:\/\/\S+|\$\{\w+\}\S*)$/i.test(url),
+      'Give an http(s) URL, or a variable that holds one.',
+    ),
+  );
+
+const address = text.check(
+  z.refine(
+    (given) => /^postgres(ql)?:\/\/|^\$\{\w+\}/i.test(given),
+    'Give postgres://user@host/database, or a variable that holds it.',
+  ),
+);
+
+const filter = z.union([
+  text,
+  z.strictObject({ module: text, options: z.optional(z.record(z.string(), z.unknown())) }),
+  z.strictObject({
+    database: text,
+    table: text,
+    on: z.record(text, text).check(z.refine((on) => Object.keys(on).length > 0, 'Give a column and its metadata key.')),
+    columns: z.optional(someTexts),
+    prefix: maybeText,
+  }),
+]);
+
+/** A scanned root and the settings that it is scanned with. */
+export interface Lake {
+  readonly path: string;
+  /** Set when the whole path is one asset. */
+  readonly name?: string;
+  readonly owner?: string;
+  readonly subject?: string;
+  readonly exclude?: readonly string[];
+}
+
+const lakePath = z.pipe(
+  text,
+  z.transform((path): Lake => ({ path })),
+);
+
+const lakeSchema = z.strictObject({
+  path: text,
+  name: maybeText,
+  owner: maybeText,
+  subject: maybeText,
+  exclude: z.optional(z.array(text)),
+});
+
+export const configSchema = z.strictObject({
+  packages: texts(['.', '*', '*/*']),
+  ignore: texts(),
+  locations: texts(),
+  lakes: z._default(z.array(z.union([lakePath, lakeSchema])), []),
+  unions: z._default(z.record(text, someTexts), {}),
+
+  engine: z._default(z.enum(['duckdb', 'trino']), 'duckdb'),
+  trino: z.optional(trino),
+
+  scenario: maybeText,
+  fileConstant: z.optional(constant),
+  calibration: z.optional(
+    z.strictObject({ constant, low: constant, high: constant, storage: z.string(), on: z.string() }),
+  ),
+  queryLog: flag(true),
+
+  entities: texts([DEFAULT_ENTITIES]),
+  /** Systems outside the workspace that lineage may name. */
+  external: texts(),
+  webhook: z.optional(webhook),
+
+  /** PostgreSQL's address. Without it, everything is kept in `.cadastre/`. */
+  database: z.optional(address),
+  /** MQL filters by name: a module's path or package, or a table in PostgreSQL to join files to. */
+  filters: z._default(
+    z.record(matching(/^[\w./-]+$/, 'Use letters, digits and _ . / - in the name of a filter.'), filter),
+    {},
+  ),
+
+  server: z.prefault(server, {}),
+});
+
+export type Config = z.infer<typeof configSchema>;

@@ -75,7 +75,7 @@ export function perStore(arrangement: string, { stores, costs }: ArrangementFigu
 function rankingText({ between, holds, cheaper, flipsWithConstant, flipsWithMix }: Ranking): string[] {
   const pair = between.join(' and ');
   if (holds) {
-    const verb = Object.values(cheaper).flat().includes(null) ? 'is never dearer' : 'is cheaper';
+    const verb = Object.values(cheaper).flat().includes(null) ? 'never costs more' : 'is cheaper';
     return [
       `Holds: ${holds} ${verb} than ${between.find((name) => name !== holds)}, at every swept constant in every mix.`,
     ];

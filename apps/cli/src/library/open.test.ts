@@ -84,6 +84,7 @@ test('relative paths start at the folder that was opened', async () => {
   await library.contract.import('odcs.yaml', { output: 'imported' });
   expect((await library.diff('entities/o.yaml', 'imported/orders.yaml')).bump).toBe('none');
   expect(await library.saveSql('FROM orders', 'all.parquet')).toBe(2);
+  await expect(library.saveSql('FROM orders', 'no/all.parquet')).rejects.toThrow(/no.all.parquet cannot be written/);
   expect((await library.advise('orders', { workload: 'q.sql' })).stores).toHaveLength(1);
   await library.init.product('first');
   await library.publish('first');

@@ -7,10 +7,14 @@ import { shortPath } from '@cadastre/system/paths';
 
 export type Pieces = AsyncIterable<string> | Iterable<string>;
 
+export function unwritable(file: string, error: unknown): InputError {
+  return new InputError(`${shortPath(file)} cannot be written: ${systemReason(error)}. Check the path.`);
+}
+
 /** Writes a file that the user named, given by its absolute path. It appears only when it is whole. */
 export function saveText(file: string, pieces: Pieces, mode?: number): Promise<void> {
   return withDraft(file, (draft) => writeFile(draft, pieces, { mode }), { durable: false }).catch((error) => {
     if (!['open', 'rename'].includes(error?.syscall) || dirname(error.path) !== dirname(file)) throw error;
-    throw new InputError(`${shortPath(file)} cannot be written: ${systemReason(error)}. Check the path.`);
+    throw unwritable(file, error);
   });
 }

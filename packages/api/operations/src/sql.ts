@@ -1,3 +1,5 @@
+import { access, constants } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import type { Constant } from '@cadastre/cost/price';
 import type { EngineName } from '@cadastre/lake/query/row-source';
 import { type Explanation, explain, warningsOf } from '@cadastre/sql/explain';
@@ -7,6 +9,7 @@ import { type QueryOptions, type QueryResult, rowObjects, SqlSession } from '@ca
 import { chosenEngine } from '@cadastre/trino/choose';
 import { constantOf } from '@cadastre/workspace/constant';
 import type { Context } from './context.ts';
+import { unwritable } from './save-text.ts';
 
 export interface SqlOptions extends QueryOptions {
   /** By default, as `cadastre.yaml` says. */
@@ -77,8 +80,11 @@ export function sql(context: Context, text: string, options?: SqlOptions): Promi
   return streamSql(context, text, rowObjects, options);
 }
 
-export function saveSql(context: Context, text: string, file: string, options: SqlOptions = {}): Promise<number> {
-  return run(context, text, options, (query) => query.saveParquet(context.path(file)));
+export async function saveSql(context: Context, text: string, file: string, options: SqlOptions = {}): Promise<number> {
+  const path = context.path(file);
+  // The engine's own error would name the draft, and come only after the query.
+  await access(dirname(path), constants.W_OK).catch((error) => Promise.reject(unwritable(path, error)));
+  return run(context, text, options, (query) => query.saveParquet(path));
 }
 
 export function explainSql(context: Context, text: string, options: QueryOptions = {}): Promise<SqlPlan> {

@@ -47,8 +47,8 @@ test('a sixth unit is generated, released, installed, catalogued, read, changed 
   ]);
   expect(await npm(repo, 'test', '--workspace', '@cadastre/unit-islands')).toMatch(/Tests +1 passed/);
   expect(await mustRun(repo, 'node', ['bin/cadastre.js', 'list'])).toMatch(/islands +islands unit +day +2 +3/);
-  await npm(repo, 'run', 'lint');
   await writeFiles(repo, { '.changeset/command.md': '---\n"@cadastre/cli": minor\n---\n\nA change to the command.\n' });
+  await npm(repo, 'run', 'lint');
   await commitAll(repo);
   expect(await release()).toMatchObject({ code: 0 });
   const { version } = jsonIn(repo, 'apps/cli/package.json');

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { BIN, cadastre, folderWith, parquet, start } from '@cadastre/testing';
 import { expect, test } from 'vitest';
@@ -47,4 +47,13 @@ test('--help and list load no server, database or AWS SDK', async () => {
     undefined,
     '@duckdb',
   ]);
+  // All of zod is 600 kB, and one stray import would bring it in.
+  const kilobytes = async (...args) => {
+    await heavy(...args);
+    const files = readFileSync(join(root, 'loaded.txt'), 'utf8').match(/^file:.*\/dist\/.*/gm);
+    return files.reduce((sum, url) => sum + statSync(new URL(url)).size, 0) / 1000;
+  };
+  expect(await kilobytes('--help')).toBeLessThan(250);
+  expect(await kilobytes('list')).toBeLessThan(550);
+  expect(await kilobytes('sql', 'FROM t')).toBeLessThan(750);
 });

@@ -5,7 +5,8 @@ import type { RecordedChecks } from '@cadastre/operations/quality/recorded-check
 import type { Block } from '@cadastre/output/document';
 import { terminalText } from '@cadastre/output/terminal';
 import type { CheckReport } from '@cadastre/quality/check';
-import { type CheckResult, labelOf } from '@cadastre/quality/checks/model';
+import { labelOf } from '@cadastre/quality/checks/labels';
+import type { CheckResult } from '@cadastre/quality/checks/model';
 import { Option } from 'commander';
 import { command } from '../command.ts';
 import { type Common, report, send, setExit } from '../io.ts';

@@ -1,7 +1,7 @@
 import { groupBy } from '@cadastre/core/collections';
 import type { CheckReport } from './check.ts';
+import { labelOf } from './checks/labels.ts';
 import type { CheckResult } from './checks/model.ts';
-import { labelOf } from './checks/model.ts';
 
 /** XML 1.0 cannot hold most control characters, even escaped. */
 function escaped(text: string): string {

@@ -1,6 +1,6 @@
 import { InputError, messageOf } from '@cadastre/core/errors';
 import { count, few } from '@cadastre/core/text';
-import { labelOf } from './checks/model.ts';
+import { labelOf } from './checks/labels.ts';
 import type { Change } from './history.ts';
 
 const TIMEOUT_MS = 10_000;

@@ -62,8 +62,3 @@ export function idOf({ entity, column, kind, target }: Omit<Check, 'severity' | 
 export function isAtLeast(severity: Severity, floor: Severity): boolean {
   return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(floor);
 }
-
-/** A check within its entity, for people. */
-export function labelOf({ column, kind, target }: Check): string {
-  return [kind, column ?? [], target ? `-> ${target}` : []].flat().join(' ');
-}

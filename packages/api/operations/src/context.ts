@@ -66,7 +66,8 @@ export class Context {
   }
 
   workspaceOrNew(): Workspace {
-    if (this.findWorkspace()) return this.workspace();
+    const found = this.findWorkspace();
+    if (found) return found;
     const { configFile } = new Workspace(this.folder);
     replaceFile(configFile, '');
     this.step(`Started a workspace: ${configFile}`);

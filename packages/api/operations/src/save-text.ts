@@ -1,15 +1,9 @@
 import { writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { InputError } from '@cadastre/core/errors';
 import { withDraft } from '@cadastre/system/atomic';
-import { systemReason } from '@cadastre/system/files';
-import { shortPath } from '@cadastre/system/paths';
+import { unwritable } from '@cadastre/system/files';
 
 export type Pieces = AsyncIterable<string> | Iterable<string>;
-
-export function unwritable(file: string, error: unknown): InputError {
-  return new InputError(`${shortPath(file)} cannot be written: ${systemReason(error)}. Check the path.`);
-}
 
 /** Writes a file that the user named, given by its absolute path. It appears only when it is whole. */
 export function saveText(file: string, pieces: Pieces, mode?: number): Promise<void> {

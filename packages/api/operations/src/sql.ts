@@ -6,10 +6,10 @@ import { type Explanation, explain, warningsOf } from '@cadastre/sql/explain';
 import type { QueryPlan } from '@cadastre/sql/plan';
 import { logQuery } from '@cadastre/sql/query-log';
 import { type QueryOptions, type QueryResult, rowObjects, SqlSession } from '@cadastre/sql/session';
+import { unwritable } from '@cadastre/system/files';
 import { chosenEngine } from '@cadastre/trino/choose';
 import { constantOf } from '@cadastre/workspace/constant';
 import type { Context } from './context.ts';
-import { unwritable } from './save-text.ts';
 
 export interface SqlOptions extends QueryOptions {
   /** By default, as `cadastre.yaml` says. */

@@ -1,4 +1,3 @@
-import { subjectOf } from '@cadastre/catalog/entry';
 import {
   byNearness,
   type Candidate,
@@ -6,11 +5,11 @@ import {
   Judge,
   type Judgement,
   type Question,
-  workFor,
 } from '@cadastre/catalog/find/judge';
+import { priceAnswers } from '@cadastre/catalog/find/prices';
 import { combinations } from '@cadastre/catalog/find/together';
 import type { Survey } from '@cadastre/contract/survey';
-import { type Constant, type Price, priceOf, totalWork } from '@cadastre/cost/price';
+import type { Constant } from '@cadastre/cost/price';
 import type { Found } from './schemas/find.ts';
 
 export const MOST_OTHERS = 100;
@@ -42,18 +41,10 @@ export async function estimate<E extends Candidate>(
   checkQuestion(entries, question);
   const judge = new EntryJudge(entries, question, surveyOf);
   const judged = await judge.all();
-  const priceFor = async (parts: readonly Judgement<E>[]): Promise<Price> =>
-    priceOf(totalWork(await Promise.all(parts.map((part) => workFor(part, question)))), constant.fileConstant);
   const answering = judged.filter(({ lacks }) => lacks.length === 0);
-  const answers = await Promise.all(
-    answering.map(async (one) => ({
-      asset: one.entry.name,
-      subject: subjectOf(one.entry),
-      ...(await priceFor([one])),
-    })),
-  );
+  const sets = answering.length ? [] : await combinations(judge, 'entry');
+  const { answers, together } = await priceAnswers(answering, sets, question, constant.fileConstant);
   answers.sort((a, b) => a.cost - b.cost);
-  const sets = answers.length ? [] : await combinations(judge, 'entry');
   const others = judged.filter(({ lacks }) => lacks.length > 0).sort(byNearness);
   return {
     ...constant,
@@ -62,13 +53,7 @@ export async function estimate<E extends Candidate>(
     fellBack: false,
     filesLookedAt: 0,
     answers,
-    together: await Promise.all(
-      sets.map(async ({ parts, overlap }) => ({
-        assets: parts.map(({ entry }) => entry.name),
-        overlap,
-        ...(await priceFor(parts)),
-      })),
-    ),
+    together,
     nearest: [],
     otherSubjects: [],
     settledByReading: [],

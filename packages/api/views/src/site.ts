@@ -2,7 +2,7 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSyn
 import { basename, join, resolve } from 'node:path';
 import { codeOf, InputError } from '@cadastre/core/errors';
 import { isLocal } from '@cadastre/storage/schemes';
-import { readText, systemReason } from '@cadastre/system/files';
+import { readText, unwritable } from '@cadastre/system/files';
 import { shortPath } from '@cadastre/system/paths';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { type SiteData, siteData } from './site-data.ts';
@@ -76,6 +76,6 @@ export async function writeSite(
   } catch (error) {
     if (made) rmSync(made, { recursive: true, force: true });
     if (!codeOf(error)?.match(/^E[A-Z]+$/)) throw error;
-    throw new InputError(`${shortPath(folder)} cannot be written: ${systemReason(error)}. Check the path.`);
+    throw unwritable(folder, error);
   }
 }

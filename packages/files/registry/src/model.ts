@@ -1,3 +1,4 @@
+import { InputError } from '@cadastre/core/errors';
 import type { Json, Metadata, Scalar } from '@cadastre/core/json';
 
 // Records have the field names of MetaCat's. Times are seconds since 1970 UTC. A DID is `namespace:name`.
@@ -136,6 +137,12 @@ export interface AuditEntry {
   readonly action: string;
   readonly target: string;
   readonly details: Metadata;
+}
+
+export function namedOf(did: string): Named {
+  const colon = did.indexOf(':');
+  if (colon < 0) throw new InputError(`"${did}" has no namespace. Write namespace:${did}.`);
+  return { namespace: did.slice(0, colon), name: did.slice(colon + 1) };
 }
 
 export function didOf({ namespace, name }: Named): string {

@@ -1,7 +1,7 @@
 import type { RegistryApi } from './api.ts';
 import { RegistryError } from './errors.ts';
 import type { NewNamedQuery, NewUser, QueryOptions, Selection } from './inputs.ts';
-import { didOf, type Named, type NamedQuery, type RegistryFile } from './model.ts';
+import { didOf, type Named, type NamedQuery, namedOf, type RegistryFile } from './model.ts';
 import { everyItem } from './pages.ts';
 
 // Use cases that are built on `RegistryApi`, so that they work on a local registry and a remote one alike.
@@ -33,8 +33,8 @@ export async function saveResult(
     throw new RegistryError('invalid', `This query gives ${result.kind}. Give one for files.`);
   const files: { fid: string }[] = [];
   for await (const { fid } of result) files.push({ fid });
-  const [colon, selection] = [did.indexOf(':'), { files, skipUnknown: true }];
-  if (create) await registry.datasets.create({ namespace: did.slice(0, colon), name: did.slice(colon + 1) }, selection);
+  const selection = { files, skipUnknown: true };
+  if (create) await registry.datasets.create(namedOf(did), selection);
   else await registry.datasets.addFiles(did, selection);
   return files;
 }

@@ -1,5 +1,6 @@
+import { resolve } from 'node:path';
 import { codeOf, InputError } from '@cadastre/core/errors';
-import { splitPath } from '@cadastre/system/paths';
+import { splitPath, withSlashes } from '@cadastre/system/paths';
 import { DiskStorage } from './disk/disk.ts';
 import type { Storage } from './storage.ts';
 
@@ -56,6 +57,11 @@ export function isLocation(text: string): boolean {
 export function canonicalUrl(location: string): string | undefined {
   const [prefix] = schemeOf(location).prefixes;
   return prefix && prefix + withoutScheme(location).replace(/\/+$/, '');
+}
+
+/** A path or URL in its one spelling, taking a relative path from a folder. */
+export function absoluteLocation(location: string, from: string): string {
+  return canonicalUrl(location) ?? withSlashes(resolve(from, location));
 }
 
 /** The folder that holds a location, and its name there. The root of a disk or of a bucket has none. */

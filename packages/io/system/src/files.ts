@@ -9,6 +9,11 @@ export function systemReason(error: unknown): string {
   return /^[A-Z]+: ([^,]+)/.exec(message)?.[1] ?? message;
 }
 
+/** For a place that the user named. */
+export function unwritable(file: string, error: unknown): InputError {
+  return new InputError(`${shortPath(file)} cannot be written: ${systemReason(error)}. Check the path.`);
+}
+
 /** The text of a file that a person wrote. */
 export function readText(path: string): string {
   try {

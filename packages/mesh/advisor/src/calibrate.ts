@@ -9,10 +9,10 @@ import { type Engine, withEngine } from '@cadastre/lake/query/engine';
 import { literal, pathLiteral } from '@cadastre/lake/query/quote';
 import { dataFormatOf } from '@cadastre/lake/tables/hive/paths';
 import { listTable, tableAt } from '@cadastre/lake/tables/listing';
-import { LOCATION_FORMS } from '@cadastre/storage/schemes';
+import { absoluteLocation, LOCATION_FORMS } from '@cadastre/storage/schemes';
 import { MissingError, type Storage, type StoredFile } from '@cadastre/storage/storage';
 import { shortPath } from '@cadastre/system/paths';
-import { absoluteLocation, Workspace } from '@cadastre/workspace/workspace';
+import { Workspace } from '@cadastre/workspace/workspace';
 import pMap from 'p-map';
 
 const ROUNDS = 9;

@@ -11,7 +11,7 @@ import { withKey } from '@cadastre/lake/query/key-sql';
 import type { RowSource } from '@cadastre/lake/query/row-source';
 import { unionColumns, unionRelation } from '@cadastre/lake/query/union';
 import { surveyPath } from '@cadastre/lake/survey/survey-path';
-import { absoluteLocation } from '@cadastre/workspace/workspace';
+import { absoluteLocation } from '@cadastre/storage/schemes';
 import type { ScenarioDocument } from './document.ts';
 
 /** Each group is held in memory, and no real layout has more files. */

@@ -8,15 +8,21 @@ import { unknownAsset } from './names.ts';
 
 export type Unions = Readonly<Record<string, readonly string[]>>;
 
-/** The assets of the union that has a name, if one does. A member is an asset's name, in which `*` stands for any text. */
+/** A member is an asset's name, in which `*` stands for any text. Without one, it has to name a single asset. */
+export function unionMember(catalog: Catalog, member: string): { found: Entry[]; isValid: boolean } {
+  const pattern = new RegExp(`^${member.replace(/[^\w*]/g, '\\$&').replace(/\*+/g, '.*')}$`, 'is');
+  const isPattern = member.includes('*');
+  const found = isPattern ? catalog.entries.filter((entry) => pattern.test(entry.name)) : catalog.named(member);
+  return { found, isValid: found.length === 1 || (isPattern && found.length > 1) };
+}
+
+/** The assets of the union that has a name, if one does. */
 export function unionNamed(catalog: Catalog, unions: Unions, name: string): Entry[] | undefined {
   const [union, members] = Object.entries(unions).find(([other]) => sameName(other, name)) ?? [];
   if (!members) return undefined;
   const entries = members.flatMap((member) => {
-    const pattern = new RegExp(`^${member.replace(/[^\w*]/g, '\\$&').replace(/\*+/g, '.*')}$`, 'is');
-    const isPattern = member.includes('*');
-    const found = isPattern ? catalog.entries.filter((entry) => pattern.test(entry.name)) : catalog.named(member);
-    if (found.length === 1 || (isPattern && found.length > 1)) return found;
+    const { found, isValid } = unionMember(catalog, member);
+    if (isValid) return found;
     throw new InputError(`${CONFIG_FILE}: unions.${union}: ${unknownAsset(member, found, catalog.names)}`);
   });
   return distinct(entries, (entry) => entry);

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { namesOf } from '@cadastre/contract/columns';
 import { FORMAT_VERSIONS } from '@cadastre/contract/format-version';
 import type { Manifest } from '@cadastre/contract/manifest';
@@ -13,9 +13,8 @@ import { listTable } from '@cadastre/lake/tables/listing';
 import { writeTable } from '@cadastre/lake/write/write';
 import { sha256Of } from '@cadastre/storage/checksum';
 import { DiskStorage } from '@cadastre/storage/disk/disk';
-import { canonicalUrl } from '@cadastre/storage/schemes';
+import { absoluteLocation } from '@cadastre/storage/schemes';
 import { flush } from '@cadastre/system/atomic';
-import { withSlashes } from '@cadastre/system/paths';
 import type { Plan } from './plan.ts';
 import { type InputResolver, rowsOf } from './read-rows.ts';
 import { jsTypeOf } from './row-types.ts';
@@ -68,7 +67,7 @@ async function manifestOf(engine: Engine, plan: Plan, target: string, options: D
     .update(JSON.stringify([described, survey]))
     .digest('hex');
   const root = product.location;
-  const store = root && `${canonicalUrl(root) ?? withSlashes(resolve(options.folder, root))}/${product.name}`;
+  const store = root && `${absoluteLocation(root, options.folder)}/${product.name}`;
   const location = fingerprint.slice(0, 16);
   return {
     formatVersion: FORMAT_VERSIONS.manifest,

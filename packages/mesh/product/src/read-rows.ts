@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { type Column, findColumn, isNested, namesOf } from '@cadastre/contract/columns';
 import type { Value } from '@cadastre/contract/values';
 import { at } from '@cadastre/core/collections';
@@ -9,7 +8,7 @@ import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { identifier, literal } from '@cadastre/lake/query/quote';
 import { relationOf } from '@cadastre/lake/query/relation';
 import { surveyPath } from '@cadastre/lake/survey/survey-path';
-import { canonicalUrl } from '@cadastre/storage/schemes';
+import { absoluteLocation } from '@cadastre/storage/schemes';
 import { inputReader, takesJson } from './convert.ts';
 import type { Plan } from './plan.ts';
 
@@ -28,7 +27,7 @@ async function fromFile(engine: Engine, plan: Plan, file: string, folder: string
   const asText = plan.rowColumns
     .filter(({ takes }) => takes === 'string')
     .map(({ name }) => ({ name, type: 'VARCHAR' }));
-  const surveyed = await surveyPath(engine, canonicalUrl(file) ?? resolve(folder, file), asText);
+  const surveyed = await surveyPath(engine, absoluteLocation(file, folder), asText);
   return { relation: await relationOf(engine, surveyed), columns: surveyed.survey.columns, sort: false };
 }
 

@@ -13,7 +13,7 @@ import { releaseCopies } from '@cadastre/storage/cache/cache';
 import { readConfig } from '@cadastre/workspace/config';
 import { CONFIG_FILE } from '@cadastre/workspace/workspace';
 import { type Context, evaluate } from './checks/evaluate.ts';
-import { type CheckResult, type CheckStatus, isAtLeast } from './checks/model.ts';
+import { type CheckResult, type CheckStatus, summarize } from './checks/model.ts';
 import { type Opened, openTarget } from './checks/open.ts';
 import { readHistory, writeHistory } from './history/open.ts';
 import { type AcceptedDrop, baselinesIn, type Change, HistoryWriter } from './history.ts';
@@ -82,7 +82,7 @@ async function resultsOf(contracts: Contracts, engine: Engine, route: Router, en
 
 /** Derives the checks of a workspace's contracts, runs them on storage as it is now, and adds the run to the history. */
 export async function check(catalog: Catalog, options: RunOptions = {}): Promise<CheckReport> {
-  const { entities: names = [], now = new Date(), failOn = 'warning', strict = false } = options;
+  const { entities: names = [], now = new Date() } = options;
   const { workspace } = catalog;
   const { webhook } = readConfig(workspace);
   const contracts = await Contracts.require(catalog);
@@ -108,12 +108,9 @@ export async function check(catalog: Catalog, options: RunOptions = {}): Promise
     });
     if (existsSync(metadataFile(workspace)))
       await writeMetadataFile(workspace, engine, await metadataTables(contracts));
-    const counted = ({ status, severity }: CheckResult): boolean =>
-      (status === 'failed' || (strict && status === 'not_evaluated')) && isAtLeast(severity, failOn);
-    const total = (wanted: CheckStatus): number => checks.filter(({ status }) => status === wanted).length;
-    const summary = { passed: total('passed'), failed: total('failed'), not_evaluated: total('not_evaluated') };
+    const { ok, summary } = summarize(checks, options);
     return {
-      ok: !checks.some(counted),
+      ok,
       checkedAt: now.toISOString(),
       summary,
       checks,

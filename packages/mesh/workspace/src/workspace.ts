@@ -1,15 +1,10 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { InputError } from '@cadastre/core/errors';
-import { canonicalUrl } from '@cadastre/storage/schemes';
-import { shortPath, withSlashes } from '@cadastre/system/paths';
+import { absoluteLocation } from '@cadastre/storage/schemes';
+import { shortPath } from '@cadastre/system/paths';
 
 export const CONFIG_FILE = 'cadastre.yaml';
-
-/** A path or URL in its one spelling, taking a relative path from a folder. */
-export function absoluteLocation(location: string, from: string): string {
-  return canonicalUrl(location) ?? withSlashes(resolve(from, location));
-}
 
 /** A folder with a `cadastre.yaml`. */
 export class Workspace {

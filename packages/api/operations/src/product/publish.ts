@@ -2,21 +2,17 @@ import { currentAsset } from '@cadastre/catalog/drift/current';
 import { openCatalog } from '@cadastre/catalog/open';
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import { relationOf } from '@cadastre/lake/query/relation';
-import { publishPackage } from '@cadastre/product/publish';
+import { type Published, publishPackage } from '@cadastre/product/publish';
 import type { InputResolver } from '@cadastre/product/read-rows';
 import { Workspace } from '@cadastre/workspace/workspace';
 import type { Context } from '../context.ts';
 
-export interface PublishedAsset {
+export interface PublishedAsset extends Omit<Published, 'manifest'> {
   readonly name: string;
   readonly partitionKey: readonly string[];
   readonly files: number;
   readonly rows: number;
   readonly fingerprint: string;
-  /** Where the files are. */
-  readonly folder: string;
-  /** False if this very version was already published. */
-  readonly changed: boolean;
 }
 
 export interface Publication {

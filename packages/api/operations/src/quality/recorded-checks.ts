@@ -1,6 +1,6 @@
 import { distinct } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
-import { isAtLeast } from '@cadastre/quality/checks/model';
+import { summarize } from '@cadastre/quality/checks/model';
 import type { Check, CheckStatus } from '@cadastre/views/schemas/checks';
 import type { Context } from '../context.ts';
 import { listFromServer } from '../remote/requests.ts';
@@ -26,16 +26,9 @@ async function resultsOf(context: Context, entity: string | undefined): Promise<
 
 /** No route runs checks, so a server gives the last results of those that were run there. */
 export async function recordedChecks(context: Context, options: RecordedOptions = {}): Promise<RecordedChecks> {
-  const { entities = [], strict, failOn = 'warning' } = options;
+  const { entities = [] } = options;
   const asked = entities.length ? entities : [undefined];
   const checks = distinct((await Promise.all(asked.map((entity) => resultsOf(context, entity)))).flat());
-  const total = (wanted: CheckStatus): number => checks.filter(({ status }) => status === wanted).length;
-  const counts = ({ status, severity }: Check): boolean =>
-    (status === 'failed' || (strict === true && status === 'not_evaluated')) && isAtLeast(severity, failOn);
-  return {
-    ok: !checks.some(counts),
-    checkedAt: checks.map(({ ranAt }) => ranAt).sort()[0],
-    summary: { passed: total('passed'), failed: total('failed'), not_evaluated: total('not_evaluated') },
-    checks,
-  };
+  const { ok, summary } = summarize(checks, options);
+  return { ok, checkedAt: checks.map(({ ranAt }) => ranAt).sort()[0], summary, checks };
 }

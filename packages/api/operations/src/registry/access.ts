@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '@cadastre/core/errors';
 import type { Registry, RegistryApi } from '@cadastre/registry/api';
-import type { Named } from '@cadastre/registry/model';
 import { everyItem, type Page, type PageOptions } from '@cadastre/registry/pages';
 import type { Context } from '../context.ts';
 import { withConnection } from '../remote/requests.ts';
@@ -70,10 +69,4 @@ export function listAll<T>(
 export function existing<T>(record: T | undefined, what: string, how: string): T {
   if (record) return record;
   throw new InputError(`There is no ${what}. See what there is with: cadastre ${how}`);
-}
-
-export function namedOf(did: string): Named {
-  const colon = did.indexOf(':');
-  if (colon < 0) throw new InputError(`"${did}" has no namespace. Write namespace:${did}.`);
-  return { namespace: did.slice(0, colon), name: did.slice(colon + 1) };
 }

@@ -2,8 +2,9 @@ import type { Json } from '@cadastre/core/json';
 import type { Datasets, Files, KeyRange, RegistryApi } from '@cadastre/registry/api';
 import type { FileSpec, NewDataset, Selection } from '@cadastre/registry/inputs';
 import type { Dataset, Named, RegistryFile } from '@cadastre/registry/model';
+import { namedOf } from '@cadastre/registry/model';
 import type { Context } from '../context.ts';
-import { existing, listAll, namedOf, withRegistry } from './access.ts';
+import { existing, listAll, withRegistry } from './access.ts';
 
 export interface FileOperations extends Pick<Files, 'declare' | 'update' | 'updateMany' | 'remove'> {
   /** With its metadata, provenance and datasets. */

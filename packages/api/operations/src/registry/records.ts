@@ -1,9 +1,10 @@
 import type { Namespaces, RegistryApi } from '@cadastre/registry/api';
 import type * as inputs from '@cadastre/registry/inputs';
 import type { Category, Named, NamedQuery, Namespace, Role, User } from '@cadastre/registry/model';
+import { namedOf } from '@cadastre/registry/model';
 import type { Page, PageOptions } from '@cadastre/registry/pages';
 import type { Context } from '../context.ts';
-import { existing, listAll, namedOf, withRegistry } from './access.ts';
+import { existing, listAll, withRegistry } from './access.ts';
 
 interface Records<T, Change, Shown = T> {
   list(): Promise<T[]>;

@@ -4,8 +4,9 @@ import { sameName } from '@cadastre/core/text';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { withoutLossyTypes } from '@cadastre/lake/survey/declared';
 import { type Surveyed, surveyPath } from '@cadastre/lake/survey/survey-path';
+import { absoluteLocation } from '@cadastre/storage/schemes';
 import { readConfig } from '@cadastre/workspace/config';
-import { absoluteLocation, type Workspace } from '@cadastre/workspace/workspace';
+import type { Workspace } from '@cadastre/workspace/workspace';
 import { declaredBy } from './descriptions.ts';
 import { type Declaration, readEntityFiles } from './entity-files.ts';
 

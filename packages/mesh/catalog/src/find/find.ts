@@ -1,5 +1,5 @@
 import { compareText } from '@cadastre/core/text';
-import { ASSUMED_FILE_CONSTANT, type Price, priceOf, totalWork } from '@cadastre/cost/price';
+import { ASSUMED_FILE_CONSTANT, type Price } from '@cadastre/cost/price';
 import { withEngine } from '@cadastre/lake/query/engine';
 import type { Catalog } from '../catalog.ts';
 import type { Degree } from '../drift/degree.ts';
@@ -7,7 +7,8 @@ import type { Unchecked } from '../drift/drift.ts';
 import { subjectOf } from '../entry.ts';
 import { answers, firstInCatalog, firstInStorage, type Lookup } from './first.ts';
 import { Inquiry, type Judgement, type Question } from './inquiry.ts';
-import { byNearness, checkQuestion, workFor } from './judge.ts';
+import { byNearness, checkQuestion } from './judge.ts';
+import { type Answer, priceAnswers } from './prices.ts';
 import { type Combination, combinations } from './together.ts';
 
 export type { Question } from './inquiry.ts';
@@ -18,11 +19,6 @@ export interface FindOptions {
   /** Verify and price every asset that answers, not only the first. */
   readonly all?: boolean;
   readonly fileConstant?: number;
-}
-
-export interface Answer extends Price {
-  readonly asset: string;
-  readonly subject: string;
 }
 
 export interface FindReport {
@@ -88,19 +84,8 @@ async function inquire(
   const answering = [...(answer ? [answer] : []), ...(all ? await verified(inquiry, others) : [])].filter(answers);
   const sets = answer ? [] : await verifiedSets(inquiry);
 
-  const price = async (parts: readonly Judgement[]): Promise<Price> =>
-    priceOf(totalWork(await Promise.all(parts.map((part) => workFor(part, inquiry.question)))), fileConstant);
-  const ranked: Answer[] = [];
-  for (const one of answering)
-    ranked.push({ asset: one.entry.name, subject: subjectOf(one.entry), ...(await price([one])) });
+  const { answers: ranked, together } = await priceAnswers(answering, sets, inquiry.question, fileConstant);
   ranked.sort((a, b) => a.cost - b.cost || compareText(a.asset, b.asset));
-  const together = await Promise.all(
-    sets.map(async ({ parts, overlap }) => ({
-      assets: parts.map(({ entry }) => entry.name),
-      overlap,
-      ...(await price(parts)),
-    })),
-  );
   const elsewhere = (all ? answering : others).filter(({ entry }) => subjectOf(entry) !== ranked[0]?.subject);
   // An asset without the columns is worth naming only if no asset has them.
   const nearest = closest.filter(({ held }) => held.length > 0 || closest.every((other) => other.held.length === 0));

@@ -6,8 +6,7 @@ import { nearest, suggest } from '@cadastre/core/suggest';
 import { fold } from '@cadastre/core/text';
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import { typedFilter } from '@cadastre/cost/filter';
-import { type Filter, predicateOf } from '@cadastre/cost/predicate';
-import { type Work, workOf } from '@cadastre/cost/price';
+import type { Filter } from '@cadastre/cost/predicate';
 import { type Entry, subjectOf } from '../entry.ts';
 import { fitOf, type ReadCoverage } from './fit.ts';
 import { askedFor, type Holding, heldBySubject, type Need } from './needs.ts';
@@ -58,13 +57,6 @@ export function byNearness(a: Judgement<unknown>, b: Judgement<unknown>): number
   const share = ({ held }: typeof a): number => (held.length ? held.filter(Boolean).length / held.length : -1);
   const hinted = ({ lacks }: typeof a): number => lacks.filter((text) => !text.includes('(it has')).length;
   return share(b) - share(a) || hinted(a) - hinted(b);
-}
-
-/** What answering a question from one asset has to read. */
-export async function workFor({ survey, filters }: Judgement<unknown>, { columns }: Question): Promise<Work> {
-  if (!survey) return { files: 0, cells: 0 };
-  const files = await fileIndexOf(survey).matching(predicateOf(filters), 'statistics');
-  return workOf(files, columns?.length || survey.columns.length);
 }
 
 /** Checks assets against one question. It does no I/O of its own, so it also runs in a browser. */

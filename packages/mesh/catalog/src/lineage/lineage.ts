@@ -1,11 +1,10 @@
 import type { Relationship } from '@cadastre/contract/contract';
 import { distinct } from '@cadastre/core/collections';
-import { InputError } from '@cadastre/core/errors';
 import { readConfig } from '@cadastre/workspace/config';
 import type { Catalog } from '../catalog.ts';
 import type { Contracts } from '../contracts/contracts.ts';
 import type { Entry } from '../entry.ts';
-import { type Unions, unionNamed } from '../unions.ts';
+import { type Unions, unionMember } from '../unions.ts';
 import { DirectedGraph, type Edge } from './graph.ts';
 import { LineageNodes } from './nodes.ts';
 
@@ -39,19 +38,15 @@ function declaredEdges({ tables }: Contracts, nodes: LineageNodes): LineageEdge[
 }
 
 /** A member that is not in the catalog yet has no edge, and does not hide the others. */
-function assetsMatching(catalog: Catalog, union: string, member: string): Entry[] {
-  try {
-    return unionNamed(catalog, { [union]: [member] }, union) ?? [];
-  } catch (error) {
-    if (error instanceof InputError) return [];
-    throw error;
-  }
+function assetsMatching(catalog: Catalog, member: string): Entry[] {
+  const { found, isValid } = unionMember(catalog, member);
+  return isValid ? found : [];
 }
 
 function unionEdges(catalog: Catalog, unions: Unions, nodes: LineageNodes): LineageEdge[] {
   return Object.entries(unions).flatMap(([union, members]) => {
     const { name: to, kind } = nodes.named(union);
-    const assets = kind === 'union' ? members.flatMap((member) => assetsMatching(catalog, union, member)) : [];
+    const assets = kind === 'union' ? members.flatMap((member) => assetsMatching(catalog, member)) : [];
     return assets.map(({ name }): LineageEdge => ({ from: name, to, by: 'union' }));
   });
 }

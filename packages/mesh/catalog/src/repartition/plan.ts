@@ -16,7 +16,6 @@ import { MAX_COMBINATIONS } from '@cadastre/lake/write/write';
 import { openStorage, parentOf } from '@cadastre/storage/schemes';
 import { isWithin, joinPath, shortPath } from '@cadastre/system/paths';
 import { readConfig } from '@cadastre/workspace/config';
-import { absoluteLocation } from '@cadastre/workspace/workspace';
 import { type Catalog, tableFormatOf } from '../catalog.ts';
 import { describerOf } from '../contracts/descriptions.ts';
 import type { Entry } from '../entry.ts';
@@ -56,7 +55,7 @@ const isTaken = async (location: string): Promise<boolean> => (await openStorage
 async function targetOf(catalog: Catalog, entry: Entry, key: readonly KeyColumn[], given: string | undefined) {
   const old = catalog.locationOf(entry);
   if (given !== undefined) {
-    const target = absoluteLocation(given, process.cwd());
+    const target = catalog.workspace.absolute(given);
     const host = catalog.entries.find((other) => isWithin(target, catalog.locationOf(other)));
     if (host) throw new InputError(`--to ${given} is inside the asset ${host.name}. Give a place outside it.`);
     if (await isTaken(target)) throw new InputError(`--to ${given} is already there. Give a place that is not.`);

@@ -1,6 +1,7 @@
 import { InputError } from '@cadastre/core/errors';
+import { absoluteLocation } from '@cadastre/storage/schemes';
 import { appendTo, editConfig, readConfig, setLake } from '@cadastre/workspace/config';
-import { absoluteLocation, type Workspace } from '@cadastre/workspace/workspace';
+import type { Workspace } from '@cadastre/workspace/workspace';
 import { Catalog } from '../catalog.ts';
 import type { Entry } from '../entry.ts';
 import { unknownAsset } from '../names.ts';

@@ -8,7 +8,7 @@ import { MissingError } from '@cadastre/storage/storage';
 import { isWithin, shortPath, withSlashes } from '@cadastre/system/paths';
 import { readConfig, setLake } from '@cadastre/workspace/config';
 import type { Lake } from '@cadastre/workspace/settings/schema';
-import { absoluteLocation, type Workspace } from '@cadastre/workspace/workspace';
+import type { Workspace } from '@cadastre/workspace/workspace';
 import { Catalog } from '../catalog.ts';
 import { describerOf } from '../contracts/descriptions.ts';
 import type { Entry } from '../entry.ts';
@@ -59,7 +59,7 @@ function withSettings(remembered: Lake, { name, owner, subject, exclude = [] }: 
 
 /** Catalogues the tables at a path or URL, and remembers it in `cadastre.yaml`. */
 export async function scan(workspace: Workspace, path: string, options: ScanOptions = {}): Promise<ScanReport> {
-  const location = absoluteLocation(path, process.cwd());
+  const location = workspace.absolute(path);
   refuseWritingInto(location, workspace);
   const stored = workspace.relative(location);
   const { lakes, unions, entities } = readConfig(workspace);

@@ -59,6 +59,19 @@ export function idOf({ entity, column, kind, target }: Omit<Check, 'severity' | 
   return fold(JSON.stringify([entity, column, kind, target ?? null]));
 }
 
-export function isAtLeast(severity: Severity, floor: Severity): boolean {
+function isAtLeast(severity: Severity, floor: Severity): boolean {
   return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(floor);
+}
+
+/** Counts results by status. `ok` says that no failure is as severe as `failOn`; with `strict`, one not evaluated fails. */
+export function summarize(
+  checks: readonly Pick<CheckResult, 'status' | 'severity'>[],
+  { failOn = 'warning', strict = false }: { readonly failOn?: Severity; readonly strict?: boolean },
+): { ok: boolean; summary: Record<CheckStatus, number> } {
+  const total = (wanted: CheckStatus): number => checks.filter(({ status }) => status === wanted).length;
+  const failures = checks.filter(({ status }) => status === 'failed' || (strict && status === 'not_evaluated'));
+  return {
+    ok: !failures.some(({ severity }) => isAtLeast(severity, failOn)),
+    summary: { passed: total('passed'), failed: total('failed'), not_evaluated: total('not_evaluated') },
+  };
 }

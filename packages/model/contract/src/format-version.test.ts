@@ -6,6 +6,7 @@ import { tempFolder } from '@cadastre/testing';
 import { scanned } from '@cadastre/testing/lake';
 import { expect, onTestFinished, test } from 'vitest';
 import { FORMAT_VERSIONS, parseStored, storedText } from './format-version.ts';
+import { parseManifest } from './manifest.ts';
 
 const RELEASED = { ...FORMAT_VERSIONS };
 const FORMATS = Object.keys(RELEASED);
@@ -41,4 +42,13 @@ test('the catalog and its surveys each carry their own version', async () => {
   expect(versionIn(lake.workspace.statePath('catalog.json'))).toBe(RELEASED.catalog);
   expect(versionIn(lake.workspace.statePath('surveys', `${report.assets[0].survey}.json`))).toBe(RELEASED.survey + 1);
   expect(await lake.rows('FROM t')).toEqual([[1]]);
+});
+
+test("a manifest's store is a path or an s3:// URL, which is all that installed readers open", async () => {
+  const product = defineProduct({ name: 't', owner: 'o', schema: z.object({ n: z.int() }), rows: [{ n: 1 }] });
+  const { manifest } = await publish(product, tempFolder());
+  const storeOf = (store) => parseManifest(JSON.stringify({ ...manifest, store }), 'manifest.json').store;
+  for (const store of ['/data/t', 's3://bucket/t']) expect(storeOf(store)).toBe(store);
+  for (const store of ['s3a://bucket/t', 'nosuch://bucket/t'])
+    expect(() => storeOf(store)).toThrow('manifest.json: store: Expected an absolute path or an s3:// URL.');
 });

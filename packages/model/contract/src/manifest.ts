@@ -22,7 +22,7 @@ export interface Manifest {
   readonly questions?: Readonly<Record<string, QuestionSpec>>;
   /** What the package's reader gives for each column, and whether its `read` is this asset's. */
   readonly reader?: { readonly types: Readonly<Record<string, JsType>>; readonly isDefault?: boolean };
-  /** Where the version folders are kept, if not beside the manifest: an absolute path or a URL. */
+  /** Where the version folders are kept, if not beside the manifest: an absolute path or an `s3://` URL. */
   readonly store?: string;
   /** The folder of this version's files, below the store or the manifest's own folder. */
   readonly location: string;
@@ -62,8 +62,8 @@ const manifestSchema: z.ZodType<Manifest> = z.object({
   store: z
     .string()
     .refine(
-      (path) => /^([a-z][a-z0-9+]+:\/\/|\/|[a-z]:\/)/i.test(path) && !path.split(/[\\/]/).includes('..'),
-      'Expected an absolute path or a URL.',
+      (path) => /^(s3:\/\/|\/|[a-z]:\/)/i.test(path) && !path.split(/[\\/]/).includes('..'),
+      'Expected an absolute path or an s3:// URL.',
     )
     .optional(),
   location: inside,

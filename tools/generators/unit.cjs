@@ -2,7 +2,7 @@ const { execSync } = require('node:child_process');
 const { createJiti } = require('jiti');
 
 module.exports = async function unit(tree, { name, owner }) {
-  const { scaffold } = await createJiti(__filename).import('@cadastre/product/scaffold');
+  const { scaffold } = await createJiti(__filename).import('@cadastre/product/init/scaffold');
   const folder = `unit-${String(name).replace(/^unit-/, '')}`;
   const files = scaffold({ name: `@cadastre/${folder}`, owner, inRepository: true });
   if (tree.exists(`packages/units/${folder}/package.json`))

@@ -1,6 +1,6 @@
 // Builds the command, the library and the web app into dist/. Run it from the repository's root.
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { build } from 'rolldown';
 
@@ -32,7 +32,11 @@ function licenceOf(library) {
 }
 
 await build({
-  input: { cli: 'apps/cli/src/main.ts', index: 'apps/cli/src/index.ts' },
+  input: {
+    cli: 'apps/cli/src/main.ts',
+    index: 'apps/cli/src/index.ts',
+    'outline-worker': 'apps/cli/src/library/outline-worker.ts',
+  },
   platform: 'node',
   transform: { target: 'node20' },
   external: (id) => installed.some((name) => !BUNDLED.includes(name) && (id === name || id.startsWith(`${name}/`))),
@@ -59,6 +63,35 @@ await build({
 });
 
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', BUNDLED.map(licenceOf).join('\n\n'));
+
+// `publish` copies this into every package, which then needs nothing else installed unless its files are on S3.
+const READER_LIBRARIES = [
+  'hyparquet',
+  'hyparquet-compressors',
+  'fzstd',
+  'hysnappy',
+  'fastest-levenshtein',
+  'ensure-string',
+  'p-map',
+];
+await build({
+  input: { index: 'packages/mesh/reader/src/index.ts' },
+  platform: 'node',
+  transform: { target: 'node20' },
+  external: ['@aws-sdk/client-s3'],
+  output: {
+    dir: 'dist/reader',
+    entryFileNames: '[name].mjs',
+    chunkFileNames: '[name].mjs',
+    comments: false,
+    minify: true,
+  },
+});
+copyFileSync('packages/mesh/reader/src/types.ts', 'dist/reader/index.d.mts');
+writeFileSync(
+  'dist/reader/LICENSES.txt',
+  [readFileSync('LICENSE', 'utf8'), ...READER_LIBRARIES.map(licenceOf)].join('\n\n'),
+);
 
 execFileSync(process.execPath, ['node_modules/vite/bin/vite.js', 'build', 'apps/web'], {
   env: { ...process.env, NODE_ENV: 'production' },

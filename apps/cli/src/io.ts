@@ -67,7 +67,7 @@ export function showProgress(label: string, count: number): void {
   nextProgress ??= Date.now() + (isTTY ? 200 : 2000);
   if (Date.now() < nextProgress) return;
   nextProgress = Date.now() + (isTTY ? 100 : 5000);
-  process.stderr.write(isTTY ? `\r${label}: ${grouped(count)}` : `${label}: ${grouped(count)}\n`);
+  process.stderr.write(isTTY ? `\r${printable(label)}: ${grouped(count)}\x1b[K` : `${label}: ${grouped(count)}\n`);
 }
 
 export function clearProgress(): void {

@@ -33,6 +33,7 @@ import { sql } from './commands/sql.ts';
 import { exportCommand, importCommand } from './commands/transfer.ts';
 import { user } from './commands/user.ts';
 import { verify } from './commands/verify.ts';
+import { gc, rollback } from './commands/versions.ts';
 import { addHelp, type Groups } from './help.ts';
 import { print } from './io.ts';
 
@@ -40,7 +41,7 @@ const GROUPS: Groups = {
   'Fill the catalog:': [scan, build, forget],
   'Find and query:': [list, show, search, find, sql],
   'Drift:': [drift, refresh, engine],
-  'Ship a product:': [init, publish, diff, verify],
+  'Ship a product:': [init, publish, rollback, gc, diff, verify],
   'Check contracts:': [entity, validate, check, acceptDrop, contract],
   'Choose a layout:': [measure, calibrate, advise, repartition],
   'Track files:': [query, file, dataset, namespace, category, namedQuery],

@@ -59,6 +59,7 @@ export function csvOf(measurement: Measurement): string {
     add({ section: 'search stale', item }, { degree });
   if (workspace)
     add({ section: 'workspace' }, { entries: workspace.entries, ...workspace.stale, unchecked: workspace.unchecked });
+  for (const { asset: item, input } of workspace?.behind ?? []) add({ section: 'workspace', item }, { behind: input });
   for (const item of workspace?.unmeasured ?? []) add({ section: 'workspace', item }, { unmeasured: true });
   return lines.join('');
 }

@@ -130,10 +130,16 @@ export function comparison({ arrangements, sweep, breakEven, rankings }: Figures
   ];
 }
 
-export function staleness({ entries, stale, unchecked, unmeasured }: Staleness): Block[] {
+export function staleness({ entries, stale, unchecked, behind = [], unmeasured }: Staleness): Block[] {
   return [
     { heading: 'Stale entries in the workspace now' },
     { head: ['Entries', ...Object.keys(stale), 'unchecked'], rows: [[entries, ...Object.values(stale), unchecked]] },
+    behind.length
+      ? `Behind their inputs: ${few(
+          behind.map(({ asset, input }) => `${asset} (${input})`),
+          12,
+        )}.`
+      : '',
     unmeasured.length
       ? `Unmeasured, because they declare no questions that their key was chosen for: ${few(unmeasured, 12)}.`
       : '',

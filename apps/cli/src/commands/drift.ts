@@ -5,7 +5,7 @@ import { titled } from '../change-report.ts';
 import { command } from '../command.ts';
 import { type Common, report, setExit } from '../io.ts';
 
-function blocksOf({ entries, stale, unchecked, partial = [] }: DriftReport): Block[] {
+function blocksOf({ entries, stale, unchecked, behind, partial = [] }: DriftReport): Block[] {
   const rows = stale.flatMap(({ asset, degree, differences }) =>
     differences.map(({ what, entry, storage }, i) => [i ? '' : asset, i ? '' : degree, what, entry, storage]),
   );
@@ -23,6 +23,10 @@ function blocksOf({ entries, stale, unchecked, partial = [] }: DriftReport): Blo
     rows.length ? { head: ['Stale entry', 'Degree', 'What', 'Entry says', 'Storage has'], rows } : '',
     ...titled('Files', files),
     ...stale.flatMap(({ asset, advice }) => (advice ? `${asset}: ${advice}` : [])),
+    ...titled(
+      'Behind their inputs; run "cadastre publish --all"',
+      behind.map(({ asset, input }) => `${asset}: ${input} has changed since it was made`),
+    ),
     ...titled('Cannot be read', unreadable),
     ...titled('Unchecked', unreachable),
     ...titled(
@@ -32,6 +36,9 @@ function blocksOf({ entries, stale, unchecked, partial = [] }: DriftReport): Blo
     `${count(entries, 'entry', 'entries')}: ${grouped(fresh)} true, ${grouped(stale.length)} stale, ` +
       (inPart ? `${grouped(inPart)} read only in part, ` : '') +
       `${unreadable.length ? `${grouped(unreadable.length)} unreadable, ` : ''}${grouped(unreachable.length)} unchecked.` +
+      (behind.length
+        ? ` ${count(new Set(behind.map(({ asset }) => asset)).size, 'product is', 'products are')} behind.`
+        : '') +
       (isMendable ? ' Run "cadastre refresh" to take what storage has.' : ''),
   ];
 }
@@ -42,9 +49,9 @@ export const drift = command('drift', 'Compare the entries with storage', ['drif
   .runs(async (cadastre, names: string[], options: Common) => {
     const result = await cadastre.drift(names);
     report(options, result, () => blocksOf(result));
-    const { stale, unchecked, partial = [] } = result;
+    const { stale, unchecked, behind, partial = [] } = result;
     setExit({
-      findings: stale.length + unchecked.length + partial.length > 0,
+      findings: stale.length + unchecked.length + behind.length + partial.length > 0,
       unreachable: unchecked.some(({ refused }) => !refused),
     });
   });

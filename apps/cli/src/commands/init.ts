@@ -15,4 +15,14 @@ const product = command('product', 'Make a package with one data product', EXAMP
     ]);
   });
 
-export const init = group('init', 'Start a new data product', [product]);
+const mesh = command('mesh', 'Make a repository for several products, with a nightly job', ['init mesh acme-data'])
+  .argument('<folder>', "a new or empty folder; its name is the packages' scope")
+  .runs(async (cadastre, name: string, options: Common) => {
+    const { folder, files } = await cadastre.init.mesh(name);
+    report(options, { folder, files }, () => [
+      { items: files.map((path) => `Wrote ${path}`) },
+      `In ${folder}, run "npm install" and "npm start".`,
+    ]);
+  });
+
+export const init = group('init', 'Start a new data product, or a mesh of them', [product, mesh]);

@@ -1,6 +1,7 @@
 import type { DimensionSummary } from '@cadastre/catalog/entry';
 import type { Field } from '@cadastre/contract/contract';
 import { valueText } from '@cadastre/contract/values';
+import { changesText } from '@cadastre/contract/version-text';
 import { byteSize, count, sameName } from '@cadastre/core/text';
 import { keyText } from '@cadastre/cost/key';
 import type { ShowOptions } from '@cadastre/operations/catalog/show';
@@ -35,7 +36,7 @@ export const show = command('show', "Show an asset's columns, contract, coverage
   .withServerOption()
   .runs(async (cadastre, name: string, options: Common & ShowOptions) => {
     const asset = await cadastre.show(name, options);
-    const { findings, failed, fileList, refused } = asset;
+    const { findings, failed, fileList, refused, behind = [], versions = [] } = asset;
     const contract = asset.contract ?? undefined;
     const fieldOf = (column: string) => contract?.fields.find((field) => sameName(field.name, column));
 
@@ -47,6 +48,7 @@ export const show = command('show', "Show an asset's columns, contract, coverage
       Subject: asset.subject !== asset.name && asset.subject,
       Package: asset.package && `${asset.package.name}@${asset.package.version}`,
       Inputs: asset.inputs.join(', '),
+      Behind: behind.length > 0 && `${behind.join(', ')} changed since this was made; publish it again`,
       Location: asset.location,
       Key: !refused && keyText(asset.partitionKey),
       Size:
@@ -86,6 +88,17 @@ export const show = command('show', "Show an asset's columns, contract, coverage
           ({ path, reason }) => `${path}: ${reason}`,
         ),
       ),
+      versions.length
+        ? {
+            head: ['Version', 'Published', 'Rows', 'What changed'],
+            rows: versions.map(({ number, current, releases, publishedAt, rows, changes }) => [
+              [number, current ? '(current)' : [], releases.map((release) => `v${release}`)].flat().join(' '),
+              `${publishedAt.slice(0, 16).replace('T', ' ')} UTC`,
+              rows,
+              changesText(changes),
+            ]),
+          }
+        : '',
       fileList && !refused
         ? { head: ['File', 'Rows', 'Bytes'], rows: fileList.map(({ path, rows, bytes }) => [path, rows, bytes]) }
         : '',

@@ -23,7 +23,7 @@ export const verify = command('verify', "Check products' files against their che
           unchecked ? 'unchecked' : faults.length ? count(faults.length, 'fault') : 'intact',
         ]),
       },
-      ...titled('Faults; install or publish the product again', faults),
+      ...titled('Faults; install the product again, or publish it with --force', faults),
       ...titled('Unchecked', unchecked),
     ]);
     setExit({ findings: faults.length > 0, unreachable: unchecked.length > 0 });

@@ -16,7 +16,8 @@ import type { AdviseOptions, Calibrated, CalibrateOptions } from '@cadastre/oper
 import type { MeasureOptions } from '@cadastre/operations/layout/measure';
 import type { Repartitioned, RepartitionOptions } from '@cadastre/operations/layout/repartition';
 import type { Initialized, InitOptions } from '@cadastre/operations/product/init';
-import type { Publication } from '@cadastre/operations/product/publish';
+import type { MeshPublication, Publication, PublishOptions } from '@cadastre/operations/product/publish';
+import type { GcOptions, GcReport, RollbackOptions, RolledBack } from '@cadastre/operations/product/versions';
 import type { AcceptOptions, CheckOptions } from '@cadastre/operations/quality/check';
 import type { ExportedContract, ExportOptions } from '@cadastre/operations/quality/contracts';
 import type { RecordedChecks, RecordedOptions } from '@cadastre/operations/quality/recorded-checks';
@@ -122,6 +123,8 @@ export interface Cadastre extends RecordOperations, QueryOperations {
   readonly init: {
     /** Makes a package with one data product. */
     product(name?: string, options?: InitOptions): Promise<Initialized>;
+    /** Makes a repository for several products, with a first one and a nightly job. */
+    mesh(folder: string): Promise<Initialized>;
   };
   /**
    * Checks and writes the products of a package's folder, or of one file. `build` then puts them in the catalog.
@@ -131,7 +134,13 @@ export interface Cadastre extends RecordOperations, QueryOperations {
    * await cadastre.build();
    * console.log(published[0]?.name, published[0]?.rows); // daily 2
    */
-  publish(folder?: string): Promise<Publication>;
+  publish(folder?: string, options?: PublishOptions): Promise<Publication>;
+  /** Publishes every product of the workspace, inputs first, and builds the catalog. Those that were refused are in `failed`. */
+  publishAll(options?: Pick<PublishOptions, 'force' | 'current'>): Promise<MeshPublication>;
+  /** Makes an earlier version of a product the current one. */
+  rollback(asset: string, options?: RollbackOptions): Promise<RolledBack>;
+  /** Finds, and with `apply` removes, the files that no kept or released version needs; by default, of all products. */
+  gc(assets?: readonly string[], options?: GcOptions): Promise<GcReport>;
   /** What changes between two entity files, ODCS documents, manifests or packages, and the bump that it needs. */
   diff(before: string, after: string, options?: DiffOptions): Promise<Diff>;
   /** Checks products' files against their checksums; by default, all of the workspace's. */

@@ -4,6 +4,9 @@ import { queryOperations } from '@cadastre/operations/registry/queries';
 import { recordOperations } from '@cadastre/operations/registry/records';
 import type { Cadastre } from './methods.ts';
 
+/** What a product's file gets when it imports `cadastre`. */
+const library = async (): Promise<object> => ({ ...(await import('./parts.ts')), openCadastre });
+
 /**
  * Opens Cadastre in a folder. Each method does what its command does when it is run there, so the workspace is the one
  * that the folder is in, and relative paths start at the folder. Close it when done.
@@ -43,11 +46,21 @@ export async function openCadastre(folder = '.', options?: CadastreOptions): Pro
     },
     init: {
       product: async (...args) => (await import('@cadastre/operations/product/init')).initProduct(context, ...args),
+      mesh: async (...args) => (await import('@cadastre/operations/product/init')).initMesh(context, ...args),
     },
-    async publish(target) {
-      const library = { ...(await import('./parts.ts')), openCadastre };
-      return (await import('@cadastre/operations/product/publish')).publish(context, library, target);
+    publish: async (...args) =>
+      (await import('@cadastre/operations/product/publish')).publish(context, await library(), ...args),
+    async publishAll(...args) {
+      const { outlineApart } = await import('./outline.ts');
+      return (await import('@cadastre/operations/product/publish')).publishAll(
+        context,
+        await library(),
+        outlineApart,
+        ...args,
+      );
     },
+    rollback: async (...args) => (await import('@cadastre/operations/product/versions')).rollback(context, ...args),
+    gc: async (...args) => (await import('@cadastre/operations/product/versions')).gc(context, ...args),
     entity: {
       draft: async (...args) => (await import('@cadastre/operations/quality/contracts')).draftEntity(context, ...args),
     },

@@ -12,6 +12,7 @@ import { DriftNow, Stale } from './drift.tsx';
 import { History } from './history.tsx';
 import { Partitions } from './partitions.tsx';
 import { Usage } from './usage.tsx';
+import { Versions } from './versions.tsx';
 
 const MOST_LINKS = 30;
 
@@ -56,7 +57,9 @@ function Body({ asset }: { readonly asset: AssetDetail }): ReactNode {
     Checks: <ChecksBadge checks={asset.checks} />,
     Drift: <DriftNow asset={asset} page={drift.data} />,
   };
+  const behind = drift.data?.entries ? drift.data.behind.map(({ input }) => input) : asset.behind;
   const warnings = [
+    ...behind.map((input) => `Its input ${input} has changed since this was made. Publish it again.`),
     ...asset.contractProblems,
     ...(error ? [`The last refresh kept this entry as it was: ${error}`] : []),
     ...findings.flatMap(({ code, message }) => (code === 'unread-files' ? [] : `${message}.`)),
@@ -83,6 +86,7 @@ function Body({ asset }: { readonly asset: AssetDetail }): ReactNode {
         <Partitions {...asset} />
       </div>
       <History {...asset} />
+      <Versions {...asset} />
       <Neighbours {...asset} />
       <Usage {...asset} />
     </>

@@ -9,10 +9,15 @@ import { Table } from '../components/table.tsx';
 
 /** How the page's own comparison of an asset ended, or else the last one that was recorded. */
 export function DriftNow({ asset, page }: { readonly asset: Asset; readonly page?: DriftPage }): ReactNode {
-  if (!page?.entries) return <DriftBadge status={asset.status} verifiedAt={asset.verifiedAt} />;
+  if (!page?.entries) return <DriftBadge status={asset.status} verifiedAt={asset.verifiedAt} behind={asset.behind} />;
   const [[stale], [unchecked]] = [page.stale, page.unchecked];
   if (unchecked) return <DriftBadge status={unchecked.refused ? 'unreadable' : 'unchecked'} />;
-  return <DriftBadge status={stale?.degree ?? (asset.unreadFiles ? 'partial' : 'fresh')} />;
+  return (
+    <DriftBadge
+      status={stale?.degree ?? (asset.unreadFiles ? 'partial' : 'fresh')}
+      behind={page.behind.map(({ input }) => input)}
+    />
+  );
 }
 
 /** The entry beside storage, if they differ. */

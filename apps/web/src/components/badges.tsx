@@ -25,7 +25,14 @@ export function StatusBadge({ status }: { readonly status: CheckStatus }): React
 export function DriftBadge({
   status,
   verifiedAt,
-}: Pick<Asset, 'status'> & Partial<Pick<Asset, 'verifiedAt'>>): ReactNode {
+  behind = [],
+}: Pick<Asset, 'status'> & Partial<Pick<Asset, 'verifiedAt' | 'behind'>>): ReactNode {
+  if (behind.length > 0 && (status ?? 'fresh') === 'fresh')
+    return (
+      <span title={`${behind.join(', ')} changed since this was made`}>
+        <Badge tone="warn">behind</Badge>
+      </span>
+    );
   if (status === null) return <None>not compared</None>;
   if (status === 'fresh')
     return (

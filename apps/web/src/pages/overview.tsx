@@ -17,6 +17,7 @@ import { href, useChoice, useParam } from '../router.ts';
 const CONCERNS: Record<Concern, string> = {
   failing: 'Failing checks',
   late: 'Late',
+  behind: 'Behind inputs',
   stale: 'Stale entries',
   unreadable: 'Unreadable',
   unchecked: 'Unreachable',
@@ -62,7 +63,11 @@ const COLUMNS: Column<Listed>[] = [
   },
   { head: 'Freshness', kind: 'short', cell: ({ freshness }) => <FreshnessBadge freshness={freshness} /> },
   { head: 'Checks', kind: 'short', cell: ({ checks }) => <ChecksBadge checks={checks} /> },
-  { head: 'Drift', kind: 'short', cell: ({ status, verifiedAt }) => <DriftBadge {...{ status, verifiedAt }} /> },
+  {
+    head: 'Drift',
+    kind: 'short',
+    cell: ({ status, verifiedAt, behind }) => <DriftBadge {...{ status, verifiedAt, behind }} />,
+  },
 ];
 
 function Tiles({ assets, concerns }: Overview): ReactNode {
@@ -77,7 +82,9 @@ function Tiles({ assets, concerns }: Overview): ReactNode {
         <button
           key={label}
           type="button"
-          className={concern && total > 0 ? `tile ${concern === 'unchecked' ? 'warn' : 'bad'}` : 'tile'}
+          className={
+            concern && total > 0 ? `tile ${concern === 'unchecked' || concern === 'behind' ? 'warn' : 'bad'}` : 'tile'
+          }
           aria-pressed={concern === chosen}
           onClick={() => refine({ concern })}
         >

@@ -30,10 +30,11 @@ export interface AssetFacts {
   /** Of its last run. */
   readonly checks?: readonly [Check, ...Check[]];
   readonly privacy: TablePrivacy;
+  readonly behind: readonly string[];
 }
 
 /** An entry with its health. */
-export function assetOf(stored: Entry, { standing, contract, checks, privacy }: AssetFacts): Asset {
+export function assetOf(stored: Entry, { standing, contract, checks, privacy, behind }: AssetFacts): Asset {
   const entry = privacy.entry(stored);
   const failed = (checks ?? []).filter(({ status }) => status === 'failed');
   const status = standing.status ?? 'fresh';
@@ -41,6 +42,7 @@ export function assetOf(stored: Entry, { standing, contract, checks, privacy }: 
     stale: DEGREES.some((degree) => degree === status),
     failing: failed.length > 0,
     late: failed.some(({ kind }) => kind === 'freshness'),
+    behind: behind.length > 0,
     unreadable: status === 'unreadable' || entry.unreadFiles !== undefined,
     unchecked: status === 'unchecked',
   };
@@ -57,10 +59,11 @@ export function assetOf(stored: Entry, { standing, contract, checks, privacy }: 
     withheld: privacy.withheld().map((name) => privacy.columnName(name)),
     checks: checks ? tallyOf(checks) : null,
     freshness: contract ? freshnessOf(contract, entry.name, checks ?? []) : null,
+    behind,
     concerns: (Object.keys(has) as Concern[]).filter((one) => has[one]),
     severity: failed.reduce<number>(
       (most, { severity }) => Math.max(most, FAILURE_SCORES[severity]),
-      STATUS_SCORES[has.unreadable ? 'unreadable' : status],
+      Math.max(STATUS_SCORES[has.unreadable ? 'unreadable' : status], has.behind ? STATUS_SCORES.estimate : 0),
     ),
   };
 }

@@ -1,4 +1,5 @@
 import type { Entry } from '@cadastre/catalog/entry';
+import { versionsOf } from '@cadastre/catalog/products/versions';
 import { type FileRecord, failedFiles, liveRows, type Survey } from '@cadastre/contract/survey';
 import { comparerOf, type Value } from '@cadastre/contract/values';
 import { at, groupBy, sum } from '@cadastre/core/collections';
@@ -37,6 +38,7 @@ export async function detailOf(snapshot: Snapshot, entry: Entry): Promise<AssetD
     location: snapshot.catalog.locationOf(entry),
     contract: contract ? privacy.contract(contract) : null,
     contractProblems: privacy.marks.problems.slice(0, MOST.problems).map((one) => snapshot.policy.problem(one)),
+    versions: await versionsOf(snapshot.catalog.workspace, entry, privacy),
     findings: survey.findings,
     failed: failedFiles(survey).map(({ path, reason }) => ({ path, reason })),
     upstream: edges.filter(({ to }) => to === entry.name).map(({ from }) => link(from)),

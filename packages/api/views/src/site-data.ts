@@ -86,6 +86,7 @@ export async function siteData(
           entries: Number(drift),
           stale: stale.get(entry.name) ?? [],
           unchecked: unchecked.get(entry.name) ?? [],
+          behind: report.behind.filter(({ asset }) => asset === entry.name),
           next: null,
         },
       });

@@ -4,6 +4,7 @@ import type { Entry } from '@cadastre/catalog/entry';
 import { lineageOf } from '@cadastre/catalog/lineage/lineage';
 import type { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
 import type { TablePrivacy } from '@cadastre/catalog/privacy/table';
+import { changedInputs } from '@cadastre/catalog/products/behind';
 import type { Standing } from '@cadastre/catalog/state/verifications';
 import { SEVERITIES } from '@cadastre/contract/contract';
 import type { Survey } from '@cadastre/contract/survey';
@@ -53,8 +54,9 @@ export class Snapshot {
       return { ...table, privacy, checks: checks as SnapshotTable['checks'] };
     });
     this.byEntry = new Map(this.tables.map((table) => [table.entry, table]));
+    const behindOf = changedInputs(this.catalog);
     this.assets = this.catalog.entries.map((entry) =>
-      assetOf(entry, { ...this.tableOf(entry), standing: standingOf(entry) }),
+      assetOf(entry, { ...this.tableOf(entry), standing: standingOf(entry), behind: behindOf(entry) }),
     );
     this.assetsByName = new Map(this.assets.map((asset) => [asset.name, asset]));
   }

@@ -27,6 +27,13 @@ export interface Listing {
   readonly errors: readonly Omission[];
 }
 
+/** A small file that several writers may change. */
+export interface StoredText {
+  readonly text: string;
+  /** Stands for this content in `replaceText`. */
+  readonly tag: string;
+}
+
 /** A folder on disk or a prefix in a bucket. */
 export interface Storage {
   readonly location: string;
@@ -44,6 +51,11 @@ export interface Storage {
   localPaths(files: readonly StoredFile[]): Promise<string[]>;
   /** Copies a file of this machine to `path`, where it appears only when it is whole. Give its SHA-256 if that is known. */
   write(path: string, source: string, sha256?: string): Promise<void>;
+  readText(path: string): Promise<StoredText | undefined>;
+  /** Writes a file only if it still has this tag or, with none, is not there. False if another writer came first. */
+  replaceText(path: string, text: string, tag: string | undefined): Promise<boolean>;
+  /** A file that is gone already is no error. */
+  remove(path: string): Promise<void>;
   /** For a location that is not there yet: a folder on this machine to write its files below. The caller removes it. */
   stage(): Promise<ScratchFolder>;
   /** Puts the files of a folder in the one from `stage` at the location: all at once on disk, and one by one in a bucket. */

@@ -1,5 +1,5 @@
 import { DEGREES, type Degree } from '@cadastre/catalog/drift/degree';
-import { drift } from '@cadastre/catalog/drift/drift';
+import { type DriftReport, drift } from '@cadastre/catalog/drift/drift';
 import { isUnmeasured } from '@cadastre/catalog/entry';
 import { namesOf } from '@cadastre/contract/columns';
 import { InputError } from '@cadastre/core/errors';
@@ -22,6 +22,8 @@ export interface Staleness {
   readonly entries: number;
   readonly stale: Readonly<Record<Degree, number>>;
   readonly unchecked: number;
+  /** Products that were made from an input which has changed since. */
+  readonly behind: DriftReport['behind'];
   /** Products that declare no question that their key was chosen for. */
   readonly unmeasured: readonly string[];
 }
@@ -54,10 +56,10 @@ export function pricingOf({ scenario, workspace }: ScenarioDocument): Pricing {
 }
 
 async function stalenessOf(document: ScenarioDocument): Promise<Staleness> {
-  const { entries, stale, unchecked } = await drift(document.catalog([]), { record: false });
+  const { entries, stale, unchecked, behind } = await drift(document.catalog([]), { record: false });
   const counts = DEGREES.map((degree) => [degree, stale.filter((one) => one.degree === degree).length]);
   const unmeasured = namesOf(document.catalog([]).entries.filter(isUnmeasured));
-  return { entries, stale: Object.fromEntries(counts), unchecked: unchecked.length, unmeasured };
+  return { entries, stale: Object.fromEntries(counts), unchecked: unchecked.length, behind, unmeasured };
 }
 
 /** Evaluates a scenario on the real files. Without a file, it is the workspace's own. */

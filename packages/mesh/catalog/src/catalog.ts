@@ -6,7 +6,6 @@ import { fold } from '@cadastre/core/text';
 import { readWith } from '@cadastre/lake/survey/read-with';
 import type { TableFormat, TableLocation } from '@cadastre/lake/tables/format';
 import { formatsOf, TABLE_FORMATS } from '@cadastre/lake/tables/formats';
-import { liveFolder } from '@cadastre/lake/tables/product/format';
 import { openStorage } from '@cadastre/storage/schemes';
 import { joinPath, splitPath } from '@cadastre/system/paths';
 import { readOptionsAt } from '@cadastre/workspace/read-options';
@@ -14,6 +13,7 @@ import type { Lake } from '@cadastre/workspace/settings/lake';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { type Entry, lacksSurvey, placeOf } from './entry.ts';
 import { entriesNamed, unknownAsset } from './names.ts';
+import { liveFiles } from './products/live.ts';
 import { exclusionOf } from './scan/exclusions.ts';
 import { type CatalogState, readState } from './state/store.ts';
 import { readSurvey } from './state/surveys.ts';
@@ -88,8 +88,14 @@ export class Catalog implements CatalogState {
     const copy = this.copies.get(entry.name);
     const location = this.workspace.absolute(placeOf(origin));
     if (origin.kind === 'package') {
-      const folder = copy ?? (await liveFolder(location, { store: origin.store, location: origin.version }));
-      return { storage: await openStorage(folder), format: 'product', declared, personal };
+      const catalogued = {
+        folder: this.locationOf(entry),
+        paths: () => this.surveyOf(entry).files.map(({ path }) => path),
+      };
+      const { folder, paths } = copy
+        ? { folder: copy, paths: undefined }
+        : liveFiles(this.workspace, entry, catalogued);
+      return { storage: await openStorage(folder), paths, format: 'product', declared, personal };
     }
     const { lake, options, exclusion } = this.lakeAt(origin.source);
     const known = { declared, personal, options };

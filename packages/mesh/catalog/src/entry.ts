@@ -1,4 +1,5 @@
 import type { Column } from '@cadastre/contract/columns';
+import type { InputVersion } from '@cadastre/contract/manifest';
 import type { QuestionSpec } from '@cadastre/contract/question';
 import type { AssetFormat } from '@cadastre/contract/survey';
 import type { Value } from '@cadastre/contract/values';
@@ -11,9 +12,9 @@ export type Origin =
       readonly source: string;
       /** The asset's folder, which holds its manifest. */
       readonly path: string;
-      /** The folder of the version that was catalogued, below that. */
+      /** The folder of the files that were catalogued, below that. */
       readonly version: string;
-      /** Where the version folders are kept, if not in the package: an absolute path or a URL. */
+      /** Where that folder is kept, if not in the package: an absolute path or a URL. */
       readonly store?: string;
     };
 
@@ -55,6 +56,10 @@ export interface Entry extends Measured {
   readonly subject?: string;
   readonly package?: { readonly name: string; readonly version: string };
   readonly inputs?: readonly string[];
+  /** Of a product, as its manifest has it. */
+  readonly fingerprint?: string;
+  /** The inputs as they were when a product was made. */
+  readonly madeFrom?: readonly InputVersion[];
   /** The contract's columns, which may differ from those measured. */
   readonly declared?: readonly (Column & { readonly description?: string })[];
   readonly personal?: readonly string[];

@@ -17,6 +17,8 @@ export type Rows<Row> = Items<Row> | (() => Items<Row> | Promise<Items<Row>>) | 
 
 type ColumnOf<Schema extends z.ZodObject> = keyof Schema['shape'] & string;
 
+type PeriodOf<Schema extends z.ZodObject> = `${'year' | 'month' | 'day'}(${ColumnOf<Schema>})`;
+
 export interface Product<Schema extends z.ZodObject = z.ZodObject> {
   /** The asset's name in the catalog and in SQL. */
   readonly name: string;
@@ -27,10 +29,7 @@ export interface Product<Schema extends z.ZodObject = z.ZodObject> {
   /** One row. Every row is checked against it. */
   readonly schema: Schema;
   /** One file is written for each combination of these columns' values, or of `month(time)`, `bucket16(id)` and the like. */
-  readonly partitionKey?: readonly (
-    | ColumnOf<Schema>
-    | `${'year' | 'month' | 'day' | `bucket${number}`}(${ColumnOf<Schema>})`
-  )[];
+  readonly partitionKey?: readonly (ColumnOf<Schema> | PeriodOf<Schema> | `bucket${number}(${ColumnOf<Schema>})`)[];
   /** The columns whose combinations of values are recorded as coverage. By default, the key's plain columns. */
   readonly dimensions?: readonly ColumnOf<Schema>[];
   /** Columns that are checked, and may be dimensions, but are not written. */
@@ -38,7 +37,12 @@ export interface Product<Schema extends z.ZodObject = z.ZodObject> {
   /** What the product is made from. Those that are assets of the workspace are tables in `rows.sql`. */
   readonly inputs?: readonly string[];
   readonly rows: Rows<z.input<Schema>>;
-  /** For a large product: a folder or `s3://` prefix that keeps every version's files, in place of the package. */
+  /**
+   * What the rows do to those already published. By default they `replace` them all. With `partitions` they replace the
+   * partitions that they fall in, and with `append` they are added.
+   */
+  readonly mode?: 'replace' | 'partitions' | 'append';
+  /** For a large product: a folder or `s3://` prefix that keeps its files and its history, in place of the package. */
   readonly location?: string;
   readonly classification?: string;
   /** An `event` table only grows, so fewer rows fail a check. A `snapshot` may shrink. */
@@ -46,8 +50,8 @@ export interface Product<Schema extends z.ZodObject = z.ZodObject> {
   /** How old the newest value of the column marked `freshness_indicator` may be. */
   readonly freshness?: Contract['freshness'];
   readonly relationships?: Readonly<Contract['relationships']>;
-  /** Rows are kept for the newest `last` values of a dimension. Without this, all coverage is promised for good. */
-  readonly retention?: { readonly column: ColumnOf<Schema>; readonly last: number };
+  /** Rows are kept for the newest `last` values of a dimension or a period of the key. Without this, they are promised for good. */
+  readonly retention?: { readonly column: ColumnOf<Schema> | PeriodOf<Schema>; readonly last: number };
   /** The questions that the partition key was chosen for. A product with none is listed as unmeasured. */
   readonly questions?: Readonly<Record<string, QuestionSpec>>;
 }

@@ -1,10 +1,13 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { kindOf } from '@cadastre/contract/columns';
 import type { Field } from '@cadastre/contract/contract';
 import type { Manifest } from '@cadastre/contract/manifest';
 import { CONTRACT_FILE, MANIFEST_FILE } from '@cadastre/contract/package-layout';
+import { DISTRIBUTION } from './distribution.ts';
 
+/** No asset's name begins with `_`. */
+const READER_FOLDER = '_reader';
 const NOTICE = '// Written by "cadastre publish".';
 const ELEMENTS: Record<string, string> = { text: 'string', float: 'number', boolean: 'boolean' };
 
@@ -28,7 +31,7 @@ function declarations(manifests: readonly Manifest[], first: string): string {
     return `  ${comment(manifest.contract.description)}${quoted(manifest.name)}: {\n${fields.join('\n')}\n  };`;
   });
   return `${NOTICE}
-import type { Asset } from '@cadastre/reader';
+import type { Asset } from './${READER_FOLDER}/index.mjs';
 
 export interface Rows {
 ${rows.join('\n')}
@@ -47,7 +50,7 @@ function program(manifests: readonly Manifest[], first: string): string {
     ({ name }) => `  ${quoted(name)}: openAsset(new URL(${quoted(`./${name}/${MANIFEST_FILE}`)}, import.meta.url)),`,
   );
   return `${NOTICE}
-import { openAsset } from '@cadastre/reader';
+import { openAsset } from './${READER_FOLDER}/index.mjs';
 
 export const assets = {
 ${assets.join('\n')}
@@ -56,7 +59,14 @@ export const { read, manifest, contract } = assets[${first}];
 `;
 }
 
-export const ENTRY_POINTS = ['index.d.mts', 'index.mjs'] as const;
+export const ENTRY_POINT = 'index.mjs';
+
+const READER = join(DISTRIBUTION, 'dist/reader');
+
+/** The files that belong to the package as a whole, in an order in which they can be replaced. */
+export function packageFiles(): string[] {
+  return [...readdirSync(READER).map((name) => `${READER_FOLDER}/${name}`), 'index.d.mts', ENTRY_POINT];
+}
 
 /** Writes what a consumer imports: each manifest and contract, the row types and the readers. The first asset is the default one. */
 export function writeEntryPoints(folder: string, manifests: readonly Manifest[]): void {
@@ -69,6 +79,8 @@ export function writeEntryPoints(folder: string, manifests: readonly Manifest[])
     write(join(manifest.name, MANIFEST_FILE), `${JSON.stringify(manifest)}\n`);
     write(join(manifest.name, CONTRACT_FILE), `${JSON.stringify(manifest.contract, null, 2)}\n`);
   }
-  write(ENTRY_POINTS[0], declarations(manifests, first));
-  write(ENTRY_POINTS[1], program(manifests, first));
+  write('index.d.mts', declarations(manifests, first));
+  write(ENTRY_POINT, program(manifests, first));
+  mkdirSync(join(folder, READER_FOLDER), { recursive: true });
+  for (const name of readdirSync(READER)) write(join(READER_FOLDER, name), readFileSync(join(READER, name), 'utf8'));
 }

@@ -8,7 +8,9 @@ import { createJiti } from 'jiti';
 import * as zod from 'zod';
 import * as define from './define.ts';
 
-const FILE_NAMES = ['', 'src/'].flatMap((folder) => ['ts', 'mts', 'js', 'mjs'].map((end) => `${folder}product.${end}`));
+export const FILE_NAMES = ['', 'src/'].flatMap((folder) =>
+  ['ts', 'mts', 'js', 'mjs'].map((end) => `${folder}product.${end}`),
+);
 
 export interface ProductModule {
   /** The package's folder: paths in the product are relative to it, and it is published there. */

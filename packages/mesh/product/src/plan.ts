@@ -8,6 +8,7 @@ import {
   relationshipSchema,
   retentionSchema,
 } from '@cadastre/contract/contract';
+import { MODES } from '@cadastre/contract/manifest';
 import { questionSchema } from '@cadastre/contract/question';
 import { readOptionsShape } from '@cadastre/contract/read-options-schema';
 import { ruleProblems } from '@cadastre/contract/rules';
@@ -66,6 +67,7 @@ const definitionSchema = z.strictObject({
   dimensions: names,
   omit: names,
   inputs: names,
+  mode: z.enum(MODES).optional(),
   location: z.string().refine(isLocation, `Give ${LOCATION_FORMS}.`).optional(),
   classification: z.string().min(1).optional(),
   tableType: z.enum(['event', 'snapshot']).optional(),
@@ -145,10 +147,13 @@ export function planOf(definition: unknown, placeOf: (path: Path) => string): Pl
     problems.push({ path: ['partitionKey'], message: 'No column is left for the files. Keep one out of the key.' });
   }
   const { retention, questions = {} } = product;
-  if (retention && !findColumn(dimensions, retention.column)) {
+  const ages = [...dimensions, ...key.filter(({ derived }) => typeof derived?.transform === 'string')];
+  if (product.mode === 'partitions' && !product.partitionKey?.length)
+    problems.push({ path: ['mode'], message: 'With no partitionKey, every publish would replace all rows. Add one.' });
+  if (retention && !findColumn(ages, retention.column)) {
     problems.push({
       path: ['retention', 'column'],
-      message: `Use one of the dimensions. ${unknownColumn(dimensions, retention.column)}`,
+      message: `Use one of the dimensions, or a period of the key. ${unknownColumn(ages, retention.column)}`,
     });
   }
   for (const [question, { select, where = {}, forEach = [] }] of Object.entries(questions)) {

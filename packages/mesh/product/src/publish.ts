@@ -1,29 +1,43 @@
-import { existsSync, mkdirSync, renameSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { currentVersion, type History } from '@cadastre/contract/history';
 import type { Manifest } from '@cadastre/contract/manifest';
 import { filesFolder, PUBLISHED_FOLDER } from '@cadastre/contract/package-layout';
 import { at, groupBy } from '@cadastre/core/collections';
 import { InputError, StorageError } from '@cadastre/core/errors';
 import { fold } from '@cadastre/core/text';
-import { isDiskFull, readText, stampOf, systemReason } from '@cadastre/system/files';
+import { isDiskFull, stampOf, systemReason } from '@cadastre/system/files';
 import { withLock } from '@cadastre/system/lock';
 import { shortPath } from '@cadastre/system/paths';
 import { refuseReadOnly, whyReadOnly } from '@cadastre/system/read-only';
 import { removeAbandoned, type ScratchFolder, scratchFolder } from '@cadastre/system/scratch';
 import type { Product } from './define.ts';
-import { writeDraft } from './draft.ts';
-import { ENTRY_POINTS, writeEntryPoints } from './entry-points.ts';
+import { ENTRY_POINT, writeEntryPoints } from './entry-points.ts';
+import { refuseFailing } from './gate.ts';
+import { KnownTables } from './inputs.ts';
+import { type Job, type Publisher, refuseUnusedOptions } from './job.ts';
+import { describe, packaged } from './manifest.ts';
+import { inputsFirst, outlineOf } from './order.ts';
+import { packageOf, refuseRemoval, removeOthers, switchEntryPoints, switchVersion } from './package-files.ts';
 import { type Plan, planOf } from './plan.ts';
-import type { Sources } from './read-rows.ts';
-import { storeVersion } from './store.ts';
-import { addVersion, removeOthers, switchVersion } from './versions.ts';
+import { nextHistory, Preparation, type Prepared, storeFiles } from './prepare.ts';
+import { assetFolderOf, localManifest } from './versions/base.ts';
+import { DataFolder } from './versions/data-folder.ts';
+import { withReleases } from './versions/history.ts';
+import { tableOf } from './versions/parts.ts';
 
 export interface Published {
   readonly manifest: Manifest;
   /** Where the files are. */
   readonly folder: string;
+  /** Its number in the product's history. */
+  readonly version: number;
   /** False if this very version was already published. */
   readonly changed: boolean;
+  /** How many files had to be stored. The others are shared with earlier versions. */
+  readonly written: number;
+  /** These rows were rolled back, and so were not published again. */
+  readonly held: boolean;
 }
 
 export interface Publication {
@@ -32,109 +46,152 @@ export interface Publication {
   readonly removed: readonly string[];
 }
 
-function packageOf(folder: string): Manifest['package'] {
-  const file = join(folder, 'package.json');
-  const text = existsSync(file) ? readText(file) : '{}';
-  try {
-    const { name, version } = JSON.parse(text);
-    return typeof name === 'string' && typeof version === 'string' ? { name, version } : undefined;
-  } catch (error) {
-    throw new InputError(`${shortPath(file)} is not valid JSON: ${(error as Error).message}. Correct it.`);
-  }
-}
-
-/** It changes with every publish. */
-const stampIn = (folder: string): string => stampOf(join(folder, PUBLISHED_FOLDER, ENTRY_POINTS[1]));
-
-const draftOf = (drafts: ScratchFolder, { name }: { name: string }): string => drafts.pathOf(join('rows', name));
-
-/** All that takes space is written by now, so a full disk cannot leave half a publication. */
-async function commit(
-  published: string,
-  drafts: ScratchFolder,
-  manifests: readonly Manifest[],
-  changed: Set<Manifest>,
-): Promise<Published[]> {
-  const staged = drafts.pathOf('entry-points');
-  for (const manifest of manifests) {
-    if (await addVersion(join(published, manifest.name), draftOf(drafts, manifest), manifest, drafts))
-      changed.add(manifest);
-  }
-  const assets = manifests.map((manifest) => {
-    const assetFolder = join(published, manifest.name);
-    const isNew = switchVersion(assetFolder, join(staged, manifest.name), manifest, drafts);
-    return { manifest, folder: filesFolder(manifest, assetFolder), changed: isNew || changed.has(manifest) };
-  });
-  for (const name of ENTRY_POINTS) renameSync(join(staged, name), join(published, name));
-  return assets;
-}
-
-interface Job {
-  readonly folder: string;
+interface Work extends Job {
+  /** The package's products, the default one first. */
+  readonly plans: readonly Plan[];
   /** The plans are all that the package defines. */
   readonly isAll: boolean;
-  readonly sources?: Sources;
-  /** Asked under the lock. If it is true, nothing is published. */
+  /** The names of those to publish. By default, all. */
+  readonly only?: readonly string[];
+  /** Set if the rows can be read again. It tells whether the package has been published since they first were. */
   isOvertaken?(): boolean;
 }
 
-/** Every product is written in full before any replaces its last version, so one bad row changes nothing. */
-async function publishPlans(plans: readonly Plan[], job: Job): Promise<Publication | undefined> {
-  const { folder, sources } = job;
+/** It changes with every publish. */
+const stampIn = (folder: string): string => stampOf(join(folder, PUBLISHED_FOLDER, ENTRY_POINT));
+
+/** Every product is checked and stored in full before any replaces its last version. `undefined` if another writer came first. */
+async function attempt(
+  work: Work,
+  products: readonly Preparation[],
+  folders: readonly DataFolder[],
+  drafts: ScratchFolder,
+  mustRestart: () => boolean,
+): Promise<Publication | undefined> {
+  const [published, own] = [join(work.folder, PUBLISHED_FOLDER), packageOf(work.folder)];
+  const tables = new KnownTables(work.workspace);
+  const versions: { prepared: Prepared; manifest: Manifest }[] = [];
+  for (const [i, product] of products.entries()) {
+    const prepared = await product.prepare(at(folders, i), tables);
+    const manifest = packaged(prepared.manifest, { package: own, store: product.store, inputs: prepared.inputs });
+    tables.add({ manifest, open: async () => tableOf(manifest, prepared.parts) });
+    versions.push({ prepared, manifest });
+  }
+  for (const { prepared } of versions) await refuseFailing(work, prepared, tables);
+
+  const stored: ((typeof versions)[number] & { written: number; history: History })[] = [];
+  for (const version of versions) {
+    const { prepared } = version;
+    const written = await storeFiles(work, prepared);
+    stored.push({
+      ...version,
+      written,
+      history: withReleases(prepared.data.history, await nextHistory(prepared), own?.version),
+    });
+  }
+  const names = work.plans.map(({ product }) => product.name);
+  // The lock's file stays out of the folder that is packed.
+  return withLock(work.folder, async () => {
+    // All that takes space is written before the first step that publishes.
+    const staged = drafts.pathOf('entry-points');
+    const manifestOf = (name: string): Manifest | [] =>
+      versions.find(({ manifest }) => manifest.name === name)?.manifest ??
+      localManifest(assetFolderOf(work.folder, name)) ??
+      [];
+    writeEntryPoints(staged, names.flatMap(manifestOf));
+    if (mustRestart()) return undefined;
+    if (folders.length > 1) for (const data of folders) if (await data.isOvertaken()) return undefined;
+    for (const { prepared, history } of stored) if (!(await prepared.data.commit(history))) return undefined;
+    const assets = stored.map(({ prepared, manifest, history, written }) => ({
+      manifest,
+      folder: filesFolder(manifest, assetFolderOf(work.folder, manifest.name)),
+      version: currentVersion(history).number,
+      changed: switchVersion(published, staged, manifest, history, drafts) || written > 0,
+      written,
+      held: prepared.state === 'held',
+    }));
+    switchEntryPoints(published, staged);
+    assets.sort((a, b) => names.indexOf(a.manifest.name) - names.indexOf(b.manifest.name));
+    return { assets, removed: work.isAll ? removeOthers(published, names, drafts) : [] };
+  });
+}
+
+/**
+ * Rows that are appended are put on top of whatever another publisher did meanwhile. Rows that replace others may be
+ * older than that publisher's, so then this gives `undefined`, for them to be read again.
+ */
+async function publishDrafts(work: Work, drafts: ScratchFolder): Promise<Publication | undefined> {
+  const products = inputsFirst(work.plans.map((plan) => ({ ...outlineOf(plan.contract), plan })))
+    .filter(({ name }) => work.only?.includes(name) ?? true)
+    .map(({ plan }) => new Preparation(work, plan, describe(plan, plan === work.plans[0]), drafts));
+  const replaces = work.isOvertaken && products.some(({ plan }) => plan.product.mode !== 'append');
+  const mustRestart = (): boolean => Boolean(replaces && work.isOvertaken?.());
+  let first: string | undefined;
+  for (;;) {
+    const folders = await Promise.all(products.map(({ store, assetFolder }) => DataFolder.open(store ?? assetFolder)));
+    const versions = String(folders.map(({ history }) => history?.current));
+    first ??= versions;
+    if (mustRestart() || (replaces && versions !== first)) return undefined;
+    const publication = await attempt(work, products, folders, drafts, mustRestart).catch(async (error) => {
+      // A refusal may be as much out of date as a result.
+      for (const data of folders) if (await data.isOvertaken().catch(() => false)) return undefined;
+      throw error;
+    });
+    if (publication) return publication;
+  }
+}
+
+async function publishPlans(work: Work): Promise<Publication | undefined> {
+  const { folder, plans } = work;
   const twice = [...groupBy(plans, ({ product }) => fold(product.name)).values()].find((same) => same.length > 1);
   if (twice)
     throw new InputError(`${shortPath(folder)} defines two products named "${twice[0].product.name}". Rename one.`);
+  refuseUnusedOptions(work, plans);
   const published = join(folder, PUBLISHED_FOLDER);
-  const options = { folder, sources, package: packageOf(folder) };
   refuseReadOnly(whyReadOnly(folder) ?? whyReadOnly(published));
+  if (work.isAll)
+    refuseRemoval(
+      published,
+      plans.map(({ product }) => product.name),
+    );
   for (const one of [folder, published]) removeAbandoned(one);
-  let scratch: ScratchFolder | undefined;
+  let drafts: ScratchFolder | undefined;
   try {
     mkdirSync(folder, { recursive: true });
     // A first publish that is refused leaves no folder. One that is there may be another disk, which a rename cannot reach.
-    const drafts = scratchFolder(existsSync(published) ? published : folder);
-    scratch = drafts;
-    const manifests: Manifest[] = [];
-    for (const [i, plan] of plans.entries()) {
-      manifests.push(await writeDraft(plan, draftOf(drafts, plan.product), { ...options, isDefault: i === 0 }));
-    }
-    writeEntryPoints(drafts.pathOf('entry-points'), manifests);
-    const stored = new Set<Manifest>();
-    for (const manifest of manifests.filter(({ store }) => store !== undefined)) {
-      if (await storeVersion(draftOf(drafts, manifest), filesFolder(manifest, published), manifest))
-        stored.add(manifest);
-    }
-    // The lock's file stays out of the folder that is packed.
-    return await withLock(folder, async () => {
-      if (job.isOvertaken?.()) return undefined;
-      const assets = await commit(published, drafts, manifests, stored);
-      const names = manifests.map(({ name }) => name);
-      return { assets, removed: job.isAll ? removeOthers(published, names, drafts) : [] };
-    });
+    drafts = scratchFolder(existsSync(published) ? published : folder);
+    return await publishDrafts(work, drafts);
   } catch (error) {
     if (!isDiskFull(error)) throw error;
     throw new StorageError(`${shortPath(published)} cannot be written: ${systemReason(error)}.`);
   } finally {
-    scratch?.remove();
+    drafts?.remove();
   }
 }
 
+const jobOf = (publisher: Publisher, folder: string): Job => ({
+  ...publisher,
+  folder,
+  warn: publisher.warn ?? (() => {}),
+});
+
 /** Publishes a product into the `published` folder below a folder. */
-export async function publish(product: Product, folder: string): Promise<Published> {
-  const plan = planOf(product, () => 'defineProduct');
-  return at((await publishPlans([plan], { folder: resolve(folder), isAll: false }))?.assets ?? [], 0);
+export async function publish(product: Product, folder: string, publisher: Publisher = {}): Promise<Published> {
+  const plans = [planOf(product, () => 'defineProduct')];
+  return at((await publishPlans({ ...jobOf(publisher, resolve(folder)), plans, isAll: false }))?.assets ?? [], 0);
 }
 
-/**
- * Publishes what the product file of a folder, or a given file, exports. If another publish ends meanwhile, it may have
- * read newer sources, so this one starts again.
- */
-export async function publishPackage(target: string, sources?: Sources, library?: object): Promise<Publication> {
+/** Publishes what the product file of a folder, or a given file, exports. The file gets `library` as `cadastre`. */
+export async function publishPackage(
+  target: string,
+  publisher: Publisher & Pick<Work, 'only'> = {},
+  library?: object,
+): Promise<Publication> {
   const { loadProducts, locate } = await import('./load.ts');
   const before = stampIn(locate(resolve(target)).folder);
   const { folder, isMain, definitions, placeOf } = await loadProducts(target, library);
   const plans = definitions.map((definition) => planOf(definition, (path) => placeOf(path, definition)));
   const isOvertaken = (): boolean => stampIn(folder) !== before;
-  const publication = await publishPlans(plans, { folder, isAll: isMain, sources, isOvertaken });
-  return publication ?? publishPackage(target, sources, library);
+  const publication = await publishPlans({ ...jobOf(publisher, folder), plans, isAll: isMain, isOvertaken });
+  return publication ?? publishPackage(target, publisher, library);
 }

@@ -1,10 +1,12 @@
 import type { Manifest } from '@cadastre/contract/manifest';
+import { DATA_FOLDER, HISTORY_FOLDER } from '@cadastre/contract/package-layout';
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import { affectsTable } from '@cadastre/lake/tables/listing';
 import { sha256Of } from '@cadastre/storage/checksum';
 import { openStorage } from '@cadastre/storage/schemes';
 import { MissingError } from '@cadastre/storage/storage';
 import pMap from 'p-map';
+import { OWN_NAME } from './versions/data-folder.ts';
 
 export interface FileFault {
   readonly path: string;
@@ -12,7 +14,7 @@ export interface FileFault {
 }
 
 /** Reads every byte of a version's files and compares them with the manifest's checksums. */
-export async function faultsIn(folder: string, { survey }: Manifest): Promise<FileFault[]> {
+export async function faultsIn(folder: string, { survey, location }: Manifest): Promise<FileFault[]> {
   const storage = await openStorage(folder);
   const listing = await storage.list().catch((error) => {
     if (error instanceof MissingError) return undefined;
@@ -29,5 +31,9 @@ export async function faultsIn(folder: string, { survey }: Manifest): Promise<Fi
     },
     { concurrency: storage.concurrency },
   );
-  return [...faults.flat(), ...[...present.keys()].map((path): FileFault => ({ path, fault: 'extra' }))];
+  // Those that publishing named belong to other versions.
+  const extra = [...present.keys()].filter(
+    (path) => location !== DATA_FOLDER || !(OWN_NAME.test(path) || path.startsWith(HISTORY_FOLDER)),
+  );
+  return [...faults.flat(), ...extra.map((path): FileFault => ({ path, fault: 'extra' }))];
 }

@@ -3,29 +3,7 @@ import { type Constraints, type Field, FORMATS } from '@cadastre/contract/contra
 import { patternMistake } from '@cadastre/contract/patterns';
 import { nearest } from '@cadastre/core/suggest';
 import type { z } from 'zod';
-
-/** The parts of zod's public `def` that say what a schema accepts. */
-interface Def {
-  readonly type: string;
-  readonly format?: string;
-  readonly local?: boolean;
-  readonly innerType?: z.ZodType;
-  readonly in?: z.ZodType;
-  readonly out?: z.ZodType;
-  readonly element?: z.ZodType;
-  readonly entries?: Record<string, string | number>;
-  readonly values?: readonly unknown[];
-  readonly pattern?: RegExp;
-  readonly check?: string;
-  readonly value?: unknown;
-  readonly inclusive?: boolean;
-  readonly minimum?: number;
-  readonly maximum?: number;
-  readonly length?: number;
-  readonly checks?: readonly { _zod: { def: Def } }[];
-}
-
-const defOf = (schema: z.ZodType): Def => schema.def as Def;
+import { checksOf, type Def, defOf, listedValues } from './zod-def.ts';
 
 /** A schema without its wrappers, on the side of what it takes or of what it gives, and the metadata of them all. */
 function unwrap(schema: z.ZodType, side: 'in' | 'out'): { def: Def; meta: Record<string, unknown> } {
@@ -36,15 +14,6 @@ function unwrap(schema: z.ZodType, side: 'in' | 'out'): { def: Def; meta: Record
   const checks = [...(below.def.checks ?? []), ...((inner && def.checks) || [])];
   return { def: { ...below.def, checks }, meta: { ...below.meta, ...schema.meta() } };
 }
-
-function listedValues(def: Def): unknown[] | undefined {
-  if (def.type === 'literal') return def.values?.filter((value) => value !== null && value !== undefined);
-  const { entries } = def;
-  // A numeric TypeScript enum also maps each number back to its name.
-  return entries && Object.values(entries).filter((value) => typeof entries[value] !== 'number');
-}
-
-const checksOf = (def: Def): Def[] => [def, ...(def.checks ?? []).map((check) => check._zod.def)];
 
 /** The JavaScript type that a schema stands for. */
 function baseOf(def: Def): string {

@@ -5,6 +5,7 @@ import { Contracts, type Entity, tableNameOf } from '@cadastre/catalog/contracts
 import type { Diagnostic } from '@cadastre/catalog/contracts/entity-files';
 import { wholeAsset } from '@cadastre/catalog/drift/current';
 import { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
+import { readableManifest } from '@cadastre/catalog/products/live';
 import { localRouter, type Router } from '@cadastre/catalog/router';
 import { metadataFile } from '@cadastre/catalog/state/metadata-file';
 import { type Severity, tableTypeOf } from '@cadastre/contract/contract';
@@ -75,6 +76,7 @@ async function resultsOf(contracts: Contracts, engine: Engine, route: Router, en
     now,
     partial: new Set(),
     baseline: (entity) => baselines?.get(fold(entity)),
+    droppedRows: ({ entry }) => entry && readableManifest(catalog.workspace, entry)?.droppedRows,
     open: (target) => {
       const key = target.entry ?? target.declaration;
       const table = opened.get(key) ?? openTarget(catalog, engine, target);

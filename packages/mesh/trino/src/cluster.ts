@@ -125,7 +125,9 @@ export class Cluster {
       survey.partitionKey.length > 0 && isPartitionFolder(splitPath(folder).name);
     const all = isLoose ? [] : (await storage.list(mayHoldRows)).files.map(({ path }) => path);
     const loaded = { ...survey, files: await fileIndexOf(survey).all() };
-    const plan = hiveTable(loaded, this.client.settings.locate(storage.location), all, isLoose);
+    const isShared = (await this.catalog.tableOf(entry)).paths !== undefined;
+    const placement = isLoose ? 'loose' : isShared ? 'shared' : 'own';
+    const plan = hiveTable(loaded, this.client.settings.locate(storage.location), all, placement);
     const action = await registerAsset(this.client, this.metastore, table, plan, {
       rows: survey.rows,
       rowsNow: async () => (await wholeAsset(this.catalog, entry, this.engine)).survey.rows,

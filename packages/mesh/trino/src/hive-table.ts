@@ -32,9 +32,15 @@ function straysAmong(all: readonly string[], { files, partitionKey }: Survey): s
   });
 }
 
-function fileCondition({ files }: Survey, strays: readonly string[], isLoose: boolean, location: string): string {
-  if (strays.length === 0 && !isLoose) return 'true';
-  const listsOwn = isLoose || strays.length > MOST_PATHS;
+/** `loose` is a file or a series among others. A `shared` folder gains the files of later versions at any time. */
+export type Placement = 'own' | 'loose' | 'shared';
+
+function fileCondition({ files }: Survey, strays: readonly string[], placement: Placement, location: string): string {
+  // A product's names are hashes, and short enough for a statement to hold many.
+  if (placement === 'shared' && files.length > MOST_PATHS)
+    return `element_at(split("$path", '/'), -1) IN (${files.map(({ path }) => literal(splitPath(path).name)).sort()})`;
+  if (strays.length === 0 && placement === 'own') return 'true';
+  const listsOwn = placement !== 'own' || strays.length > MOST_PATHS;
   const paths = listsOwn ? files.map(({ path }) => path) : strays;
   if (paths.length > MOST_PATHS)
     throw new Inexpressible(
@@ -50,7 +56,12 @@ function fileCondition({ files }: Survey, strays: readonly string[], isLoose: bo
  * Works out an asset's table from its survey and from `all` the files below its root. It reads nothing, and throws
  * `Inexpressible` where Hive would give other rows than DuckDB does.
  */
-export function hiveTable(survey: Survey, location: string, all: readonly string[], isLoose = false): HiveTable {
+export function hiveTable(
+  survey: Survey,
+  location: string,
+  all: readonly string[],
+  placement: Placement = 'own',
+): HiveTable {
   const strays = straysAmong(all, survey);
   const key = keyColumns(survey, strays);
   const data = survey.columns
@@ -63,7 +74,7 @@ export function hiveTable(survey: Survey, location: string, all: readonly string
     throw new Inexpressible(`two of its columns differ only in case, which Hive ignores. ${USE_DUCKDB}`);
 
   const inOrder = survey.columns.flatMap((column) => columns.filter((one) => one.column === column));
-  const where = fileCondition(survey, strays, isLoose, location);
+  const where = fileCondition(survey, strays, placement, location);
   const isExact =
     where === 'true' &&
     columns.every(

@@ -2,11 +2,25 @@ import { check, problemsError } from '@cadastre/core/problems';
 import { z } from 'zod';
 import { type Contract, contractSchema } from './contract.ts';
 import { parseStored } from './format-version.ts';
+import { staysInside } from './package-layout.ts';
 import { type QuestionSpec, questionSchema } from './question.ts';
 import type { Coverage, Survey } from './survey.ts';
 
 const JS_TYPES = ['string', 'number', 'bigint', 'boolean', 'Date', 'list', 'unknown'] as const;
 export type JsType = (typeof JS_TYPES)[number];
+
+export const MODES = ['replace', 'partitions', 'append'] as const;
+export type Mode = (typeof MODES)[number];
+
+/** An input as it was when a product was made from it. */
+export interface InputVersion {
+  readonly name: string;
+  /** Its package's version, if it has one. */
+  readonly version: string | null;
+  readonly fingerprint: string;
+  /** Of a scanned table whose entry lagged behind its files, the entry's fingerprint. */
+  readonly catalogued?: string;
+}
 
 /** What `publish` writes beside a product's files: its contract, and what was measured of them. */
 export interface Manifest {
@@ -22,12 +36,20 @@ export interface Manifest {
   readonly questions?: Readonly<Record<string, QuestionSpec>>;
   /** What the package's reader gives for each column, and whether its `read` is this asset's. */
   readonly reader?: { readonly types: Readonly<Record<string, JsType>>; readonly isDefault?: boolean };
-  /** Where the version folders are kept, if not beside the manifest: an absolute path or an `s3://` URL. */
+  /** Where the folder of files is kept, if not beside the manifest: an absolute path or an `s3://` URL. */
   readonly store?: string;
-  /** The folder of this version's files, below the store or the manifest's own folder. */
+  /** The folder of files, below the store or the manifest's own folder. It may also hold those of other versions. */
   readonly location: string;
   /** A hash of the contract and the files. The same input gives the same fingerprint. */
   readonly fingerprint: string;
+  /** Left out for `replace`. */
+  readonly mode?: Mode;
+  /** Those of the contract's inputs that were assets. */
+  readonly inputs?: readonly InputVersion[];
+  /** How many rows have gone on purpose over the product's life, by its retention or by a drop that was accepted. */
+  readonly droppedRows?: number;
+  /** A hash of each of the last sets of rows that were appended, so that none is appended twice. */
+  readonly batches?: readonly string[];
   readonly survey: Survey;
 }
 
@@ -39,15 +61,20 @@ const columns = z.array(
     type: z.string().regex(/^[A-Z_ ]+(\(\d+,\d+\))?(\[\])*$/, 'This is not a type that a product can have.'),
   }),
 );
-const inside = z
-  .string()
-  .refine((path) => !/^[a-z]:|\\/i.test(path) && path.split('/').every((step) => step !== '' && step !== '..'), {
-    error: (issue) => `The path ${JSON.stringify(issue.input)} leaves the package. Publish the product again.`,
-  });
+const inside = z.string().refine(staysInside, {
+  error: (issue) => `The path ${JSON.stringify(issue.input)} leaves the package. Publish the product again.`,
+});
 
 export const coverageSchema: z.ZodType<Coverage> = z.object({
   dimensions: columns,
   combinations: z.array(z.array(value)),
+});
+
+export const inputVersionSchema: z.ZodType<InputVersion> = z.object({
+  name: z.string(),
+  version: z.string().nullable(),
+  fingerprint: z.string(),
+  catalogued: z.string().optional(),
 });
 
 const manifestSchema: z.ZodType<Manifest> = z.object({
@@ -68,6 +95,10 @@ const manifestSchema: z.ZodType<Manifest> = z.object({
     .optional(),
   location: inside,
   fingerprint: z.string(),
+  mode: z.enum(MODES).optional(),
+  inputs: z.array(inputVersionSchema).optional(),
+  droppedRows: size.optional(),
+  batches: z.array(z.string()).optional(),
   survey: z.object({
     format: z.literal('parquet'),
     partitionKey: z.array(z.string()),

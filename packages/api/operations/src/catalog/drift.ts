@@ -14,6 +14,7 @@ async function driftOnServer(context: Context, asset: readonly string[]): Promis
     entries: sum(pages, ({ entries }) => entries),
     stale: pages.flatMap(({ stale }) => stale),
     unchecked: pages.flatMap(({ unchecked }) => unchecked),
+    behind: pages.flatMap(({ behind = [] }) => behind),
     ...(partial.length > 0 && { partial }),
   };
 }

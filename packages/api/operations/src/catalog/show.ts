@@ -1,3 +1,5 @@
+import { changedInputs } from '@cadastre/catalog/products/behind';
+import { type ShownVersion, versionsOf } from '@cadastre/catalog/products/versions';
 import { standings } from '@cadastre/catalog/state/verifications';
 import type { Contract } from '@cadastre/contract/contract';
 import { type Finding, failedFiles } from '@cadastre/contract/survey';
@@ -21,6 +23,10 @@ export interface ShownAsset extends ListedAsset {
   readonly findings: readonly Finding[];
   /** Files that cannot be read. The other figures leave them out, and whatever needs their rows is refused. */
   readonly failed: readonly { readonly path: string; readonly reason: string }[];
+  /** The inputs that have changed since it was made. */
+  readonly behind: readonly string[];
+  /** Of a product that is published from here, newest first. */
+  readonly versions: readonly ShownVersion[];
   readonly fileList?: readonly AssetFile[];
 }
 
@@ -42,6 +48,8 @@ export async function show(context: Context, name: string, { files }: ShowOption
     contract: contract ? privacy.contract(contract) : null,
     findings: survey.findings,
     failed: failedFiles(survey).map(({ path, reason }) => ({ path, reason })),
+    behind: changedInputs(catalog)(entry),
+    versions: await versionsOf(catalog.workspace, entry, privacy),
     ...(records && { fileList: records.map((file) => fileOf(survey, file)) }),
   };
 }

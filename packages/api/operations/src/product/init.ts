@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync, rmSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { InputError } from '@cadastre/core/errors';
-import { scaffold } from '@cadastre/product/scaffold';
+import { meshFiles, vendorCadastre } from '@cadastre/product/init/mesh';
+import { scaffold } from '@cadastre/product/init/scaffold';
 import { saveFile } from '@cadastre/system/output-file';
 import { quietly } from '@cadastre/system/scratch';
 import { CONFIG_FILE } from '@cadastre/workspace/workspace';
@@ -16,24 +17,46 @@ export interface Initialized {
   readonly files: readonly string[];
 }
 
+/** Runs `write` if a folder is new or empty, apart from git's own. Half a project would keep a second attempt from starting. */
+function inNewFolder(context: Context, folder: string, write: () => string[]): Initialized {
+  const path = context.path(folder);
+  const before = statSync(path, { throwIfNoEntry: false });
+  const contents = (): string[] => readdirSync(path).filter((name) => name !== '.git');
+  if (before && (!before.isDirectory() || contents().length > 0))
+    throw new InputError(`${folder} is there already. Choose another name.`);
+  try {
+    return { folder, files: write() };
+  } catch (error) {
+    for (const made of before ? contents().map((name) => join(path, name)) : [path])
+      quietly(() => rmSync(made, { recursive: true }));
+    throw error;
+  }
+}
+
+function saveAll(context: Context, folder: string, files: Readonly<Record<string, string>>): string[] {
+  return Object.entries(files).map(([path, content]) => {
+    saveFile(context.path(join(folder, path)), content);
+    return join(folder, path);
+  });
+}
+
+export function initMesh(context: Context, folder: string): Initialized {
+  const files = meshFiles(basename(context.path(folder)));
+  return inNewFolder(context, folder, () => [
+    ...saveAll(context, folder, files),
+    join(folder, vendorCadastre(context.path(folder))),
+  ]);
+}
+
 export function initProduct(context: Context, name = 'my-product', { owner }: InitOptions = {}): Initialized {
   // A path such as products/orders says where the package goes.
   const isScoped = name.startsWith('@');
   const folder = isScoped ? name.replace(/^.*?\//, '') : name;
   const files = scaffold({ name: isScoped ? name : name.replace(/\/+$/, '').replace(/^.*\//, ''), owner });
-  if (existsSync(context.path(folder)) && readdirSync(context.path(folder)).length > 0)
-    throw new InputError(`${folder} is there already. Choose another name.`);
-  const written = Object.entries(files).map(([path, content]) => [join(folder, path), content] as const);
-  if (!context.findWorkspace())
-    written.push([CONFIG_FILE, '# Products in this folder and up to two levels below are found by themselves.\n']);
-  const before = existsSync(context.path(folder));
-  try {
-    for (const [path, content] of written) saveFile(context.path(path), content);
-  } catch (error) {
-    // Half a package would keep a second attempt from starting.
-    const made = before ? readdirSync(context.path(folder)).map((name) => join(folder, name)) : [folder];
-    for (const path of made) quietly(() => rmSync(context.path(path), { recursive: true }));
-    throw error;
-  }
-  return { folder, files: written.map(([path]) => path) };
+  const settings = '# Products in this folder and up to two levels below are found by themselves.\n';
+  const needsSettings = !context.findWorkspace();
+  return inNewFolder(context, folder, () => [
+    ...saveAll(context, folder, files),
+    ...saveAll(context, '', needsSettings ? { [CONFIG_FILE]: settings } : {}),
+  ]);
 }

@@ -1,13 +1,15 @@
-import { wholeAsset } from '@cadastre/catalog/drift/current';
-import { openCatalog } from '@cadastre/catalog/open';
+import { build as aggregate } from '@cadastre/catalog/scan/update';
 import { isRule } from '@cadastre/contract/contract';
 import { fileIndexOf } from '@cadastre/cost/file-index';
-import { relationOf } from '@cadastre/lake/query/relation';
-import { type Published, publishPackage } from '@cadastre/product/publish';
-import type { Sources } from '@cadastre/product/read-rows';
-import { readOptionsAt } from '@cadastre/workspace/read-options';
+import type { PublishOptions } from '@cadastre/product/job';
+import { type Failure, type MeshPublisher, publishAll as publishMesh } from '@cadastre/product/mesh/publish-all';
+import { type Publication as PackagePublication, type Published, publishPackage } from '@cadastre/product/publish';
+import { readConfig } from '@cadastre/workspace/config';
 import { Workspace } from '@cadastre/workspace/workspace';
+import { type Built, build } from '../catalog/build.ts';
 import type { Context } from '../context.ts';
+
+export type { PublishOptions };
 
 export interface PublishedAsset extends Omit<Published, 'manifest'> {
   readonly name: string;
@@ -23,34 +25,70 @@ export interface Publication {
   readonly removed: readonly string[];
 }
 
-function sourcesIn({ warn }: Context, workspace?: Workspace): Sources {
-  return {
-    async relation(engine, name) {
-      const catalog = workspace && (await openCatalog(workspace));
-      if (!catalog || catalog.named(name).length === 0) return undefined;
-      return relationOf(engine, await wholeAsset(catalog, catalog.require(name), engine));
-    },
-    optionsAt: (location) => (workspace ? readOptionsAt(workspace, location) : {}),
-    warn,
-  };
+export interface MeshPublication extends Publication {
+  /** Packages that were refused or held back. The others are published all the same. */
+  readonly failed: readonly Failure[];
+  readonly catalog: Built;
 }
 
-/** The product's file gets `library` when it imports `cadastre`. */
-export async function publish(context: Context, library: object, target = '.'): Promise<Publication> {
-  const path = context.path(target);
-  const workspace = Workspace.find(path) ?? context.findWorkspace();
-  const { assets, removed } = await publishPackage(path, sourcesIn(context, workspace), library);
+function publishFolder(
+  context: Context,
+  library: object,
+  path: string,
+  options: PublishOptions,
+  only?: readonly string[],
+) {
+  const { force, rewrite, set, replace, acceptDrop, current } = options;
+  const publisher = {
+    ...{ force, rewrite, set, replace, acceptDrop, current, only },
+    workspace: Workspace.find(path) ?? context.findWorkspace(),
+    warn: context.warn,
+    onProgress: (label: string, count: number) => context.counter(label)(count),
+  };
+  return publishPackage(path, publisher, library);
+}
+
+function reportOf({ warn }: Context, publications: readonly PackagePublication[]): Publication {
+  const assets = publications.flatMap((one) => one.assets);
   for (const { name, contract } of assets.map(({ manifest }) => manifest)) {
     for (const { name: column, not_carried = [] } of contract.fields) {
       for (const what of not_carried)
-        context.warn(
+        warn(
           `${name}.${column}: ${what} ${isRule(what) ? 'is checked when publishing, but ' : ''}is no part of the contract.`,
         );
     }
   }
-  const published = assets.map(({ manifest: { name, fingerprint, survey }, folder, changed }) => {
+  const published = assets.map(({ manifest: { name, fingerprint, survey }, ...rest }) => {
     const { partitionKey, rows } = survey;
-    return { name, partitionKey, files: fileIndexOf(survey).count, rows, fingerprint, folder, changed };
+    return { name, partitionKey, files: fileIndexOf(survey).count, rows, fingerprint, ...rest };
   });
-  return { published, removed };
+  return { published, removed: publications.flatMap(({ removed }) => removed) };
+}
+
+/** The product's file gets `library` when it imports `cadastre`. */
+export async function publish(
+  context: Context,
+  library: object,
+  target = '.',
+  options: PublishOptions = {},
+): Promise<Publication> {
+  return reportOf(context, [await publishFolder(context, library, context.path(target), options)]);
+}
+
+export async function publishAll(
+  context: Context,
+  library: object,
+  outline: MeshPublisher['outline'],
+  { force, current }: Pick<PublishOptions, 'force' | 'current'> = {},
+): Promise<MeshPublication> {
+  const workspace = context.workspaceToChange();
+  // Inputs may be tables of the lakes in the settings, which a fresh checkout has not scanned.
+  const { lakes } = await context.catalog();
+  if (readConfig(workspace).lakes.some(({ path }) => !lakes.some((lake) => lake.path === path)))
+    await aggregate(workspace);
+  const { publications, failed } = await publishMesh(workspace, {
+    outline,
+    publish: (folder, only) => publishFolder(context, library, folder, { force, current }, only),
+  });
+  return { ...reportOf(context, publications), failed, catalog: await build(context) };
 }

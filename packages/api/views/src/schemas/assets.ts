@@ -6,7 +6,7 @@ import { degree, list, names, next, text, unchecked } from './parts.ts';
 
 const size = { files: z.number(), rows: z.number(), bytes: z.number() };
 
-export const concern = z.enum(['stale', 'failing', 'late', 'unreadable', 'unchecked']);
+export const concern = z.enum(['stale', 'failing', 'late', 'behind', 'unreadable', 'unchecked']);
 
 export const assetSchema = z.object({
   name: z.string(),
@@ -37,11 +37,33 @@ export const assetSchema = z.object({
   withheld: names.describe('The columns whose values and bounds this caller is not given'),
   checks: tallySchema.nullable().describe('Of its last run'),
   freshness: freshnessSchema.nullable(),
+  behind: names.describe('The inputs that have changed since it was made'),
   concerns: list(concern),
   severity: z.number().describe('From 0, when nothing is known to be wrong, to 5'),
 });
 
+const partitions = z.object({ count: z.number(), first: z.array(z.string()) });
+
+const versionSchema = z.object({
+  number: z.number(),
+  current: z.boolean(),
+  fingerprint: z.string(),
+  publishedAt: z.string(),
+  ...size,
+  releases: z.array(z.string()).describe('The versions of the package that may have been shipped with it'),
+  changes: z.object({
+    rows: z.number(),
+    added: partitions,
+    changed: partitions,
+    removed: partitions,
+    definition: z.array(z.string()),
+  }),
+});
+
 export const detailSchema = assetSchema.extend({
+  versions: list(versionSchema).describe(
+    'The kept versions of a product that is published from this workspace, newest first',
+  ),
   location: z.string(),
   contract: contractSchema.nullable(),
   contractProblems: names.describe('Mistakes in files that may be its contract. With any, all values are withheld'),
@@ -116,6 +138,9 @@ export const driftSchema = z.object({
       reason: z.string(),
       refused: z.literal(true).optional().describe('Storage was reached, and the table cannot be read'),
     }),
+  ),
+  behind: list(z.object({ asset: z.string(), input: z.string() })).describe(
+    'Products whose input has changed since they were made',
   ),
   partial: unchecked.optional().describe('Assets with files that cannot be read'),
   next,

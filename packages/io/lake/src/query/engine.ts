@@ -56,16 +56,21 @@ export class Engine {
     await (await this.connection()).run(sql);
   }
 
-  /** Runs statements that do not depend on each other, a few at once, since a small one keeps only one core busy. */
-  async runEach(statements: readonly string[]): Promise<void> {
+  /** Another connection, for work beside a stream. The caller closes it. */
+  async connect(): Promise<DuckDBConnection> {
     this.opened ??= this.open();
-    const { instance } = await this.opened;
+    return (await this.opened).instance.connect();
+  }
+
+  /** Runs statements that do not depend on each other, a few at once, since a small one keeps only one core busy. */
+  async runEach(statements: readonly string[], onDone?: () => void): Promise<void> {
     const connections = new Semaphore(this.options.threads ?? CONNECTIONS);
     const failures: unknown[] = [];
     const run = async (sql: string): Promise<void> => {
       if (failures.length) return;
-      const connection = await instance.connect();
+      const connection = await this.connect();
       await connection.run(sql).finally(() => connection.closeSync());
+      onDone?.();
     };
     // After a failure no more start, and those that run are waited for, so that nothing is written once this has ended.
     await Promise.all(

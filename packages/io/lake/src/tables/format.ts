@@ -24,6 +24,8 @@ export interface TableLocation {
   readonly file?: string;
   /** It was found by a scan and not named by the user, so its folder may hold other tables below it. */
   readonly shared?: boolean;
+  /** The files that a manifest names. No other is the table's. */
+  readonly paths?: readonly string[];
   readonly isExcluded?: (path: string) => boolean;
   readonly options?: ReadOptions;
   /** A contract's columns. They give the order, and the types that paths and CSV text do not carry. */

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { StorageError } from '@cadastre/core/errors';
 import { isLocal, openStorage, parentOf } from '@cadastre/storage/schemes';
-import { BROKEN_LINK, type Listing, MissingError, type StoredFile } from '@cadastre/storage/storage';
+import { BROKEN_LINK, type Listing, MissingError, type Storage, type StoredFile } from '@cadastre/storage/storage';
 import { isWithin, joinPath, splitPath } from '@cadastre/system/paths';
 import { isHiddenFolder, kindOfFile } from './file-kinds.ts';
 import type { TableLocation } from './format.ts';
@@ -81,6 +81,26 @@ export async function tableAt(location: string): Promise<TableLocation> {
   return { storage: await openStorage(location) };
 }
 
+/** Those of some files that are there. A bucket gives a thousand in one request, and a disk is asked for each. */
+export async function presentFiles(
+  storage: Storage,
+  paths: readonly string[],
+  enter?: (folder: string) => boolean,
+): Promise<StoredFile[]> {
+  if (!isLocal(storage.location)) {
+    const wanted = new Set(paths);
+    return (await storage.list(enter)).files.filter(({ path }) => wanted.has(path));
+  }
+  if (!(await storage.exists())) throw new MissingError(storage.location);
+  const files: StoredFile[] = [];
+  for (const path of paths) {
+    const { folder } = splitPath(path);
+    const file = !folder || (enter?.(folder) ?? true) ? await storage.stat(path) : undefined;
+    if (file) files.push(file);
+  }
+  return files;
+}
+
 /**
  * The files that make up a table now. Throws `MissingError` if its folder is gone, and `StorageError` if any part
  * of it cannot be listed.
@@ -89,7 +109,8 @@ export async function listTable(
   table: TableLocation,
   enter?: (folder: string) => boolean,
 ): Promise<readonly StoredFile[]> {
-  const { storage, file, isExcluded } = table;
+  const { storage, file, paths, isExcluded } = table;
+  if (paths) return presentFiles(storage, paths, enter);
   if (file !== undefined && !isSeries(file)) {
     const found = await storage.stat(file);
     if (!found) throw new MissingError(joinPath(storage.location, file));

@@ -29,7 +29,7 @@ export interface WritePlan {
   readonly key: readonly KeyColumn[];
   /** Each file records which combinations of these it holds, whether or not they are among its columns. */
   readonly dimensions: readonly Column[];
-  /** Columns that order the rows within a file. */
+  /** Columns that order the rows within a file. Its bytes then depend on its own rows alone, on one thread. */
   readonly order?: readonly string[];
   /** The rows of a file stay in the relation's order, and a survey finds the columns in the order of `columns`. */
   readonly keepsOrder?: boolean;
@@ -65,20 +65,29 @@ function folderNamers(groups: readonly Group[], key: readonly Column[]): Map<Val
   });
 }
 
-/**
- * Writes rows as Hive-partitioned Parquet, one file for each value of the key. DuckDB's own `PARTITION_BY` cannot give
- * each file its own metadata, and would put `a` and `A` in one folder on a case-folding disk.
- */
-export async function writeTable(engine: Engine, plan: WritePlan, folder: string): Promise<void> {
-  const { key, dimensions } = plan;
-  const carried = plan.columns.filter(({ name }) => !findColumn(key, name));
-  if (carried.length === 0) throw new InputError('Every column is in the partition key. Leave at least one out of it.');
-  const grouping = distinct([...key, ...dimensions], ({ name }) => name);
+/** Puts the rows in a table of the engine, in the order of the key, and gives its name. */
+export async function sortByKey(engine: Engine, plan: WritePlan): Promise<string> {
+  const { key } = plan;
+  if (plan.columns.every(({ name }) => findColumn(key, name)))
+    throw new InputError('Every column is in the partition key. Leave at least one out of it.');
   const staged = engine.freshName();
-  const order = [...namesOf(key), ...(plan.order ?? [])].map((name) => `${identifier(name)} NULLS LAST`);
+  const order = namesOf(key).map((name) => `${identifier(name)} NULLS LAST`);
   if (plan.keepsOrder && order.length > 0) order.push('row_number() OVER ()');
   const rowsInOrder = `FROM (${withKey(plan.relation, key)}) ${order.length ? `ORDER BY ${order}` : ''}`;
   await engine.run(`CREATE TABLE ${staged} AS ${rowsInOrder}`);
+  return staged;
+}
+
+/** Makes the folders for a table from `sortByKey`, and gives a `COPY` for each file. */
+export async function copiesOf(
+  engine: Engine,
+  staged: string,
+  plan: Omit<WritePlan, 'relation'>,
+  folder: string,
+): Promise<string[]> {
+  const { key, dimensions } = plan;
+  const carried = plan.columns.filter(({ name }) => !findColumn(key, name));
+  const grouping = distinct([...key, ...dimensions], ({ name }) => name);
   const { advice = (name: string) => `Scan the table with ${typeOption(name, 'VARCHAR')} first.` } = plan;
   const typed = await columnsOf(engine, `SELECT ${carried.map(({ name }) => identifier(name))} FROM ${staged}`);
   const stored = typed.map((column) => {
@@ -102,6 +111,8 @@ export async function writeTable(engine: Engine, plan: WritePlan, folder: string
   const isSigned = zeros && (await engine.texts(`SELECT 1 FROM ${staged} WHERE ${zeros} LIMIT 1`)).length > 0;
   const format = isSigned ? `FORMAT parquet, ${NO_DICTIONARY}` : 'FORMAT parquet';
 
+  const order = plan.order?.map((name) => `${staged}.${identifier(name)} NULLS LAST`).join(', ');
+
   // The staged rows and the groups are in the same order, so each file is the next run of rows.
   let offset = 0;
   const copies: string[] = [];
@@ -119,11 +130,20 @@ export async function writeTable(engine: Engine, plan: WritePlan, folder: string
     const run = hidesRowid ? `LIMIT ${rows} OFFSET ${offset}` : `WHERE rowid >= ${offset} AND rowid < ${offset + rows}`;
     mkdirSync(join(folder, path), { recursive: true });
     copies.push(
-      `COPY (SELECT ${stored.join(', ')} FROM ${staged} ${run}) ` +
+      `COPY (SELECT ${stored.join(', ')} FROM (FROM ${staged} ${run}) AS ${staged} ${order ? `ORDER BY ${order}` : ''}) ` +
         `TO ${literal(join(folder, path, 'part-0.parquet'))} (${format}, KV_METADATA {${metadata}})`,
     );
     offset += rows;
   }
-  await engine.runEach(copies);
+  return copies;
+}
+
+/**
+ * Writes rows as Hive-partitioned Parquet, one file for each value of the key. DuckDB's own `PARTITION_BY` cannot give
+ * each file its own metadata, and would put `a` and `A` in one folder on a case-folding disk.
+ */
+export async function writeTable(engine: Engine, plan: WritePlan, folder: string): Promise<void> {
+  const staged = await sortByKey(engine, plan);
+  await engine.runEach(await copiesOf(engine, staged, plan, folder));
   await engine.run(`DROP TABLE ${staged}`);
 }

@@ -10,17 +10,27 @@ import {
   readSync,
   realpathSync,
   renameSync,
+  rmdirSync,
+  rmSync,
   type Stats,
   statSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { codeOf, StorageError } from '@cadastre/core/errors';
-import { flush, withDraft } from '@cadastre/system/atomic';
+import { flush, replaceFile, withDraft } from '@cadastre/system/atomic';
 import { yieldIfDue } from '@cadastre/system/exit-hooks';
-import { systemReason } from '@cadastre/system/files';
+import { readIfPresent, systemReason } from '@cadastre/system/files';
 import { isWithin, joinPath, shortPath, splitPath } from '@cadastre/system/paths';
-import { type ScratchFolder, scratchFolder } from '@cadastre/system/scratch';
-import { BROKEN_LINK, type Listing, MissingError, type Omission, type Storage, type StoredFile } from '../storage.ts';
+import { quietly, type ScratchFolder, scratchFolder } from '@cadastre/system/scratch';
+import {
+  BROKEN_LINK,
+  type Listing,
+  MissingError,
+  type Omission,
+  type Storage,
+  type StoredFile,
+  type StoredText,
+} from '../storage.ts';
 
 /** Folders that can be huge and never hold a lake's tables. */
 const NEVER_ENTERED = new Set(['.git', '.cadastre', '.snapshot', '.zfs', 'node_modules']);
@@ -143,9 +153,37 @@ export class DiskStorage implements Storage {
 
   write(path: string, source: string): Promise<void> {
     const target = joinPath(this.location, path);
-    return writing(target, () => {
+    const copy = (): Promise<void> => {
       mkdirSync(dirname(target), { recursive: true });
       return withDraft(target, (draft) => copyFileSync(source, draft), { folder: this.location });
+    };
+    // Another process's `remove` may take the folder while it is still empty.
+    return writing(target, () => copy().catch((error) => (isGone(error) ? copy() : Promise.reject(error))));
+  }
+
+  async readText(path: string): Promise<StoredText | undefined> {
+    const text = readIfPresent(joinPath(this.location, path));
+    return text === undefined ? undefined : { text, tag: text };
+  }
+
+  async replaceText(path: string, text: string, tag: string | undefined): Promise<boolean> {
+    const target = joinPath(this.location, path);
+    const { withLock } = await import('@cadastre/system/lock');
+    return withLock(dirname(target), () => {
+      if (readIfPresent(target) !== tag) return false;
+      replaceFile(target, text);
+      return true;
+    });
+  }
+
+  /** Folders that it leaves empty go too, as they do in a bucket. */
+  remove(path: string): Promise<void> {
+    return writing(joinPath(this.location, path), () => {
+      rmSync(joinPath(this.location, path), { force: true });
+      quietly(() => {
+        for (let { folder } = splitPath(path); folder; { folder } = splitPath(folder))
+          rmdirSync(joinPath(this.location, folder));
+      });
     });
   }
 

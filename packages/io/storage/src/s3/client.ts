@@ -34,6 +34,11 @@ export function isNotFound(error: unknown): boolean {
   return statusOf(error) === 404;
 }
 
+/** A conditional write lost: S3 answers 412 if the other write had ended, and 409 if the two overlapped. */
+export function isConflict(error: unknown): boolean {
+  return statusOf(error) === 412 || statusOf(error) === 409;
+}
+
 function brokeOff(error: unknown): boolean {
   return codeOf(error) === 'ECONNRESET' && !('$metadata' in (error as object));
 }

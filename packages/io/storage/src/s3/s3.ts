@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import {
+  DeleteObjectCommand,
   GetObjectCommand,
   HeadObjectCommand,
   ListObjectsV2Command,
@@ -17,8 +18,8 @@ import pMap from 'p-map';
 import { cachedCopies } from '../cache/cache.ts';
 import { sha256Of } from '../checksum.ts';
 import { DiskStorage } from '../disk/disk.ts';
-import { type Listing, MissingError, type Storage, type StoredFile } from '../storage.ts';
-import { isNotFound, isTransient, retried, s3Client, s3Failure } from './client.ts';
+import { type Listing, MissingError, type Storage, type StoredFile, type StoredText } from '../storage.ts';
+import { isConflict, isNotFound, isTransient, retried, s3Client, s3Failure } from './client.ts';
 
 /** The most that S3 takes in one request. */
 const MAX_OBJECT_BYTES = 5 * 2 ** 30;
@@ -129,8 +130,37 @@ export class S3Storage implements Storage {
         isTransient,
       );
     } catch (error) {
-      throw new StorageError(`${url} cannot be written: ${messageOf(error).replace(/\.$/, '')}. Try again.`);
+      throw this.unwritable(path, error);
     }
+  }
+
+  async readText(path: string): Promise<StoredText | undefined> {
+    try {
+      return await retried(async () => {
+        const { Body, ETag = '' } = await this.client.send(new GetObjectCommand(this.object(path)));
+        return { text: (await Body?.transformToString()) ?? '', tag: ETag };
+      });
+    } catch (error) {
+      if (isNotFound(error)) return undefined;
+      throw s3Failure(joinPath(this.location, path), error);
+    }
+  }
+
+  async replaceText(path: string, text: string, tag: string | undefined): Promise<boolean> {
+    const condition = tag === undefined ? { IfNoneMatch: '*' } : { IfMatch: tag };
+    try {
+      await retried(() => this.client.send(new PutObjectCommand({ ...this.object(path), Body: text, ...condition })));
+      return true;
+    } catch (error) {
+      if (isConflict(error)) return false;
+      throw this.unwritable(path, error);
+    }
+  }
+
+  async remove(path: string): Promise<void> {
+    await retried(() => this.client.send(new DeleteObjectCommand(this.object(path)))).catch((error) => {
+      throw this.unwritable(path, error);
+    });
   }
 
   async stage(): Promise<ScratchFolder> {
@@ -143,6 +173,11 @@ export class S3Storage implements Storage {
 
   private object(path: string): { Bucket: string; Key: string } {
     return { Bucket: this.bucket, Key: this.prefix + path };
+  }
+
+  private unwritable(path: string, error: unknown): StorageError {
+    const reason = messageOf(error).replace(/\.$/, '');
+    return new StorageError(`${joinPath(this.location, path)} cannot be written: ${reason}. Try again.`);
   }
 
   private async attempt<T>(path: string, request: () => Promise<T>): Promise<T> {

@@ -7,12 +7,13 @@ import { whyReadOnly } from '@cadastre/system/read-only';
 import { readConfig } from '@cadastre/workspace/config';
 import type { Catalog } from '../catalog.ts';
 import type { Entry } from '../entry.ts';
+import { type Behind, behindIn, madeFrom, surveyFingerprint } from '../products/behind.ts';
 import { comparisonClock, type Outcome, type Status } from '../state/verifications.ts';
 import type { Drift } from './degree.ts';
 import { labelOf } from './label.ts';
 import { compareOldLocations } from './old-locations.ts';
 import { recordOutcomes } from './record.ts';
-import { type Checked, currentSurvey, verifyEntry } from './verify.ts';
+import { type Checked, currentSurvey, type Verdict, verifyEntry } from './verify.ts';
 
 export interface Unchecked {
   readonly asset: string;
@@ -24,6 +25,8 @@ export interface DriftReport {
   readonly stale: readonly ({ readonly asset: string } & Drift)[];
   /** Those that could not be compared. `refused` is set where storage was reached, and the table cannot be read. */
   readonly unchecked: readonly (Unchecked & { readonly refused?: true })[];
+  /** Products that were made from an input which has changed since. */
+  readonly behind: readonly Behind[];
   /** Assets with files that cannot be read, whether or not their entries say so. Left out if there is none. */
   readonly partial?: readonly Unchecked[];
 }
@@ -71,9 +74,20 @@ export function drift(catalog: Catalog, options: DriftOptions = {}): Promise<Dri
     const unchecked: DriftReport['unchecked'][number][] = [];
     const partial: Unchecked[] = [];
 
+    const inputs = new Set(
+      entries.flatMap((entry) => madeFrom(catalog, entry)).flatMap(({ name }) => catalog.named(name)),
+    );
+    const measured = new Map<Entry, string>();
+    const verified = async (entry: Entry): Promise<Verdict> => {
+      const verdict = await verifyEntry(catalog, entry, reader);
+      const survey = inputs.delete(entry) && verdict.state === 'checked' && currentSurvey(catalog, entry, verdict);
+      if (survey) measured.set(entry, surveyFingerprint(survey));
+      return verdict;
+    };
+
     const compare = async (entry: Entry): Promise<Status> => {
       const { name: asset, origin } = entry;
-      const verdict = await verifyEntry(catalog, entry, reader);
+      const verdict = await verified(entry);
       if (verdict.state === 'unchecked') {
         const { reason, refused } = verdict;
         unchecked.push({ asset, reason, ...(refused && { refused }) });
@@ -89,6 +103,8 @@ export function drift(catalog: Catalog, options: DriftOptions = {}): Promise<Dri
     };
     const outcomes: Outcome[] = [];
     for (const entry of entries) outcomes.push({ entry, at: now(entry), status: await compare(entry) });
+    for (const input of inputs) if (input.origin.kind === 'lake') await verified(input);
+    const behind = behindIn(catalog, entries, measured);
 
     if (record && entries.length > 0) {
       await recordOutcomes(workspace, outcomes).catch((error) => {
@@ -97,6 +113,6 @@ export function drift(catalog: Catalog, options: DriftOptions = {}): Promise<Dri
         warn?.(`"list" and "show" will not have this comparison: ${error.message}`);
       });
     }
-    return { entries: entries.length, stale, unchecked, ...(partial.length > 0 && { partial }) };
+    return { entries: entries.length, stale, unchecked, behind, ...(partial.length > 0 && { partial }) };
   });
 }

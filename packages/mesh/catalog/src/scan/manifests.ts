@@ -1,9 +1,9 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { type Manifest, parseManifest } from '@cadastre/contract/manifest';
 import { MANIFEST_FILE, PUBLISHED_FOLDER } from '@cadastre/contract/package-layout';
 import { InputError } from '@cadastre/core/errors';
-import { compareText } from '@cadastre/core/text';
+import { compareText, sameName } from '@cadastre/core/text';
 import { readText } from '@cadastre/system/files';
 import { isWithin, shortPath, withSlashes } from '@cadastre/system/paths';
 import type { Config } from '@cadastre/workspace/settings/schema';
@@ -72,7 +72,7 @@ function refuseEscapes({ file, manifest }: FoundManifest, workspace: Workspace, 
 }
 
 /** The manifest files in the folders and installed packages that `cadastre.yaml` lists. */
-export function manifestFiles(workspace: Workspace, config: Config): string[] {
+export function manifestFiles(workspace: Workspace, config: Pick<Config, 'packages'>): string[] {
   const isInstalled = (item: string): boolean =>
     PACKAGE_NAME.test(item) &&
     (item.startsWith('@') || !isDynamicPattern(item)) &&
@@ -85,12 +85,32 @@ export function manifestFiles(workspace: Workspace, config: Config): string[] {
   return [...byRealPath.values()].sort(compareText);
 }
 
+export function isInstalledFile(workspace: Workspace, file: string): boolean {
+  return withSlashes(workspace.relative(file)).split('/').includes('node_modules');
+}
+
+function admitted(workspace: Workspace, config: Config, file: string): FoundManifest {
+  const found = readManifest(file);
+  if (isInstalledFile(workspace, file)) refuseEscapes(found, workspace, config);
+  return found;
+}
+
 /** Reads every manifest of the workspace. No package's code is run. */
 export function workspaceManifests(workspace: Workspace, config: Config): FoundManifest[] {
-  return manifestFiles(workspace, config).map((file) => {
-    const found = readManifest(file);
-    if (withSlashes(workspace.relative(file)).split('/').includes('node_modules'))
-      refuseEscapes(found, workspace, config);
-    return found;
+  return manifestFiles(workspace, config).map((file) => admitted(workspace, config, file));
+}
+
+/** One product's manifest, whether or not it is catalogued yet. A listed package that has none does not stand in the way. */
+export function manifestNamed(workspace: Workspace, config: Config, name: string): FoundManifest | undefined {
+  if (config.ignore.some((ignored) => sameName(ignored, name))) return undefined;
+  const files = config.packages.flatMap((item) => {
+    try {
+      return manifestFiles(workspace, { packages: [item] });
+    } catch (error) {
+      if (error instanceof InputError) return [];
+      throw error;
+    }
   });
+  const file = files.find((path) => sameName(basename(dirname(path)), name));
+  return file === undefined ? undefined : admitted(workspace, config, file);
 }

@@ -27,6 +27,8 @@ async function entryOf(workspace: Workspace, file: string, manifest: Manifest, s
     subject: manifest.subject,
     package: manifest.package,
     inputs: contract.lineage.upstream,
+    fingerprint: manifest.fingerprint,
+    madeFrom: manifest.inputs,
     declared: contract.fields.map(({ name, data_type, description }) => ({ name, type: data_type, description })),
     personal: namesOf(contract.fields.filter(({ is_pii }) => is_pii)),
     listed: manifest.listed,

@@ -48,6 +48,9 @@ async function surveyOrKeep(...[catalog, lake, ...rest]: Parameters<typeof surve
   }
 }
 
+const versionOf = (entry: Entry): string =>
+  JSON.stringify([entry.origin, entry.package, entry.fingerprint, entry.madeFrom]);
+
 /** Brings published entries in line with their files, whatever their manifests say. */
 async function resurvey(catalog: Catalog, published: readonly Entry[], reader: FileReader, surveys: NewSurveys) {
   const known = new Map(catalog.entries.map((entry) => [placeOf(entry.origin), entry]));
@@ -55,9 +58,7 @@ async function resurvey(catalog: Catalog, published: readonly Entry[], reader: F
   const [unchecked, refused]: [Unchecked[], Unchecked[]] = [[], []];
   for (const fromManifest of published) {
     const old = known.get(placeOf(fromManifest.origin));
-    const isSameVersion =
-      JSON.stringify([old?.origin, old?.package]) === JSON.stringify([fromManifest.origin, fromManifest.package]);
-    const entry = old && isSameVersion ? old : fromManifest;
+    const entry = old && versionOf(old) === versionOf(fromManifest) ? old : fromManifest;
     const verifiedAt = new Date().toISOString();
     const verdict = await verifyEntry(catalog, entry, reader);
     if (verdict.state === 'checked' && verdict.drift?.degree === 'absent') continue;

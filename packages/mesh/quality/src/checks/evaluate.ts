@@ -1,5 +1,4 @@
 import type { Contracts, Entity, Target } from '@cadastre/catalog/contracts/contracts';
-import type { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
 import type { Router } from '@cadastre/catalog/router';
 import { findColumn } from '@cadastre/contract/columns';
 import type { Field, Relationship } from '@cadastre/contract/contract';
@@ -23,8 +22,14 @@ import { absentColumn, filesVerdict, schemaProbe, uncheckedMembers } from './sch
 import { TableReader } from './table-reader.ts';
 
 export interface Context {
-  readonly contracts: Contracts;
-  readonly policy: PrivacyPolicy;
+  readonly contracts: Pick<Contracts, 'target'>;
+  /** Which columns of a table may not be quoted. */
+  readonly policy: {
+    table(target: Target): {
+      withholds(column: string): boolean;
+      readonly marks: { readonly personal: readonly string[] };
+    };
+  };
   readonly engine: Engine;
   readonly now: Date;
   open(target: Target): Promise<Opened>;
@@ -32,6 +37,8 @@ export interface Context {
   readonly route: Router;
   /** The rows that an entity had at its last good run. */
   baseline(entity: string): number | undefined;
+  /** The rows that a product has dropped on purpose. */
+  droppedRows(entity: Entity): number | undefined;
   /** Gathers the refusals of tables that a check needed and that can be read only in part. */
   readonly partial: Set<string>;
 }
@@ -73,13 +80,16 @@ async function readerOf(
   return new TableReader(context.engine, table, source, await fileIndexOf(table.survey).all(), fields);
 }
 
-function rowCount(entity: string, rows: number, baseline: number | undefined): Verdict {
+/** Rows that a product dropped on purpose count as if they were still there. */
+function rowCount(entity: string, kept: number, baseline: number | undefined, dropped = 0): Verdict {
+  const rows = kept + dropped;
+  const found = count(rows, 'row') + (dropped ? `, counting ${grouped(dropped)} that were dropped on purpose` : '');
   const message =
     baseline === undefined
-      ? `${count(rows, 'row')}; the first run, which sets the baseline`
+      ? `${found}; the first run, which sets the baseline`
       : rows >= baseline
-        ? `${count(rows, 'row')}; the last good run had ${grouped(baseline)}`
-        : `${count(rows, 'row')}, down from ${grouped(baseline)}. If that is right, run "cadastre accept-drop ${entity}"`;
+        ? `${found}; the last good run had ${grouped(baseline)}`
+        : `${found}, down from ${grouped(baseline)}. If that is right, run "cadastre accept-drop ${entity}"`;
   return { status: passedIf(rows >= (baseline ?? 0)), observed: rows, threshold: baseline ?? null, message };
 }
 
@@ -122,7 +132,7 @@ async function probeOf(context: Context, entity: Entity, reader: TableReader, de
     case 'nothing':
       return settled(notEvaluated('unsupported', derived.message));
     case 'rows':
-      return settled(rowCount(name, survey.rows, context.baseline(name)));
+      return settled(rowCount(name, survey.rows, context.baseline(name), context.droppedRows(entity)));
     case 'relationship':
       return { aggregates: [], conclude: () => relationshipVerdict(context, entity, reader, derived.relationship) };
   }
@@ -176,17 +186,21 @@ function verdictWithout(context: Context, table: Unopened, derived: Derived): Ve
 }
 
 /** Runs an entity's checks. Those on single columns share one scan, or are answered from footers. */
-export async function evaluate(context: Context, entity: Entity): Promise<CheckResult[]> {
+export async function evaluate(
+  context: Context,
+  entity: Entity,
+  isWanted = (_: Derived): boolean => true,
+): Promise<CheckResult[]> {
   const fields = entity.contract.fields.map((field) => withMarks(field, entity, context));
   const table = await context.open({ declaration: entity, entry: entity.entry });
   const resultOf = ({ check }: Derived, verdict: Verdict) => ({ ...check, ...verdict, samples: verdict.samples ?? [] });
   if (table.state !== 'open')
-    return deriveChecks({ ...entity.contract, fields }).map((one) =>
-      resultOf(one, verdictWithout(context, table, one)),
-    );
+    return deriveChecks({ ...entity.contract, fields })
+      .filter(isWanted)
+      .map((one) => resultOf(one, verdictWithout(context, table, one)));
   const reader = await readerOf(context, table, entity, fields);
   const unchecked = [...(entity.contract.unchecked ?? []), ...uncheckedMembers(fields, reader)];
-  const checks = deriveChecks({ ...entity.contract, fields, unchecked });
+  const checks = deriveChecks({ ...entity.contract, fields, unchecked }).filter(isWanted);
   const verdicts = await verdictsOn(context, entity, reader, checks);
   return checks.map((one, i) => resultOf(one, at(verdicts, i)));
 }

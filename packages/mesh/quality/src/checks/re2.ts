@@ -112,7 +112,11 @@ function translated(node: AST.Pattern | AST.Element, flags: string): Translation
 }
 
 /** A regular expression for the engines, or `undefined` if only JavaScript can give its verdicts. */
-export function re2Of({ source, flags, unicode }: RegExp): Translation | undefined {
+export function re2Of({
+  source,
+  flags,
+  unicode,
+}: Pick<RegExp, 'source' | 'flags' | 'unicode'>): Translation | undefined {
   if (flags.includes('v')) return undefined;
   try {
     const pattern = new RegExpParser().parsePattern(source, 0, source.length, { unicode });

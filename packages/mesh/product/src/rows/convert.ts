@@ -1,7 +1,7 @@
-import { isNested, kindOf, TIMESTAMPTZ } from '@cadastre/contract/columns';
+import { decimalOf, isNested, kindOf, TIMESTAMPTZ } from '@cadastre/contract/columns';
 import { canonical, parserOf, type Value } from '@cadastre/contract/values';
 import { jsonText } from '@cadastre/core/json';
-import type { Plan, RowColumn } from './plan.ts';
+import type { Plan, RowColumn } from '../plan.ts';
 
 /** The text that each `Date` was made from, so that microseconds outlive a check by `z.date()`. */
 const exactTimes = new WeakMap<Date, string>();
@@ -71,6 +71,7 @@ export function outputWriter({ type }: RowColumn): (value: NonNullable<unknown>)
   if (isNested(type) || type === 'JSON') return (value) => jsonText(value);
   const kind = kindOf(type);
   const bits = INTEGER_BITS[type.replace(/^U/, '')] ?? 0;
+  const width = decimalOf(type)?.width;
   const wrap = type.startsWith('U') ? BigInt.asUintN : BigInt.asIntN;
   return (value) => {
     if (value instanceof Date) {
@@ -80,6 +81,15 @@ export function outputWriter({ type }: RowColumn): (value: NonNullable<unknown>)
     // Half of a surrogate pair has no UTF-8 form.
     if (kind === 'text') return /\p{Surrogate}/u.test(String(value)) ? undefined : String(value);
     const text = canonical(type, String(value));
+    if (text !== undefined && width && text.replace(/^-?0*|\./g, '').length > width) return undefined;
     return kind === 'integer' && text !== undefined && wrap(bits, BigInt(text)) !== BigInt(text) ? undefined : text;
   };
+}
+
+const digitsOf = (text: string): string => text.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '');
+
+/** Whether a number lost digits when it was read from this text, and its column could have kept them. */
+export function isRounded({ type }: RowColumn, text: string, value: unknown): boolean {
+  if (typeof value !== 'number' || text.length < 16 || kindOf(type) === 'float') return false;
+  return value === Number(text) && digitsOf(text) !== digitsOf(String(value));
 }

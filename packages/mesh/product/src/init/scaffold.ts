@@ -9,8 +9,6 @@ export interface ScaffoldOptions {
   readonly inRepository?: boolean;
 }
 
-const READER_RANGE = '^1.0.0';
-
 function assetNameOf(packageName: string): string {
   const last = /^(?:@[a-z0-9][a-z0-9._-]*\/)?([a-z0-9][a-z0-9_-]{0,59})$/.exec(packageName)?.[1];
   if (!last)
@@ -88,7 +86,6 @@ export function scaffold({ name, owner, inRepository }: ScaffoldOptions): Record
       // Publishing again puts the package's present version into the manifest.
       prepack: `${cadastre} publish 1>&2`,
     },
-    dependencies: { '@cadastre/reader': READER_RANGE },
     ...(inRepository && { devDependencies: { '@cadastre/product': '*' }, nx: { tags: ['product'] } }),
   };
   return {

@@ -3,8 +3,8 @@ import { withEngine } from '@cadastre/lake/query/engine';
 import { pathLiteral } from '@cadastre/lake/query/quote';
 import { cadastre, folderWith } from '@cadastre/testing';
 import { expect, test } from 'vitest';
-import { defineProduct, z } from './define.ts';
-import { publish } from './publish.ts';
+import { defineProduct, z } from '../define.ts';
+import { publish } from '../publish.ts';
 
 async function published(v, text, options) {
   const rows = { file: 'r.csv', ...options };

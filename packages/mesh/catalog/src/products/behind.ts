@@ -1,0 +1,55 @@
+import { createHash } from 'node:crypto';
+import type { InputVersion } from '@cadastre/contract/manifest';
+import type { Survey } from '@cadastre/contract/survey';
+import { memoized } from '@cadastre/core/collections';
+import type { Catalog } from '../catalog.ts';
+import { type Entry, lacksSurvey } from '../entry.ts';
+import { readableManifest } from './live.ts';
+
+/** A product that was made from an input which has changed since. */
+export interface Behind {
+  readonly asset: string;
+  readonly input: string;
+}
+
+/** What stands for a scanned table's content. As in `drift`, a file that was only touched or copied is the same. */
+export function surveyFingerprint({ columns, files }: Survey): string {
+  const facts = files.map(({ path, bytes, rows, stats }) => [path, bytes, rows, stats]);
+  return createHash('sha256')
+    .update(JSON.stringify([columns, facts]))
+    .digest('hex');
+}
+
+/** The inputs of a product's version, as they were then. */
+export function madeFrom({ workspace }: Catalog, entry: Entry): readonly InputVersion[] {
+  if (entry.origin.kind !== 'package' || !entry.inputs?.length) return [];
+  const manifest = readableManifest(workspace, entry);
+  return (manifest ? manifest.inputs : entry.madeFrom) ?? [];
+}
+
+/**
+ * Tells which inputs of a product have changed. Products go by their manifests as they are now. A scanned table goes by
+ * its entry, unless `measured` has its fingerprint from storage.
+ */
+export function changedInputs(catalog: Catalog, measured?: ReadonlyMap<Entry, string>): (entry: Entry) => string[] {
+  const fingerprintOf = memoized((entry: Entry) => (readableManifest(catalog.workspace, entry) ?? entry).fingerprint);
+  const catalogued = memoized((entry: Entry) =>
+    lacksSurvey(entry) ? undefined : surveyFingerprint(catalog.surveyOf(entry)),
+  );
+  const hasChanged = (made: InputVersion): boolean => {
+    const [input, other] = catalog.named(made.name);
+    if (!input || other) return false;
+    const now = input.origin.kind === 'package' ? fingerprintOf(input) : measured?.get(input);
+    if (now !== undefined || input.origin.kind === 'package') return (now ?? made.fingerprint) !== made.fingerprint;
+    return ![made.fingerprint, made.catalogued, undefined].includes(catalogued(input));
+  };
+  return (entry) =>
+    madeFrom(catalog, entry)
+      .filter(hasChanged)
+      .map(({ name }) => name);
+}
+
+export function behindIn(catalog: Catalog, entries = catalog.entries, measured?: ReadonlyMap<Entry, string>): Behind[] {
+  const inputsOf = changedInputs(catalog, measured);
+  return entries.flatMap((entry) => inputsOf(entry).map((input) => ({ asset: entry.name, input })));
+}

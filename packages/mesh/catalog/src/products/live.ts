@@ -1,0 +1,54 @@
+import { existsSync } from 'node:fs';
+import { parseStored } from '@cadastre/contract/format-version';
+import type { Manifest } from '@cadastre/contract/manifest';
+import { DATA_FOLDER, filesFolder, MANIFEST_FILE, staysInside } from '@cadastre/contract/package-layout';
+import { InputError } from '@cadastre/core/errors';
+import { readIfPresent } from '@cadastre/system/files';
+import { joinPath, shortPath } from '@cadastre/system/paths';
+import type { Workspace } from '@cadastre/workspace/workspace';
+import { type Entry, placeOf } from '../entry.ts';
+
+const REMEDY = 'Publish the product again.';
+
+const isSound = ({ location, survey }: Partial<Manifest>): boolean =>
+  Array.isArray(survey?.files) &&
+  [location, ...survey.files.map((file) => file?.path)].every((path) => typeof path === 'string' && staysInside(path));
+
+/**
+ * The manifest that a product's package has now, which may be newer than its entry. Only its paths are checked, since
+ * every query asks for it. One that names another store is not followed until a build has checked that this is allowed.
+ */
+export function liveManifest(workspace: Workspace, { origin }: Entry): Manifest | undefined {
+  if (origin.kind !== 'package') return undefined;
+  const file = joinPath(workspace.absolute(placeOf(origin)), MANIFEST_FILE);
+  const text = readIfPresent(file);
+  if (text === undefined) return undefined;
+  const manifest = parseStored<Manifest>('manifest', text, shortPath(file), REMEDY);
+  if (!isSound(manifest)) throw new InputError(`${shortPath(file)} names no files inside its package. ${REMEDY}`);
+  return manifest.store === undefined || manifest.store === origin.store ? manifest : undefined;
+}
+
+/** As `liveManifest`, for work that can go on with what the catalog has. Checks and builds report a damaged one. */
+export function readableManifest(workspace: Workspace, entry: Entry): Manifest | undefined {
+  try {
+    return liveManifest(workspace, entry);
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+/** Where a product's files are now and, in a folder that versions share, which they are. */
+export function liveFiles(
+  workspace: Workspace,
+  entry: Entry,
+  catalogued: { readonly folder: string; paths(): string[] },
+): { folder: string; paths?: string[] } {
+  const { origin } = entry;
+  const isShared = origin.kind === 'package' && origin.version === DATA_FOLDER;
+  const isGone = origin.kind === 'package' && !origin.store && !existsSync(catalogued.folder);
+  const manifest = isGone ? liveManifest(workspace, entry) : readableManifest(workspace, entry);
+  if (!manifest) return { folder: catalogued.folder, paths: isShared ? catalogued.paths() : undefined };
+  const paths = manifest.location === DATA_FOLDER ? manifest.survey.files.map(({ path }) => path) : undefined;
+  return { folder: filesFolder(manifest, workspace.absolute(placeOf(origin))), paths };
+}

@@ -1,0 +1,61 @@
+import { tableTypeOf } from '@cadastre/contract/contract';
+import { InputError, StorageError } from '@cadastre/core/errors';
+import { count, few, grouped } from '@cadastre/core/text';
+import type { CheckResult } from '@cadastre/quality/checks/model';
+import { criticalChecks } from '@cadastre/quality/gate';
+import type { KnownTables } from './inputs.ts';
+import { type Job, publishCommand } from './job.ts';
+import type { Prepared } from './prepare.ts';
+import { withBoundedEngine, withRoom } from './rows/long-statement.ts';
+import { tableOf } from './versions/parts.ts';
+
+function lineOf({ entity, column, kind, message, samples }: CheckResult): string {
+  const examples = samples.length ? `, such as ${few(samples)}` : '';
+  return `${entity}${column ? `.${column}` : ''}: ${kind}: ${message}${examples}.`;
+}
+
+function rowDrop(job: Job, { base, manifest }: Prepared): string[] {
+  const { name, survey, contract, droppedRows = 0 } = manifest;
+  const before = base?.manifest;
+  if (!before || tableTypeOf(contract) !== 'event') return [];
+  if (survey.rows + droppedRows >= before.survey.rows + (before.droppedRows ?? 0)) return [];
+  return [
+    `${name}: row_count_drop: ${count(survey.rows, 'row')}, down from ${grouped(before.survey.rows)}, and an event table only grows. ` +
+      `If that is right, run "${publishCommand(job, '--accept-drop')}".`,
+  ];
+}
+
+/** Refuses a version that `check` would fail as critical, freshness aside, or that cannot be checked. */
+export async function refuseFailing(job: Job, prepared: Prepared, tables: KnownTables): Promise<void> {
+  const { base, manifest, parts, data } = prepared;
+  if (manifest.fingerprint === base?.manifest.fingerprint) return;
+  const hasPassed =
+    data.history?.versions.some(({ number, isChecked }) => isChecked && number === data.history?.current) &&
+    JSON.stringify(base?.manifest.contract) === JSON.stringify(manifest.contract);
+  const known = new Set(base?.manifest.survey.files.map(({ path }) => path));
+  const added = hasPassed ? manifest.survey.files.filter(({ path }) => !known.has(path)) : undefined;
+  const candidate = { contract: manifest.contract, table: tableOf(manifest, parts), added };
+  const results = await withBoundedEngine(async (engine) => {
+    const related = await tables.relatedTo(engine, manifest);
+    return withRoom(engine, async () => {
+      const found = await criticalChecks(engine, candidate, related);
+      const starved = found.find(
+        ({ reason, message }) => reason === 'unreadable' && message.includes('Out of Memory Error'),
+      );
+      if (starved) throw new StorageError(`${lineOf(starved)} Nothing was published.`);
+      return found;
+    });
+  });
+  const failures = [...results.filter(({ status }) => status === 'failed').map(lineOf), ...rowDrop(job, prepared)];
+  const unread = results.filter(({ reason }) => reason === 'unreadable' || reason === 'unreachable').map(lineOf);
+  if (failures.length > 0)
+    throw new InputError(
+      `${failures.join('\n')}\nNothing was published, because the new version would break its contract.`,
+    );
+  if (unread.length > 0)
+    throw new StorageError(
+      `${unread.join('\n')}\nNothing was published, because the new version could not be checked.`,
+    );
+  for (const result of results.filter(({ reason }) => reason === 'no_table' || reason === 'no_column'))
+    job.warn(`${lineOf(result)} It was not checked.`);
+}

@@ -1,0 +1,115 @@
+import { dirname } from 'node:path';
+import type { Catalog } from '@cadastre/catalog/catalog';
+import { Contracts } from '@cadastre/catalog/contracts/contracts';
+import { wholeAsset } from '@cadastre/catalog/drift/current';
+import { openCatalog } from '@cadastre/catalog/open';
+import { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
+import { surveyFingerprint } from '@cadastre/catalog/products/behind';
+import { manifestNamed } from '@cadastre/catalog/scan/manifests';
+import type { InputVersion, Manifest } from '@cadastre/contract/manifest';
+import { filesFolder } from '@cadastre/contract/package-layout';
+import { CadastreError } from '@cadastre/core/errors';
+import { fold } from '@cadastre/core/text';
+import type { Engine } from '@cadastre/lake/query/engine';
+import { relationOf } from '@cadastre/lake/query/relation';
+import type { Surveyed } from '@cadastre/lake/survey/survey-path';
+import { digestOf } from '@cadastre/lake/tables/listing';
+import { openTarget } from '@cadastre/quality/checks/open';
+import { entityOf, type Related } from '@cadastre/quality/gate';
+import { openStorage } from '@cadastre/storage/schemes';
+import { readConfig } from '@cadastre/workspace/config';
+import type { Workspace } from '@cadastre/workspace/workspace';
+import type { Plan } from './plan.ts';
+import { partsOf, refuseLost, tableOf } from './versions/parts.ts';
+
+export interface ResolvedInput {
+  readonly version: InputVersion;
+  /** It changes whenever the rows may have. */
+  readonly digest: string;
+  relation(engine: Engine): Promise<string>;
+}
+
+export interface ProductTable {
+  readonly manifest: Manifest;
+  open(): Promise<Surveyed>;
+}
+
+/** The tables that a publish can see: the package's own new versions, then the workspace's products, then its catalog. */
+export class KnownTables {
+  private readonly own = new Map<string, ProductTable>();
+
+  constructor(private readonly workspace: Workspace | undefined) {}
+
+  add(table: ProductTable): void {
+    this.own.set(fold(table.manifest.name), table);
+  }
+
+  /** Those of a product's inputs that are tables. */
+  async inputsOf(engine: Engine, { contract, product }: Plan): Promise<ResolvedInput[]> {
+    const inputs: ResolvedInput[] = [];
+    for (const name of new Set(contract.lineage.upstream)) {
+      const published = this.product(name);
+      const catalog = published ? undefined : await this.catalog();
+      if (published) {
+        const { fingerprint, package: own } = published.manifest;
+        const relation = async (reading: Engine): Promise<string> => relationOf(reading, await published.open());
+        inputs.push({ version: { name, version: own?.version ?? null, fingerprint }, digest: fingerprint, relation });
+      } else if (catalog?.named(name).length)
+        inputs.push(await catalogued(engine, catalog, name, 'sql' in product.rows));
+    }
+    return inputs;
+  }
+
+  /** The tables that a product's relationships name. */
+  async relatedTo(engine: Engine, { contract }: Manifest): Promise<(name: string) => Related | undefined> {
+    const catalog = contract.relationships?.length ? await this.catalog() : undefined;
+    const contracts = catalog && (await Contracts.read(catalog));
+    const policy = contracts && PrivacyPolicy.of(contracts, 'operator');
+    return (name) => {
+      const [product, target] = [this.product(name), contracts?.target(name)];
+      const withholds = (column: string): boolean => Boolean(target && policy?.table(target).withholds(column));
+      if (product) {
+        const open: Related['open'] = async () => ({ state: 'open', ...(await product.open()) });
+        return { target: { declaration: entityOf(product.manifest.contract) }, withholds, open };
+      }
+      return catalog && target && { target, withholds, open: () => openTarget(catalog, engine, target) };
+    };
+  }
+
+  private async catalog(): Promise<Catalog | undefined> {
+    return this.workspace && openCatalog(this.workspace);
+  }
+
+  private product(name: string): ProductTable | undefined {
+    const own = this.own.get(fold(name));
+    const found = !own && this.workspace && manifestNamed(this.workspace, readConfig(this.workspace), name);
+    if (!found) return own;
+    const { manifest, file } = found;
+    const open = async (): Promise<Surveyed> => {
+      const parts = await partsOf(manifest.survey, await openStorage(filesFolder(manifest, dirname(file))));
+      refuseLost(manifest.name, parts, 'Publish it again, or install its package again.');
+      return tableOf(manifest, parts);
+    };
+    return { manifest, open };
+  }
+}
+
+/** A product that does not read an input through SQL can be published while that input is out of reach. */
+async function catalogued(engine: Engine, catalog: Catalog, name: string, isRead: boolean): Promise<ResolvedInput> {
+  const entry = catalog.require(name);
+  const table = await wholeAsset(catalog, entry, engine).catch((error) => {
+    if (isRead || !(error instanceof CadastreError)) throw error;
+  });
+  const stored = entry.fingerprint ?? surveyFingerprint(catalog.surveyOf(entry));
+  const fingerprint = entry.fingerprint ?? (table ? surveyFingerprint(table.survey) : stored);
+  return {
+    version: {
+      name,
+      version: entry.package?.version ?? null,
+      fingerprint,
+      catalogued: stored === fingerprint ? undefined : stored,
+    },
+    digest: `${fingerprint} ${table?.survey.readWith} ${table && digestOf(table.survey.files)}`,
+    relation: (reading) => relationOf(reading, table as Surveyed),
+  };
+}

@@ -1,0 +1,52 @@
+import { availableParallelism, totalmem } from 'node:os';
+import { messageOf } from '@cadastre/core/errors';
+import { type Engine, withEngine } from '@cadastre/lake/query/engine';
+import { isDiskFull } from '@cadastre/system/files';
+
+/** Gives a function that is told a running count. */
+export type Progress = (label: string) => (count: number) => void;
+
+/** Work that needs more spills to disk. */
+const FIRST_MEGABYTES = Math.max(300, 75 * availableParallelism());
+
+const limits = new WeakMap<Engine, number>();
+
+/** An engine whose memory does not grow with the rows. */
+export function withBoundedEngine<T>(action: (engine: Engine) => Promise<T>): Promise<T> {
+  const run = async (engine: Engine): Promise<T> => {
+    // Each file is read once, so keeping its bytes would only take memory.
+    await engine.run(
+      'SET enable_external_file_cache = false; SET enable_progress_bar = true; SET enable_progress_bar_print = false',
+    );
+    return action(engine);
+  };
+  return withEngine(run, { memoryLimit: `${FIRST_MEGABYTES}MB` });
+}
+
+/** Runs work that can be repeated. Wide rows and some SQL cannot spill, so they get twice the memory until they fit. */
+export async function withRoom<T>(
+  engine: Engine,
+  work: () => Promise<T>,
+  onPercent?: (percent: number) => void,
+): Promise<T> {
+  const connection = await engine.connection();
+  const timer = setInterval(() => {
+    const { percentage } = connection.progress;
+    if (percentage >= 0) onPercent?.(Math.floor(percentage));
+  }, 100);
+  try {
+    for (;;) {
+      try {
+        return await work();
+      } catch (error) {
+        const megabytes = 2 * (limits.get(engine) ?? FIRST_MEGABYTES);
+        if (!/Out of Memory Error/.test(messageOf(error)) || isDiskFull(error) || megabytes * 1e6 > totalmem())
+          throw error;
+        limits.set(engine, megabytes);
+        await engine.run(`SET memory_limit = '${megabytes}MB'`);
+      }
+    }
+  } finally {
+    clearInterval(timer);
+  }
+}

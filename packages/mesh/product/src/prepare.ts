@@ -23,6 +23,9 @@ import { stagePublished } from './versions/rewrite.ts';
 
 const UPLOADS_AT_ONCE = 8;
 
+const textOf = (inputs: readonly InputVersion[] = []): string =>
+  JSON.stringify(inputs, ['name', 'version', 'fingerprint']);
+
 /** A version that is worked out, and of which nothing is stored yet. */
 export interface Prepared extends NextVersion {
   readonly data: DataFolder;
@@ -91,10 +94,12 @@ export class Preparation {
       rewritten: async ({ manifest, parts }) =>
         writeDraft(staging, await stagePublished(staging, manifest, parts, job.set ?? {}), folder()),
     });
-    const isAsBefore = job.current || next.state === 'held' || !next.last;
-    const inputs = isAsBefore
-      ? data.history && currentVersion(data.history).inputs
-      : surroundings.inputs.map(({ version }) => version);
+    const [before, now] = [
+      data.history && currentVersion(data.history).inputs,
+      surroundings.inputs.map(({ version }) => version),
+    ];
+    const isAsBefore = job.current || next.state === 'held' || !next.last || textOf(before) === textOf(now);
+    const inputs = isAsBefore ? before : now;
     return { ...next, data, base, inputs: inputs?.length ? inputs : undefined };
   }
 }

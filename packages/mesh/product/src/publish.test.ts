@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Catalog } from '@cadastre/catalog/catalog';
 import { build } from '@cadastre/catalog/scan/update';
@@ -59,7 +59,7 @@ test('the same rows give the same fingerprint, from every kind of source', async
   expect(results.map(({ changed }) => changed)).toEqual([true, false, false, false, false, false]);
   const other = await publish(orders({ rows: [ROWS[0], { ...ROWS[1], zip: '1.11' }] }), folder);
   expect(other.manifest.fingerprint).not.toBe(results[0].manifest.fingerprint);
-  expect(existsSync(results[0].folder)).toBe(false);
+  expect([other.version, other.written]).toEqual([2, 1]);
 });
 
 test('a bad row is reported with its number, column and value, and the last version stays', async () => {
@@ -93,7 +93,8 @@ test('awkward key values survive, in folders that stay apart on a case-folding d
   ];
   const { lake, folder } = await published(orders({ rows: shops.map((shop, id) => ({ ...ROWS[0], id, shop })) }));
   expect((await lake.rows('SELECT shop FROM orders ORDER BY id')).flat()).toEqual(shops);
-  expect(new Set(readdirSync(folder).map((name) => name.normalize().toLowerCase())).size).toBe(shops.length);
+  const partitions = readdirSync(folder).filter((name) => name.startsWith('shop='));
+  expect(new Set(partitions.map((name) => name.normalize().toLowerCase())).size).toBe(shops.length);
   expect((await lake.drift()).stale).toEqual([]);
 });
 
@@ -216,5 +217,5 @@ test('a publish that is killed while it writes leaves the last version whole', a
   expect((await cadastre(folder, 'sql', 'SELECT count(*) AS n FROM orders', '--json')).json).toEqual([{ n: 2 }]);
   await writeFiles(folder, { 'product.ts': rows(3) });
   await cadastre(folder, 'publish');
-  expect(readdirSync(join(folder, 'published'))).toEqual(['index.d.mts', 'index.mjs', 'orders']);
+  expect(readdirSync(join(folder, 'published'))).toEqual(['_reader', 'index.d.mts', 'index.mjs', 'orders']);
 });

@@ -11,7 +11,7 @@ test('a product that lives on S3 is published, queried, read and verified', asyn
     'product.ts': `import { defineProduct, z } from 'cadastre';
       export default defineProduct({ name: 't', owner: 'o', location: 's3://lake/products', partitionKey: ['k'],
         schema: z.object({ k: z.string(), n: z.int() }), rows: [{ k: 'a/b', n: 1 }, { k: 'c', n: 2 }] });`,
-    'read.mjs': `import { openAsset } from ${JSON.stringify(join(REPOSITORY, 'packages/mesh/reader/dist/index.js'))};
+    'read.mjs': `import { openAsset } from ${JSON.stringify(join(REPOSITORY, 'dist/reader/index.mjs'))};
       for await (const row of openAsset('published/t/manifest.json').read({ where: { k: 'a/b' } })) console.log(JSON.stringify(row));`,
   });
   const node = (...args) => start(folder, process.execPath, args, s3.env).done;
@@ -20,15 +20,18 @@ test('a product that lives on S3 is published, queried, read and verified', asyn
   const first = await run('publish');
   expect(first.code, first.stderr).toBe(0);
   const [{ folder: url, changed }] = first.json.published;
-  expect([url, changed]).toEqual([expect.stringMatching(/^s3:\/\/lake\/products\/t\/[0-9a-f]{16}$/), true]);
+  expect([url, changed]).toEqual(['s3://lake/products/t/data', true]);
   expect((await run('publish')).json.published[0].changed).toBe(false);
   await run('build');
   expect((await run('sql', 'SELECT sum(n) AS n FROM t')).json).toEqual([{ n: 3 }]);
   expect((await node('read.mjs')).json).toEqual({ k: 'a/b', n: 1 });
   expect((await run('verify')).code).toBe(0);
-  await s3.put(`${url.replace('s3://lake/', '')}/k=c/part-0.parquet`, 'other');
+  const { path } = (await run('show', 't', '--files')).json.fileList[1];
+  await s3.put(`products/t/data/${path}`, 'other');
   expect(await run('verify')).toMatchObject({
     code: 1,
-    json: { assets: [{ faults: [{ path: 'k=c/part-0.parquet', fault: 'changed' }] }] },
+    json: { assets: [{ faults: [{ path, fault: 'changed' }] }] },
   });
+  await run('publish');
+  expect((await run('verify')).code).toBe(0);
 });

@@ -38,12 +38,13 @@ async function consumer(more) {
     'cadastre.yaml': 'packages: ["@acme/orders"]\n',
     'node_modules/@acme/orders/package.json': '{"name":"@acme/orders","version":"1.2.3","main":"published/index.mjs"}',
   });
-  const { folder } = await publish(orders(more), installed);
+  const { folder, manifest } = await publish(orders(more), installed);
   writeFileSync(
     join(installed, 'published/index.mjs'),
     `import { writeFileSync } from 'node:fs'; writeFileSync(${JSON.stringify(join(root, 'ran'))}, '');`,
   );
-  return { lake, root, folder, manifest: join(installed, 'published/orders/manifest.json') };
+  const paths = manifest.survey.files.map(({ path }) => join(folder, path));
+  return { lake, root, folder, paths, manifest: join(installed, 'published/orders/manifest.json') };
 }
 
 test('installed manifests are aggregated without running their packages', async () => {
@@ -82,29 +83,30 @@ test('a link out of the package is refused', async () => {
 
 test("a large product's versions stay as they are at its location, and out of its package", async () => {
   const location = tempFolder();
-  const { lake, root, folder, manifest } = await consumer({ location });
-  expect(readdirSync(join(manifest, '..'))).toEqual(['contract.json', 'manifest.json']);
+  const { lake, root, manifest } = await consumer({ location });
+  expect(readdirSync(join(manifest, '..'))).not.toContain('data');
   const next = await publish(orders({ location, rows: [{ k: 1, n: 99 }] }), tempFolder());
-  expect(next.folder).not.toBe(folder);
+  expect(next.version).toBe(2);
   await writeFiles(root, { 'cadastre.yaml': JSON.stringify({ packages: ['@acme/orders'], locations: [location] }) });
   await build(lake.workspace);
   expect(await lake.rows('SELECT sum(n) FROM orders')).toEqual([[11]]);
 
-  writeFileSync(join(next.folder, 'k=1/part-0.parquet'), 'other');
-  await expect(publish(orders({ location, rows: [{ k: 1, n: 99 }] }), tempFolder())).rejects.toThrow('never replaced');
+  writeFileSync(join(next.folder, next.manifest.survey.files[0].path), 'other');
+  const repaired = await publish(orders({ location, rows: [{ k: 1, n: 99 }] }), tempFolder());
+  expect([repaired.version, repaired.written]).toEqual([2, 1]);
   rmSync(join(location, 'orders'), { recursive: true });
   expect((await cadastre(root, 'verify')).code).toBe(3);
   expect(await lake.drift()).toMatchObject({ stale: [], unchecked: [{ asset: 'orders' }] });
 });
 
 test('verify finds a changed byte, a missing file and an extra one', async () => {
-  const { root, folder } = await consumer();
+  const { root, folder, paths } = await consumer();
   expect((await cadastre(root, 'verify', '@acme/orders')).code).toBe(0);
-  const bytes = readFileSync(join(folder, 'k=1/part-0.parquet'));
+  const bytes = readFileSync(paths[0]);
   bytes[10] ^= 1;
-  writeFileSync(join(folder, 'k=1/part-0.parquet'), bytes);
+  writeFileSync(paths[0], bytes);
   mkdirSync(join(folder, 'k=3'));
-  renameSync(join(folder, 'k=2/part-0.parquet'), join(folder, 'k=3/part-0.parquet'));
+  renameSync(paths[1], join(folder, 'k=3/part-0.parquet'));
   const { code, json } = await cadastre(root, 'verify', 'orders', '--json');
   expect([code, ...json.assets[0].faults.map(({ path, fault }) => `${path.slice(0, 3)} ${fault}`)]).toEqual([
     1,

@@ -42,7 +42,9 @@ export function refiner(
   const schemas = rowColumns.map(({ name }): z.ZodType => schema.shape[name]);
   const scripted = compiled.flatMap(({ script }, i) => (script === 'none' ? [] : i));
   const names = new Map(rowColumns.map(({ name }, i) => [name, i]));
-  const rowChecks = schema.def.checks?.length ? z.any().check(...(schema.def.checks as z.core.$ZodCheck<unknown>[])) : undefined;
+  const rowChecks = schema.def.checks?.length
+    ? z.any().check(...(schema.def.checks as z.core.$ZodCheck<unknown>[]))
+    : undefined;
 
   return (textOf) => {
     const written = new Array<Value>(rowColumns.length).fill(null);

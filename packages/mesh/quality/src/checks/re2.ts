@@ -60,7 +60,9 @@ function classOf(atom: string, flags: string): string {
     }
   }
   const listed = ranges.map(([first, last]) => spelled(first) + (last > first ? `-${spelled(last)}` : '')).join('');
-  const source = listed ? `[${listed}]` : `[^${spelled(0)}-${spelled(LAST)}]`;
+  const plain = listed ? `[${listed}]` : `[^${spelled(0)}-${spelled(LAST)}]`;
+  // RE2 takes these two for a letter without case, and among alternatives then adds the Kelvin sign and the long s.
+  const source = listed === 'Kk' || listed === 'Ss' ? `(${plain})` : plain;
   classes.set(String(runs), source);
   return source;
 }

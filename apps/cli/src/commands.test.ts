@@ -92,7 +92,12 @@ test('scans and a refresh at the same time lose nothing', async () => {
     [['scan', 'b'], ['scan', 'c'], ['refresh'], ['scan', 'd'], ['scan', 'd']].map((args) => cadastre(folder, ...args)),
   );
   expect(runs.map(({ code }) => code)).toEqual([0, 0, 0, 0, 0]);
-  expect((await cadastre(folder, 'drift', '--json')).json).toEqual({ entries: 80, stale: [], unchecked: [] });
+  expect((await cadastre(folder, 'drift', '--json')).json).toEqual({
+    entries: 80,
+    stale: [],
+    behind: [],
+    unchecked: [],
+  });
   expect((await cadastre(folder, 'refresh', '--json')).json).toMatchObject({ assets: 80, added: [], removed: [] });
 });
 

@@ -64,12 +64,7 @@ test('a sixth unit is generated, released, installed, catalogued, read, changed 
     'consumer.ts': CONSUMER,
   });
   await npm(project, 'install', '@cadastre/unit-islands@^1', '@cadastre/unit-east', '@cadastre/unit-west');
-  expect(readdirSync(join(project, 'node_modules/@cadastre'))).toEqual([
-    'reader',
-    'unit-east',
-    'unit-islands',
-    'unit-west',
-  ]);
+  expect(readdirSync(join(project, 'node_modules/@cadastre'))).toEqual(['unit-east', 'unit-islands', 'unit-west']);
   expect(existsSync(join(project, 'node_modules/@duckdb'))).toBe(false);
   await typeCheck(project, 'consumer.ts');
   const total = Number(await mustRun(project, join(repo, 'node_modules/.bin/tsx'), ['consumer.ts']));

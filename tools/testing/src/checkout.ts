@@ -1,5 +1,6 @@
-import { cpSync, existsSync } from 'node:fs';
+import { cpSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { vendorCadastre } from '@cadastre/product/init/mesh';
 import { mustRun, REPOSITORY } from './index.ts';
 
 /** The environment of a user's shell: without what `npm run` and the test runner have added. */
@@ -49,4 +50,12 @@ export function typeCheck(folder: string, file: string): Promise<string> {
     ...types,
     file,
   ]);
+}
+
+/** Installs the tarball of the built checkout in a folder, as a user would, and gives the path of its command. */
+export async function installedCadastre(folder: string): Promise<string> {
+  const tarball = join(folder, vendorCadastre(folder));
+  writeFileSync(join(folder, 'package.json'), '{ "private": true }');
+  await mustRun(folder, 'npm', ['install', '--no-audit', '--no-fund', tarball], plainEnv());
+  return join(folder, 'node_modules/.bin/cadastre');
 }

@@ -110,7 +110,11 @@ async function stageWithScript(staging: Staging, source: TableSource, rows: stri
     const refine = refiner(plan, compiled, checker);
     const result = await (await engine.connection()).stream(select);
     for await (const chunk of result) {
-      const cell = (column: number, row: number) => chunk.getColumnVector(column).getItem(row);
+      const vectors: ReturnType<typeof chunk.getColumnVector>[] = [];
+      const cell = (column: number, row: number) => {
+        vectors[column] ??= chunk.getColumnVector(column);
+        return vectors[column].getItem(row);
+      };
       for (let row = 0, end = chunk.rowCount; row < end; row++) {
         const [n, textOf] = [cell(0, row) as number, (i: number) => cell(i + 2, row) as Value];
         const refined = cell(1, row) ? refine(textOf) : undefined;

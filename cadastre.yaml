@@ -10,3 +10,7 @@ unions:
 
 # Systems outside the workspace that lineage may name.
 external: [meter_readings]
+
+# What `cadastre release` publishes besides the products.
+release:
+  also: [packages/mesh/reader, .]

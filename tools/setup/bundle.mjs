@@ -87,6 +87,7 @@ await build({
     minify: true,
   },
 });
+copyFileSync('packages/mesh/reader/src/reader.py', 'dist/reader.py');
 copyFileSync('packages/mesh/reader/src/types.ts', 'dist/reader/index.d.mts');
 writeFileSync(
   'dist/reader/LICENSES.txt',

@@ -15,7 +15,7 @@ export function assetTable<T extends Asset>(entries: readonly T[], standingOf?: 
   return {
     head: ['Asset', 'Owner', 'Key', 'Files', 'Rows', 'Columns', 'Size', ...(standingOf ? ['Verified'] : [])],
     rows: entries.map((entry) => [
-      entry.name,
+      `${entry.name}${entry.deprecated ? ' (deprecated)' : ''}`,
       entry.owner ?? '-',
       ...[
         `${keyText(entry.partitionKey)}${entry.unmeasured ? ' (unmeasured)' : ''}`,

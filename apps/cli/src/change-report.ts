@@ -1,5 +1,7 @@
+import { findingText } from '@cadastre/catalog/products/finding-text';
 import type { Account } from '@cadastre/catalog/scan/account';
 import type { CatalogChange } from '@cadastre/catalog/scan/changes';
+import type { UpdateReport } from '@cadastre/catalog/scan/update';
 import { count, few, grouped } from '@cadastre/core/text';
 import type { Block } from '@cadastre/output/document';
 import { setExit } from './io.ts';
@@ -33,7 +35,10 @@ export function accountBlocks({ seen, catalogued, skipped, failed, reasons }: Ac
   ];
 }
 
-export function troubleBlocks({ findings, refused, diverged, unchecked }: CatalogChange): Block[] {
+/** A scan has nothing to say of packages. */
+type Change = CatalogChange & Partial<Pick<UpdateReport, 'changes' | 'packages'>>;
+
+export function troubleBlocks({ findings, refused, diverged, unchecked, packages = [] }: Change): Block[] {
   const lines = (all: CatalogChange['refused']): string[] => all.map(({ asset, reason }) => `${asset}: ${reason}`);
   return [
     ...titled(
@@ -41,17 +46,26 @@ export function troubleBlocks({ findings, refused, diverged, unchecked }: Catalo
       findings.map(({ asset, message }) => `${asset}: ${message}`),
     ),
     ...titled('Tables that cannot be read; one that was read before keeps that entry', lines(refused)),
+    ...titled('Packages with a fault; the rest are catalogued', packages.map(findingText)),
     ...titled('Diverged', lines(diverged)),
     ...titled('Unchecked; nothing there was removed', lines(unchecked)),
   ];
 }
 
-export function changeLines({ added, updated, removed }: CatalogChange): string[] {
-  return Object.entries({ Added: added, Updated: updated, Removed: removed }).flatMap(([verb, names]) =>
-    names.length ? `${verb}: ${few(names, 12)}` : [],
-  );
+export function changeLines({ added, updated, removed, changes = [] }: Change): string[] {
+  const verbs = Object.entries({ Added: added, Updated: updated, Removed: removed });
+  return [
+    ...verbs.flatMap(([verb, names]) => (names.length ? `${verb}: ${few(names, 12)}` : [])),
+    ...changes.map(
+      ({ asset, from, to, bump, reaches }) =>
+        `${asset}: ${from} → ${to}, ${bump}${reaches.length ? `, reaches ${few(reaches, 12)}` : ''}`,
+    ),
+  ];
 }
 
-export function exitFor({ failed, refused, diverged, unchecked }: CatalogChange): void {
-  setExit({ findings: failed + refused.length + diverged.length > 0, unreachable: unchecked.length > 0 });
+export function exitFor({ failed, refused, diverged, unchecked, packages = [] }: Change): void {
+  setExit({
+    findings: failed + refused.length + diverged.length + packages.length > 0,
+    unreachable: unchecked.length > 0,
+  });
 }

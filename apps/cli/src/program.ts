@@ -13,6 +13,7 @@ import { diff } from './commands/diff.ts';
 import { drift } from './commands/drift.ts';
 import { engine } from './commands/engine.ts';
 import { entity, validate } from './commands/entity.ts';
+import { locate, withdraw } from './commands/erasure.ts';
 import { file } from './commands/file.ts';
 import { find } from './commands/find.ts';
 import { init } from './commands/init.ts';
@@ -24,6 +25,7 @@ import { namespace } from './commands/namespace.ts';
 import { publish } from './commands/publish.ts';
 import { query } from './commands/query.ts';
 import { refresh } from './commands/refresh.ts';
+import { release } from './commands/release.ts';
 import { repartition } from './commands/repartition.ts';
 import { role } from './commands/role.ts';
 import { forget, scan } from './commands/scan.ts';
@@ -41,7 +43,8 @@ const GROUPS: Groups = {
   'Fill the catalog:': [scan, build, forget],
   'Find and query:': [list, show, search, find, sql],
   'Drift:': [drift, refresh, engine],
-  'Ship a product:': [init, publish, rollback, gc, diff, verify],
+  'Ship a product:': [init, publish, rollback, gc, diff, release, verify],
+  'Erase personal data:': [locate, withdraw],
   'Check contracts:': [entity, validate, check, acceptDrop, contract],
   'Choose a layout:': [measure, calibrate, advise, repartition],
   'Track files:': [query, file, dataset, namespace, category, namedQuery],

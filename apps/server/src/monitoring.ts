@@ -1,7 +1,9 @@
 import { messageOf } from '@cadastre/core/errors';
+import type { ServedCatalog } from '@cadastre/operations/served/catalog';
 import type { Registry } from '@cadastre/registry/api';
-import type { FastifyInstance } from 'fastify';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { Registry as Collectors, Counter, collectDefaultMetrics, Gauge, Histogram } from 'prom-client';
+import { catalogMetrics } from './catalog/metrics.ts';
 import { READ, STATIC } from './route-config.ts';
 
 /** Labels come from the server's own routes, never from a caller's text, so there are few of them. */
@@ -37,7 +39,11 @@ export class Metrics {
 /** The routes for a load balancer and for Prometheus. */
 export async function monitoringRoutes(
   app: FastifyInstance,
-  { registry, metrics }: { registry: Registry; metrics: Metrics },
+  {
+    registry,
+    metrics,
+    catalogFor,
+  }: { registry: Registry; metrics: Metrics; catalogFor(request: FastifyRequest): ServedCatalog },
 ): Promise<void> {
   app.get('/healthz', { config: STATIC }, async (request, reply) => {
     try {
@@ -48,7 +54,14 @@ export async function monitoringRoutes(
       return reply.code(503).send({ status: 'unavailable', store: registry.store });
     }
   });
-  app.get('/metrics', { config: READ }, async (_, reply) =>
-    reply.type(metrics.all.contentType).send(await metrics.all.metrics()),
-  );
+  app.get('/metrics', { config: READ }, async (request, reply) => {
+    // The server's own figures are wanted most when the catalog's store is down.
+    const ofCatalog = await catalogFor(request)
+      .snapshot()
+      .then(catalogMetrics, (error) => {
+        request.log.warn({ reason: messageOf(error) }, 'the catalog cannot be read');
+        return '';
+      });
+    return reply.type(metrics.all.contentType).send(`${await metrics.all.metrics()}${ofCatalog}`);
+  });
 }

@@ -14,12 +14,13 @@ function onPath(program: string): string | undefined {
 }
 
 /** A program from conda-forge, which is installed below `.services` on first use. */
-export async function condaProgram(program: string, condaPackage: string): Promise<string> {
+export async function condaProgram(program: string, ...packages: string[]): Promise<string> {
   const prefix = join(SERVICES, program);
   const path = join(prefix, 'bin', program);
   if (existsSync(path)) return path;
   const installer = onPath('micromamba');
-  if (!installer) throw new Error(`These tests install ${condaPackage} with micromamba. Put micromamba on the PATH.`);
+  if (!installer)
+    throw new Error(`These tests install ${packages.join(' and ')} with micromamba. Put micromamba on the PATH.`);
   await mustRun(REPOSITORY, installer, [
     'create',
     '-q',
@@ -29,7 +30,7 @@ export async function condaProgram(program: string, condaPackage: string): Promi
     '--override-channels',
     '-c',
     'conda-forge',
-    condaPackage,
+    ...packages,
   ]);
   return path;
 }

@@ -5,8 +5,8 @@ import type { RecordedChecks } from '@cadastre/operations/quality/recorded-check
 import type { Block } from '@cadastre/output/document';
 import { terminalText } from '@cadastre/output/terminal';
 import type { CheckReport } from '@cadastre/quality/check';
-import { labelOf } from '@cadastre/quality/checks/labels';
-import type { CheckResult } from '@cadastre/quality/checks/model';
+import { labelOf, ownerText } from '@cadastre/quality/checks/labels';
+import type { OwnedResult } from '@cadastre/quality/checks/model';
 import { Option } from 'commander';
 import { command } from '../command.ts';
 import { type Common, report, send, setExit } from '../io.ts';
@@ -23,12 +23,12 @@ const HEAD = ['Entity', 'Check', 'Status', 'Severity', 'Found'];
 const totalsText = ({ passed, failed, not_evaluated }: CheckReport['summary']): string =>
   `${grouped(passed)} passed, ${grouped(failed)} failed, ${grouped(not_evaluated)} not evaluated`;
 
-function rowOf(check: CheckResult): string[] {
+function rowOf(check: OwnedResult): string[] {
   const { entity, status, severity, message, samples } = check;
   const examples =
     samples.length && status === 'failed' ? `: ${samples.map((one) => JSON.stringify(one)).join(', ')}` : '';
   return [
-    entity,
+    status === 'failed' && check.version ? ownerText(check) : entity,
     labelOf(check),
     status === 'failed' ? 'FAILED' : status.replace('_', ' '),
     severity,

@@ -1,5 +1,5 @@
 import { constantText } from '@cadastre/cost/price';
-import type { Diff } from '@cadastre/operations/release/diff';
+import type { Diff, DiffOptions } from '@cadastre/operations/release/diff';
 import type { KeyEffect } from '@cadastre/operations/release/key-effect';
 import type { Block } from '@cadastre/output/document';
 import { titled } from '../change-report.ts';
@@ -23,19 +23,19 @@ function effectBlocks(effect: KeyEffect): Block[] {
   ];
 }
 
+export const reachedText = ({ asset, owner, through, by }: Diff['downstream'][number]): string =>
+  `${asset}${owner ? ` (${owner})` : ''}, by ${by} from ${through}`;
+
 function blocksOf({ bump, changes, downstream, keyEffects, notes }: Diff): Block[] {
   const rows = changes.map((one) => [
     one.bump,
     one.asset,
     `${one.message}${one.breaksWriters ? ' (may break writers)' : ''}`,
   ]);
-  const reached = downstream.map(
-    ({ asset, owner, through, by }) => `${asset}${owner ? ` (${owner})` : ''}, by ${by} from ${through}`,
-  );
   return [
     rows.length ? { head: ['Bump', 'Asset', 'Change'], rows } : '',
     ...keyEffects.flatMap(effectBlocks),
-    ...titled('The major changes reach', reached),
+    ...titled('The major changes reach', downstream.map(reachedText)),
     ...titled('Notes', notes),
     bump === 'none' ? 'Nothing changes for readers.' : `This needs a ${bump} release.`,
   ];
@@ -45,10 +45,11 @@ export const diff = command('diff', 'List what changes between two versions, and
   'diff old/orders.yaml entities/orders.yaml',
   'diff node_modules/@acme/orders packages/orders',
 ])
-  .argument('<old>', "an entity file, an ODCS document, a manifest or a package's folder")
+  .argument('<old>', "an entity file, an ODCS document, a manifest, or a package's folder or tarball")
   .argument('<new>', 'likewise')
   .option('--scenario <file>', "price a new partition key in this scenario; by default the workspace's own")
-  .runs(async (cadastre, before: string, after: string, options: Common & { scenario?: string }) => {
+  .option('--catalog <folder or url>', "the platform's catalog, which knows the consumers")
+  .runs(async (cadastre, before: string, after: string, options: Common & DiffOptions) => {
     const result = await cadastre.diff(before, after, options);
     report(options, result, () => blocksOf(result));
     setExit({ findings: result.bump === 'major' });

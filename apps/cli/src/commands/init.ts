@@ -7,7 +7,8 @@ const EXAMPLES = ['init product orders', 'init product @acme/orders --owner "che
 const product = command('product', 'Make a package with one data product', EXAMPLES)
   .argument('[name]', "the package's name; its folder and its asset are named after it", 'my-product')
   .option('--owner <owner>', 'who owns its data')
-  .runs(async (cadastre, name: string, options: Common & { owner?: string }) => {
+  .option('--registry <url>', 'the npm registry that its data may go to')
+  .runs(async (cadastre, name: string, options: Common & { owner?: string; registry?: string }) => {
     const { folder, files } = await cadastre.init.product(name, options);
     report(options, { folder, files }, () => [
       { items: files.map((path) => `Wrote ${path}`) },

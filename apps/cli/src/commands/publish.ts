@@ -10,7 +10,7 @@ import { type Common, note, report } from '../io.ts';
 
 function assignment(text: string, earlier: Readonly<Record<string, string>> = {}): Record<string, string> {
   const [, column, sql] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
-  if (!column || !sql) throw new InvalidArgumentError('Give a column and SQL, as in --set "vat=total * 0.2".');
+  if (!column || !sql) throw new InvalidArgumentError('Give a column, then =, and then its value.');
   return { ...earlier, [column.trim()]: sql };
 }
 
@@ -49,6 +49,7 @@ export const publish = command('publish', "Check a product's rows, write them as
     new Option('--all', "publish the workspace's products, inputs first, and build the catalog").conflicts([
       'rewrite',
       'set',
+      'erase',
       'replace',
       'acceptDrop',
     ]),
@@ -57,6 +58,7 @@ export const publish = command('publish', "Check a product's rows, write them as
   .option('--current', 'read no rows, and write the package from the current version')
   .option('--rewrite', 'rewrite the published rows to follow a new schema or key')
   .option('--set <column=sql>', "in a rewrite, a column's value; may be repeated", assignment)
+  .option('--erase <column=value>', 'rewrite the published rows without those that have this value', assignment)
   .option('--replace', 'let these rows replace all that is published, whatever the mode')
   .option('--accept-drop', 'let an event table lose rows')
   .runs(async (cadastre, target: string | undefined, options: Common & PublishOptions & { all?: boolean }) => {

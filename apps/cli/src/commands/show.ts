@@ -1,5 +1,6 @@
 import type { DimensionSummary } from '@cadastre/catalog/entry';
 import type { Field } from '@cadastre/contract/contract';
+import { noticesOf } from '@cadastre/contract/notices';
 import { valueText } from '@cadastre/contract/values';
 import { changesText } from '@cadastre/contract/version-text';
 import { byteSize, count, sameName } from '@cadastre/core/text';
@@ -43,11 +44,16 @@ export const show = command('show', "Show an asset's columns, contract, coverage
     const facts = Object.entries({
       Description: contract?.description ?? asset.description,
       Owner: contract?.owner ?? asset.owner ?? 'none; set one with "cadastre scan --owner"',
+      Contact: contract?.contact,
+      Status: contract?.status,
+      Tags: contract?.tags?.join(', '),
       Class: contract?.classification,
       Freshness: contract?.freshness && `within ${count(contract.freshness.sla_minutes, 'minute')}`,
       Subject: asset.subject !== asset.name && asset.subject,
       Package: asset.package && `${asset.package.name}@${asset.package.version}`,
-      Inputs: asset.inputs.join(', '),
+      Inputs: asset.inputs
+        .map((input) => (asset.uses?.[input] ? `${input} (${asset.uses[input].join(', ')})` : input))
+        .join(', '),
       Behind: behind.length > 0 && `${behind.join(', ')} changed since this was made; publish it again`,
       Location: asset.location,
       Key: !refused && keyText(asset.partitionKey),
@@ -77,6 +83,7 @@ export const show = command('show', "Show an asset's columns, contract, coverage
           (one) => `${one.source_column} -> ${one.target_table}.${one.target_column} (${one.relationship_type})`,
         ),
       ),
+      ...titled('Notices', noticesOf(asset.name, asset.contract, asset.deprecated, new Date())),
       ...titled('Coverage', asset.coverage.map(coverageText)),
       ...titled(
         'Findings',

@@ -10,17 +10,17 @@ export const verify = command('verify', "Check products' files against their che
   .argument('[targets...]', "assets, packages, folders or manifests; by default all the workspace's products")
   .runs(async (cadastre, targets: string[], options: Common) => {
     const { ok, assets } = await cadastre.verify(targets);
-    const faults = assets.flatMap(({ asset, faults }) =>
-      faults.map(({ path, fault }) => `${asset}: ${path} is ${fault}`),
+    const faults = assets.flatMap(({ asset, faults, refused }) =>
+      refused ? `${asset}: ${refused}` : faults.map(({ path, fault }) => `${asset}: ${path} is ${fault}`),
     );
     const unchecked = assets.flatMap(({ asset, unchecked }) => (unchecked ? `${asset}: ${unchecked}` : []));
     report(options, { ok, assets }, () => [
       {
         head: ['Asset', 'Files', 'Result'],
-        rows: assets.map(({ asset, files, faults, unchecked }) => [
+        rows: assets.map(({ asset, files, faults, unchecked, refused }) => [
           asset,
           files,
-          unchecked ? 'unchecked' : faults.length ? count(faults.length, 'fault') : 'intact',
+          refused ? 'refused' : unchecked ? 'unchecked' : faults.length ? count(faults.length, 'fault') : 'intact',
         ]),
       },
       ...titled('Faults; install the product again, or publish it with --force', faults),

@@ -16,8 +16,16 @@ import type { AdviseOptions, Calibrated, CalibrateOptions } from '@cadastre/oper
 import type { MeasureOptions } from '@cadastre/operations/layout/measure';
 import type { Repartitioned, RepartitionOptions } from '@cadastre/operations/layout/repartition';
 import type { Initialized, InitOptions } from '@cadastre/operations/product/init';
+import type { LocateOptions, LocateReport } from '@cadastre/operations/product/locate';
 import type { MeshPublication, Publication, PublishOptions } from '@cadastre/operations/product/publish';
-import type { GcOptions, GcReport, RollbackOptions, RolledBack } from '@cadastre/operations/product/versions';
+import type {
+  GcOptions,
+  GcReport,
+  RollbackOptions,
+  RolledBack,
+  Withdrawn,
+  WithdrawOptions,
+} from '@cadastre/operations/product/versions';
 import type { AcceptOptions, CheckOptions } from '@cadastre/operations/quality/check';
 import type { ExportedContract, ExportOptions } from '@cadastre/operations/quality/contracts';
 import type { RecordedChecks, RecordedOptions } from '@cadastre/operations/quality/recorded-checks';
@@ -26,6 +34,7 @@ import type { QueryOperations } from '@cadastre/operations/registry/queries';
 import type { RecordOperations } from '@cadastre/operations/registry/records';
 import type { Exported, ImportOptions } from '@cadastre/operations/registry/transfer';
 import type { Diff, DiffOptions } from '@cadastre/operations/release/diff';
+import type { Release, ReleaseCheck, ReleaseCheckOptions, ReleaseOptions } from '@cadastre/operations/release/release';
 import type { VerifyReport } from '@cadastre/operations/release/verify';
 import type { LoginOptions, LogoutOptions, SignedIn, SignedOut } from '@cadastre/operations/remote/sign-in';
 import type { SiteOptions } from '@cadastre/operations/site';
@@ -141,6 +150,14 @@ export interface Cadastre extends RecordOperations, QueryOperations {
   rollback(asset: string, options?: RollbackOptions): Promise<RolledBack>;
   /** Finds, and with `apply` removes, the files that no kept or released version needs; by default, of all products. */
   gc(assets?: readonly string[], options?: GcOptions): Promise<GcReport>;
+  /** Removes versions of a product, by their numbers or releases, with the files that only they have. */
+  withdraw(asset: string, versions: readonly string[], options?: WithdrawOptions): Promise<Withdrawn>;
+  /** The assets and kept versions that hold a value in a personal column. */
+  locate(value: string, options?: LocateOptions): Promise<LocateReport>;
+  /** Whether each product's next version is large enough for what has changed since its last release. */
+  checkRelease(options?: ReleaseCheckOptions): Promise<ReleaseCheck>;
+  /** Applies the changesets and publishes the packages to their registry, unless that check refuses one. */
+  release(options?: ReleaseOptions): Promise<Release>;
   /** What changes between two entity files, ODCS documents, manifests or packages, and the bump that it needs. */
   diff(before: string, after: string, options?: DiffOptions): Promise<Diff>;
   /** Checks products' files against their checksums; by default, all of the workspace's. */

@@ -61,6 +61,11 @@ export async function openCadastre(folder = '.', options?: CadastreOptions): Pro
     },
     rollback: async (...args) => (await import('@cadastre/operations/product/versions')).rollback(context, ...args),
     gc: async (...args) => (await import('@cadastre/operations/product/versions')).gc(context, ...args),
+    withdraw: async (...args) => (await import('@cadastre/operations/product/versions')).withdraw(context, ...args),
+    locate: async (...args) => (await import('@cadastre/operations/product/locate')).locate(context, ...args),
+    checkRelease: async (...args) =>
+      (await import('@cadastre/operations/release/release')).checkRelease(context, ...args),
+    release: async (...args) => (await import('@cadastre/operations/release/release')).release(context, ...args),
     entity: {
       draft: async (...args) => (await import('@cadastre/operations/quality/contracts')).draftEntity(context, ...args),
     },

@@ -2,12 +2,14 @@ import { suggest } from '@cadastre/core/suggest';
 import { sameName } from '@cadastre/core/text';
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import { RegistryError } from '@cadastre/registry/errors';
+import { consumersOf } from '@cadastre/views/consumers';
 import { detailOf, fileOf } from '@cadastre/views/detail';
 import { neighbourhood, USUAL_NODES } from '@cadastre/views/neighbourhood';
 import {
   assetSchema,
   columnSchema,
   concern,
+  consumersSchema,
   detailSchema,
   fileSchema,
   hitSchema,
@@ -21,7 +23,7 @@ import type { Snapshot, SnapshotTable } from '@cadastre/views/snapshot';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { flag } from '../api/common.ts';
-import { type Api, described, entryNamed, nothingAsked, pageIn, paging, word } from './parameters.ts';
+import { type Api, described, entryNamed, nothingAsked, pageIn, paging, repeated, word } from './parameters.ts';
 
 const named = z.strictObject({ name: word });
 
@@ -76,6 +78,19 @@ export function listRoutes(api: Api, current: (request: FastifyRequest) => Promi
       const survey = snapshot.surveyOf(entryNamed(snapshot, request.query.name));
       const page = pageIn(await fileIndexOf(survey).all(), request.query, ({ path }) => path);
       return { ...page, items: page.items.map((file) => fileOf(survey, file)) };
+    },
+  );
+
+  const consumerQuery = named.extend({
+    version: word.optional().describe('Of its package. By default, the highest'),
+    column: repeated.describe('The columns that change. By default, all'),
+  });
+  api.get(
+    '/api/consumers',
+    { schema: { ...described('What a change to an asset would break', consumersSchema), querystring: consumerQuery } },
+    async (request) => {
+      const { name: asset, version, column: columns } = request.query;
+      return { consumers: consumersOf((await current(request)).contracts, [{ asset, version, columns }]) };
     },
   );
 

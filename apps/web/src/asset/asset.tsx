@@ -1,3 +1,4 @@
+import { noticesOf } from '@cadastre/contract/notices';
 import { byteSize, count, few, grouped } from '@cadastre/core/text';
 import type { AssetDetail } from '@cadastre/views/schemas/assets';
 import type { ReactNode } from 'react';
@@ -47,7 +48,10 @@ function Body({ asset }: { readonly asset: AssetDetail }): ReactNode {
   const drift = useCatalog('drift', { asset: name });
   const facts = {
     Owner: asset.owner ?? <None>none</None>,
+    Contact: contract?.contact,
     Version: from?.version,
+    Status: contract?.status,
+    Tags: contract?.tags?.join(', '),
     Classification: contract?.classification,
     Subject: asset.subject !== name && asset.subject,
     Key: partitionKey.length ? <code>{partitionKey.join(', ')}</code> : <None>none</None>,
@@ -60,6 +64,7 @@ function Body({ asset }: { readonly asset: AssetDetail }): ReactNode {
   const behind = drift.data?.entries ? drift.data.behind.map(({ input }) => input) : asset.behind;
   const warnings = [
     ...behind.map((input) => `Its input ${input} has changed since this was made. Publish it again.`),
+    ...noticesOf(name, contract, asset.deprecated, new Date()),
     ...asset.contractProblems,
     ...(error ? [`The last refresh kept this entry as it was: ${error}`] : []),
     ...findings.flatMap(({ code, message }) => (code === 'unread-files' ? [] : `${message}.`)),

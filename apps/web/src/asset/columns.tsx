@@ -52,9 +52,10 @@ export function Columns({
             {
               head: 'Column',
               kind: 'short',
-              cell: ({ name }) => (
+              cell: ({ name, field }) => (
                 <>
                   <code className="name">{name}</code> {partitionKey.includes(name) && <Badge tone="accent">key</Badge>}{' '}
+                  {field?.deprecated && <Badge tone="warn">deprecated</Badge>} {field?.waiver && <Badge>waiver</Badge>}{' '}
                   {personal.some((one) => sameName(one, name)) ? (
                     <Badge tone="warn">personal</Badge>
                   ) : (

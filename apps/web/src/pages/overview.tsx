@@ -3,7 +3,7 @@ import type { Concern, DriftPage, Overview } from '@cadastre/views/schemas/asset
 import type { Listed } from '@cadastre/views/select';
 import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { ChecksBadge, DriftBadge, FreshnessBadge, None, TableName } from '../components/badges.tsx';
+import { Badge, ChecksBadge, DriftBadge, FreshnessBadge, None, TableName } from '../components/badges.tsx';
 import { Choice, refine, SearchBox } from '../components/controls.tsx';
 import { Page } from '../components/page.tsx';
 import { Empty, Failure, Loaded, Notice } from '../components/states.tsx';
@@ -28,12 +28,12 @@ const COLUMNS: Column<Listed>[] = [
   {
     head: 'Asset',
     kind: 'wide',
-    cell: ({ name, package: from, description, matches, refused, error }) => (
+    cell: ({ name, package: from, description, matches, refused, error, deprecated }) => (
       <>
         <strong>
           <TableName name={name} />
         </strong>
-        {from && <span className="version">v{from.version}</span>}
+        {from && <span className="version">v{from.version}</span>} {deprecated && <Badge tone="warn">deprecated</Badge>}
         {description && <small className="clamped">{description}</small>}
         {refused && <small className="clamped">{error}</small>}
         {matches && <small className="match">Found in {few(matches, 3)}</small>}

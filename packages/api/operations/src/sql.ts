@@ -1,12 +1,16 @@
+import { existsSync } from 'node:fs';
+import { unionNamed } from '@cadastre/catalog/unions';
 import type { Constant } from '@cadastre/cost/price';
 import type { EngineName } from '@cadastre/lake/query/row-source';
 import { type Explanation, explain, warningsOf } from '@cadastre/sql/explain';
+import type { NamedTable } from '@cadastre/sql/notices';
 import type { QueryResult } from '@cadastre/sql/plain-values';
 import type { QueryPlan } from '@cadastre/sql/plan';
 import { logQuery } from '@cadastre/sql/query-log';
 import { type QueryOptions, rowObjects, SqlSession } from '@cadastre/sql/session';
 import { checkOutput } from '@cadastre/system/output-file';
 import { chosenEngine } from '@cadastre/trino/choose';
+import { readConfig } from '@cadastre/workspace/config';
 import { constantOf } from '@cadastre/workspace/constant';
 import type { Context } from './context.ts';
 
@@ -48,23 +52,42 @@ async function run<T>(
   use: (query: Prepared) => Promise<T>,
 ): Promise<T> {
   const workspace = context.workspace();
-  const logged = async (assets: readonly unknown[], query: Prepared): Promise<T> => {
+  const logged = async (tables: readonly NamedTable[], query: Prepared): Promise<T> => {
+    const catalog = await context.catalog();
+    // Contracts take long to load, and a lake that has none has nothing to tell.
+    const hasContracts =
+      tables.some(({ entries }) => entries.some(({ declared }) => declared)) ||
+      readConfig(workspace).entities.some((path) => path.includes('*') || existsSync(workspace.absolute(path)));
+    const { warnings, loggable } =
+      hasContracts && tables.length > 0
+        ? await (await import('@cadastre/sql/notices')).noticesFor(catalog, text, tables)
+        : { warnings: [], loggable: text };
+    warnings.forEach(context.warn);
     const answer = await use(query);
-    const readOnly = options.log !== false && assets.length > 0 ? logQuery(workspace, text) : undefined;
+    const readOnly = options.log !== false && tables.length > 0 && loggable ? logQuery(workspace, loggable) : undefined;
     if (readOnly) context.warnUnrecorded('The statement is not in the query log', readOnly);
     return answer;
   };
   if (chosenEngine(workspace, options.engine) === 'duckdb') {
-    return withPlan(context, text, options, (session, plan) =>
-      logged(plan.tables, { stream: () => session.stream(plan), saveParquet: (to) => session.saveParquet(plan, to) }),
-    );
+    return withPlan(context, text, options, (session, plan) => {
+      const tables = plan.tables.map(({ schema, table, assets }) => ({
+        name: [schema ?? [], table].flat().join('/'),
+        entries: assets.map(({ entry }) => entry),
+      }));
+      return logged(tables, { stream: () => session.stream(plan), saveParquet: (to) => session.saveParquet(plan, to) });
+    });
   }
   const [{ queryTrino }, { saveParquet }] = await Promise.all([
     import('@cadastre/trino/session'),
     import('@cadastre/trino/parquet-file'),
   ]);
-  const result = await queryTrino(await context.catalog(), text, options);
-  return logged(result.assets, { stream: async () => result, saveParquet: (to) => saveParquet(result, to) });
+  const catalog = await context.catalog();
+  const result = await queryTrino(catalog, text, options);
+  const tables = result.assets.map((name) => ({
+    name: name.replace(/\W/g, '_'),
+    entries: unionNamed(catalog, readConfig(workspace).unions, name) ?? catalog.named(name),
+  }));
+  return logged(tables, { stream: async () => result, saveParquet: (to) => saveParquet(result, to) });
 }
 
 export function streamSql<T>(

@@ -3,6 +3,7 @@ import type { Entry } from '@cadastre/catalog/entry';
 import type { TablePrivacy } from '@cadastre/catalog/privacy/table';
 import type { Standing } from '@cadastre/catalog/state/verifications';
 import type { Contract } from '@cadastre/contract/contract';
+import { deprecationOf } from '@cadastre/contract/deprecation';
 import { NO_OWNER } from '@cadastre/contract/owner';
 import { fold } from '@cadastre/core/text';
 import { assetJson } from './asset-json.ts';
@@ -55,6 +56,7 @@ export function assetOf(stored: Entry, { standing, contract, checks, privacy, be
     owner: contract && contract.owner !== NO_OWNER ? contract.owner : entry.owner,
     description: contract?.description ?? entry.description ?? null,
     columns: entry.columns.map(({ name, type }) => ({ name, type, description: descriptions.get(fold(name)) })),
+    deprecated: entry.deprecated ?? deprecationOf(contract ?? {}) ?? null,
     personal: privacy.marks.personal,
     withheld: privacy.withheld().map((name) => privacy.columnName(name)),
     checks: checks ? tallyOf(checks) : null,

@@ -1,4 +1,5 @@
 import type { ReadOptions } from '@cadastre/contract/read-options';
+import { majorOf } from '@cadastre/contract/semver';
 import type { Survey } from '@cadastre/contract/survey';
 import { groupBy, memoized } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
@@ -14,6 +15,7 @@ import type { Workspace } from '@cadastre/workspace/workspace';
 import { type Entry, lacksSurvey, placeOf } from './entry.ts';
 import { entriesNamed, unknownAsset } from './names.ts';
 import { liveFiles } from './products/live.ts';
+import { productIn } from './products/majors.ts';
 import { exclusionOf } from './scan/exclusions.ts';
 import { type CatalogState, readState } from './state/store.ts';
 import { readSurvey } from './state/surveys.ts';
@@ -53,7 +55,13 @@ export class Catalog implements CatalogState {
 
   named(name: string): Entry[] {
     this.byName ??= groupBy(this.entries, (entry) => fold(entry.name));
-    return this.byName.get(fold(name))?.slice(0, 1) ?? entriesNamed(this.workspace, this.entries, name);
+    const exact = this.byName.get(fold(name))?.slice(0, 1);
+    // The highest major version answers to its number too, so a query that names it keeps its meaning after an upgrade.
+    const pinned = exact ? undefined : productIn(name);
+    const highest =
+      pinned &&
+      this.byName.get(fold(pinned.name))?.filter((one) => one.package && majorOf(one.package.version) === pinned.major);
+    return exact ?? (highest?.length ? highest : entriesNamed(this.workspace, this.entries, name));
   }
 
   require(name: string): Entry {
@@ -94,7 +102,7 @@ export class Catalog implements CatalogState {
       };
       const { folder, paths } = copy
         ? { folder: copy, paths: undefined }
-        : liveFiles(this.workspace, entry, catalogued);
+        : await liveFiles(this.workspace, entry, catalogued);
       return { storage: await openStorage(folder), paths, format: 'product', declared, personal };
     }
     const { lake, options, exclusion } = this.lakeAt(origin.source);

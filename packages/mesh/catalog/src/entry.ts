@@ -1,5 +1,6 @@
 import type { Column } from '@cadastre/contract/columns';
-import type { InputVersion } from '@cadastre/contract/manifest';
+import type { Deprecation } from '@cadastre/contract/contract';
+import type { ColumnLineage, InputVersion } from '@cadastre/contract/manifest';
 import type { QuestionSpec } from '@cadastre/contract/question';
 import type { AssetFormat } from '@cadastre/contract/survey';
 import type { Value } from '@cadastre/contract/values';
@@ -47,6 +48,13 @@ export interface Trouble {
   readonly at: string;
 }
 
+export interface DeclaredColumn extends Column {
+  readonly description?: string;
+  readonly deprecated?: Deprecation;
+  /** Of a product's column, a hash of what is promised of its values. */
+  readonly promise?: string;
+}
+
 /** What the catalog says of one asset. It is small: what is known of each file is kept apart, in its survey. */
 export interface Entry extends Measured {
   readonly name: string;
@@ -55,13 +63,22 @@ export interface Entry extends Measured {
   readonly description?: string;
   readonly subject?: string;
   readonly package?: { readonly name: string; readonly version: string };
+  /** Of an earlier major version, the product's name. */
+  readonly product?: string;
+  /** The version that its manifest gives, if its package.json gives another. */
+  readonly publishedAs?: string;
+  /** Its package could not be used at the last build, and `error` says why. The rest of the entry is from before. */
+  readonly packageFault?: 'absent' | 'refused';
+  /** By its own contract, or by that of a later major version. */
+  readonly deprecated?: Deprecation;
   readonly inputs?: readonly string[];
+  readonly columnLineage?: ColumnLineage;
   /** Of a product, as its manifest has it. */
   readonly fingerprint?: string;
   /** The inputs as they were when a product was made. */
   readonly madeFrom?: readonly InputVersion[];
   /** The contract's columns, which may differ from those measured. */
-  readonly declared?: readonly (Column & { readonly description?: string })[];
+  readonly declared?: readonly DeclaredColumn[];
   readonly personal?: readonly string[];
   /** The entity file that describes a scanned asset, with a hash of what was taken from it. */
   readonly entity?: { readonly name: string; readonly digest: string };

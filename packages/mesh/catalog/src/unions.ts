@@ -5,6 +5,7 @@ import { CONFIG_FILE } from '@cadastre/workspace/workspace';
 import type { Catalog } from './catalog.ts';
 import type { Entry } from './entry.ts';
 import { unknownAsset } from './names.ts';
+import { productIn } from './products/majors.ts';
 
 export type Unions = Readonly<Record<string, readonly string[]>>;
 
@@ -12,7 +13,10 @@ export type Unions = Readonly<Record<string, readonly string[]>>;
 export function unionMember(catalog: Catalog, member: string): { found: Entry[]; isValid: boolean } {
   const pattern = new RegExp(`^${member.replace(/[^\w*]/g, '\\$&').replace(/\*+/g, '.*')}$`, 'is');
   const isPattern = member.includes('*');
-  const found = isPattern ? catalog.entries.filter((entry) => pattern.test(entry.name)) : catalog.named(member);
+  // An earlier major version would add the same rows again.
+  const isMatch = ({ name, product }: Entry): boolean =>
+    pattern.test(name) && (!product || productIn(member) !== undefined);
+  const found = isPattern ? catalog.entries.filter(isMatch) : catalog.named(member);
   return { found, isValid: found.length === 1 || (isPattern && found.length > 1) };
 }
 

@@ -23,7 +23,11 @@ export interface Product<Schema extends z.ZodObject = z.ZodObject> {
   /** The asset's name in the catalog and in SQL. */
   readonly name: string;
   readonly owner: string;
+  /** How to reach the owner. */
+  readonly contact?: string;
   readonly description?: string;
+  readonly status?: Contract['status'];
+  readonly tags?: readonly string[];
   /** What the rows are about. Assets that hold parts or copies of the same rows name the same subject. */
   readonly subject?: string;
   /** One row. Every row is checked against it. */
@@ -36,6 +40,8 @@ export interface Product<Schema extends z.ZodObject = z.ZodObject> {
   readonly omit?: readonly ColumnOf<Schema>[];
   /** What the product is made from. Those that are assets of the workspace are tables in `rows.sql`. */
   readonly inputs?: readonly string[];
+  /** The columns that it needs of each input. Those in `rows.sql` are found by themselves. */
+  readonly uses?: Readonly<Record<string, readonly string[]>>;
   readonly rows: Rows<z.input<Schema>>;
   /**
    * What the rows do to those already published. By default they `replace` them all. With `partitions` they replace the
@@ -44,7 +50,16 @@ export interface Product<Schema extends z.ZodObject = z.ZodObject> {
   readonly mode?: 'replace' | 'partitions' | 'append';
   /** For a large product: a folder or `s3://` prefix that keeps its files and its history, in place of the package. */
   readonly location?: string;
+  /** It is raised to that of the most restricted input, unless there is a `waiver`. */
   readonly classification?: string;
+  /** The reason why it may be less restricted than its inputs. */
+  readonly waiver?: string;
+  /** The product is going away. */
+  readonly deprecated?: Contract['deprecated'];
+  /** Earlier major versions that are going away, by their numbers. */
+  readonly deprecatedVersions?: Contract['deprecatedVersions'];
+  /** Rows that were removed on request. A release may lose that many as a patch. */
+  readonly erasures?: Readonly<Contract['erasures']>;
   /** An `event` table only grows, so fewer rows fail a check. A `snapshot` may shrink. */
   readonly tableType?: 'event' | 'snapshot';
   /** How old the newest value of the column marked `freshness_indicator` may be. */

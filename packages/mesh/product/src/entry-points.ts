@@ -1,7 +1,8 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { kindOf } from '@cadastre/contract/columns';
-import type { Field } from '@cadastre/contract/contract';
+import type { Deprecation, Field } from '@cadastre/contract/contract';
+import { deprecationOf, deprecationText } from '@cadastre/contract/deprecation';
 import type { Manifest } from '@cadastre/contract/manifest';
 import { CONTRACT_FILE, MANIFEST_FILE } from '@cadastre/contract/package-layout';
 import { DISTRIBUTION } from './distribution.ts';
@@ -12,8 +13,14 @@ const NOTICE = '// Written by "cadastre publish".';
 const ELEMENTS: Record<string, string> = { text: 'string', float: 'number', boolean: 'boolean' };
 
 const quoted = (value: unknown): string => JSON.stringify(value);
-const comment = (text: string | undefined): string =>
-  text ? `/** ${text.replaceAll('*/', '*\\/').replace(/\s+/g, ' ')} */ ` : '';
+
+/** A doc comment, with the tag by which editors strike out what is deprecated. */
+function comment(description: string | undefined, deprecation?: Deprecation): string {
+  const text = [description, deprecation && `@deprecated It ${deprecationText(deprecation)}.`]
+    .filter(Boolean)
+    .join(' ');
+  return text && `/** ${text.replaceAll('*/', '*\\/').replace(/\s+/g, ' ')} */ `;
+}
 
 function typeText({ name, data_type, is_nullable, constraints }: Field, { reader }: Manifest): string {
   const js = reader?.types[name] ?? 'unknown';
@@ -26,20 +33,22 @@ function typeText({ name, data_type, is_nullable, constraints }: Field, { reader
 function declarations(manifests: readonly Manifest[], first: string): string {
   const rows = manifests.map((manifest) => {
     const fields = manifest.contract.fields.map(
-      (field) => `    ${comment(field.description)}${quoted(field.name)}: ${typeText(field, manifest)};`,
+      (field) =>
+        `    ${comment(field.description, deprecationOf(field))}${quoted(field.name)}: ${typeText(field, manifest)};`,
     );
-    return `  ${comment(manifest.contract.description)}${quoted(manifest.name)}: {\n${fields.join('\n')}\n  };`;
+    return `  ${comment(manifest.contract.description, deprecationOf(manifest.contract))}${quoted(manifest.name)}: {\n${fields.join('\n')}\n  };`;
   });
+  const notice = comment(undefined, deprecationOf(manifests[0]?.contract ?? {}));
   return `${NOTICE}
 import type { Asset } from './${READER_FOLDER}/index.mjs';
 
 export interface Rows {
 ${rows.join('\n')}
 }
-export type Row = Rows[${first}];
+${notice}export type Row = Rows[${first}];
 
 export declare const assets: { readonly [Name in keyof Rows]: Asset<Rows[Name]> };
-export declare const read: Asset<Row>['read'];
+${notice}export declare const read: Asset<Row>['read'];
 export declare const manifest: Asset<Row>['manifest'];
 export declare const contract: Asset<Row>['contract'];
 `;
@@ -61,11 +70,12 @@ export const { read, manifest, contract } = assets[${first}];
 
 export const ENTRY_POINT = 'index.mjs';
 
+const PYTHON_READER = 'reader.py';
 const READER = join(DISTRIBUTION, 'dist/reader');
 
 /** The files that belong to the package as a whole, in an order in which they can be replaced. */
 export function packageFiles(): string[] {
-  return [...readdirSync(READER).map((name) => `${READER_FOLDER}/${name}`), 'index.d.mts', ENTRY_POINT];
+  return [...readdirSync(READER).map((name) => `${READER_FOLDER}/${name}`), PYTHON_READER, 'index.d.mts', ENTRY_POINT];
 }
 
 /** Writes what a consumer imports: each manifest and contract, the row types and the readers. The first asset is the default one. */
@@ -81,6 +91,7 @@ export function writeEntryPoints(folder: string, manifests: readonly Manifest[])
   }
   write('index.d.mts', declarations(manifests, first));
   write(ENTRY_POINT, program(manifests, first));
+  write(PYTHON_READER, readFileSync(join(DISTRIBUTION, 'dist', PYTHON_READER), 'utf8'));
   mkdirSync(join(folder, READER_FOLDER), { recursive: true });
   for (const name of readdirSync(READER)) write(join(READER_FOLDER, name), readFileSync(join(READER, name), 'utf8'));
 }

@@ -1,19 +1,24 @@
 import { dirname } from 'node:path';
 import type { Catalog } from '@cadastre/catalog/catalog';
 import { Contracts } from '@cadastre/catalog/contracts/contracts';
+import { diagnosticText } from '@cadastre/catalog/contracts/entity-files';
 import { wholeAsset } from '@cadastre/catalog/drift/current';
 import { openCatalog } from '@cadastre/catalog/open';
+import { markedIn } from '@cadastre/catalog/privacy/marks';
 import { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
 import { surveyFingerprint } from '@cadastre/catalog/products/behind';
-import { manifestNamed } from '@cadastre/catalog/scan/manifests';
+import { productNamed } from '@cadastre/catalog/products/found';
+import type { Column } from '@cadastre/contract/columns';
+import type { Contract } from '@cadastre/contract/contract';
 import type { InputVersion, Manifest } from '@cadastre/contract/manifest';
 import { filesFolder } from '@cadastre/contract/package-layout';
-import { CadastreError } from '@cadastre/core/errors';
+import { CadastreError, InputError } from '@cadastre/core/errors';
 import { fold } from '@cadastre/core/text';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { relationOf } from '@cadastre/lake/query/relation';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
 import { digestOf } from '@cadastre/lake/tables/listing';
+import { withdrawalOf } from '@cadastre/lake/tables/product/withdrawal';
 import { openTarget } from '@cadastre/quality/checks/open';
 import { entityOf, type Related } from '@cadastre/quality/gate';
 import { openStorage } from '@cadastre/storage/schemes';
@@ -26,6 +31,10 @@ export interface ResolvedInput {
   readonly version: InputVersion;
   /** It changes whenever the rows may have. */
   readonly digest: string;
+  readonly columns: readonly Column[];
+  readonly contract?: Contract;
+  /** By its own contract, or by a mark in this workspace. */
+  readonly personal: readonly string[];
   relation(engine: Engine): Promise<string>;
 }
 
@@ -47,15 +56,35 @@ export class KnownTables {
   /** Those of a product's inputs that are tables. */
   async inputsOf(engine: Engine, { contract, product }: Plan): Promise<ResolvedInput[]> {
     const inputs: ResolvedInput[] = [];
+    const catalog = contract.lineage.upstream.length > 0 ? await this.catalog() : undefined;
+    const policy = catalog && PrivacyPolicy.of(await Contracts.read(catalog), 'operator');
     for (const name of new Set(contract.lineage.upstream)) {
-      const published = this.product(name);
-      const catalog = published ? undefined : await this.catalog();
+      const [published, target] = [this.product(name), policy?.contracts.target(name)];
+      const privacy = target && policy?.table(target);
       if (published) {
-        const { fingerprint, package: own } = published.manifest;
-        const relation = async (reading: Engine): Promise<string> => relationOf(reading, await published.open());
-        inputs.push({ version: { name, version: own?.version ?? null, fingerprint }, digest: fingerprint, relation });
-      } else if (catalog?.named(name).length)
-        inputs.push(await catalogued(engine, catalog, name, 'sql' in product.rows));
+        const { fingerprint, package: own, contract: theirs, survey } = published.manifest;
+        // The catalog's marks on a product may be those of the version before, so only those of entity files are added.
+        const written =
+          policy?.contracts.written.filter(
+            ({ entry, spelling }) => entry && entry === target?.entry && spelling !== 'product',
+          ) ?? [];
+        inputs.push({
+          version: { name, version: own?.version ?? null, fingerprint },
+          digest: fingerprint,
+          columns: survey.columns,
+          contract: theirs,
+          personal: [{ outline: theirs }, ...written].flatMap(markedIn),
+          relation: async (reading) => relationOf(reading, await published.open()),
+        });
+      } else if (catalog?.named(name).length) {
+        const [mistake] = privacy?.marks.problems ?? [];
+        if (mistake)
+          throw new InputError(
+            `${diagnosticText(mistake)}\nUntil that is corrected, it is not known which columns of ${name} are personal.`,
+          );
+        const marks = { contract: target?.declaration?.contract, personal: privacy?.marks.personal ?? [] };
+        inputs.push({ ...(await catalogued(engine, catalog, name, 'sql' in product.rows)), ...marks });
+      }
     }
     return inputs;
   }
@@ -82,10 +111,12 @@ export class KnownTables {
 
   private product(name: string): ProductTable | undefined {
     const own = this.own.get(fold(name));
-    const found = !own && this.workspace && manifestNamed(this.workspace, readConfig(this.workspace), name);
+    const found = !own && this.workspace && productNamed(this.workspace, readConfig(this.workspace), name);
     if (!found) return own;
-    const { manifest, file } = found;
+    const [manifest, { file }] = [{ ...found.manifest, package: found.package }, found];
     const open = async (): Promise<Surveyed> => {
+      const withdrawal = await withdrawalOf(manifest);
+      if (withdrawal) throw new InputError(`${withdrawal}.`);
       const parts = await partsOf(manifest.survey, await openStorage(filesFolder(manifest, dirname(file))));
       refuseLost(manifest.name, parts, 'Publish it again, or install its package again.');
       return tableOf(manifest, parts);
@@ -95,7 +126,12 @@ export class KnownTables {
 }
 
 /** A product that does not read an input through SQL can be published while that input is out of reach. */
-async function catalogued(engine: Engine, catalog: Catalog, name: string, isRead: boolean): Promise<ResolvedInput> {
+async function catalogued(
+  engine: Engine,
+  catalog: Catalog,
+  name: string,
+  isRead: boolean,
+): Promise<Omit<ResolvedInput, 'personal'>> {
   const entry = catalog.require(name);
   const table = await wholeAsset(catalog, entry, engine).catch((error) => {
     if (isRead || !(error instanceof CadastreError)) throw error;
@@ -109,6 +145,7 @@ async function catalogued(engine: Engine, catalog: Catalog, name: string, isRead
       fingerprint,
       catalogued: stored === fingerprint ? undefined : stored,
     },
+    columns: (table?.survey ?? entry).columns,
     digest: `${fingerprint} ${table?.survey.readWith} ${table && digestOf(table.survey.files)}`,
     relation: (reading) => relationOf(reading, table as Surveyed),
   };

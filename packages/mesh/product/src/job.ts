@@ -12,6 +12,8 @@ export interface PublishOptions {
   readonly rewrite?: boolean;
   /** In a rewrite, SQL for a column's value, over the published columns. */
   readonly set?: Readonly<Record<string, string>>;
+  /** Rewrite the published rows without those in which a column has this value, and read no new ones. */
+  readonly erase?: Readonly<Record<string, string>>;
   /** Let these rows replace all that is published, whatever the product's mode is or was. */
   readonly replace?: boolean;
   /** Let an event table lose rows. */
@@ -40,11 +42,11 @@ export function publishCommand({ folder }: Job, flags: string): string {
 }
 
 export function refuseUnusedOptions(
-  { set = {}, rewrite, replace, current }: PublishOptions,
+  { set = {}, erase, rewrite, replace, current }: PublishOptions,
   plans: readonly Plan[],
 ): void {
   const columns = plans.flatMap(({ rowColumns }) => rowColumns);
-  for (const name of Object.keys(set)) requireColumn(columns, name);
+  for (const name of Object.keys({ ...set, ...erase })) requireColumn(columns, name);
   if (Object.keys(set).length > 0 && !rewrite) throw new InputError('--set is for a rewrite. Add --rewrite.');
   if (replace && (rewrite || current))
     throw new InputError(

@@ -43,7 +43,7 @@ function fingerprintOf(described: Described, survey: Survey): string {
 export function versionManifest(
   described: Described,
   survey: Survey,
-  past: Pick<Manifest, 'mode' | 'droppedRows' | 'batches'>,
+  past: Pick<Manifest, 'mode' | 'columnLineage' | 'droppedRows' | 'batches'>,
 ): Manifest {
   const fingerprint = fingerprintOf(described, survey);
   return { formatVersion: FORMAT_VERSIONS.manifest, ...described, location: DATA_FOLDER, fingerprint, ...past, survey };

@@ -1,8 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { findColumn } from '@cadastre/contract/columns';
+import { newErasures } from '@cadastre/contract/diff/contracts';
 import type { History } from '@cadastre/contract/history';
 import type { Manifest } from '@cadastre/contract/manifest';
-import { RELEASED_FOLDER } from '@cadastre/contract/package-layout';
+import { DATA_FOLDER, RELEASED_FOLDER } from '@cadastre/contract/package-layout';
+import { sum } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { count } from '@cadastre/core/text';
 import { isLocal } from '@cadastre/storage/schemes';
@@ -25,6 +28,7 @@ const MOST_BATCHES = 10_000;
 export interface Materials {
   readonly plan: Plan;
   readonly described: Described;
+  readonly columnLineage?: Manifest['columnLineage'];
   readonly data: DataFolder;
   readonly base?: Base;
   /** A hash of the sources, if they can be told without reading rows. */
@@ -98,7 +102,7 @@ const LOST = 'Put them back, publish their rows again, or go back with "cadastre
 
 /** Works out a product's next version. It writes nothing but drafts. */
 export async function nextVersion(job: Job, materials: Materials): Promise<NextVersion> {
-  const { plan, described, data, base, sources } = materials;
+  const { plan, described, columnLineage, data, base, sources } = materials;
   const { name, mode = 'replace' } = plan.product;
   const { last, isRolledBack } = data.history ?? {};
   const isInPlace = base !== undefined && !base.isElsewhere;
@@ -106,7 +110,11 @@ export async function nextVersion(job: Job, materials: Materials): Promise<NextV
     refuseLost(name, from.parts, LOST);
     return { ...from, state, last };
   };
-  if (job.current && !job.rewrite) {
+  if (job.erase && mode === 'replace' && Object.keys(job.erase).some((column) => findColumn(plan.columns, column)))
+    throw new InputError(
+      `${name} is made anew by each publish. Remove the rows from its source, and publish it without --erase.`,
+    );
+  if (job.current && !(job.rewrite && mode !== 'replace' && base)) {
     if (isInPlace) return unchanged(base, 'kept');
     throw new InputError(`${name} has no version at ${shortPath(data.root)}. Publish it without --current.`);
   }
@@ -157,10 +165,13 @@ export async function nextVersion(job: Job, materials: Materials): Promise<NextV
   const expired = published.filter(
     (part) => isExpired(part) && (mode !== 'replace' || !remaining.has(partitionOf(part))),
   );
-  const shortfall = job.acceptDrop ? (base?.manifest.survey.rows ?? 0) - rowsIn(kept) : 0;
+  const erased = base ? sum(newErasures(base.manifest.contract, plan.contract), (erasure) => erasure.rows) : 0;
+  const allowed = job.acceptDrop || job.erase ? Infinity : rowsIn(expired) + erased;
+  const shortfall = Math.min(allowed, (base?.manifest.survey.rows ?? 0) - rowsIn(kept));
   const parts = placed(data, kept, published, draft?.batch);
   const manifest = versionManifest(described, surveyOf((draft ?? (rewritten as Draft)).survey, parts), {
     mode: mode === 'replace' ? undefined : mode,
+    columnLineage,
     droppedRows: (base?.manifest.droppedRows ?? 0) + Math.max(rowsIn(expired), shortfall) || undefined,
     batches:
       mode === 'append'
@@ -170,6 +181,12 @@ export async function nextVersion(job: Job, materials: Materials): Promise<NextV
   const next = { state: 'made', last: draft && { sources, rows } } as const;
   // A version from release 0.1 stays in its own folder until it changes.
   const isSame =
-    isInPlace && mode === 'replace' && !base.manifest.mode && manifest.fingerprint === base.manifest.fingerprint;
-  return isSame && kept.every((part) => published.includes(part)) ? { ...base, ...next } : { manifest, parts, ...next };
+    isInPlace &&
+    mode === 'replace' &&
+    !base.manifest.mode &&
+    manifest.fingerprint === base.manifest.fingerprint &&
+    base.manifest.location !== DATA_FOLDER;
+  return isSame && kept.every((part) => published.includes(part))
+    ? { ...base, manifest: { ...base.manifest, columnLineage }, ...next }
+    : { manifest, parts, ...next };
 }

@@ -1,6 +1,7 @@
 import { type Column, findColumn, kindOf, requireColumn, unknownColumn } from '@cadastre/contract/columns';
 import {
   type Contract,
+  contractSchema,
   type Field,
   fieldSchema,
   freshnessSchema,
@@ -8,7 +9,7 @@ import {
   relationshipSchema,
   retentionSchema,
 } from '@cadastre/contract/contract';
-import { MODES } from '@cadastre/contract/manifest';
+import { type ColumnSource, MODES } from '@cadastre/contract/manifest';
 import { questionSchema } from '@cadastre/contract/question';
 import { readOptionsShape } from '@cadastre/contract/read-options-schema';
 import { ruleProblems } from '@cadastre/contract/rules';
@@ -26,6 +27,15 @@ export interface RowColumn extends Column {
   readonly field: Field;
   readonly takes: string;
   readonly acceptsNull: boolean;
+  /** Where the definition declares them. */
+  readonly sources?: readonly ColumnSource[];
+}
+
+/** What a product takes over from its inputs. */
+export interface Inherited {
+  /** For each of its columns that is personal for that reason, the input's column. */
+  readonly personal: ReadonlyMap<string, string>;
+  readonly classification?: string;
 }
 
 /** A product whose definition has been checked. */
@@ -36,6 +46,8 @@ export interface Plan {
   readonly columns: readonly Column[];
   readonly key: readonly KeyColumn[];
   readonly dimensions: readonly RowColumn[];
+  /** The same definition, checked again with what it inherits. */
+  inheriting(inherited: Inherited): Plan;
 }
 
 const names = z.array(z.string()).optional();
@@ -67,6 +79,16 @@ const definitionSchema = z.strictObject({
   dimensions: names,
   omit: names,
   inputs: names,
+  uses: z.record(z.string(), z.array(z.string())).optional(),
+  ...contractSchema.pick({
+    contact: true,
+    status: true,
+    tags: true,
+    waiver: true,
+    deprecated: true,
+    deprecatedVersions: true,
+    erasures: true,
+  }).shape,
   mode: z.enum(MODES).optional(),
   location: z.string().refine(isLocation, `Give ${LOCATION_FORMS}.`).optional(),
   classification: z.string().min(1).optional(),
@@ -78,14 +100,29 @@ const definitionSchema = z.strictObject({
   rows: z.custom(isRows, 'Use an iterable, a function that gives one, { file: "…" } or { sql: "…" }.'),
 });
 
-function rowColumnsOf({ schema }: Product, problems: Problem[]): RowColumn[] {
+/** Reads `madeFrom`, or gives what is wrong with it. An input's name may have dots of its own. */
+function declaredSources(madeFrom: unknown, inputs: readonly string[]): ColumnSource[] | string {
+  const sources: ColumnSource[] = [];
+  for (const text of [madeFrom].flat().map(String)) {
+    const input = inputs.filter((one) => fold(text).startsWith(`${fold(one)}.`)).sort((a, b) => b.length - a.length)[0];
+    if (input === undefined)
+      return `"${text}" is no column of an input. Write it as orders.email, with orders among the inputs.`;
+    sources.push({ input, column: text.slice(input.length + 1) });
+  }
+  return sources;
+}
+
+function rowColumnsOf({ schema, inputs = [] }: Product, { personal }: Inherited, problems: Problem[]): RowColumn[] {
   const columns: RowColumn[] = [];
   const seen = new Set<string>();
   for (const [column, type] of Object.entries<z.ZodType>(schema.shape)) {
     const report = (message: string, below: Path = []): number =>
       problems.push({ path: ['schema', column, ...below], message });
-    const { field, ...reading } = zodField(column, type);
-    const checked = check(fieldSchema, field);
+    const { field, madeFrom, ...taking } = zodField(column, type);
+    const checked = check(fieldSchema, personal.has(column) ? { ...field, is_pii: true } : field);
+    const sources = madeFrom === undefined ? undefined : declaredSources(madeFrom, inputs);
+    if (typeof sources === 'string') report(sources, ['madeFrom']);
+    const reading = { ...taking, sources: typeof sources === 'string' ? undefined : sources };
     if (field.data_type === undefined) {
       report("This schema has no column type of its own. Give it one with .meta({ data_type: 'VARCHAR' }).");
     } else if ('problems' in checked) {
@@ -102,12 +139,25 @@ function rowColumnsOf({ schema }: Product, problems: Problem[]): RowColumn[] {
 }
 
 /** Checks a definition, and throws one error with every mistake in it. */
-export function planOf(definition: unknown, placeOf: (path: Path) => string): Plan {
+export function planOf(
+  definition: unknown,
+  placeOf: (path: Path) => string,
+  inherited: Inherited = { personal: new Map() },
+): Plan {
   const checked = check(definitionSchema, definition);
   if ('problems' in checked) throw problemsError(checked.problems, placeOf);
   const product = definition as Product;
   const problems: Problem[] = [];
-  const rowColumns = rowColumnsOf(product, problems);
+  const rowColumns = rowColumnsOf(product, inherited, problems);
+  for (const input of Object.keys(product.uses ?? {}).filter((one) => !product.inputs?.includes(one)))
+    problems.push({
+      path: ['uses', input],
+      message: `${input} is not among the inputs. Add it there, or take it out here.`,
+    });
+  const whyPersonal = (column: string): string => {
+    const source = inherited.personal.get(column);
+    return `${column} is personal data${source ? `, because it is made from ${source} and has no waiver` : ''}`;
+  };
   const source = 'file' in product.rows && check(fileRowsSchema, product.rows);
   if (source && 'problems' in source)
     problems.push(...source.problems.map(({ path, message }) => ({ path: ['rows', ...path], message })));
@@ -131,7 +181,7 @@ export function planOf(definition: unknown, placeOf: (path: Path) => string): Pl
     });
   const unfit = ({ name, type, field }: RowColumn): string | false =>
     field.is_pii
-      ? `${name} is personal data, and its values would appear in the manifest. Use another column.`
+      ? `${whyPersonal(name)}, and its values would appear in the manifest. Use another column.`
       : kindOf(type) === 'other' && `${name} is ${type}. Use a column of text, numbers, booleans or times.`;
   const omitted = pick('omit');
   const key = pick('partitionKey', (column, derived) =>
@@ -164,7 +214,7 @@ export function planOf(definition: unknown, placeOf: (path: Path) => string): Pl
     for (const { name } of Object.keys(where)
       .flatMap((used) => findColumn(written, used) ?? [])
       .filter(({ field }) => field.is_pii)) {
-      const message = `${name} is personal data, and this value would appear in the manifest. Write forEach: '${name}'.`;
+      const message = `${whyPersonal(name)}, and this value would appear in the manifest. Write forEach: '${name}'.`;
       problems.push({ path: ['questions', question, 'where', name], message });
     }
   }
@@ -177,7 +227,14 @@ export function planOf(definition: unknown, placeOf: (path: Path) => string): Pl
     entity: product.name,
     description: product.description ?? product.schema.description,
     owner: product.owner,
-    classification: product.classification,
+    contact: product.contact,
+    status: product.status,
+    tags: product.tags && [...product.tags],
+    classification: inherited.classification ?? product.classification,
+    waiver: product.waiver,
+    deprecated: product.deprecated || undefined,
+    deprecatedVersions: product.deprecatedVersions,
+    erasures: product.erasures && [...product.erasures],
     sources: { lakehouse: { table: product.name, table_type: product.tableType } },
     lineage: { upstream: [...(product.inputs ?? [])] },
     fields,
@@ -192,5 +249,14 @@ export function planOf(definition: unknown, placeOf: (path: Path) => string): Pl
     problems.push({ path: key === 'fields' ? ['schema', ...column] : path, message });
   }
   if (problems.length) throw problemsError(problems, placeOf);
-  return { product, contract, rowColumns, columns: written.map(({ name, type }) => ({ name, type })), key, dimensions };
+  const columns = written.map(({ name, type }) => ({ name, type }));
+  return {
+    product,
+    contract,
+    rowColumns,
+    columns,
+    key,
+    dimensions,
+    inheriting: (more) => planOf(definition, placeOf, more),
+  };
 }

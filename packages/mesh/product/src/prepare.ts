@@ -1,14 +1,17 @@
 import { currentVersion, type History } from '@cadastre/contract/history';
 import type { InputVersion, Manifest } from '@cadastre/contract/manifest';
+import { HISTORY_FOLDER } from '@cadastre/contract/package-layout';
 import { at } from '@cadastre/core/collections';
 import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
+import { noticeName } from '@cadastre/lake/tables/product/withdrawal';
 import { absoluteLocation, isLocal } from '@cadastre/storage/schemes';
 import type { ScratchFolder } from '@cadastre/system/scratch';
 import pMap from 'p-map';
 import { batchOf, writeDraft } from './draft.ts';
+import { governed } from './governance.ts';
 import type { KnownTables } from './inputs.ts';
 import type { Job } from './job.ts';
-import type { Described } from './manifest.ts';
+import { describe } from './manifest.ts';
 import { type Materials, type NextVersion, nextVersion } from './next-version.ts';
 import type { Plan } from './plan.ts';
 import { sourcesDigest } from './rows/digest.ts';
@@ -43,7 +46,8 @@ export class Preparation {
   constructor(
     private readonly job: Job,
     readonly plan: Plan,
-    private readonly described: Described,
+    /** The package's `read` is this asset's. */
+    private readonly isDefault: boolean,
     private readonly drafts: ScratchFolder,
   ) {
     const { name, location } = plan.product;
@@ -62,7 +66,12 @@ export class Preparation {
   }
 
   private async prepareOn(engine: Engine, where: string, data: DataFolder, tables: KnownTables): Promise<Prepared> {
-    const { job, plan, described } = this;
+    const { job } = this;
+    const resolved = job.current && !job.rewrite ? undefined : await tables.inputsOf(engine, this.plan);
+    const { plan, columnLineage } = resolved
+      ? await governed(engine, this.plan, resolved, job.warn)
+      : { plan: this.plan };
+    const described = describe(plan, this.isDefault);
     const { name, mode = 'replace' } = plan.product;
     const staging: Staging = {
       engine,
@@ -71,7 +80,7 @@ export class Preparation {
       progress: (label) => (done) => job.onProgress?.(`${name}: ${label}`, done),
     };
     const base = await baseOf(data, this.assetFolder, !job.current && (mode === 'replace' || job.replace === true));
-    const surroundings = { ...job, inputs: job.current ? [] : await tables.inputsOf(engine, plan) };
+    const surroundings = { ...job, inputs: resolved ?? [] };
     const from = String(surroundings.inputs.map(({ digest }) => digest));
     const folder = (): string => this.drafts.pathOf(`rows/${name}/${this.folders++}`);
     const readRows = async (): ReturnType<Materials['newRows']> => {
@@ -82,17 +91,21 @@ export class Preparation {
     const next = await nextVersion(job, {
       plan,
       described,
+      columnLineage,
       data,
       base,
       // Rows that were read for an earlier attempt may be older than their sources are now.
-      sources: job.current || this.drafted ? undefined : await sourcesDigest(engine, plan, described, surroundings),
+      sources:
+        job.current || this.drafted
+          ? undefined
+          : await sourcesDigest(engine, plan, [described, columnLineage], surroundings),
       newRows: () => {
         if (!this.drafted || ('sql' in plan.product.rows && this.drafted.from !== from))
           this.drafted = { from, rows: readRows() };
         return this.drafted.rows;
       },
       rewritten: async ({ manifest, parts }) =>
-        writeDraft(staging, await stagePublished(staging, manifest, parts, job.set ?? {}), folder()),
+        writeDraft(staging, await stagePublished(staging, manifest, parts, job), folder()),
     });
     const [before, now] = [
       data.history && currentVersion(data.history).inputs,
@@ -129,6 +142,12 @@ export async function nextHistory({ data, base, manifest, inputs, state, last }:
   let { history } = data;
   if (!history && base && !base.isElsewhere)
     history = withVersion(undefined, undefined, base.manifest, await data.addManifest(base.manifest));
+  // A withdrawn version that had no file of its own comes back under the same names.
+  const notice = noticeName(manifest);
+  if (state === 'made' && history?.withdrawn?.includes(notice)) {
+    await data.storage.remove(`${HISTORY_FOLDER}/${notice}`);
+    history = { ...history, withdrawn: history.withdrawn.filter((other) => other !== notice) };
+  }
   const isStored = history && JSON.stringify(manifest) === JSON.stringify(base?.manifest) && !base?.isElsewhere;
   const isNew = manifest.fingerprint !== base?.manifest.fingerprint;
   const before: Manifest | undefined = history && base?.manifest;

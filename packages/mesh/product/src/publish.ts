@@ -16,7 +16,7 @@ import { ENTRY_POINT, writeEntryPoints } from './entry-points.ts';
 import { refuseFailing } from './gate.ts';
 import { KnownTables } from './inputs.ts';
 import { type Job, type Publisher, refuseUnusedOptions } from './job.ts';
-import { describe, packaged } from './manifest.ts';
+import { packaged } from './manifest.ts';
 import { inputsFirst, outlineOf } from './order.ts';
 import { packageOf, refuseRemoval, removeOthers, switchEntryPoints, switchVersion } from './package-files.ts';
 import { type Plan, planOf } from './plan.ts';
@@ -57,6 +57,8 @@ interface Work extends Job {
   isOvertaken?(): boolean;
 }
 
+const isPacking = (): boolean => /^pre(pack|publishOnly)$/.test(process.env.npm_lifecycle_event ?? '');
+
 /** It changes with every publish. */
 const stampIn = (folder: string): string => stampOf(join(folder, PUBLISHED_FOLDER, ENTRY_POINT));
 
@@ -86,7 +88,7 @@ async function attempt(
     stored.push({
       ...version,
       written,
-      history: withReleases(prepared.data.history, await nextHistory(prepared), own?.version),
+      history: withReleases(prepared.data.history, await nextHistory(prepared), own?.version, isPacking()),
     });
   }
   const names = work.plans.map(({ product }) => product.name);
@@ -123,7 +125,7 @@ async function attempt(
 async function publishDrafts(work: Work, drafts: ScratchFolder): Promise<Publication | undefined> {
   const products = inputsFirst(work.plans.map((plan) => ({ ...outlineOf(plan.contract), plan })))
     .filter(({ name }) => work.only?.includes(name) ?? true)
-    .map(({ plan }) => new Preparation(work, plan, describe(plan, plan === work.plans[0]), drafts));
+    .map(({ plan }) => new Preparation(work, plan, plan === work.plans[0], drafts));
   const replaces = work.isOvertaken && products.some(({ plan }) => plan.product.mode !== 'append');
   const mustRestart = (): boolean => Boolean(replaces && work.isOvertaken?.());
   let first: string | undefined;
@@ -171,6 +173,8 @@ async function publishPlans(work: Work): Promise<Publication | undefined> {
 
 const jobOf = (publisher: Publisher, folder: string): Job => ({
   ...publisher,
+  // An erasure is a rewrite that reads no new rows.
+  ...(publisher.erase && { rewrite: true, current: true }),
   folder,
   warn: publisher.warn ?? (() => {}),
 });

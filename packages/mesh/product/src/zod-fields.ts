@@ -127,6 +127,8 @@ const META_KEYS = [
   'freshness_indicator',
   'timezone',
   'severity',
+  'deprecated',
+  'waiver',
 ];
 
 export interface ZodField {
@@ -135,19 +137,21 @@ export interface ZodField {
   /** The JavaScript type that the schema takes: `number`, `bigint`, `date`, `array` and so on. */
   readonly takes: string;
   readonly acceptsNull: boolean;
+  /** The inputs' columns that it is declared to be made from. */
+  readonly madeFrom: unknown;
 }
 
 /** A column of a row schema in a contract's terms. */
 export function zodField(name: string, schema: z.ZodType): ZodField {
   const { def, meta } = unwrap(schema, 'out');
   const [fromNull, fromNothing] = [schema.safeParse(null), schema.safeParse(undefined)];
-  const { data_type, description, constraints: stated, ...rest } = meta;
+  const { data_type, description, constraints: stated, madeFrom, ...rest } = meta;
   const { constraints: derived, lost } = constraintsOf(def);
   const constraints = { ...derived, ...(stated as object) };
   for (const key of Object.keys(derived) as (keyof Constraints)[])
     if (String(derived[key]) !== String(constraints[key])) lost.push(`the schema's own ${key}`);
   // A near miss stays in the field, where it is refused with a suggestion: `isPii` must not pass for a remark.
-  const isOwn = (key: string): boolean => nearest(key, [...META_KEYS, 'data_type']) !== undefined;
+  const isOwn = (key: string): boolean => nearest(key, [...META_KEYS, 'data_type', 'madeFrom']) !== undefined;
   const own = Object.entries(rest).filter(([key]) => isOwn(key));
   const not_carried = [...lost, ...Object.keys(rest).flatMap((key) => (isOwn(key) ? [] : `the metadata "${key}"`))];
   return {
@@ -160,6 +164,7 @@ export function zodField(name: string, schema: z.ZodType): ZodField {
       constraints: Object.keys(constraints).length ? constraints : undefined,
       not_carried: not_carried.length ? not_carried : undefined,
     },
+    madeFrom,
     takes: baseOf(unwrap(schema, 'in').def),
     acceptsNull: fromNull.success && fromNull.data === null,
   };

@@ -2,13 +2,15 @@ import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import type { Catalog } from '@cadastre/catalog/catalog';
 import { Contracts, type Entity, tableNameOf } from '@cadastre/catalog/contracts/contracts';
-import type { Diagnostic } from '@cadastre/catalog/contracts/entity-files';
+import { type Diagnostic, diagnosticText } from '@cadastre/catalog/contracts/entity-files';
 import { wholeAsset } from '@cadastre/catalog/drift/current';
 import { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
 import { readableManifest } from '@cadastre/catalog/products/live';
 import { localRouter, type Router } from '@cadastre/catalog/router';
 import { metadataFile } from '@cadastre/catalog/state/metadata-file';
 import { type Severity, tableTypeOf } from '@cadastre/contract/contract';
+import { deprecationText } from '@cadastre/contract/deprecation';
+import { NO_OWNER } from '@cadastre/contract/owner';
 import { InputError } from '@cadastre/core/errors';
 import { fold } from '@cadastre/core/text';
 import { type Engine, withEngine } from '@cadastre/lake/query/engine';
@@ -16,8 +18,9 @@ import { releaseCopies } from '@cadastre/storage/cache/cache';
 import { whyReadOnly } from '@cadastre/system/read-only';
 import { readConfig } from '@cadastre/workspace/config';
 import { CONFIG_FILE } from '@cadastre/workspace/workspace';
+import { deprecatedIn, deprecationChecks } from './checks/deprecation.ts';
 import { type Context, evaluate } from './checks/evaluate.ts';
-import { type CheckResult, type CheckStatus, summarize } from './checks/model.ts';
+import { type CheckResult, type CheckStatus, type OwnedResult, summarize } from './checks/model.ts';
 import { type Opened, openTarget } from './checks/open.ts';
 import { readHistory, writeHistory } from './history/open.ts';
 import { whyHistoryIsReadOnly } from './history/read-only.ts';
@@ -48,11 +51,11 @@ export interface CheckReport {
   readonly run: number | null;
   readonly checkedAt: string;
   readonly summary: Readonly<Record<CheckStatus, number>>;
-  readonly checks: readonly CheckResult[];
+  readonly checks: readonly OwnedResult[];
   /** For each table that a check needed and that has files that cannot be read: which, why, and the way out. */
   readonly partial: readonly string[];
   readonly changes: readonly Change[];
-  /** Why the webhook did not take the changes. They are sent again at the next run. */
+  /** Why a webhook did not take its changes. They are sent again at the next run. */
   readonly webhookError: string | null;
   /** What zod schemas and ODCS documents say that their contracts do not. The rules among it are in `checks` too. */
   readonly notCarried: readonly Diagnostic[];
@@ -79,6 +82,8 @@ async function resultsOf(contracts: Contracts, engine: Engine, route: Router, en
     droppedRows: ({ entry }) => entry && readableManifest(catalog.workspace, entry)?.droppedRows,
     open: (target) => {
       const key = target.entry ?? target.declaration;
+      const damage = target.entry && contracts.unusable.get(target.entry);
+      if (damage) return Promise.resolve({ state: 'broken', message: diagnosticText(damage) });
       const table = opened.get(key) ?? openTarget(catalog, engine, target);
       opened.set(key, table);
       return table;
@@ -86,8 +91,19 @@ async function resultsOf(contracts: Contracts, engine: Engine, route: Router, en
   };
   // Each file is read once, so keeping its bytes would only take memory.
   await engine.run('SET enable_external_file_cache = false');
-  const results: CheckResult[][] = [];
-  for (const entity of entities) results.push(await evaluate(context, entity).finally(releaseCopies));
+  const results: OwnedResult[][] = [];
+  for (const entity of entities) {
+    const { contract, entry } = entity;
+    const whose = {
+      owner: contract.owner === NO_OWNER ? (entry?.owner ?? null) : contract.owner,
+      version: entry?.package?.version ?? null,
+    };
+    const own = [
+      ...(await evaluate(context, entity).finally(releaseCopies)),
+      ...deprecationChecks(contracts, entity, now),
+    ];
+    results.push(own.map((result) => ({ ...result, ...whose })));
+  }
   return {
     checks: results.flat().map((one) => policy.check(one)),
     partial: [...context.partial].map((text) => policy.text(text)),
@@ -108,7 +124,7 @@ async function refuseUncheckable(contracts: Contracts, names: readonly string[])
 export async function check(catalog: Catalog, options: RunOptions = {}): Promise<CheckReport> {
   const { entities: names = [], now = new Date() } = options;
   const { workspace } = catalog;
-  const { webhook } = readConfig(workspace);
+  const config = readConfig(workspace);
   const contracts = await Contracts.require(catalog);
   await refuseUncheckable(contracts, names);
   const entities = names.length ? [...new Set(names.map((name) => contracts.entity(name)))] : contracts.entities;
@@ -130,9 +146,11 @@ export async function check(catalog: Catalog, options: RunOptions = {}): Promise
         const changes = await history.changesIn(checks);
         const run = await history.record(checks.map(forOthers), now, (entity) => tables.get(entity) ?? entity);
         // Under the lock, so that two runs at once do not both announce one change.
-        const error =
-          webhook && changes.length > 0 ? await postChanges(webhook, changes.map(forOthers), now) : undefined;
-        if (error === undefined) await history.announce(changes, run);
+        const { untold, error } = await postChanges(config, changes.map(forOthers), now);
+        await history.announce(
+          changes.filter((_, i) => !untold.has(i)),
+          run,
+        );
         return { run, changes, webhookError: error ?? null };
       });
     const recorded = whyHistoryIsReadOnly(workspace) ? { run: null, changes: [], webhookError: null } : await record();
@@ -148,9 +166,17 @@ export async function check(catalog: Catalog, options: RunOptions = {}): Promise
       notCarried: contracts.notCarried,
       warnings: [
         ...contracts.warnings,
+        ...entities.flatMap((declaration) =>
+          deprecatedIn({ declaration, entry: declaration.entry }).map(([what, deprecation]) => ({
+            ...declaration.locate({ path: ['deprecated'], message: '' }),
+            message: `${what} ${deprecationText(deprecation, now)}.`,
+          })),
+        ),
         ...checks.flatMap(({ entity, column, kind, warning }) =>
           warning
-            ? contracts.entity(entity).locate({ path: [kind], message: `${kind} of ${entity}.${column}: ${warning}.` })
+            ? contracts
+                .entity(entity)
+                .locate({ path: [kind], message: `${kind} of ${[entity, column ?? []].flat().join('.')}: ${warning}.` })
             : [],
         ),
         ...[...routingWarnings].map((message) => ({ file: CONFIG_FILE, line: null, path: 'trino', message })),

@@ -1,11 +1,11 @@
 import { fold } from '@cadastre/core/text';
 import type { Cell, Database, Session, Transaction } from '@cadastre/database/database';
-import { type CheckResult, type CheckStatus, idOf } from './checks/model.ts';
+import { type CheckResult, type CheckStatus, idOf, type OwnedResult } from './checks/model.ts';
 import { type CopiedTable, updateRecent } from './history/recent.ts';
 import { addRows, lastRun } from './history/tables.ts';
 
 /** A check whose status differs from the one that was last announced. */
-export type Change = CheckResult & { readonly previous: CheckStatus | null };
+export type Change = OwnedResult & { readonly previous: CheckStatus | null };
 
 export interface AcceptedDrop {
   readonly entity: string;
@@ -39,8 +39,16 @@ export class HistoryWriter {
         return [run, ...check, status, reason, observed, threshold, message];
       }),
     );
+    // Rows that fail a critical check may be doubled, and a count of them would make the repair a drop.
+    const failing = new Set(
+      results.flatMap(({ entity, status, severity }) => (status === 'failed' && severity === 'critical' ? entity : [])),
+    );
     const grown = results.filter(
-      (one) => one.kind === 'row_count_drop' && one.status === 'passed' && one.observed !== one.threshold,
+      (one) =>
+        !failing.has(one.entity) &&
+        one.kind === 'row_count_drop' &&
+        one.status === 'passed' &&
+        one.observed !== one.threshold,
     );
     await this.add(
       'baselines',
@@ -51,7 +59,7 @@ export class HistoryWriter {
   }
 
   /** A new check that passes is not a change. */
-  async changesIn(results: readonly CheckResult[]): Promise<Change[]> {
+  async changesIn(results: readonly OwnedResult[]): Promise<Change[]> {
     const statuses = await this.transaction.rows<[string, CheckStatus]>(
       'SELECT check_id, status FROM recent_announced',
     );

@@ -1,7 +1,7 @@
 import { groupBy } from '@cadastre/core/collections';
 import type { CheckReport } from './check.ts';
 import { labelOf } from './checks/labels.ts';
-import type { CheckResult } from './checks/model.ts';
+import type { CheckResult, OwnedResult } from './checks/model.ts';
 
 /** XML 1.0 cannot hold most control characters, even escaped. */
 function escaped(text: string): string {
@@ -15,11 +15,18 @@ function counts(checks: readonly CheckResult[]): string {
   return `tests="${checks.length}" failures="${having('failed')}" errors="0" skipped="${having('not_evaluated')}"`;
 }
 
-function testCase(check: CheckResult): string {
-  const { entity, status, severity, message, observed, threshold, samples } = check;
+function propertiesOf({ owner, version }: OwnedResult): string[] {
+  const known = Object.entries({ owner, version }).flatMap(([name, value]) =>
+    value ? `      <property name="${name}" value="${escaped(value)}"/>` : [],
+  );
+  return known.length ? ['    <properties>', ...known, '    </properties>'] : [];
+}
+
+function testCase(check: OwnedResult): string {
+  const { entity, status, severity, message, observed, threshold, samples, owner, version } = check;
   const open = `    <testcase classname="${escaped(entity)}" name="${escaped(labelOf(check))}"`;
   if (status === 'passed') return `${open}/>`;
-  const facts = escaped(JSON.stringify({ observed, threshold, samples }));
+  const facts = escaped(JSON.stringify({ observed, threshold, samples, owner, version }));
   const inner =
     status === 'failed'
       ? `<failure type="${severity}" message="${escaped(message)}">${facts}</failure>`
@@ -31,6 +38,7 @@ function testCase(check: CheckResult): string {
 export function junitOf({ checks, checkedAt }: CheckReport): string {
   const suites = [...groupBy(checks, ({ entity }) => entity)].flatMap(([entity, own]) => [
     `  <testsuite name="${escaped(entity)}" ${counts(own)} timestamp="${checkedAt.slice(0, 19)}">`,
+    ...propertiesOf(own[0]),
     ...own.map(testCase),
     '  </testsuite>',
   ]);

@@ -54,7 +54,7 @@ test('an entity file, a zod schema and an ODCS document are one contract, with t
     at: z.iso.datetime({ local: true }).meta({ freshness_indicator: true, timezone: 'Asia/Tokyo' }),
   };
   const { description, classification, freshness, relationships } = ORDERS;
-  const rows = [1n, 1n].map((id) => ({
+  const rows = [1n, 2n].map((id) => ({
     id,
     email: 'a@b.co',
     total: 1,
@@ -79,7 +79,7 @@ test('an entity file, a zod schema and an ODCS document are one contract, with t
   await build(lake.workspace);
   const { checks } = await check(lake.catalog, { now: new Date('2024-01-01T00:05Z') });
   expect(checks.map(({ kind }) => kind)).toEqual(deriveChecks(ORDERS).map(({ check }) => check.kind));
-  expect(checks.filter(({ status }) => status === 'failed').map(({ kind }) => kind)).toEqual(['unique']);
+  expect(checks.filter(({ status }) => status === 'failed')).toEqual([]);
 });
 
 test('what a zod schema demands and a contract cannot say is listed, and a mistyped mark is refused', async () => {

@@ -4,7 +4,10 @@ import { type Bound, Contracts } from '@cadastre/catalog/contracts/contracts';
 import type { Diagnostic } from '@cadastre/catalog/contracts/entity-files';
 import { referenceLocation } from '@cadastre/catalog/contracts/reference-tables';
 import { unknownAsset } from '@cadastre/catalog/names';
-import { namesOf } from '@cadastre/contract/columns';
+import { findingText } from '@cadastre/catalog/products/finding-text';
+import { packageFindings, refuseUnbuilt } from '@cadastre/catalog/products/findings';
+import { inputName } from '@cadastre/catalog/products/majors';
+import { findColumn, namesOf } from '@cadastre/contract/columns';
 import { ruleProblems } from '@cadastre/contract/rules';
 import type { Problem } from '@cadastre/core/problems';
 import { suggest } from '@cadastre/core/suggest';
@@ -103,17 +106,44 @@ export function danglingIn(contracts: Contracts): { problems: Diagnostic[]; warn
   return { problems, warnings };
 }
 
+/** Packages that cannot be used, and products that use a column which their input no longer has. */
+function packageProblems({ catalog }: Contracts): Diagnostic[] {
+  const file = shortPath(catalog.workspace.configFile);
+  const lost = catalog.entries.flatMap((entry) =>
+    Object.entries(entry.columnLineage?.uses ?? {}).flatMap(([name, columns]) => {
+      const [input] = catalog.named(inputName(catalog, entry.madeFrom, name));
+      const gone = input && !input.refused ? columns.filter((column) => !findColumn(input.columns, column)) : [];
+      const version = input?.package ? ` ${input.package.version}` : '';
+      return gone.length
+        ? `${entry.name} (owned by ${entry.owner}) uses ${few(gone)} of ${input?.name}, which${version && ` in${version}`} is gone. Publish it again from that version, or install the one that it was made from beside it.`
+        : [];
+    }),
+  );
+  return [...packageFindings(catalog).map((one) => `${findingText(one)}.`), ...lost].map((message) => ({
+    file,
+    line: null,
+    path: 'packages',
+    message,
+  }));
+}
+
 const byPlace = (a: Diagnostic, b: Diagnostic): number => compareText(a.file, b.file) || (a.line ?? 0) - (b.line ?? 0);
 
 /** Finds every mistake in a workspace's contracts, without reading any data. */
 export async function validate(catalog: Catalog): Promise<Validation> {
+  refuseUnbuilt(catalog, { needsLakes: false });
   const contracts = await Contracts.read(catalog);
   const dangling = danglingIn(contracts);
-  const problems = [...contracts.problems, ...dangling.problems];
+  const problems = [
+    ...contracts.problems,
+    ...contracts.unusable.values(),
+    ...dangling.problems,
+    ...packageProblems(contracts),
+  ];
   const warnings = [...contracts.warnings, ...dangling.warnings];
   for (const declaration of contracts.declarations) warnings.push(...cautions(declaration).map(declaration.locate));
 
-  const products = contracts.entities.filter(({ spelling }) => spelling === 'product');
+  const products = contracts.entities.filter(({ spelling, entry }) => spelling === 'product' && !entry?.refused);
   for (const { contract, locate } of products) problems.push(...ruleProblems(contract).map(locate));
   const ageless = products.flatMap(({ contract }) => (contract.freshness ? [] : contract.entity));
   if (ageless.length > 0) {

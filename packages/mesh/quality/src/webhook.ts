@@ -1,6 +1,7 @@
 import { InputError, messageOf } from '@cadastre/core/errors';
-import { count, few } from '@cadastre/core/text';
-import { labelOf } from './checks/labels.ts';
+import { count, few, sameName } from '@cadastre/core/text';
+import type { Config } from '@cadastre/workspace/settings/schema';
+import { labelOf, ownerText } from './checks/labels.ts';
 import type { Change } from './history.ts';
 
 const TIMEOUT_MS = 10_000;
@@ -20,8 +21,10 @@ function addressOf(setting: string): URL {
 const forChat = (text: string): string => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 
 /** Posts changes in one request, without their samples. It gives the reason if they were not taken, never the URL. */
-export async function postChanges(setting: string, changes: readonly Change[], now: Date): Promise<string | undefined> {
-  const lines = changes.map((one) => `${one.entity} ${labelOf(one)} ${one.status.replace('_', ' ')}: ${one.message}`);
+async function post(setting: string, changes: readonly Change[], now: Date): Promise<string | undefined> {
+  const lines = changes.map(
+    (one) => `${ownerText(one)} ${labelOf(one)} ${one.status.replace('_', ' ')}: ${one.message}`,
+  );
   const body = JSON.stringify({
     text: forChat(`${count(changes.length, 'check')} changed state:\n${few(lines, 10, '\n')}`),
     checkedAt: now.toISOString(),
@@ -49,4 +52,36 @@ export async function postChanges(setting: string, changes: readonly Change[], n
   } catch (error) {
     return messageOf((error as Error).cause ?? error);
   }
+}
+
+/** Tells the workspace's webhook of all changes, and each owner's of its own. `untold` has the places of those that one of them did not take. */
+export async function postChanges(
+  { webhook, owners }: Config,
+  changes: readonly Change[],
+  now: Date,
+): Promise<{ untold: Set<number>; error?: string }> {
+  const hooks = [
+    ...(webhook ? [{ webhook, owner: undefined }] : []),
+    ...Object.entries(owners).map(([owner, own]) => ({ ...own, owner })),
+  ];
+  const untold = new Set<number>();
+  const errors = await Promise.all(
+    hooks.map(async ({ webhook: setting, owner }) => {
+      const own = [...changes.entries()].filter(
+        ([, change]) => owner === undefined || sameName(owner, change.owner ?? ''),
+      );
+      const error =
+        own.length > 0
+          ? await post(
+              setting,
+              own.map(([, change]) => change),
+              now,
+            )
+          : undefined;
+      if (error === undefined) return [];
+      for (const [i] of own) untold.add(i);
+      return owner === undefined ? error : `for ${owner}, ${error}`;
+    }),
+  );
+  return { untold, error: errors.flat().join('; ') || undefined };
 }

@@ -10,6 +10,7 @@ import type { Value } from '@cadastre/contract/values';
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import { predicateOf } from '@cadastre/cost/predicate';
 import { keyTest } from '@cadastre/cost/prune';
+import { withdrawalOf } from '@cadastre/lake/tables/product/withdrawal';
 import { openStorage } from '@cadastre/storage/schemes';
 import { textReader, valueReader } from './cells.ts';
 import { filtersOf } from './filters.ts';
@@ -56,6 +57,8 @@ async function* readRows(
   const others = namesOf(selected.filter(({ type }) => kindOf(type) === 'other'));
   const texts = filtered.map((column) => textIn(manifest, column));
   const values = selected.map((column) => [column.name, valueIn(manifest, column)] as const);
+  const withdrawal = await withdrawalOf(manifest);
+  if (withdrawal) throw new Error(`${withdrawal}.`);
   const storage = await openStorage(folder);
   for (const file of await fileIndexOf(survey).matching(predicate, 'statistics')) {
     for await (const rows of rowGroups(storage, file, stored, others)) {

@@ -1,6 +1,7 @@
 import { BUMPS, type Bump, type Change, largestBump } from '@cadastre/contract/diff/change';
 import { diffContracts } from '@cadastre/contract/diff/contracts';
 import { diffManifests } from '@cadastre/contract/diff/manifests';
+import { historyChanges } from './lost-history.ts';
 import type { Version } from './versions.ts';
 
 export interface AssetChange extends Change {
@@ -19,16 +20,17 @@ export function pairs(before: readonly Version[], after: readonly Version[]): [V
   return before.map((old) => [old, after.find(({ name }) => isSingle || name === old.name)]);
 }
 
-export function compareVersions(before: readonly Version[], after: readonly Version[]): Comparison {
+async function changesOf(old: Version, now: Version | undefined): Promise<Change[]> {
+  if (!now) return [{ bump: 'major', kind: 'asset-removed', message: 'the asset is removed' }];
+  if (!old.manifest || !now.manifest) return diffContracts(old.contract, now.contract);
+  return diffManifests(old.manifest, now.manifest, await historyChanges(old.manifest, now.manifest, now.filesAt));
+}
+
+export async function compareVersions(before: readonly Version[], after: readonly Version[]): Promise<Comparison> {
   const paired = pairs(before, after);
-  const changes = paired.flatMap(([old, now]): AssetChange[] => {
-    if (!now) return [{ asset: old.name, bump: 'major', kind: 'asset-removed', message: 'the asset is removed' }];
-    const found =
-      old.manifest && now.manifest
-        ? diffManifests(old.manifest, now.manifest)
-        : diffContracts(old.contract, now.contract);
-    return found.map((change) => ({ asset: old.name, ...change }));
-  });
+  const changes: AssetChange[] = [];
+  for (const [old, now] of paired)
+    for (const change of await changesOf(old, now)) changes.push({ asset: old.name, ...change });
   for (const { name } of after.filter((now) => !paired.some(([, other]) => other === now))) {
     changes.push({ asset: name, bump: 'minor', kind: 'asset-added', message: 'the asset is added' });
   }

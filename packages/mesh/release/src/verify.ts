@@ -1,11 +1,14 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { type FoundManifest, manifestsAt, workspaceManifests } from '@cadastre/catalog/scan/manifests';
+import { foundProducts } from '@cadastre/catalog/products/found';
+import { manifestsAt } from '@cadastre/catalog/scan/manifests';
+import type { Manifest } from '@cadastre/contract/manifest';
 import { filesFolder } from '@cadastre/contract/package-layout';
 import { InputError, StorageError } from '@cadastre/core/errors';
 import { suggest } from '@cadastre/core/suggest';
 import { sameName } from '@cadastre/core/text';
 import { fileIndexOf } from '@cadastre/cost/file-index';
+import { withdrawalOf } from '@cadastre/lake/tables/product/withdrawal';
 import { type FileFault, faultsIn } from '@cadastre/product/verify';
 import { openStorage } from '@cadastre/storage/schemes';
 import { MissingError } from '@cadastre/storage/storage';
@@ -20,28 +23,35 @@ export interface Verified {
   readonly faults: readonly FileFault[];
   /** Why the files could not be reached. */
   readonly unchecked?: string;
+  /** Why its manifest cannot be used. */
+  readonly refused?: string;
 }
 
-function manifestsFor(targets: readonly string[], from: string): FoundManifest[] {
+type Found = { readonly name: string; readonly file: string; readonly package?: Manifest['package'] } & (
+  | { readonly manifest: Manifest }
+  | { readonly reason: string }
+);
+
+const foundAt = (path: string): Found[] =>
+  manifestsAt(path).map((one) => ({ ...one, name: one.manifest.name, package: one.manifest.package }));
+
+function manifestsFor(targets: readonly string[], from: string): Found[] {
   const workspace = Workspace.find(from);
-  const all = (): FoundManifest[] =>
-    workspace ? workspaceManifests(workspace, readConfig(workspace)) : manifestsAt(shortPath(from));
+  const all = (): Found[] => (workspace ? foundProducts(workspace, readConfig(workspace)) : foundAt(shortPath(from)));
   const found =
     targets.length === 0
       ? all()
       : targets.flatMap((target) => {
           const path = shortPath(resolve(from, target));
-          const there = existsSync(path) ? manifestsAt(path) : [];
+          const there = existsSync(path) ? foundAt(path) : [];
           if (there.length > 0) return there;
           const known = all();
-          const named = known.filter(
-            ({ manifest }) => sameName(manifest.name, target) || manifest.package?.name === target,
-          );
+          const named = known.filter((one) => sameName(one.name, target) || one.package?.name === target);
           if (named.length > 0) return named;
           throw new InputError(
             `"${target}" is no published asset, package or manifest. ${suggest(
               target,
-              known.map(({ manifest }) => manifest.name),
+              known.map(({ name }) => name),
             )}`,
           );
         });
@@ -53,14 +63,23 @@ function manifestsFor(targets: readonly string[], from: string): FoundManifest[]
 /** Checks products' files against their manifests' checksums. A target is an asset, a package, a folder or a manifest. */
 export async function verify(targets: readonly string[], from: string): Promise<Verified[]> {
   const results: Verified[] = [];
-  for (const { file, manifest } of manifestsFor(targets, from)) {
+  for (const found of manifestsFor(targets, from)) {
+    const refused = (reason: string): number =>
+      results.push({ asset: found.name, location: dirname(found.file), files: 0, faults: [], refused: reason });
+    if ('reason' in found) {
+      refused(found.reason);
+      continue;
+    }
+    const { file, manifest } = found;
     const location = filesFolder(manifest, dirname(file));
-    const result = { asset: manifest.name, location, files: fileIndexOf(manifest.survey).count };
+    const result = { asset: found.name, location, files: fileIndexOf(manifest.survey).count };
     try {
       // A location that is gone altogether may only be unmounted.
       if (manifest.store && !(await (await openStorage(manifest.store)).exists()))
         throw new MissingError(manifest.store);
-      results.push({ ...result, faults: await faultsIn(location, manifest) });
+      const withdrawal = await withdrawalOf(manifest);
+      if (withdrawal) refused(withdrawal);
+      else results.push({ ...result, faults: await faultsIn(location, manifest) });
     } catch (error) {
       if (!(error instanceof StorageError)) throw error;
       results.push({ ...result, faults: [], unchecked: error.message });

@@ -73,8 +73,9 @@ async function assetFor(
   predicate: Predicate,
   options: PlanOptions,
 ): Promise<Current> {
-  if (isTrusted(catalog, entry, options))
-    return { storage: (await catalog.tableOf(entry)).storage, survey: catalog.surveyOf(entry) };
+  // The full check gives the reason why a table is refused.
+  const trusted = isTrusted(catalog, entry, options) && (await catalog.tableOf(entry).catch(() => undefined));
+  if (trusted) return { storage: trusted.storage, survey: catalog.surveyOf(entry) };
   // A file that stands in the way may have gone from a folder that a partial listing would not enter.
   const mayBeRefused = entry.refused || unreadFiles(catalog.surveyOf(entry), predicate).length > 0;
   return mayBeRefused ? currentAsset(catalog, entry, engine) : relisted(catalog, entry, predicate, engine);

@@ -74,7 +74,7 @@ async function confirm(
  * from the entry, the whole asset is surveyed, because one new file can change a column's type.
  */
 export async function relisted(catalog: Catalog, entry: Entry, predicate: Predicate, engine: Engine): Promise<Current> {
-  if (tableFormatOf(entry).hasKeyInPaths && !catalog.isOutdated(entry)) {
+  if (tableFormatOf(entry).hasKeyInPaths && !catalog.isOutdated(entry) && !entry.packageFault) {
     try {
       const table = await catalog.tableOf(entry);
       const survey = await confirm(table, catalog.surveyOf(entry), predicate, engine);

@@ -33,6 +33,21 @@ export const isRule = (notCarried: string): boolean => !notCarried.startsWith('t
 
 const severity = z.enum(SEVERITIES).optional().describe('How much a failed check matters. By default, critical');
 
+export const STATUSES = ['proposed', 'draft', 'active', 'deprecated', 'retired'] as const;
+
+const deprecationSchema = z.strictObject({
+  date: z.iso.date('Give a day, as in 2025-06-30.').optional().describe('The last day on which it may be used'),
+  successor: text.optional().describe('What to use in its place'),
+  reason: text.optional(),
+});
+
+const deprecated = z
+  .union([z.boolean(), deprecationSchema], 'Give true, or any of date (as in 2025-06-30), successor and reason.')
+  .optional()
+  .describe('It is going away');
+
+const reason = z.string('Give the reason, as text.').regex(/\S/, 'A waiver needs a reason. Write it here.').optional();
+
 const listedValue = z.union([z.string(), z.number(), z.boolean()]);
 
 const ruleSchema = z.strictObject({
@@ -73,6 +88,8 @@ export const fieldSchema = z.strictObject({
   freshness_indicator: z.boolean().optional().describe('The newest value of this column is the age of the table'),
   timezone: text.optional().describe('The zone of times that carry none, such as Asia/Tokyo. By default, UTC'),
   severity,
+  deprecated,
+  waiver: reason.describe('Why it is not personal, although it is made from a column that is'),
   constraints: constraintsSchema.optional(),
   /** What a zod schema demands of the column and a contract has no word for. */
   not_carried: z.array(text).optional(),
@@ -126,7 +143,22 @@ export const contractSchema = z.strictObject({
   entity: text,
   description: z.string().optional(),
   owner: text,
+  contact: text.optional().describe('How to reach the owner'),
+  status: z.enum(STATUSES).optional(),
+  tags: z.array(text).optional(),
   classification: text.optional(),
+  waiver: reason.describe('Why it is less restricted than one of its inputs'),
+  deprecated,
+  deprecatedVersions: z
+    .record(z.string().regex(/^\d+$/, 'Give the number of a major version.'), deprecationSchema)
+    .optional()
+    .describe('Earlier major versions that are going away'),
+  erasures: z
+    .array(
+      z.strictObject({ reference: text.describe('Of the request, and never a personal value'), rows: z.int().min(1) }),
+    )
+    .optional()
+    .describe('Rows that were removed on request'),
   sources: sourcesSchema.optional(),
   lineage: lineageSchema,
   fields: z.array(fieldSchema),
@@ -137,7 +169,6 @@ export const contractSchema = z.strictObject({
     .boolean()
     .optional()
     .describe('Nobody has yet confirmed which fields are personal, so the public gets no values'),
-  /** A product never has this or `draft`, since installed readers refuse a manifest with a key that they do not know. */
   unchecked: z.array(uncheckedSchema).optional().describe('Rules that are declared, and reported as not evaluated'),
 });
 
@@ -148,6 +179,7 @@ export type Rule = z.infer<typeof ruleSchema>;
 export type LogicalType = (typeof LOGICAL_TYPES)[number];
 export type Relationship = z.infer<typeof relationshipSchema>;
 export type Unchecked = z.infer<typeof uncheckedSchema>;
+export type Deprecation = z.infer<typeof deprecationSchema>;
 export type Severity = (typeof SEVERITIES)[number];
 
 export function tableTypeOf({ sources }: Contract): 'event' | 'snapshot' | undefined {

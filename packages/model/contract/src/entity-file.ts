@@ -26,6 +26,9 @@ export const entitySchema = z.strictObject({
   entity: text.describe('The name by which other entities refer to this one'),
   description: text.describe('What one row is'),
   owner: text.describe('The team that answers for the table'),
+  contact: contractSchema.shape.contact,
+  status: contractSchema.shape.status,
+  tags: contractSchema.shape.tags,
   classification: text.describe('Who may see it, such as public, internal, confidential or restricted'),
   sources: sourcesSchema.describe('Where the rows are'),
   lineage: lineageSchema.extend({ upstream: lineageSchema.shape.upstream.default([]) }),
@@ -33,6 +36,10 @@ export const entitySchema = z.strictObject({
   freshness: contractSchema.shape.freshness,
   relationships: contractSchema.shape.relationships,
   retention: contractSchema.shape.retention,
+  waiver: contractSchema.shape.waiver,
+  deprecated: contractSchema.shape.deprecated,
+  deprecatedVersions: contractSchema.shape.deprecatedVersions,
+  erasures: contractSchema.shape.erasures,
   draft: contractSchema.shape.draft,
   unchecked: contractSchema.shape.unchecked,
 });
@@ -72,8 +79,8 @@ const EXAMPLES: Record<string, string> = {
 };
 
 const NAMES =
-  /^(entity|description|owner|name|table|path|pattern|upstream|downstream|rule|definition|column|\w+_(column|table))$/;
-const WORDS = /^(null_expectation|severity|table_type|relationship_type|logical_type|format)$/;
+  /^(entity|description|owner|name|table|path|pattern|upstream|downstream|rule|definition|column|contact|tags|successor|reference|\w+_(column|table))$/;
+const WORDS = /^(null_expectation|status|severity|table_type|relationship_type|logical_type|format)$/;
 
 function isTextual(field: { data_type?: unknown; logical_type?: unknown }): boolean {
   const logical_type = LOGICAL_TYPES.find((type) => type === String(field.logical_type).toLowerCase());

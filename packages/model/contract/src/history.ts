@@ -45,6 +45,8 @@ const historySchema = z.object({
   highest: size,
   /** Oldest first. */
   versions: z.array(versionSchema),
+  /** The names of the notices that stand for withdrawn versions. */
+  withdrawn: z.array(z.string()).optional(),
   /** The package's version at the last publish. */
   packageVersion: z.string().optional(),
   /** Hashes of the last publish's sources, where they can be told without reading rows, and of its rows. */

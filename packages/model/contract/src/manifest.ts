@@ -22,6 +22,21 @@ export interface InputVersion {
   readonly catalogued?: string;
 }
 
+export interface ColumnSource {
+  readonly input: string;
+  readonly column: string;
+  /** Its values are only counted, or choose or order rows, so they do not show in the result. */
+  readonly isIndirect?: boolean;
+}
+
+/** How a product's columns depend on those of its inputs. */
+export interface ColumnLineage {
+  /** The columns that it needs of each input. Of an input that is not listed, it may need any. */
+  readonly uses: Readonly<Record<string, readonly string[]>>;
+  /** What each of its own columns is made from, where that is known. */
+  readonly sources: Readonly<Record<string, readonly ColumnSource[]>>;
+}
+
 /** What `publish` writes beside a product's files: its contract, and what was measured of them. */
 export interface Manifest {
   readonly formatVersion: number;
@@ -46,6 +61,7 @@ export interface Manifest {
   readonly mode?: Mode;
   /** Those of the contract's inputs that were assets. */
   readonly inputs?: readonly InputVersion[];
+  readonly columnLineage?: ColumnLineage;
   /** How many rows have gone on purpose over the product's life, by its retention or by a drop that was accepted. */
   readonly droppedRows?: number;
   /** A hash of each of the last sets of rows that were appended, so that none is appended twice. */
@@ -97,6 +113,15 @@ const manifestSchema: z.ZodType<Manifest> = z.object({
   fingerprint: z.string(),
   mode: z.enum(MODES).optional(),
   inputs: z.array(inputVersionSchema).optional(),
+  columnLineage: z
+    .object({
+      uses: z.record(z.string(), z.array(z.string())),
+      sources: z.record(
+        z.string(),
+        z.array(z.object({ input: z.string(), column: z.string(), isIndirect: z.boolean().optional() })),
+      ),
+    })
+    .optional(),
   droppedRows: size.optional(),
   batches: z.array(z.string()).optional(),
   survey: z.object({

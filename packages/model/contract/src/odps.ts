@@ -1,5 +1,5 @@
 import type { Contract } from './contract.ts';
-import { customProperties, fundamentalsOf, type Release, type Written } from './odcs/write.ts';
+import { customProperties, fundamentalsOf, type Release, urlOf, type Written } from './odcs/write.ts';
 
 export interface ProductRelease extends Release {
   /** The version of an input's contract, if the input has a contract. */
@@ -18,6 +18,8 @@ export function writeOdps(contract: Contract, { version, partitionKey = [], vers
     apiVersion: 'v1.0.0',
     kind: 'DataProduct',
     ...fundamentalsOf(contract, version),
+    // This standard has no channel without a URL.
+    ...(!urlOf(contract.contact ?? '') && { support: undefined }),
     inputPorts: ports,
     outputPorts: [
       {

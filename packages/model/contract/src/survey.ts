@@ -107,6 +107,7 @@ export interface Finding {
     | 'csv'
     | 'json'
     | 'layout'
+    | 'package'
     | 'unreadable-column'
     | 'unread-files';
   readonly message: string;

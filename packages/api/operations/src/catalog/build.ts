@@ -27,12 +27,13 @@ export async function build(context: Context, { metadataTo }: BuildOptions = {})
   const policy = await reportPolicy(context, catalog);
   // A manifest is what its package says. Whether the files agree is seen here, and not left for a later query.
   const { stale, unchecked } = await drift(catalog, {
-    entries: entries.filter(({ origin }) => origin.kind === 'package'),
+    entries: entries.filter(({ origin, packageFault }) => origin.kind === 'package' && !packageFault),
     warn,
   });
   for (const { asset, degree } of stale)
     warn(`The files of ${asset} differ from its manifest (${degree}). Publish it again.`);
-  for (const { asset, reason } of unchecked.map((one) => policy.reason(one)))
+  const unreadable = unchecked.filter(({ refused }) => refused).map(({ asset, reason }) => ({ asset, reason }));
+  for (const { asset, reason } of unchecked.flatMap((one) => (one.refused ? [] : policy.reason(one))))
     warn(`The files of ${asset} could not be checked: ${reason}.`);
   if (entries.length === 0)
     warn('No manifest was found. Run "cadastre publish", and check "packages" in cadastre.yaml.');
@@ -40,7 +41,7 @@ export async function build(context: Context, { metadataTo }: BuildOptions = {})
   const metadata = await buildMetadata(context.workspace(), target);
   for (const problem of metadata.dangling) warn(diagnosticText(problem));
   return {
-    ...policy.change(report),
+    ...policy.change({ ...report, refused: [...report.refused, ...unreadable] }),
     files: sum(entries, ({ files }) => files),
     rows: sum(entries, ({ rows }) => rows),
     metadata,

@@ -1,5 +1,6 @@
 import type { Catalog } from '@cadastre/catalog/catalog';
 import { drift as compare, type DriftReport } from '@cadastre/catalog/drift/drift';
+import { refuseUnbuilt } from '@cadastre/catalog/products/findings';
 import { sum } from '@cadastre/core/collections';
 import type { Context } from '../context.ts';
 import { reportPolicy } from '../privacy.ts';
@@ -24,6 +25,7 @@ const surveysIn = ({ entries }: Catalog): string => JSON.stringify(entries.map((
 /** If a writer replaces entries meanwhile, the comparison is made once more, so that it speaks of those. */
 async function driftHere(context: Context, assets: readonly string[], mayRepeat = true): Promise<DriftReport> {
   const catalog = await context.catalog();
+  refuseUnbuilt(catalog, { needsLakes: true });
   const entries = assets.length ? [...new Set(assets.map((name) => catalog.require(name)))] : undefined;
   const comparing = compare(catalog, { entries, warn: context.warn });
   await Promise.allSettled([comparing]);

@@ -14,11 +14,11 @@ export interface WatchOptions {
   readonly signal?: AbortSignal;
 }
 
-const hasChanges = ({ added, updated, removed }: UpdateReport): boolean =>
-  added.length + updated.length + removed.length > 0;
+const hasChanges = ({ added, updated, removed, changes }: UpdateReport): boolean =>
+  changes.length + added.length + updated.length + removed.length > 0;
 
-const troubleIn = ({ unchecked, refused, diverged, failed }: UpdateReport): string =>
-  JSON.stringify([unchecked, refused, diverged, failed]);
+const troubleIn = ({ unchecked, refused, diverged, failed, packages }: UpdateReport): string =>
+  JSON.stringify([unchecked, refused, diverged, failed, packages]);
 
 /** `derivedFrom` is the trouble of the pass that `_metadata` and the engine were last brought in line with. */
 async function pass(context: Context, derivedFrom?: string): Promise<Refreshed> {

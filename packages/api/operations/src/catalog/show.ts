@@ -1,4 +1,5 @@
 import { changedInputs } from '@cadastre/catalog/products/behind';
+import { packageFindings } from '@cadastre/catalog/products/findings';
 import { type ShownVersion, versionsOf } from '@cadastre/catalog/products/versions';
 import { standings } from '@cadastre/catalog/state/verifications';
 import type { Contract } from '@cadastre/contract/contract';
@@ -46,7 +47,12 @@ export async function show(context: Context, name: string, { files }: ShowOption
     ...standings(catalog.workspace)(entry),
     location: catalog.locationOf(entry),
     contract: contract ? privacy.contract(contract) : null,
-    findings: survey.findings,
+    findings: [
+      ...survey.findings,
+      ...packageFindings(catalog).flatMap(({ asset, reason }): Finding[] =>
+        asset === entry.name && !entry.packageFault ? [{ code: 'package', message: reason }] : [],
+      ),
+    ],
     failed: failedFiles(survey).map(({ path, reason }) => ({ path, reason })),
     behind: changedInputs(catalog)(entry),
     versions: await versionsOf(catalog.workspace, entry, privacy),

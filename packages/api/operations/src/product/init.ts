@@ -10,6 +10,8 @@ import type { Context } from '../context.ts';
 
 export interface InitOptions {
   readonly owner?: string;
+  /** The npm registry that its data may go to. */
+  readonly registry?: string;
 }
 
 export interface Initialized {
@@ -48,11 +50,11 @@ export function initMesh(context: Context, folder: string): Initialized {
   ]);
 }
 
-export function initProduct(context: Context, name = 'my-product', { owner }: InitOptions = {}): Initialized {
+export function initProduct(context: Context, name = 'my-product', { owner, registry }: InitOptions = {}): Initialized {
   // A path such as products/orders says where the package goes.
   const isScoped = name.startsWith('@');
   const folder = isScoped ? name.replace(/^.*?\//, '') : name;
-  const files = scaffold({ name: isScoped ? name : name.replace(/\/+$/, '').replace(/^.*\//, ''), owner });
+  const files = scaffold({ name: isScoped ? name : name.replace(/\/+$/, '').replace(/^.*\//, ''), owner, registry });
   const settings = '# Products in this folder and up to two levels below are found by themselves.\n';
   const needsSettings = !context.findWorkspace();
   return inNewFolder(context, folder, () => [

@@ -4,6 +4,7 @@ import { fileIndexOf } from '@cadastre/cost/file-index';
 import type { PublishOptions } from '@cadastre/product/job';
 import { type Failure, type MeshPublisher, publishAll as publishMesh } from '@cadastre/product/mesh/publish-all';
 import { type Publication as PackagePublication, type Published, publishPackage } from '@cadastre/product/publish';
+import { RELEASING } from '@cadastre/release/programs';
 import { readConfig } from '@cadastre/workspace/config';
 import { Workspace } from '@cadastre/workspace/workspace';
 import { type Built, build } from '../catalog/build.ts';
@@ -38,9 +39,9 @@ function publishFolder(
   options: PublishOptions,
   only?: readonly string[],
 ) {
-  const { force, rewrite, set, replace, acceptDrop, current } = options;
+  const { force, rewrite, set, erase, replace, acceptDrop, current } = options;
   const publisher = {
-    ...{ force, rewrite, set, replace, acceptDrop, current, only },
+    ...{ force, rewrite, set, erase, replace, acceptDrop, current, only },
     workspace: Workspace.find(path) ?? context.findWorkspace(),
     warn: context.warn,
     onProgress: (label: string, count: number) => context.counter(label)(count),
@@ -72,6 +73,7 @@ export async function publish(
   target = '.',
   options: PublishOptions = {},
 ): Promise<Publication> {
+  if (process.env[RELEASING]) return { published: [], removed: [] };
   return reportOf(context, [await publishFolder(context, library, context.path(target), options)]);
 }
 

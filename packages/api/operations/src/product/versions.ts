@@ -4,11 +4,16 @@ import { InputError } from '@cadastre/core/errors';
 import { type Collected, collectGarbage, DEFAULT_KEEP } from '@cadastre/product/versions/gc';
 import { ownedProducts } from '@cadastre/product/versions/owned';
 import { type RolledBack, rollBack } from '@cadastre/product/versions/rollback';
+import {
+  type Withdrawn,
+  type WithdrawOptions,
+  withdraw as withdrawVersions,
+} from '@cadastre/product/versions/withdraw';
 import { renewMetadata } from '../catalog/derived.ts';
 import type { Context } from '../context.ts';
 import { reportPolicy } from '../privacy.ts';
 
-export type { RolledBack };
+export type { RolledBack, Withdrawn, WithdrawOptions };
 
 export interface RollbackOptions {
   /** A version's number. By default, the one that the current version was made from. */
@@ -58,4 +63,14 @@ export async function gc(context: Context, assets: readonly string[] = [], optio
     bytes: sum(products, ({ bytes }) => bytes),
     products,
   };
+}
+
+export async function withdraw(
+  context: Context,
+  asset: string,
+  versions: readonly string[],
+  options: WithdrawOptions = {},
+): Promise<Withdrawn> {
+  if (versions.length === 0) throw new InputError('Say which versions to withdraw.');
+  return withdrawVersions(at(ownedProducts(context.findWorkspace(), context.folder, [asset]), 0), versions, options);
 }

@@ -1,18 +1,19 @@
+import type { Reached } from '@cadastre/catalog/lineage/reach';
 import { type Comparison, compareVersions, pairs } from '@cadastre/release/compare';
-import { downstreamOf, type Reached } from '@cadastre/release/downstream';
 import { sideAt } from '@cadastre/release/versions';
 import { shortPath } from '@cadastre/system/paths';
 import { Workspace } from '@cadastre/workspace/workspace';
 import type { Context } from '../context.ts';
+import { brokenBy, type PlatformOption } from './consumers.ts';
 import type { KeyEffect } from './key-effect.ts';
 
-export interface DiffOptions {
+export interface DiffOptions extends PlatformOption {
   /** The scenario in which a new key is priced. By default, the workspace's own. */
   readonly scenario?: string;
 }
 
 export interface Diff extends Comparison {
-  /** What the major changes reach in the workspace. */
+  /** What the major changes break, in the workspace and on the platform. */
   readonly downstream: readonly Reached[];
   readonly keyEffects: readonly KeyEffect[];
   /** What was not compared, and why. */
@@ -29,7 +30,7 @@ export async function diff(
   const workspace = context.findWorkspace() ?? Workspace.find(context.path(newPath));
   const scenario = context.path(options.scenario);
   const [before, after] = [sideAt(shortPath(context.path(oldPath))), sideAt(shortPath(context.path(newPath)))];
-  const comparison = compareVersions(before.versions, after.versions);
+  const comparison = await compareVersions(before.versions, after.versions);
   const notes = new Set([...before.notCarried, ...after.notCarried].map((text) => `Not compared: ${text}`));
   const keyEffects: KeyEffect[] = [];
   for (const [{ name, manifest: old }, now] of pairs(before.versions, after.versions)) {
@@ -44,7 +45,6 @@ export async function diff(
     const { keyEffect } = await import('./key-effect.ts');
     keyEffects.push(await keyEffect(old, now.manifest, workspace, scenario));
   }
-  const broken = comparison.changes.flatMap(({ bump, asset }) => (bump === 'major' ? asset : []));
-  const downstream = workspace && broken.length > 0 ? await downstreamOf(workspace, broken) : [];
+  const downstream = await brokenBy(context, workspace, comparison.changes, before.package?.version, options);
   return { ...comparison, downstream, keyEffects, notes: [...notes] };
 }

@@ -9,5 +9,8 @@ export interface VerifyReport {
 
 export async function verify(context: Context, targets: readonly string[] = []): Promise<VerifyReport> {
   const assets = await verifyProducts(targets, context.folder);
-  return { ok: assets.every(({ faults, unchecked }) => faults.length === 0 && !unchecked), assets };
+  return {
+    ok: assets.every(({ faults, unchecked, refused }) => faults.length === 0 && !unchecked && !refused),
+    assets,
+  };
 }

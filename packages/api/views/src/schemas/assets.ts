@@ -14,7 +14,11 @@ export const assetSchema = z.object({
   description: text,
   subject: z.string(),
   package: z.object({ name: z.string(), version: z.string() }).nullable(),
+  deprecated: z
+    .object({ date: z.string().optional(), successor: z.string().optional(), reason: z.string().optional() })
+    .nullable(),
   inputs: names,
+  uses: z.record(z.string(), names).describe('The columns that a product needs of each input, where that is known'),
   source: z.string(),
   path: z.string(),
   refused: z.boolean().describe('It has never been read, so its format and rows are null, and `error` says why'),
@@ -119,6 +123,12 @@ export const hitSchema = z.object({
   matches: names,
   refused: z.string().optional().describe('Why the table has never been read'),
   score: z.number(),
+});
+
+export const consumersSchema = z.object({
+  consumers: list(
+    z.object({ asset: z.string(), owner: text, through: z.string(), by: z.enum(['lineage', 'union', 'relationship']) }),
+  ),
 });
 
 export const driftSchema = z.object({

@@ -10,6 +10,7 @@ import { joinPath, shortPath } from '@cadastre/system/paths';
 import { readConfig } from '@cadastre/workspace/config';
 import type { Catalog } from '../catalog.ts';
 import { type Entry, placeOf } from '../entry.ts';
+import { inputName } from '../products/majors.ts';
 import { type Declaration, type Diagnostic, diagnosticOf, diagnosticText, readEntityFiles } from './entity-files.ts';
 
 const MOST_SHOWN = 50;
@@ -70,21 +71,42 @@ export function manifestFileOf({ workspace }: Catalog, { origin }: Entry): strin
   return joinPath(workspace.absolute(placeOf(origin)), MANIFEST_FILE);
 }
 
+/** A product's contract with the names that this catalog has for it and for the major versions that it was made from. */
+function inCatalogTerms(catalog: Catalog, entry: Entry, contract: Contract): Contract {
+  const named = (input: string): string => inputName(catalog, entry.madeFrom, input);
+  const { sources, lineage, relationships } = contract;
+  return {
+    ...contract,
+    ...(entry.product && {
+      entity: entry.name,
+      sources: { ...sources, lakehouse: { ...sources?.lakehouse, table: entry.name } },
+    }),
+    ...(entry.deprecated && entry.product && { deprecated: entry.deprecated }),
+    lineage: { ...lineage, upstream: lineage.upstream.map(named) },
+    ...(relationships && {
+      relationships: relationships.map((one) => ({ ...one, target_table: named(one.target_table) })),
+    }),
+  };
+}
+
+/** `text` is the product's manifest, if that is there and can be used. */
 async function productDeclaration(
   catalog: Catalog,
   entry: Entry,
-  warnings: Diagnostic[],
+  text: string | undefined,
   stored?: Contract,
 ): Promise<Bound> {
   const { parseManifest } = await import('@cadastre/contract/manifest');
   const file = manifestFileOf(catalog, entry);
-  const text = readIfPresent(file);
-  const isFallback = text === undefined;
-  const contract = isFallback ? (stored ?? contractFromEntry(entry)) : parseManifest(text, shortPath(file)).contract;
-  const message = `This is gone, so only the columns of ${entry.name} are checked. Publish it again, or run "cadastre build".`;
-  if (isFallback && !stored) warnings.push({ file: shortPath(file), line: null, path: '', message });
+  const contract =
+    text === undefined ? (stored ?? contractFromEntry(entry)) : parseManifest(text, shortPath(file)).contract;
   const fix = "Change the product's definition, and publish it again.";
-  return { spelling: 'product', ...generated(file, contract, fix), entry, isFallback };
+  return {
+    spelling: 'product',
+    ...generated(file, inCatalogTerms(catalog, entry, contract), fix),
+    entry,
+    isFallback: text === undefined,
+  };
 }
 
 function storedDeclaration({ workspace }: Catalog, entry: Entry, contract: Contract): Bound {
@@ -113,6 +135,8 @@ export class Contracts {
   readonly written: Bound[] = [];
   /** Mistakes that make a file unusable. */
   readonly problems: Diagnostic[] = [];
+  /** Products whose manifests have been damaged since the last build. That stops no work on other tables. */
+  readonly unusable = new Map<Entry, Diagnostic>();
   readonly warnings: Diagnostic[] = [];
   readonly notCarried: Diagnostic[] = [];
   /** The catalog is shared, and this machine has none of the entity files. */
@@ -188,14 +212,17 @@ export class Contracts {
   }
 
   private async addProduct(entry: Entry, stored?: Contract): Promise<void> {
+    const file = manifestFileOf(this.catalog, entry);
+    const text = entry.packageFault ? undefined : readIfPresent(file);
+    const message = `This is gone, so only the columns of ${entry.name} are checked. Publish it again, or run "cadastre build".`;
+    if (text === undefined && !stored && !entry.packageFault)
+      this.warnings.push({ file: shortPath(file), line: null, path: '', message });
     try {
-      this.add(await productDeclaration(this.catalog, entry, this.warnings, stored));
+      this.add(await productDeclaration(this.catalog, entry, text, stored));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      const file = manifestFileOf(this.catalog, entry);
-      const problem = diagnosticOf(file, error);
-      this.problems.push(problem);
-      this.written.push({ spelling: 'product', file, outline: {}, entry, locate: () => problem });
+      this.unusable.set(entry, diagnosticOf(file, error));
+      this.add(await productDeclaration(this.catalog, entry, undefined, stored));
     }
   }
 

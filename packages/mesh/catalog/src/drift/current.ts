@@ -22,6 +22,7 @@ export async function currentAsset(catalog: Catalog, entry: Entry, engine: Engin
     throw new (verdict.refused ? PartialTableError : StorageError)(refusalText(catalog, entry, verdict));
   const survey = currentSurvey(catalog, entry, verdict);
   if (survey) return { storage: verdict.storage, survey, label, drift: verdict.drift };
+  if (entry.packageFault) throw new StorageError(`${entry.name} is absent: ${entry.error}.`);
   throw new StorageError(
     `${entry.name} is stale (absent): its files are gone from ${verdict.storage.location}. ` +
       'Put them back, or run "cadastre refresh" to take it out of the catalog.',

@@ -47,9 +47,12 @@ async function listOrNothing(
 
 /** Compares one entry with storage, file by file. If the listing is unchanged, no file is opened. */
 export async function verifyEntry(catalog: Catalog, entry: Entry, reader: FileReader): Promise<Verdict> {
+  const { packageFault, error: fault = '' } = entry;
+  if (packageFault && (packageFault === 'refused' || entry.refused))
+    return { state: 'unchecked', reason: fault, refused: true };
   try {
     const table = await catalog.tableOf(entry);
-    const listing = await listOrNothing(catalog, entry, table);
+    const listing = packageFault ? [] : await listOrNothing(catalog, entry, table);
     const checked = { state: 'checked', storage: table.storage, digest: digestOf(listing) } as const;
     if (checked.digest === entry.digest && !catalog.isOutdated(entry)) return checked;
 
@@ -66,7 +69,8 @@ export async function verifyEntry(catalog: Catalog, entry: Entry, reader: FileRe
       const reason = `none of its files can be read; ${failed[0].path}: ${failed[0].reason}`;
       return { state: 'unchecked', reason, refused: true, failed };
     }
-    return { ...checked, drift: await driftBetween(before, undefined) };
+    const drift = await driftBetween(before, undefined);
+    return { ...checked, drift: drift && packageFault ? { ...drift, advice: `${fault}.` } : drift };
   } catch (error) {
     if (!(error instanceof StorageError || error instanceof UnreadableError)) throw error;
     return { state: 'unchecked', reason: error.message, ...(error instanceof UnreadableError && { refused: true }) };

@@ -39,7 +39,11 @@ export class Inquiry extends Judge<Entry> {
     question: Question,
     private readonly engine: Engine,
   ) {
-    super(catalog.entries, question);
+    // An earlier major version answers only for its own subject.
+    super(
+      catalog.entries.filter(({ product }) => !product || question.subject !== undefined),
+      question,
+    );
   }
 
   async verdict(entry: Entry): Promise<Verdict> {

@@ -1,8 +1,11 @@
-import { groupBy } from '@cadastre/core/collections';
-import { fold } from '@cadastre/core/text';
+import { namesOf } from '@cadastre/contract/columns';
+import { distinct, groupBy } from '@cadastre/core/collections';
+import { fold, sameName } from '@cadastre/core/text';
 import { shortPath } from '@cadastre/system/paths';
 import type { Bound, Contracts, Target } from '../contracts/contracts.ts';
 import type { Diagnostic } from '../contracts/entity-files.ts';
+import type { Entry } from '../entry.ts';
+import { valueSources } from '../lineage/reach.ts';
 
 /** What the contracts say of one table's columns. */
 export interface Marks {
@@ -22,8 +25,8 @@ export function markedIn({ outline }: Pick<Bound, 'outline'>): string[] {
 /** Its table's name is mistyped, has changed or fits several assets, so it may be about any that has no contract. */
 const isStray = ({ entry, outline }: Bound): boolean => !entry && !outline.sources?.file;
 
-/** Gives the marks of each table. A mark counts wherever it is written, also in a contract that is not in force. */
-export function marksOf({ written, problems }: Contracts): (table: Target) => Marks {
+/** A mark counts wherever it is written, also in a contract that is not in force. */
+function ownMarks({ written, problems, unusable }: Contracts): (table: Target) => Marks {
   const byEntry = groupBy(written, ({ entry }) => entry);
   const byFile = groupBy(written, ({ file }) => shortPath(file));
   const problemsByFile = groupBy(problems, ({ file }) => file);
@@ -45,7 +48,40 @@ export function marksOf({ written, problems }: Contracts): (table: Target) => Ma
       problems: [
         ...[...new Set(own.map(({ file }) => shortPath(file)))].flatMap((file) => problemsByFile.get(file) ?? []),
         ...(hasFile ? [] : unplaced),
+        ...(entry && unusable.has(entry) ? [unusable.get(entry) as Diagnostic] : []),
       ],
     };
   };
+}
+
+/**
+ * Gives the marks of each table. A product's column is also personal if it is made from one that is marked here, which
+ * its owner may not have known, unless it has a waiver. An earlier major version has the marks of the highest.
+ */
+export function marksOf(contracts: Contracts): (table: Target) => Marks {
+  const { catalog } = contracts;
+  const own = ownMarks(contracts);
+  const known = new Map<Entry, readonly string[]>();
+  const personalIn = (entry: Entry): readonly string[] => {
+    const found = known.get(entry);
+    if (found) return found;
+    const declaration = contracts.of(entry);
+    const { personal } = own({ entry, declaration });
+    // Set first, so that a cycle ends.
+    known.set(entry, personal);
+    if (entry.origin.kind !== 'package') return personal;
+    const isMarked = (source: { entry: Entry; column: string }): boolean =>
+      personalIn(source.entry).some((name) => sameName(name, source.column));
+    const inherited = namesOf(entry.columns).filter((column) => {
+      const latest = entry.product ? catalog.named(entry.product).map((other) => ({ entry: other, column })) : [];
+      const isWaived = declaration?.contract?.fields.some(({ name, waiver }) => waiver && sameName(name, column));
+      return !isWaived && [...valueSources(catalog, entry, column), ...latest].some(isMarked);
+    });
+    known.set(entry, distinct([...personal, ...inherited], fold));
+    return known.get(entry) ?? [];
+  };
+  return (table) => ({
+    ...own(table),
+    ...(table.entry?.origin.kind === 'package' && { personal: personalIn(table.entry) }),
+  });
 }

@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
 import type { InputVersion } from '@cadastre/contract/manifest';
+import { compareReleases } from '@cadastre/contract/semver';
 import type { Survey } from '@cadastre/contract/survey';
 import { memoized } from '@cadastre/core/collections';
 import type { Catalog } from '../catalog.ts';
 import { type Entry, lacksSurvey } from '../entry.ts';
 import { readableManifest } from './live.ts';
+import { assetFor } from './majors.ts';
 
 /** A product that was made from an input which has changed since. */
 export interface Behind {
@@ -37,8 +39,10 @@ export function changedInputs(catalog: Catalog, measured?: ReadonlyMap<Entry, st
     lacksSurvey(entry) ? undefined : surveyFingerprint(catalog.surveyOf(entry)),
   );
   const hasChanged = (made: InputVersion): boolean => {
-    const [input, other] = catalog.named(made.name);
-    if (!input || other) return false;
+    const input = assetFor(catalog, made);
+    // Then it is this workspace that lags.
+    const isOlder = input?.package && made.version !== null && compareReleases(input.package.version, made.version) < 0;
+    if (!input || input.refused || isOlder) return false;
     const now = input.origin.kind === 'package' ? fingerprintOf(input) : measured?.get(input);
     if (now !== undefined || input.origin.kind === 'package') return (now ?? made.fingerprint) !== made.fingerprint;
     return ![made.fingerprint, made.catalogued, undefined].includes(catalogued(input));

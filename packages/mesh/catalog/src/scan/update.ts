@@ -7,15 +7,18 @@ import { databaseAddress } from '@cadastre/workspace/database-address';
 import type { Lake } from '@cadastre/workspace/settings/lake';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { Catalog } from '../catalog.ts';
+import { Contracts } from '../contracts/contracts.ts';
 import { describerOf } from '../contracts/descriptions.ts';
 import type { Unchecked } from '../drift/drift.ts';
 import { verifyEntry } from '../drift/verify.ts';
 import { type Entry, placeOf } from '../entry.ts';
 import { nameTaken } from '../names.ts';
+import { type VersionChange, versionChanges } from '../products/changes.ts';
+import { type PackageFinding, packageFindings } from '../products/findings.ts';
+import { listedPackages } from '../products/listed.ts';
 import type { NewSurveys } from '../state/new-surveys.ts';
 import type { CatalogState } from '../state/store.ts';
 import { type CatalogChange, changeBetween } from './changes.ts';
-import { manifestFiles } from './manifests.ts';
 import { mergeLake } from './merge-lake.ts';
 import { publishedEntries } from './packages.ts';
 import { type Pass, type PassResult, surveyAndUpdate } from './survey-and-update.ts';
@@ -28,6 +31,9 @@ export interface UpdateOptions {
 
 export interface UpdateReport extends CatalogChange {
   readonly assets: number;
+  readonly changes: readonly VersionChange[];
+  /** Packages that are missing, cannot be used or give two versions. The other assets are catalogued all the same. */
+  readonly packages: readonly PackageFinding[];
 }
 
 type Mode = 'build' | 'refresh';
@@ -49,7 +55,17 @@ async function surveyOrKeep(...[catalog, lake, ...rest]: Parameters<typeof surve
 }
 
 const versionOf = (entry: Entry): string =>
-  JSON.stringify([entry.origin, entry.package, entry.fingerprint, entry.madeFrom]);
+  JSON.stringify([
+    entry.name,
+    entry.origin,
+    entry.package,
+    entry.fingerprint,
+    entry.madeFrom,
+    entry.columnLineage,
+    entry.deprecated,
+    entry.packageFault,
+    entry.publishedAs,
+  ]);
 
 /** Brings published entries in line with their files, whatever their manifests say. */
 async function resurvey(catalog: Catalog, published: readonly Entry[], reader: FileReader, surveys: NewSurveys) {
@@ -57,6 +73,10 @@ async function resurvey(catalog: Catalog, published: readonly Entry[], reader: F
   const entries: Entry[] = [];
   const [unchecked, refused]: [Unchecked[], Unchecked[]] = [[], []];
   for (const fromManifest of published) {
+    if (fromManifest.packageFault) {
+      entries.push(fromManifest);
+      continue;
+    }
     const old = known.get(placeOf(fromManifest.origin));
     const entry = old && versionOf(old) === versionOf(fromManifest) ? old : fromManifest;
     const verifiedAt = new Date().toISOString();
@@ -100,7 +120,7 @@ async function updateOnce(
   { config, before, reader, surveys, discarded }: Pass<UpdatePass>,
 ): Promise<UpdatePass> {
   const catalog = new Catalog(workspace, { entries: before.entries, lakes: config.lakes });
-  const fromManifests = await publishedEntries(workspace, config, surveys);
+  const fromManifests = await publishedEntries(workspace, config, before.entries, surveys);
   const describer = await describerOf(workspace, config.entities);
   const describe = describer(before.entries);
   const isOutdated = (entry: Entry): boolean =>
@@ -111,7 +131,9 @@ async function updateOnce(
     surveys.write(workspace);
     // Only a build takes out a product whose manifest has gone; a refresh asks storage.
     const places = new Set(fromManifests.map(({ origin }) => placeOf(origin)));
-    const orphans = before.entries.filter(({ origin }) => origin.kind === 'package' && !places.has(placeOf(origin)));
+    const orphans = before.entries
+      .filter(({ origin }) => origin.kind === 'package' && !places.has(placeOf(origin)))
+      .filter(({ packageFault }) => !packageFault);
     const names = new Set([...fromManifests.map(({ name }) => name), ...config.ignore].map(fold));
     const candidates = [...fromManifests, ...orphans.filter(({ name }) => !names.has(fold(name)))];
     published = await resurvey(catalog, candidates, reader, surveys);
@@ -134,12 +156,18 @@ async function updateOnce(
 async function update(workspace: Workspace, mode: Mode, { onProgress }: UpdateOptions): Promise<UpdateReport> {
   const { before, after, lakes, published, filesOpened } = await surveyAndUpdate<UpdatePass>(
     workspace,
-    { onProgress, inputFiles: (config) => manifestFiles(workspace, config) },
+    { onProgress, inputFiles: (config) => listedPackages(workspace, config).files },
     (pass) => updateOnce(workspace, mode, pass),
   );
   const change = changeBetween(before, after, lakes, filesOpened);
+  const catalog = new Catalog(workspace, after);
+  const isUpgraded = before.entries.some(
+    ({ name, package: own }) => own && catalog.named(name)[0]?.package?.version !== own.version,
+  );
   return {
     assets: after.entries.length,
+    changes: isUpgraded ? versionChanges(before.entries, await Contracts.read(catalog)) : [],
+    packages: packageFindings(catalog),
     ...change,
     unchecked: [...published.unchecked, ...change.unchecked],
     refused: [...published.refused, ...change.refused],

@@ -70,6 +70,7 @@ npm start                                  # publishes every product, builds the
 npm test                                   # publishes, then checks contracts, files and drift
 npx cadastre init product packages/returns # adds a unit; run npm install afterwards
 npx changeset                              # describes a change for the next release
+npm run release -- --registry <url>        # checks the versions, and publishes the packages there
 \`\`\`
 
 \`.github/workflows/nightly.yml\` runs \`npm run nightly\`. Put the step that fetches each night's rows before it. Set the
@@ -90,6 +91,7 @@ export function meshFiles(name: string): Record<string, string> {
   const unit = JSON.parse(scaffold({ name: `@${scope}/orders` })['package.json'] ?? '');
   // Packing ships what the last night published, and reads no rows.
   unit.scripts.prepack = 'cadastre publish --current 1>&2';
+  unit.scripts.prepublishOnly = `${unit.scripts.prepack} && cadastre release --guard 1>&2`;
   return {
     'package.json': json({
       name: scope,
@@ -101,6 +103,7 @@ export function meshFiles(name: string): Record<string, string> {
         build: 'cadastre publish --all',
         start: 'npm run -s build && cadastre list && cadastre measure',
         test: 'npm run -s build && cadastre check && cadastre verify && cadastre drift',
+        release: 'cadastre release',
         nightly: 'cadastre publish --all && cadastre check && cadastre drift && cadastre gc --apply',
       },
       nx: { includedScripts: [] },

@@ -5,6 +5,8 @@ export interface ScaffoldOptions {
   /** The npm package's name. The asset is named after its last part. */
   readonly name: string;
   readonly owner?: string;
+  /** The npm registry that its data may go to. */
+  readonly registry?: string;
   /** Inside the Cadastre repository, the command and the library are the checkout's own. */
   readonly inRepository?: boolean;
 }
@@ -62,7 +64,7 @@ test('the reader gives every published row, with the columns of the contract', a
 `;
 
 /** The files of a new data product's package, by path. `cadastre init product` and the nx generator both write these. */
-export function scaffold({ name, owner, inRepository }: ScaffoldOptions): Record<string, string> {
+export function scaffold({ name, owner, registry, inRepository }: ScaffoldOptions): Record<string, string> {
   const asset = assetNameOf(name);
   const folder = name.replace(/^@.*\//, '');
   const cadastre = inRepository ? 'node ../../../bin/cadastre.js' : 'cadastre';
@@ -78,6 +80,7 @@ export function scaffold({ name, owner, inRepository }: ScaffoldOptions): Record
     },
     types: `./${PUBLISHED_FOLDER}/index.d.mts`,
     files: [PUBLISHED_FOLDER],
+    ...(registry && { publishConfig: { registry } }),
     scripts: {
       build: `${cadastre} publish`,
       test: inRepository
@@ -85,6 +88,8 @@ export function scaffold({ name, owner, inRepository }: ScaffoldOptions): Record
         : 'cadastre publish && cadastre verify .',
       // Publishing again puts the package's present version into the manifest.
       prepack: `${cadastre} publish 1>&2`,
+      // A plain "npm publish" passes the same gate as a release.
+      prepublishOnly: `${cadastre} publish 1>&2 && ${cadastre} release --guard 1>&2`,
     },
     ...(inRepository && { devDependencies: { '@cadastre/product': '*' }, nx: { tags: ['product'] } }),
   };

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Manifest } from '@cadastre/contract/manifest';
 import { filesFolder, MANIFEST_FILE, PUBLISHED_FOLDER } from '@cadastre/contract/package-layout';
@@ -26,6 +26,14 @@ export function localManifest(assetFolder: string): Manifest | undefined {
   const file = join(assetFolder, MANIFEST_FILE);
   const text = existsSync(file) ? readIfPresent(file) : undefined;
   return text === undefined ? undefined : manifestIn(text, file);
+}
+
+/** All the manifests in a `published` folder, the default one first. */
+export function packageManifests(published: string): Manifest[] {
+  return readdirSync(published)
+    .sort()
+    .flatMap((name) => localManifest(join(published, name)) ?? [])
+    .sort((a, b) => Number(b.reader?.isDefault ?? false) - Number(a.reader?.isDefault ?? false));
 }
 
 /**

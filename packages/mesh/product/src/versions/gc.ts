@@ -50,6 +50,14 @@ async function oldFiles({ manifest, assetFolder }: Owned): Promise<StoredFile[]>
   return listings.flatMap(({ files }, i) => files.map((file) => ({ ...file, path: `${names[i]}/${file.path}` })));
 }
 
+/** Brings the package's copy of the history up to date. */
+export function renewCopy({ folder, assetFolder, root }: Owned): Promise<void> {
+  return withLock(folder, async () => {
+    const [manifest, { history }] = [localManifest(assetFolder), await DataFolder.open(root)];
+    if (manifest && history) recordHistory(assetFolder, manifest, history);
+  });
+}
+
 /**
  * Finds the files that no kept version needs and, with `apply`, removes them. They are listed, then the history goes to
  * a new epoch, and only then do they go. A publish that stored some of them loses to that step, and stores them again
@@ -92,10 +100,7 @@ export async function collectGarbage(product: Owned, keep: number, apply: boolea
     const storage = await openStorage(root);
     await pMap(garbage, ({ path }) => storage.remove(path), { concurrency: storage.concurrency });
     if (isLocal(root)) removeAbandoned(data.storage.location);
-    await withLock(folder, async () => {
-      const [manifest, now] = [localManifest(assetFolder), (await DataFolder.open(root)).history];
-      if (manifest && now) recordHistory(assetFolder, manifest, now);
-    });
+    await renewCopy(product);
   }
   const numbers = (versions: readonly KeptVersion[]): number[] => versions.map(({ number }) => number);
   const files = garbage.map(({ path }) => path).sort();

@@ -73,7 +73,12 @@ export function withVersion(
  * Notes which versions a tarball may name, so that `gc` keeps them. That is sure when npm packs the package. Without
  * its scripts, a release shows only as a new version of the package, and may have been on either side of that.
  */
-export function withReleases(before: History | undefined, after: History, packageVersion: string | undefined): History {
+export function withReleases(
+  before: History | undefined,
+  after: History,
+  packageVersion: string | undefined,
+  isPacking: boolean,
+): History {
   const mark = (history: History, number: number, release: string): History => ({
     ...history,
     versions: history.versions.map((one) =>
@@ -85,6 +90,5 @@ export function withReleases(before: History | undefined, after: History, packag
   const isNew = last !== undefined && last !== packageVersion;
   if (before && isNew && !before.versions.some(({ releases }) => releases.includes(last)))
     history = mark(history, before.current, last);
-  const isPacking = /^pre(pack|publishOnly)$/.test(process.env.npm_lifecycle_event ?? '');
   return packageVersion && (isNew || isPacking) ? mark(history, history.current, packageVersion) : history;
 }

@@ -1,12 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import {
-  type FoundManifest,
-  isInstalledFile,
-  manifestFiles,
-  manifestsAt,
-  readManifest,
-} from '@cadastre/catalog/scan/manifests';
+import { isInstalledPath, listedPackages } from '@cadastre/catalog/products/listed';
+import { type FoundManifest, manifestsAt, readManifest } from '@cadastre/catalog/scan/manifests';
 import { HISTORY_FILE } from '@cadastre/contract/package-layout';
 import { InputError } from '@cadastre/core/errors';
 import { suggest } from '@cadastre/core/suggest';
@@ -27,8 +22,8 @@ export interface Owned extends FoundManifest {
 /** Products by name, or all. A tarball has no copy of the history, so another team's product is never among them. */
 export function ownedProducts(workspace: Workspace | undefined, from: string, names: readonly string[]): Owned[] {
   const found = workspace
-    ? manifestFiles(workspace, readConfig(workspace))
-        .filter((file) => !isInstalledFile(workspace, realpathSync(file)))
+    ? listedPackages(workspace, readConfig(workspace))
+        .files.filter((file) => !isInstalledPath(workspace, realpathSync(file)))
         .map(readManifest)
     : manifestsAt(from);
   const owned = found.flatMap(({ file, manifest }): Owned | [] => {

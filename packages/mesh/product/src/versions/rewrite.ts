@@ -3,9 +3,11 @@ import { coverageOf } from '@cadastre/contract/coverage';
 import type { Manifest } from '@cadastre/contract/manifest';
 import { InputError } from '@cadastre/core/errors';
 import { keyText } from '@cadastre/cost/key';
+import { holdsValue } from '@cadastre/lake/query/holds-value';
 import { bound, cast, identifier, literal, typeName } from '@cadastre/lake/query/quote';
 import { relationOf } from '@cadastre/lake/query/relation';
 import { sortByKey } from '@cadastre/lake/write/write';
+import type { PublishOptions } from '../job.ts';
 import type { Plan, RowColumn } from '../plan.ts';
 import { withRoom } from '../rows/long-statement.ts';
 import type { Staged, Staging } from '../rows/stage.ts';
@@ -59,12 +61,12 @@ function exactCast(value: string, from: string, { name, type }: RowColumn): stri
   );
 }
 
-/** The published rows in the definition's columns and key. `set` gives SQL for a column, over the published ones. */
+/** The published rows in the definition's columns and key. */
 export async function stagePublished(
   { engine, plan, progress }: Staging,
   published: Manifest,
   parts: readonly Part[],
-  set: Readonly<Record<string, string>>,
+  { set = {}, erase = {} }: PublishOptions,
 ): Promise<Staged> {
   const needed = neededBy(plan);
   const values = needed.map((column) => {
@@ -79,11 +81,17 @@ export async function stagePublished(
     );
   });
   const select = values.map((value, i) => `${value} AS ${identifier(namesOf(needed)[i] ?? '')}`);
+  const kept = Object.entries(erase).flatMap(([name, value]) => {
+    const column = findColumn(published.survey.columns, name);
+    return column ? `(${holdsValue(column, value)}) IS NOT TRUE` : [];
+  });
   const rows = await relationOf(engine, tableOf(published, parts));
-  const relation = `SELECT row_number() OVER () AS cadastre_row_number, * FROM (SELECT ${select.join(', ')} FROM (${rows}))`;
+  const relation = `SELECT row_number() OVER () AS cadastre_row_number, * FROM (SELECT ${select.join(', ')} FROM (${rows}) WHERE ${['true', ...kept].join(' AND ')})`;
   const sort = (): Promise<string> => sortByKey(engine, { ...plan, relation });
-  return {
-    table: await withRoom(engine, sort, progress('percent of the published rows read')),
-    order: ['cadastre_row_number'],
-  };
+  const table = await withRoom(engine, sort, progress('percent of the published rows read'));
+  if ((await engine.texts(`SELECT 1 FROM ${table} LIMIT 1`)).length === 0)
+    throw new InputError(
+      `${published.name} would have no rows left, which a product cannot. Publish other rows with --replace.`,
+    );
+  return { table, order: ['cadastre_row_number'] };
 }

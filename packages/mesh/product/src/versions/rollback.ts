@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { manifestsAt } from '@cadastre/catalog/scan/manifests';
 import { currentVersion, type History, type KeptVersion } from '@cadastre/contract/history';
 import { PUBLISHED_FOLDER } from '@cadastre/contract/package-layout';
 import { InputError } from '@cadastre/core/errors';
@@ -11,6 +10,7 @@ import { scratchFolder } from '@cadastre/system/scratch';
 import { writeEntryPoints } from '../entry-points.ts';
 import { packaged } from '../manifest.ts';
 import { packageOf, switchEntryPoints, switchVersion } from '../package-files.ts';
+import { packageManifests } from './base.ts';
 import { DataFolder } from './data-folder.ts';
 import type { Owned } from './owned.ts';
 import { partsOf, refuseLost } from './parts.ts';
@@ -61,9 +61,7 @@ export async function rollBack(product: Owned, to?: number): Promise<RolledBack>
       await partsOf(manifest.survey, await data.storageOf(manifest)),
       'Choose another with --to.',
     );
-    const all = manifestsAt(published)
-      .map((found) => found.manifest)
-      .sort((a, b) => Number(b.reader?.isDefault ?? false) - Number(a.reader?.isDefault ?? false));
+    const all = packageManifests(published);
     const staged = drafts.pathOf('entry-points');
     writeEntryPoints(
       staged,

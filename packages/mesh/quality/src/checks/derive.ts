@@ -11,7 +11,7 @@ import { distinct } from '@cadastre/core/collections';
 import { type Check, type CheckKind, idOf } from './model.ts';
 import { uncheckedRules } from './unchecked.ts';
 
-export type FieldKind = Exclude<CheckKind, 'relationship' | 'row_count_drop' | 'rule'>;
+export type FieldKind = Exclude<CheckKind, 'relationship' | 'row_count_drop' | 'deprecation' | 'rule'>;
 
 export type ValueKind = Exclude<FieldKind, 'schema' | 'freshness'>;
 

@@ -12,6 +12,7 @@ export type CheckKind =
   | 'relationship'
   | 'freshness'
   | 'row_count_drop'
+  | 'deprecation'
   | 'rule';
 
 export type CheckStatus = 'passed' | 'failed' | 'not_evaluated';
@@ -46,6 +47,13 @@ export interface Verdict {
 }
 
 export type CheckResult = Check & Verdict & { readonly samples: readonly string[] };
+
+/** A result with whose it is, as reports and alerts give it. */
+export type OwnedResult = CheckResult & {
+  readonly owner: string | null;
+  /** Of a product's package. */
+  readonly version: string | null;
+};
 
 /** What a check needs of the table's one scan, and how it reads the answers. */
 export interface Probe {

@@ -79,6 +79,19 @@ export const configSchema = z.strictObject({
   /** Systems outside the workspace that lineage may name. */
   external: texts(),
   webhook: z.optional(webhook),
+  /** By an owner's name, what that owner alone is told. */
+  owners: z._default(z.record(text, z.strictObject({ webhook })), {}),
+
+  /** The platform's workspace folder or server, which knows the consumers of this workspace's products. */
+  platform: maybeText,
+  release: z.prefault(
+    z.strictObject({
+      registry: z.optional(matching(/^https?:\/\/\S+$/i, 'Give an http(s) URL.')),
+      /** Folders of packages that are no data products, and are published with them. */
+      also: texts(),
+    }),
+    {},
+  ),
 
   /** PostgreSQL's address. Without it, everything is kept in `.cadastre/`. */
   database: z.optional(address),

@@ -1,3 +1,6 @@
+import type { Deprecation } from '../contract.ts';
+import { deprecationText } from '../deprecation.ts';
+
 /** Smallest first. */
 export const BUMPS = ['none', 'patch', 'minor', 'major'] as const;
 export type Bump = (typeof BUMPS)[number];
@@ -10,6 +13,8 @@ export interface Change {
   readonly message: string;
   /** Rows that could be written before may be refused now. */
   readonly breaksWriters?: boolean;
+  /** More people may see the data. A release has to say so. */
+  readonly loosens?: boolean;
 }
 
 export function isAtLeast(bump: Bump, other: Bump): boolean {
@@ -23,6 +28,21 @@ export function largestBump(all: readonly { readonly bump: Bump }[]): Bump {
 /** A promise that got weaker breaks readers. One that got stronger is a feature for them, and may break writers. */
 export function promise(kind: string, isWeaker: boolean, message: string): Change {
   return isWeaker ? { bump: 'major', kind, message } : { bump: 'minor', kind, message, breaksWriters: true };
+}
+
+export function loosening(kind: string, message: string): Change {
+  return { bump: 'minor', kind, message: `a loosening: ${message}`, loosens: true };
+}
+
+/** Notice that something is going away is news for readers, and breaks none of them yet. */
+export function deprecationChanges(
+  before: Deprecation | undefined,
+  after: Deprecation | undefined,
+  what = 'it',
+): Change[] {
+  if (JSON.stringify(before) === JSON.stringify(after)) return [];
+  const message = after ? `${what} ${deprecationText(after)}` : `${what} is no longer deprecated`;
+  return [{ bump: after ? 'minor' : 'patch', kind: 'deprecation', message }];
 }
 
 export function shownValue(value: unknown): string {

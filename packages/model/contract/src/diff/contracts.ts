@@ -1,5 +1,8 @@
+import { count, sameName } from '@cadastre/core/text';
+import { strictnessOf } from '../classification.ts';
 import { type Contract, SEVERITIES } from '../contract.ts';
-import { type Change, fromTo, promise, wording } from './change.ts';
+import { deprecationOf } from '../deprecation.ts';
+import { type Change, deprecationChanges, fromTo, loosening, promise, wording } from './change.ts';
 import { fieldChanges } from './fields.ts';
 
 function freshnessChanges(before: Contract, after: Contract): Change[] {
@@ -51,6 +54,38 @@ function retentionChanges({ retention: was }: Contract, { retention: is }: Contr
   return [{ bump: isWeaker ? 'major' : 'minor', kind: 'retention', message: fromTo('what is kept', old, now) }];
 }
 
+/** The erasures that a version declares, and the one before did not. */
+export function newErasures(before: Contract, { erasures = [] }: Contract): NonNullable<Contract['erasures']> {
+  return erasures.filter(({ reference }) => !before.erasures?.some((old) => old.reference === reference));
+}
+
+function governanceChanges(before: Contract, after: Contract): Change[] {
+  const [was, is] = [before.classification, after.classification];
+  // Which of two unusual labels is the stricter cannot be told.
+  const isLooser =
+    was !== undefined && !sameName(was, is ?? '') && strictnessOf(is) <= strictnessOf(was) && strictnessOf(was) > 0;
+  const majors = Object.keys({ ...before.deprecatedVersions, ...after.deprecatedVersions });
+  return [
+    ...(isLooser
+      ? [loosening('classification', fromTo('classification', was, is))]
+      : wording(before, after, ['classification'])),
+    ...(after.waiver && !before.waiver
+      ? [loosening('waiver', `it may be less restricted than its inputs, by a waiver: ${after.waiver}`)]
+      : []),
+    ...deprecationChanges(deprecationOf(before), deprecationOf(after)),
+    ...majors.flatMap((major) =>
+      deprecationChanges(before.deprecatedVersions?.[major], after.deprecatedVersions?.[major], `version ${major}`),
+    ),
+    ...newErasures(before, after).map(
+      ({ reference, rows }): Change => ({
+        bump: 'patch',
+        kind: 'erasure',
+        message: `up to ${count(rows, 'row')} erased (${reference})`,
+      }),
+    ),
+  ];
+}
+
 /** The differences between two versions of a contract. */
 export function diffContracts(before: Contract, after: Contract): Change[] {
   const changes: Change[] = [];
@@ -64,10 +99,13 @@ export function diffContracts(before: Contract, after: Contract): Change[] {
     ...freshnessChanges(before, after),
     ...relationshipChanges(before, after),
     ...retentionChanges(before, after),
+    ...governanceChanges(before, after),
     ...wording(before, after, [
       'description',
       'owner',
-      'classification',
+      'contact',
+      'status',
+      'tags',
       'lineage',
       ...(old === now ? (['entity'] as const) : []),
     ]),

@@ -1,9 +1,10 @@
 import { few, fold } from '@cadastre/core/text';
 import { isNumeric, kindOf, TIMESTAMPTZ } from '../columns.ts';
 import type { Field } from '../contract.ts';
+import { deprecationOf } from '../deprecation.ts';
 import { normalType } from '../type-names.ts';
 import { compareScalars, parserOf } from '../values.ts';
-import { type Change, fromTo, promise, wording } from './change.ts';
+import { type Change, deprecationChanges, fromTo, loosening, promise, wording } from './change.ts';
 
 type Constraints = NonNullable<Field['constraints']>;
 
@@ -78,7 +79,11 @@ function changesOf(before: Field, after: Field): Change[] {
   const add = (bump: Change['bump'], kind: string, what: string, old: unknown, now: unknown): void => {
     if (old !== now) changes.unshift({ bump, kind, message: fromTo(what, old, now) });
   };
-  add('minor', 'personal-data', 'is_pii', Boolean(before.is_pii), Boolean(after.is_pii));
+  if (before.is_pii && !after.is_pii) changes.unshift(loosening('personal-data', 'is_pii is taken off'));
+  else add('minor', 'personal-data', 'is_pii', Boolean(before.is_pii), Boolean(after.is_pii));
+  if (after.waiver && !before.waiver && !before.is_pii)
+    changes.push(loosening('waiver', `it is not personal, by a waiver: ${after.waiver}`));
+  changes.push(...deprecationChanges(deprecationOf(before), deprecationOf(after)));
   add('major', 'timezone', 'the time zone', before.timezone ?? 'UTC', after.timezone ?? 'UTC');
   add('major', 'column-retyped', 'the type', typeOf(before), typeOf(after));
   add('major', 'column-retyped', 'the logical type', before.logical_type, after.logical_type);
@@ -114,7 +119,8 @@ export function fieldChanges(before: readonly Field[], after: readonly Field[]):
     const message = `it is renamed to ${renamed.name}, or removed for it`;
     return about(field.name, [{ bump: 'major', kind: 'column-renamed', message }]);
   });
-  for (const { name, is_nullable } of added) {
+  for (const { name, is_nullable, waiver } of added) {
+    if (waiver) changes.push(...about(name, [loosening('waiver', `it is not personal, by a waiver: ${waiver}`)]));
     changes.push(
       ...about(name, [{ bump: 'minor', kind: 'column-added', message: 'it is added', breaksWriters: !is_nullable }]),
     );

@@ -102,6 +102,8 @@ export function fieldOf(property: Cursor, isOnlyKey: boolean, version: Version):
     unique: property.key('unique').flag() || isOnlyKey || undefined,
     timezone: property.key('logicalTypeOptions').key('defaultTimezone').text() ?? property.custom('timezone').text(),
     severity: severityOf(property.custom('severity')),
+    deprecated: (property.custom('deprecated').value ?? undefined) as Field['deprecated'],
+    waiver: property.custom('waiver').text(),
   };
   const constraints = constraintsOf(property, typing);
   for (const rule of property.key('quality').items()) {

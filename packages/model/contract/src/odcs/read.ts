@@ -1,6 +1,6 @@
 import { check, type Path, type Problem } from '@cadastre/core/problems';
 import type { YamlSource } from '@cadastre/core/yaml';
-import { type Contract, contractSchema } from '../contract.ts';
+import { type Contract, contractSchema, STATUSES } from '../contract.ts';
 import { NO_OWNER } from '../owner.ts';
 import { ruleProblems } from '../rules.ts';
 import { Cursor, type Loss } from './cursor.ts';
@@ -30,6 +30,13 @@ function ownerOf(team: Cursor): string {
   return (isList ? undefined : team.key('name').text()) ?? owner?.key('username').text() ?? NO_OWNER;
 }
 
+/** What goes without saying is left out. */
+function statusOf(written: Cursor, deprecated: unknown): Contract['status'] {
+  const status = STATUSES.find((known) => known === written.peek()?.toLowerCase());
+  if (status) written.take();
+  return status === (deprecated ? 'deprecated' : 'active') ? undefined : status;
+}
+
 function contractOf(object: Cursor, document: Cursor): Contract {
   const entity = object.key('name').text() ?? object.key('name').refuse('This is required. Add it.') ?? '';
   const properties = object.key('properties').items();
@@ -41,6 +48,10 @@ function contractOf(object: Cursor, document: Cursor): Contract {
       .flatMap((item) => item.text() ?? []);
   const [upstream, downstream] = [names('upstream'), names('downstream')];
   const version = /^v?3\.0/i.test(document.key('apiVersion').peek() ?? '') ? '3.0' : '3.1';
+  const tags = document
+    .key('tags')
+    .items()
+    .flatMap((tag) => tag.text() ?? []);
   const retention = object.custom('retention');
   object.key('logicalType').take();
   if (object.key('physicalType').value === 'table') object.key('physicalType').take();
@@ -52,7 +63,14 @@ function contractOf(object: Cursor, document: Cursor): Contract {
     entity,
     description,
     owner: ownerOf(document.key('team')),
+    contact: document.key('support').items()[0]?.key('channel').text(),
+    status: statusOf(document.key('status'), object.custom('deprecated').value),
+    tags: tags.length ? tags : undefined,
     classification: object.custom('classification').text(),
+    waiver: object.custom('waiver').text(),
+    deprecated: (object.custom('deprecated').value ?? undefined) as Contract['deprecated'],
+    deprecatedVersions: (object.custom('deprecatedVersions').value ?? undefined) as Contract['deprecatedVersions'],
+    erasures: (object.custom('erasures').value ?? undefined) as Contract['erasures'],
     sources: {
       lakehouse: {
         table: object.key('physicalName').text() ?? entity,

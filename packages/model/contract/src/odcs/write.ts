@@ -39,10 +39,18 @@ export function customProperties(values: Record<string, unknown>): readonly obje
   );
 }
 
+export function urlOf(contact: string): string | undefined {
+  if (/^https?:\/\/\S+$/.test(contact)) return contact;
+  return /^[\w.+-]+@[\w.-]+$/.test(contact) ? `mailto:${contact}` : undefined;
+}
+
 /** The keys that a contract and a product share. */
-export function fundamentalsOf({ entity, description, owner }: Contract, version: string): object {
+export function fundamentalsOf(contract: Contract, version: string): object {
+  const { entity, description, owner, contact, tags } = contract;
+  const status = contract.status ?? (contract.deprecated ? 'deprecated' : 'active');
+  const support = contact && [{ channel: contact, url: urlOf(contact) }];
   const about = description ? { purpose: description } : undefined;
-  return { id: entity, name: entity, version, status: 'active', description: about, team: { name: owner } };
+  return { id: entity, name: entity, version, status, description: about, tags, team: { name: owner }, support };
 }
 
 /** A number with every digit, or `undefined` for text that is no number. */
@@ -123,6 +131,8 @@ function propertyOf(field: Field, unchecked: readonly Unchecked[], key: readonly
       ...typeMarks(field),
       semanticType: field.semantic_type,
       severity: field.severity,
+      deprecated: field.deprecated,
+      waiver: field.waiver,
       timezone: logical === 'timestamp' ? undefined : field.timezone,
     }),
   };
@@ -168,6 +178,10 @@ export function writeOdcs(contract: Contract, { version, partitionKey = [] }: Re
       downstream: lineage.downstream,
       freshnessSeverity: freshness?.severity,
       retention: contract.retention,
+      waiver: contract.waiver,
+      deprecated: contract.deprecated,
+      deprecatedVersions: contract.deprecatedVersions,
+      erasures: contract.erasures,
       draft: contract.draft,
     }),
   };

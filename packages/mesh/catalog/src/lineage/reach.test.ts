@@ -1,6 +1,8 @@
 import { described, entity, field } from '@cadastre/testing/entities';
 import { expect, test } from 'vitest';
-import { downstreamOf } from './downstream.ts';
+import { Contracts } from '../contracts/contracts.ts';
+import { openCatalog } from '../open.ts';
+import { reachOf } from './reach.ts';
 
 const table = (name, { upstream = [], downstream, refersTo }) =>
   entity(name, [field('id', 'BIGINT')], {
@@ -21,7 +23,7 @@ test('lineage is followed to its end and through a cycle, and a relationship for
     table('refund_report', { upstream: ['refunds'] }),
     table('targets', { refersTo: 'yearly' }),
   );
-  expect(await downstreamOf(workspace, ['ORDERS'])).toEqual([
+  expect(reachOf(await Contracts.read(await openCatalog(workspace)), [{ asset: 'ORDERS' }])).toEqual([
     { asset: 'daily', owner: 'daily team', through: 'orders', by: 'lineage' },
     { asset: 'refunds', owner: 'refunds team', through: 'orders', by: 'relationship' },
     { asset: 'yearly', owner: 'yearly team', through: 'daily', by: 'lineage' },

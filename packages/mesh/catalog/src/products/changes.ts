@@ -1,0 +1,37 @@
+import { findColumn } from '@cadastre/contract/columns';
+import type { Bump } from '@cadastre/contract/diff/change';
+import { allowanceOf, stepBetween } from '@cadastre/contract/semver';
+import type { Contracts } from '../contracts/contracts.ts';
+import type { Entry } from '../entry.ts';
+import { reachOf } from '../lineage/reach.ts';
+
+/** A product whose package has another version than at the last build. */
+export interface VersionChange {
+  readonly asset: string;
+  readonly from: string;
+  readonly to: string;
+  readonly bump: Bump;
+  /** The consumers that it breaks. */
+  readonly reaches: readonly string[];
+}
+
+/** A major version that changes no column has changed something that holds for them all. */
+function brokenColumns(old: Entry, now: Entry, isMajor: boolean): string[] | undefined {
+  const changed = (old.declared ?? []).filter(({ name, type, promise }) => {
+    const kept = findColumn(now.declared ?? [], name);
+    return kept?.name !== name || kept.type !== type || (isMajor && promise !== undefined && kept.promise !== promise);
+  });
+  return changed.length === 0 && isMajor ? undefined : changed.map(({ name }) => name);
+}
+
+export function versionChanges(before: readonly Entry[], contracts: Contracts): VersionChange[] {
+  return before.flatMap((old) => {
+    const [now] = contracts.catalog.named(old.name);
+    const [from, to] = [old.package?.version, now?.package?.version];
+    if (!now || !from || !to || from === to || old.refused || now.packageFault) return [];
+    const columns = brokenColumns(old, now, [allowanceOf(from, to), allowanceOf(to, from)].includes('major'));
+    const reaches =
+      columns?.length === 0 ? [] : reachOf(contracts, [{ asset: now.name, columns }]).map(({ asset }) => asset);
+    return { asset: old.name, from, to, bump: stepBetween(from, to), reaches };
+  });
+}

@@ -84,7 +84,10 @@ test('two majors are queried side by side, and a consumer stays with its own unt
     `${RENAMED[1]}, deprecatedVersions: { 1: { date: '2030-06-30', successor: 'flights 2' } }`,
   );
   await platform.install(flights);
-  expect((await run(platform, 'build')).json).toMatchObject({ assets: 4, changes: [{ to: '2.0.0', reaches: [] }] });
+  expect((await run(platform, 'build')).json).toMatchObject({
+    assets: 4,
+    changes: [{ to: '2.0.0', reaches: ['every'] }],
+  });
   const both = await run(
     platform,
     'sql',
@@ -328,12 +331,12 @@ test('a person is found in every kept version, erased, and the versions that had
   expect((await run(flights, 'withdraw', 'flights', '3')).stderr).toContain('is the current one');
   expect((await run(flights, 'withdraw', 'flights', '1.0.0', '2', '--reason', 'request 41')).json).toMatchObject({
     versions: [1, 2],
-    successor: '@acme/flights@1.0.1',
+    successor: '@acme/flights@latest',
   });
   expect(await run(flights, 'locate', 'ada@example.org')).toMatchObject({ code: 0, json: { holdings: [] } });
   expect((await run(flights, 'verify')).code).toBe(0);
 
-  const notice = /flights 1\.0\.0 was withdrawn on \S+: request 41\. Use @acme\/flights@1\.0\.1/;
+  const notice = /flights 1\.0\.0 was withdrawn on \S+: request 41\. Use @acme\/flights@latest/;
   await writeFiles(mail.root, {
     'read.mjs': "import { read } from './node_modules/@acme/flights/published/index.mjs'; await read().next();",
   });

@@ -46,7 +46,7 @@ export const withdraw = command('withdraw', 'Remove versions of a product for go
   .argument('<asset>')
   .argument('<versions...>', 'numbers that "show" lists, or versions of the package')
   .option('--reason <text>', 'what their readers are told')
-  .option('--successor <text>', 'what they are told to use; by default the latest release')
+  .option('--successor <text>', 'what they are told to use; by default the highest release of their major version')
   .runs(async (cadastre, asset: string, versions: string[], options: Common & WithdrawOptions) => {
     const result = await cadastre.withdraw(asset, versions, options);
     const { files, successor, tarballs } = result;

@@ -54,7 +54,7 @@ test('installed manifests are aggregated without running their packages', async 
   expect(await lake.rows('SELECT sum(n) FROM orders')).toEqual([[11]]);
   expect(existsSync(join(root, 'ran'))).toBe(false);
   await writeFiles(root, { 'cadastre.yaml': 'packages: ["@acme/other"]\n' });
-  await expect(build(lake.workspace)).rejects.toThrow('@acme/other is neither a folder nor installed');
+  expect((await build(lake.workspace)).packages[0].reason).toContain('@acme/other is neither a folder nor installed');
 });
 
 test.each([
@@ -67,10 +67,8 @@ test.each([
   const manifest = JSON.parse(readFileSync(file, 'utf8'));
   edit(manifest);
   writeFileSync(file, JSON.stringify(manifest));
-  await expect(build(lake.workspace)).rejects.toMatchObject({
-    exitCode: 2,
-    message: expect.stringMatching(/manifest.json: .*leaves the package/),
-  });
+  expect((await build(lake.workspace)).packages[0].reason).toMatch(/manifest.json: .*leaves the package/);
+  await expect(lake.sql('FROM orders')).rejects.toThrow('leaves the package');
 });
 
 test('a link out of the package is refused', async () => {
@@ -78,7 +76,8 @@ test('a link out of the package is refused', async () => {
   const outside = join(tempFolder(), 'k=1');
   renameSync(join(folder, 'k=1'), outside);
   symlinkSync(outside, join(folder, 'k=1'));
-  await expect(build(lake.workspace)).rejects.toThrow('a link that leaves the package');
+  await build(lake.workspace);
+  await expect(lake.sql('FROM orders')).rejects.toThrow('a link that leaves the package');
 });
 
 test("a large product's versions stay as they are at its location, and out of its package", async () => {
@@ -125,4 +124,20 @@ test('init makes a package that publishes and is in the next build', async () =>
   expect((await cadastre(root, 'list', '--json')).json).toMatchObject([
     { name: 'web_orders', owner: "the web's team", package: { name: '@acme/web-orders' } },
   ]);
+});
+
+test('an installed package cannot take the name of an asset that is there', async () => {
+  const { lake, root } = await consumer();
+  await build(lake.workspace);
+  await publish(
+    orders({ rows: [{ k: 1, n: 1 }] }),
+    await writeFiles(join(root, 'node_modules/@acme/copy'), {
+      'package.json': '{"name":"@acme/copy","version":"9.0.0"}',
+    }),
+  );
+  await writeFiles(root, { 'cadastre.yaml': 'packages: ["@acme/*"]\n' });
+  expect((await build(lake.workspace)).packages).toMatchObject([
+    { package: '@acme/copy', reason: expect.stringContaining('Two assets are named "orders"') },
+  ]);
+  expect(await lake.rows('SELECT sum(n) FROM orders')).toEqual([[11]]);
 });

@@ -320,3 +320,15 @@ test('a product of release 0.1 becomes the first version of its history', async 
   await collectGarbage(owned(), 1, true);
   expect([existsSync(join(root, 'published/shops', old.location)), (await readAll(root)).length]).toEqual([false, 3]);
 });
+
+test('the history that release 0.2 stored opens, and remembers its batches', async () => {
+  const { root, night, ask, owned } = nightly({ mode: 'append' });
+  cpSync(join(REPOSITORY, 'apps/cli/fixtures/formats/0.2/nightly'), join(root, 'published/orders'), {
+    recursive: true,
+  });
+  expect(await night(day(1))).toMatchObject({ version: 2, written: 0 });
+  await night(day(3));
+  expect(await ask()).toEqual([6, 6]);
+  await rollBack(owned(), 1);
+  expect(await ask()).toEqual([2, 2]);
+});

@@ -1,6 +1,7 @@
 import type { History, KeptVersion } from '@cadastre/contract/history';
 import { currentVersion } from '@cadastre/contract/history';
 import { DATA_FOLDER, HISTORY_FOLDER } from '@cadastre/contract/package-layout';
+import { compareReleases, majorOf } from '@cadastre/contract/semver';
 import { InputError } from '@cadastre/core/errors';
 import { few } from '@cadastre/core/text';
 import { noticeName } from '@cadastre/lake/tables/product/withdrawal';
@@ -14,7 +15,7 @@ import type { Owned } from './owned.ts';
 export interface WithdrawOptions {
   /** What its readers are told. */
   readonly reason?: string;
-  /** What they are told to use. By default, the latest release. */
+  /** What they are told to use. By default, the highest release of the same major version, or of any. */
   readonly successor?: string;
 }
 
@@ -58,9 +59,14 @@ export async function withdraw(
   if (!data.history) throw new InputError(`${name} has no history at ${shortPath(root)}. Publish it again.`);
   const gone = new Set(wanted.flatMap((one) => versionsNamed(data.history as History, name, one)));
   const kept = data.history.versions.filter((version) => !gone.has(version));
-  const release = kept.flatMap(({ releases }) => releases).at(-1);
-  const successor =
-    options.successor ?? (own ? `${own.name}@${release ?? 'latest'}` : `version ${data.history.current}`);
+  const remaining = kept.flatMap(({ releases }) => releases).sort(compareReleases);
+  const successorOf = ({ releases: [release] }: KeptVersion): string => {
+    const sameLine = remaining.findLast((other) => release !== undefined && majorOf(other) === majorOf(release));
+    return (
+      options.successor ??
+      (own ? `${own.name}@${sameLine ?? remaining.at(-1) ?? 'latest'}` : `version ${data.history?.current}`)
+    );
+  };
   const filesOf = async (version: KeptVersion): Promise<string[]> => {
     const { location, survey } = await data.manifestOf(version);
     return [joinPath(DATA_FOLDER, manifestPath(version)), ...survey.files.map(({ path }) => joinPath(location, path))];
@@ -76,7 +82,7 @@ export async function withdraw(
     const why = options.reason ? `: ${options.reason.replace(/\.$/, '')}` : '';
     await data.storage.replaceText(
       `${HISTORY_FOLDER}/${notice}`,
-      `${what} was withdrawn on ${new Date().toISOString().slice(0, 10)}${why}. Use ${successor}\n`,
+      `${what} was withdrawn on ${new Date().toISOString().slice(0, 10)}${why}. Use ${successorOf(version)}\n`,
       undefined,
     );
     notices.push(notice);
@@ -94,7 +100,7 @@ export async function withdraw(
   return {
     asset: name,
     versions: [...gone].map(({ number }) => number),
-    successor,
+    successor: [...new Set([...gone].map(successorOf))].join(' or '),
     files: [...doomed].filter((path) => path.endsWith('.parquet')).length,
     tarballs: store ? [] : [...gone].flatMap(({ releases }) => releases.map((one) => `${own?.name}@${one}`)),
   };

@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { withLock } from '@cadastre/system/lock';
 import { onTestFinished } from 'vitest';
 import { plainEnv } from './checkout.ts';
 import { mustRun, tempFolder } from './index.ts';
@@ -13,11 +14,12 @@ const VERDACCIO = 'verdaccio@6.8.0';
 export async function startRegistry(): Promise<string> {
   const home = join(SERVICES, 'verdaccio');
   const program = join(home, 'node_modules/verdaccio/bin/verdaccio');
-  if (!existsSync(program)) {
-    mkdirSync(home, { recursive: true });
+  // Two test files may both find it missing.
+  await withLock(home, async () => {
+    if (existsSync(program)) return;
     writeFileSync(join(home, 'package.json'), '{ "private": true }');
     await mustRun(home, 'npm', ['install', '--ignore-scripts', '--no-audit', '--no-fund', VERDACCIO], plainEnv());
-  }
+  });
   const [[port], folder] = [await freePorts(1), tempFolder()];
   const config = {
     storage: join(folder, 'storage'),

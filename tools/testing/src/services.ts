@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { withLock } from '@cadastre/system/lock';
 import { mustRun, REPOSITORY } from './index.ts';
 
 export const SERVICES = join(REPOSITORY, '.services');
@@ -15,6 +16,10 @@ function onPath(program: string): string | undefined {
 
 /** A program from conda-forge, which is installed below `.services` on first use. */
 export async function condaProgram(program: string, ...packages: string[]): Promise<string> {
+  return withLock(join(SERVICES, `${program}-lock`), () => installed(program, packages));
+}
+
+async function installed(program: string, packages: readonly string[]): Promise<string> {
   const prefix = join(SERVICES, program);
   const path = join(prefix, 'bin', program);
   if (existsSync(path)) return path;

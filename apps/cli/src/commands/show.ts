@@ -22,7 +22,9 @@ function coverageText({ dimension, count: total, values }: DimensionSummary): st
 function promisesText(field: Field | undefined): string {
   if (!field) return 'not in it';
   const { is_nullable, null_expectation = 'common', unique, is_pii, constraints = {} } = field;
-  const limits = Object.keys(constraints).filter((key) => !key.startsWith('exclusive'));
+  const limits = Object.entries(constraints).flatMap(([key, value]) =>
+    value === undefined || key.startsWith('exclusive') ? [] : key,
+  );
   return [is_nullable ? `nulls ${null_expectation}` : 'required', unique && 'unique', is_pii && 'personal', ...limits]
     .filter(Boolean)
     .join(', ');

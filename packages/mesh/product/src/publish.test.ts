@@ -219,3 +219,25 @@ test('a publish that is killed while it writes leaves the last version whole', a
   await cadastre(folder, 'publish');
   expect(readdirSync(join(folder, 'published'))).toEqual(['_reader', 'index.d.mts', 'index.mjs', 'orders']);
 });
+
+test('a partition has the same bytes wherever its rows lie among the others, and whichever way they are checked', async () => {
+  const select = (
+    order,
+  ) => `SELECT range AS id, 'z' || range % 97 AS zip, ['a', 'a', 'a', 'b', 'c'][1 + range % 5] AS shop, range / 7 AS total
+    FROM range(250000) ORDER BY ${order}`;
+  const folder = await folderWith({
+    'mixed.parquet': parquet(select('id')),
+    'sorted.parquet': parquet(select('shop, id')),
+    'more.parquet': parquet(
+      `(SELECT range AS id, '' AS zip, '0' AS shop, 0 AS total FROM range(777)) UNION ALL (${select('shop, id')})`,
+    ),
+  });
+  const refined = orders().schema.refine(() => true);
+  const sums = [];
+  for (const more of [
+    ...['mixed', 'sorted', 'more'].map((name) => ({ rows: { file: `${name}.parquet` } })),
+    { rows: { file: 'mixed.parquet' }, schema: refined },
+  ])
+    sums.push((await publish(orders(more), folder)).manifest.survey.files.slice(-3).map(({ sha256 }) => sha256));
+  expect(sums).toEqual(Array(4).fill(sums[0]));
+});

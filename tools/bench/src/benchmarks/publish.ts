@@ -64,6 +64,9 @@ const benchmark: Benchmark = async (folder) => {
   ]);
   mustAgree('rows', [published(first).rows, published(again).changed], [JSON.parse(peer.stdout)[0][0], false]);
 
+  await writeRows(rows, 0, ROWS, `range // ${ROWS_A_DAY}`);
+  const [inOrder, peerInOrder] = await medians(3, [() => publishAnew(whole), copy]);
+
   // Unique keys are the check that could grow with the days.
   const nightly = { mode: 'partitions', id: 'z.int().min(0).meta({ unique: true })' };
   const [long, short] = [productIn(join(folder, 'long'), nightly), productIn(join(folder, 'short'), nightly)];
@@ -84,6 +87,7 @@ const benchmark: Benchmark = async (folder) => {
   return [
     within('publish, 5 million rows into 365 partitions, against COPY … PARTITION_BY', first, peer, 3),
     memory('the same', first, peer, 600),
+    within('the rows in the order of their days', inOrder, peerInOrder, 3),
     within('the same input again', again, peer, 1),
     { ...within('with a refinement on one column', scripted, peer, 3), target: '', met: undefined },
     within('one more day after 365, against one after 7', afterYear, afterWeek, 1.25),

@@ -20,6 +20,8 @@ import { parquetValue } from './parquet-values.ts';
 
 export const MAX_COMBINATIONS = 100_000;
 const MAX_FOLDER_BYTES = 255;
+/** DuckDB ends a row group with the first batch that takes it past this. */
+const ROW_GROUP_ROWS = 122_880;
 
 export interface WritePlan {
   /** A `SELECT` with every column that the rest of the plan names. */
@@ -29,7 +31,7 @@ export interface WritePlan {
   readonly key: readonly KeyColumn[];
   /** Each file records which combinations of these it holds, whether or not they are among its columns. */
   readonly dimensions: readonly Column[];
-  /** Columns that order the rows within a file. Its bytes then depend on its own rows alone, on one thread. */
+  /** Columns that order the rows within a file, or none for the order that they have. On one thread, its bytes then depend on its own rows alone. */
   readonly order?: readonly string[];
   /** The rows of a file stay in the relation's order, and a survey finds the columns in the order of `columns`. */
   readonly keepsOrder?: boolean;
@@ -76,6 +78,24 @@ export async function sortByKey(engine: Engine, plan: WritePlan): Promise<string
   const rowsInOrder = `FROM (${withKey(plan.relation, key)}) ${order.length ? `ORDER BY ${order}` : ''}`;
   await engine.run(`CREATE TABLE ${staged} AS ${rowsInOrder}`);
   return staged;
+}
+
+/**
+ * As `sortByKey`, with the rows of each partition in the relation's order, which must have no column named `rowid`. It
+ * loads them first, since that takes a third of the time of a sort, and a night's rows often come in the key's order.
+ */
+export async function loadByKey(engine: Engine, { relation, key }: WritePlan): Promise<string> {
+  const [loaded, sorted] = [engine.freshName(), engine.freshName()];
+  await engine.run(`CREATE TABLE ${loaded} AS ${withKey(relation, key)}`);
+  if (key.length === 0) return loaded;
+  const names = namesOf(key).map(identifier);
+  const order = names.map((name) => `${name} NULLS LAST`);
+  const overlaps = `SELECT 1 FROM ${loaded} GROUP BY ${names} QUALIFY min(rowid) < lag(max(rowid)) OVER (ORDER BY ${order}) LIMIT 1`;
+  if ((await engine.texts(overlaps)).length === 0) return loaded;
+  await engine
+    .run(`CREATE TABLE ${sorted} AS FROM ${loaded} ORDER BY ${order}, rowid`)
+    .finally(() => engine.run(`DROP TABLE ${loaded}`));
+  return sorted;
 }
 
 /** Makes the folders for a table from `sortByKey`, and gives a `COPY` for each file. */
@@ -128,9 +148,12 @@ export async function copiesOf(
     );
     // OFFSET counts its way past every earlier row, so it is only for a table with a rowid of its own.
     const run = hidesRowid ? `LIMIT ${rows} OFFSET ${offset}` : `WHERE rowid >= ${offset} AND rowid < ${offset + rows}`;
+    // A sort evens out the batches, which otherwise depend on where the file's rows lie in the table.
+    const fileOrder = order === '' && rows > ROW_GROUP_ROWS ? 'rowid' : order;
+    const source = hidesRowid ? `(FROM ${staged} ${run}) AS ${staged}` : `${staged} ${run}`;
     mkdirSync(join(folder, path), { recursive: true });
     copies.push(
-      `COPY (SELECT ${stored.join(', ')} FROM (FROM ${staged} ${run}) AS ${staged} ${order ? `ORDER BY ${order}` : ''}) ` +
+      `COPY (SELECT ${stored.join(', ')} FROM ${source} ${fileOrder ? `ORDER BY ${fileOrder}` : ''}) ` +
         `TO ${literal(join(folder, path, 'part-0.parquet'))} (${format}, KV_METADATA {${metadata}})`,
     );
     offset += rows;

@@ -135,7 +135,9 @@ async function bothWays(engine, schema, types, rows) {
   const inEngine = async () => {
     const source = { relation, values: names.map((sql, i) => ({ sql, type: types[i] })), isOrdered: true };
     const { table, order } = await stageRows({ engine, plan, where: 'p', progress: () => () => {} }, source);
-    return engine.texts(`SELECT ${names.map((name) => `${name}::VARCHAR`)} FROM ${table} ORDER BY ${order}`);
+    return engine.texts(
+      `SELECT ${names.map((name) => `${name}::VARCHAR`)} FROM ${table} ORDER BY ${order[0] ?? 'rowid'}`,
+    );
   };
   const inZod = async () => {
     const texts = plan.rowColumns.map(

@@ -1,4 +1,4 @@
-import { isNested } from '@cadastre/contract/columns';
+import { findColumn, isNested, namesOf } from '@cadastre/contract/columns';
 import type { Value } from '@cadastre/contract/values';
 import { at } from '@cadastre/core/collections';
 import { CadastreError, InputError, messageOf } from '@cadastre/core/errors';
@@ -6,7 +6,7 @@ import { count } from '@cadastre/core/text';
 import { assertComplete } from '@cadastre/database/duckdb-driver';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { cast, identifier, literal } from '@cadastre/lake/query/quote';
-import { sortByKey } from '@cadastre/lake/write/write';
+import { loadByKey, sortByKey } from '@cadastre/lake/write/write';
 import { isDiskFull } from '@cadastre/system/files';
 import type { Plan } from '../plan.ts';
 import { type Compiled, compileColumn } from './compile.ts';
@@ -19,7 +19,7 @@ import type { Source, TableSource } from './source.ts';
 /** Checked rows in a table of the engine, in the order of the key, with the schema's names and types. */
 export interface Staged {
   readonly table: string;
-  /** The columns that order the rows of one file. */
+  /** The columns that order the rows of one file, or none if they are in order. */
   readonly order: readonly string[];
 }
 
@@ -37,10 +37,19 @@ const DOUBT = 'a row needs a closer look';
 
 const fromText = (text: string, type: string): string => cast(isNested(type) ? cast(text, 'JSON') : text, type);
 
-function sorted({ engine, plan, progress }: Staging, values: readonly string[], from: string): Promise<string> {
-  const named = plan.rowColumns.map(({ name }, i) => `${values[i]} AS ${identifier(name)}`);
-  const relation = `SELECT n AS ${NUMBER}, ${named.join(', ')} ${from}`;
-  return withRoom(engine, () => sortByKey(engine, { ...plan, relation }), progress('percent of the rows read'));
+const named = ({ rowColumns }: Plan, values: readonly string[]): string =>
+  rowColumns.map(({ name }, i) => `${values[i]} AS ${identifier(name)}`).join(', ');
+
+function gathered({ engine, plan, progress }: Staging, relation: string, gather = sortByKey): Promise<string> {
+  return withRoom(engine, () => gather(engine, { ...plan, relation }), progress('percent of the rows read'));
+}
+
+/** `from` gives each row's place in the source as `n`. */
+async function sorted(staging: Staging, values: readonly string[], from: string): Promise<Staged> {
+  return {
+    table: await gathered(staging, `SELECT n AS ${NUMBER}, ${named(staging.plan, values)} ${from}`),
+    order: [NUMBER],
+  };
 }
 
 /** Makes a table `(n, whole, c0, c1, …)` of what JavaScript gives. `whole` says that the row has every column. */
@@ -80,7 +89,7 @@ async function appended(
   return table;
 }
 
-async function stageItems(staging: Staging, rows: AsyncIterable<unknown>): Promise<string> {
+async function stageItems(staging: Staging, rows: AsyncIterable<unknown>): Promise<Staged> {
   const texts = await appended(staging, async (checker, append) => {
     let n = 0;
     for await (const row of rows) {
@@ -89,9 +98,9 @@ async function stageItems(staging: Staging, rows: AsyncIterable<unknown>): Promi
     }
   });
   const values = staging.plan.rowColumns.map(({ type }, i) => fromText(`c${i}`, type));
-  const table = await sorted(staging, values, `FROM ${texts}`);
+  const staged = await sorted(staging, values, `FROM ${texts}`);
   await staging.engine.run(`DROP TABLE ${texts}`);
-  return table;
+  return staged;
 }
 
 /** The source is copied first, because SQL may give other rows, or another order, when it is run again. */
@@ -136,16 +145,16 @@ async function stageWithScript(staging: Staging, source: TableSource, rows: stri
     const patched = fromText(`c${i}`, at(plan.rowColumns, i).type);
     return script === 'value' ? patched : `CASE WHEN whole THEN ${patched} ELSE ${value} END`;
   });
-  const table = await sorted(
+  const staged = await sorted(
     staging,
     values,
     `FROM ${copy} LEFT JOIN (SELECT CAST(n AS BIGINT) AS n, * EXCLUDE (n) FROM ${patches}) USING (n)`,
   );
   await engine.run(`DROP TABLE ${copy}; DROP TABLE ${patches}`);
-  return table;
+  return staged;
 }
 
-async function stageTable(staging: Staging, source: TableSource): Promise<string> {
+async function stageTable(staging: Staging, source: TableSource): Promise<Staged> {
   const { engine, plan } = staging;
   const { schema } = plan.product;
   const compiled: Compiled[] = [];
@@ -153,17 +162,19 @@ async function stageTable(staging: Staging, source: TableSource): Promise<string
     const input = { sql: `s${i}`, type: at(source.values, i).type };
     compiled.push(await compileColumn(engine, column, schema.shape[column.name], input));
   }
-  const numbered = `SELECT row_number() OVER () AS n, ${source.values.map(({ sql }, i) => `${sql} AS s${i}`)} FROM (${source.relation})`;
-  const rows = `SELECT *, ${compiled.map(({ isSure }) => isSure).join(' AND ')} AS sure FROM (${numbered})`;
+  const inputs = source.values.map(({ sql }, i) => `${sql} AS s${i}`);
+  const rowsWith = (...more: string[]): string =>
+    `SELECT *, ${compiled.map(({ isSure }) => isSure).join(' AND ')} AS sure FROM (SELECT ${[...more, ...inputs]} FROM (${source.relation}))`;
+  const rows = rowsWith('row_number() OVER () AS n');
   if (!schema.def.checks?.length && compiled.every(({ script }) => script === 'none')) {
     // Most sources have no doubtful row, and then they are read once and JavaScript sees none of it.
-    const guarded = `FROM (${rows}) WHERE CASE WHEN sure THEN true ELSE error(${literal(DOUBT)}) END`;
+    const guard = `WHERE CASE WHEN sure THEN true ELSE error(${literal(DOUBT)}) END`;
+    const values = compiled.map(({ value }) => value);
     try {
-      return await sorted(
-        staging,
-        compiled.map(({ value }) => value),
-        guarded,
-      );
+      // Numbering the rows takes one thread, so it is left to the table's own rowid where that can be had.
+      if (findColumn(plan.rowColumns, 'rowid')) return await sorted(staging, values, `FROM (${rows}) ${guard}`);
+      const relation = `SELECT ${named(plan, values)} FROM (${rowsWith()}) ${guard}`;
+      return { table: await gathered(staging, relation, source.isOrdered ? loadByKey : sortByKey), order: [] };
     } catch (error) {
       if (!messageOf(error).includes(DOUBT)) throw error;
     }
@@ -173,9 +184,8 @@ async function stageTable(staging: Staging, source: TableSource): Promise<string
 
 /** Checks every row of a source. Throws one error with the first faults. */
 export async function stageRows(staging: Staging, source: Source): Promise<Staged> {
-  const table = 'items' in source ? await stageItems(staging, source.items) : await stageTable(staging, source);
-  if ((await staging.engine.texts(`SELECT 1 FROM ${table} LIMIT 1`)).length === 0)
+  const staged = 'items' in source ? await stageItems(staging, source.items) : await stageTable(staging, source);
+  if ((await staging.engine.texts(`SELECT 1 FROM ${staged.table} LIMIT 1`)).length === 0)
     throw new InputError(`${staging.where}: there are no rows, so nothing was published. Check its source.`);
-  const isOrdered = 'items' in source || source.isOrdered;
-  return { table, order: isOrdered ? [NUMBER] : staging.plan.rowColumns.map(({ name }) => name) };
+  return 'items' in source || source.isOrdered ? staged : { ...staged, order: namesOf(staging.plan.rowColumns) };
 }

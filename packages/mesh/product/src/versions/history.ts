@@ -2,6 +2,7 @@ import { diffContracts } from '@cadastre/contract/diff/contracts';
 import { currentVersion, type History, type KeptVersion, type VersionChanges } from '@cadastre/contract/history';
 import type { Manifest } from '@cadastre/contract/manifest';
 import { groupBy } from '@cadastre/core/collections';
+import { decodePercent } from '@cadastre/lake/tables/hive/paths';
 import { splitPath } from '@cadastre/system/paths';
 
 const MOST_NAMED = 3;
@@ -13,7 +14,10 @@ function partitionsOf(manifest: Manifest | undefined): Map<string, { folder: str
   return new Map(
     [...groups].map(([id, files]) => [
       id,
-      { folder: splitPath(files[0].path).folder, content: String(files.map(({ sha256 }) => sha256).sort()) },
+      {
+        folder: decodePercent(splitPath(files[0].path).folder),
+        content: String(files.map(({ sha256 }) => sha256).sort()),
+      },
     ]),
   );
 }

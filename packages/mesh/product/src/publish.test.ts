@@ -217,7 +217,13 @@ test('a publish that is killed while it writes leaves the last version whole', a
   expect((await cadastre(folder, 'sql', 'SELECT count(*) AS n FROM orders', '--json')).json).toEqual([{ n: 2 }]);
   await writeFiles(folder, { 'product.ts': rows(3) });
   await cadastre(folder, 'publish');
-  expect(readdirSync(join(folder, 'published'))).toEqual(['_reader', 'index.d.mts', 'index.mjs', 'orders']);
+  expect(readdirSync(join(folder, 'published'))).toEqual([
+    '_reader',
+    'index.d.mts',
+    'index.mjs',
+    'orders',
+    'reader.py',
+  ]);
 });
 
 test('a partition has the same bytes wherever its rows lie among the others, and whichever way they are checked', async () => {

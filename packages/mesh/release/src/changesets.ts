@@ -30,8 +30,8 @@ export function changesetRoot(folder: string): string | undefined {
 export const preMode = (root: string): unknown => looseJson(join(root, FOLDER, 'pre.json')).mode;
 
 function changesetIn(file: string, isUsed: boolean): Changeset {
-  const [, head, summary = ''] = /^\s*---\r?\n([\s\S]*?)^\s*---\s*$([\s\S]*)/m.exec(readText(file)) ?? [];
-  const data = head === undefined ? 'none' : (new YamlSource(shortPath(file), `\n${head}`).data ?? {});
+  const [, head, summary = ''] = /^\s*---[ \t]*$([\s\S]*?)^[ \t]*---[ \t]*$([\s\S]*)/m.exec(readText(file)) ?? [];
+  const data = head === undefined ? 'none' : (new YamlSource(shortPath(file), head).data ?? {});
   const bumps = Object.entries(data).map(([name, bump]) => [name, BUMPS.find((known) => known === bump)] as const);
   if (typeof data !== 'object' || bumps.some(([, bump]) => !bump))
     throw new InputError(

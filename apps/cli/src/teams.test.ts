@@ -175,6 +175,7 @@ test("a package that is absent, too new or elsewhere is its owner's finding, and
       { asset: 'traffic', owner: 'traffic team', reason: expect.stringContaining('Upgrade Cadastre') },
     ],
   ]);
+  expect((await run(platform, 'show', 'flights')).json.status).toBe('absent');
   expect((await run(platform, 'drift')).json).toMatchObject({
     stale: [{ asset: 'flights', degree: 'absent' }],
     unchecked: [{ asset: 'far' }, { asset: 'traffic' }],

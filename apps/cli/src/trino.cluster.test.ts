@@ -2,6 +2,7 @@ import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cadastre, parquet, REPOSITORY, tempFolder } from '@cadastre/testing';
 import { described, entity, field } from '@cadastre/testing/entities';
+import { Team } from '@cadastre/testing/teams';
 import { useTrino } from '@cadastre/testing/trino-workspace';
 import { TrinoClient } from '@cadastre/trino/client';
 import { trinoSettings } from '@cadastre/trino/settings';
@@ -162,4 +163,31 @@ test('derived keys split rows alike on both engines', async () => {
   expect(local.rows).toBe(200);
   expect(remote).toEqual(local);
   expect(sent.join()).toContain('md5');
+});
+
+test("a product's other versions, which share its folder, stay out of its table", async () => {
+  const team = new Team('nights');
+  const night = (rows) =>
+    team.publish(
+      '1.0.0',
+      'day: z.iso.date(), n: z.int()',
+      `mode: 'partitions', partitionKey: ['day'], retention: { column: 'day', last: 2 }, rows: ${JSON.stringify(rows)}`,
+    );
+  const workspace = new Workspace(team.root);
+  const total = async () => {
+    useTrino(workspace, { schema: 'test_nights' });
+    await cadastre(team.root, 'build');
+    const { local, remote } = await onBoth(workspace, 'sql', 'SELECT sum(n) AS n FROM nights');
+    return [local[0].n, remote[0].n];
+  };
+  await night([
+    { day: '2024-01-01', n: 1 },
+    { day: '2024-01-02', n: 10 },
+  ]);
+  expect(await total()).toEqual([11, 11]);
+  await night([
+    { day: '2024-01-02', n: 20 },
+    { day: '2024-01-03', n: 300 },
+  ]);
+  expect(await total()).toEqual([320, 320]);
 });

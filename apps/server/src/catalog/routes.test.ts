@@ -36,6 +36,7 @@ const ROUTES = {
   freshness: pageSchema(freshnessSchema),
   lineage: graphSchema,
   relationships: graphSchema,
+  'consumers?name=customers&column=email': assets.consumersSchema,
   drift: assets.driftSchema,
   'find?where=total=999&all=true': findSchema,
   measure: measurementSchema,

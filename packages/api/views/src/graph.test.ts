@@ -1,7 +1,9 @@
 import { appendFileSync } from 'node:fs';
+import { Contracts } from '@cadastre/catalog/contracts/contracts';
+import { reachOf } from '@cadastre/catalog/lineage/reach';
+import { openCatalog } from '@cadastre/catalog/open';
 import { check } from '@cadastre/quality/check';
 import { buildMetadata } from '@cadastre/quality/metadata';
-import { downstreamOf } from '@cadastre/release/downstream';
 import { described, entity, field } from '@cadastre/testing/entities';
 import { expect, test } from 'vitest';
 import { neighbourhood } from './neighbourhood.ts';
@@ -20,7 +22,9 @@ async function seenFrom(lake, start) {
     kinds: Object.fromEntries(nodes.map(({ name, kind }) => [name, kind])),
     api: edges.map(({ from, to }) => [from, to]),
     metadata: await lake.rows('FROM _metadata.catalog_lineage'),
-    diff: (await downstreamOf(lake.workspace, [start])).map(({ through, asset }) => [through, asset]),
+    diff: reachOf(await Contracts.read(await openCatalog(lake.workspace)), [{ asset: start }]).map(
+      ({ through, asset }) => [through, asset],
+    ),
   };
 }
 
@@ -73,7 +77,9 @@ test("the API and diff keep an asset's inputs while its entity file has a mistak
   expect((await snapshotsOf(lake.workspace, 'member')()).graph('lineage').edges).toEqual([
     { from: 'orders', to: 'report' },
   ]);
-  expect(await downstreamOf(lake.workspace, ['orders'])).toMatchObject([{ asset: 'report', owner: 'a team' }]);
+  expect(reachOf(await Contracts.read(await openCatalog(lake.workspace)), [{ asset: 'orders' }])).toMatchObject([
+    { asset: 'report', owner: 'a team' },
+  ]);
 });
 
 test('relationships have their columns, and an asset or a reference table that fails a check is troubled', async () => {

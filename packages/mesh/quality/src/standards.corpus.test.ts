@@ -44,7 +44,7 @@ test.each(EXAMPLES)('%s is imported, and exported as the official schemas demand
   const tables = (parse(readFileSync(file, 'utf8')).schema ?? []).filter(({ properties }) => properties?.length);
   expect(code).toBe(0);
   expect(json.entities.map(({ entity }) => entity)).toEqual(tables.map(({ name }) => name));
-  expect(json.notCarried.map((loss) => loss.path)).toContain('status');
+  expect(json.notCarried.map((loss) => loss.path)).toContain('version');
   expect(await expectOfficial(folder)).toBe(tables.length);
 });
 

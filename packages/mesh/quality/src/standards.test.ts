@@ -42,7 +42,7 @@ test('an entity file, a zod schema and an ODCS document are one contract, with t
   const odcs = read(yamlText(yamlDocument(written.document)));
   expect(written.notCarried).toEqual([]);
   expect(odcs.contracts).toEqual([ORDERS]);
-  expect(odcs.notCarried.map((line) => line.split(': ')[1])).toEqual(['version', 'status']);
+  expect(odcs.notCarried.map((line) => line.split(': ')[1])).toEqual(['version']);
 
   const lake = new TestLake();
   const schema = {

@@ -26,10 +26,10 @@ export async function build(context: Context, { metadataTo }: BuildOptions = {})
   const { entries } = catalog;
   const policy = await reportPolicy(context, catalog);
   // A manifest is what its package says. Whether the files agree is seen here, and not left for a later query.
-  const { stale, unchecked } = await drift(catalog, {
-    entries: entries.filter(({ origin, packageFault }) => origin.kind === 'package' && !packageFault),
-    warn,
-  });
+  const compared = await drift(catalog, { entries: entries.filter(({ origin }) => origin.kind === 'package'), warn });
+  // A package with a fault is in the report already.
+  const isNews = ({ asset }: { asset: string }): boolean => !catalog.require(asset).packageFault;
+  const [stale, unchecked] = [compared.stale.filter(isNews), compared.unchecked.filter(isNews)];
   for (const { asset, degree } of stale)
     warn(`The files of ${asset} differ from its manifest (${degree}). Publish it again.`);
   const unreadable = unchecked.filter(({ refused }) => refused).map(({ asset, reason }) => ({ asset, reason }));

@@ -1,4 +1,4 @@
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Catalog } from '@cadastre/catalog/catalog';
 import { Contracts } from '@cadastre/catalog/contracts/contracts';
 import { diagnosticText } from '@cadastre/catalog/contracts/entity-files';
@@ -7,7 +7,8 @@ import { openCatalog } from '@cadastre/catalog/open';
 import { markedIn } from '@cadastre/catalog/privacy/marks';
 import { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
 import { surveyFingerprint } from '@cadastre/catalog/products/behind';
-import { productNamed } from '@cadastre/catalog/products/found';
+import { type FoundProduct, productNamed } from '@cadastre/catalog/products/found';
+import { looseJson } from '@cadastre/catalog/products/loose-json';
 import type { Column } from '@cadastre/contract/columns';
 import type { Contract } from '@cadastre/contract/contract';
 import type { InputVersion, Manifest } from '@cadastre/contract/manifest';
@@ -23,7 +24,7 @@ import { openTarget } from '@cadastre/quality/checks/open';
 import { entityOf, type Related } from '@cadastre/quality/gate';
 import { openStorage } from '@cadastre/storage/schemes';
 import { readConfig } from '@cadastre/workspace/config';
-import type { Workspace } from '@cadastre/workspace/workspace';
+import { Workspace } from '@cadastre/workspace/workspace';
 import type { Plan } from './plan.ts';
 import { partsOf, refuseLost, tableOf } from './versions/parts.ts';
 
@@ -43,11 +44,15 @@ export interface ProductTable {
   open(): Promise<Surveyed>;
 }
 
-/** The tables that a publish can see: the package's own new versions, then the workspace's products, then its catalog. */
+/** The tables that a publish can see: the package's own new versions, then the workspace's products, then those that the package depends on, then the catalog. */
 export class KnownTables {
   private readonly own = new Map<string, ProductTable>();
 
-  constructor(private readonly workspace: Workspace | undefined) {}
+  /** `folder` is that of the package that is being published. */
+  constructor(
+    private readonly workspace: Workspace | undefined,
+    private readonly folder: string,
+  ) {}
 
   add(table: ProductTable): void {
     this.own.set(fold(table.manifest.name), table);
@@ -59,7 +64,7 @@ export class KnownTables {
     const catalog = contract.lineage.upstream.length > 0 ? await this.catalog() : undefined;
     const policy = catalog && PrivacyPolicy.of(await Contracts.read(catalog), 'operator');
     for (const name of new Set(contract.lineage.upstream)) {
-      const [published, target] = [this.product(name), policy?.contracts.target(name)];
+      const [published, target] = [this.product(name, 'sql' in product.rows), policy?.contracts.target(name)];
       const privacy = target && policy?.table(target);
       if (published) {
         const { fingerprint, package: own, contract: theirs, survey } = published.manifest;
@@ -109,9 +114,18 @@ export class KnownTables {
     return this.workspace && openCatalog(this.workspace);
   }
 
-  private product(name: string): ProductTable | undefined {
+  private installed(name: string, isRead: boolean): FoundProduct | undefined {
+    const config = this.workspace && readConfig(this.workspace);
+    const locations = isRead ? (config?.locations.map((one) => this.workspace?.absolute(one) ?? one) ?? []) : undefined;
+    const listed = this.workspace && config && productNamed(this.workspace, { ...config, locations }, name);
+    const { dependencies, devDependencies, peerDependencies } = looseJson(join(this.folder, 'package.json'));
+    const packages = Object.keys(Object.assign({}, dependencies, devDependencies, peerDependencies));
+    return listed ?? productNamed(new Workspace(this.folder), { packages, ignore: [], locations }, name);
+  }
+
+  private product(name: string, isRead = true): ProductTable | undefined {
     const own = this.own.get(fold(name));
-    const found = !own && this.workspace && productNamed(this.workspace, readConfig(this.workspace), name);
+    const found = !own && this.installed(name, isRead);
     if (!found) return own;
     const [manifest, { file }] = [{ ...found.manifest, package: found.package }, found];
     const open = async (): Promise<Surveyed> => {

@@ -170,6 +170,8 @@ test.each([
   ],
   ["rows: 'in.csv',", 'product.ts:6: rows: Use an iterable'],
   ["rows: { sql: 'SELECT 1 AS id, 2 AS shops' },", 'has no column "shop". Did you mean "shops"?'],
+  ["rows: { sql: 'FROM raw' },", 'its SQL reads raw, and it is not among its inputs'],
+  ["inputs: ['raw'], rows: { sql: 'FROM raw' },", 'no product or scanned table has that name'],
   ["rows: { file: 'missing.csv' },", 'missing.csv is not there'],
   ['rows: nothing,', 'product.ts:6: it could not be run: nothing is not defined'],
   ['rows: [,,', 'product.ts:7: it could not be run'],
@@ -246,4 +248,17 @@ test('a partition has the same bytes wherever its rows lie among the others, and
   ])
     sums.push((await publish(orders(more), folder)).manifest.survey.files.slice(-3).map(({ sha256 }) => sha256));
   expect(sums).toEqual(Array(4).fill(sums[0]));
+});
+
+test('an input is found among the dependencies, with no workspace and no catalog', async () => {
+  const folder = await folderWith({
+    'package.json': '{ "name": "mine", "version": "1.0.0", "dependencies": { "@acme/raw": "^1" } }',
+    'node_modules/@acme/raw/package.json': '{ "name": "@acme/raw", "version": "1.2.0" }',
+    'product.ts': source("inputs: ['raw'], rows: { sql: 'SELECT id, 1 AS shop FROM raw' },"),
+  });
+  await publish(orders({ name: 'raw' }), join(folder, 'node_modules/@acme/raw'));
+  expect((await publishPackage(folder)).assets[0].manifest).toMatchObject({
+    survey: { rows: 2 },
+    inputs: [{ name: 'raw', version: '1.2.0' }],
+  });
 });

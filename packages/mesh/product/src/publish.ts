@@ -71,7 +71,7 @@ async function attempt(
   mustRestart: () => boolean,
 ): Promise<Publication | undefined> {
   const [published, own] = [join(work.folder, PUBLISHED_FOLDER), packageOf(work.folder)];
-  const tables = new KnownTables(work.workspace);
+  const tables = new KnownTables(work.workspace, work.folder);
   const versions: { prepared: Prepared; manifest: Manifest }[] = [];
   for (const [i, product] of products.entries()) {
     const prepared = await product.prepare(at(folders, i), tables);

@@ -30,10 +30,10 @@ export interface RefusedProduct extends Omit<FoundProduct, 'manifest'> {
 export const packageFolderOf = (manifestFile: string): string => dirname(dirname(dirname(manifestFile)));
 
 /** Another team's manifest may point only into its own package, or at a location that the workspace allows. */
-function refuseEscapes({ file, manifest }: FoundManifest, workspace: Workspace, config: Config): void {
+function refuseEscapes({ file, manifest }: FoundManifest, workspace: Workspace, locations: readonly string[]): void {
   const { store, location, survey } = manifest;
   if (store !== undefined) {
-    const isAllowed = config.locations.some((allowed) => isWithin(store, workspace.absolute(allowed)));
+    const isAllowed = locations.some((allowed) => isWithin(store, workspace.absolute(allowed)));
     if (isAllowed) return;
     throw new InputError(
       `${shortPath(file)}: its files are at ${store}, which leaves the package. If you trust that place, add it to "locations" in ${CONFIG_FILE}.`,
@@ -59,12 +59,15 @@ export function packageAt(folder: string): { package?: Manifest['package']; auth
   return { package: isWhole ? { name, version } : undefined, author: typeof named === 'string' ? named : null };
 }
 
-function admitted(workspace: Workspace, config: Config, file: string): FoundProduct | RefusedProduct {
+/** Where to look. Without `locations`, only the manifests are wanted, and where they point does not matter. */
+type Search = Pick<Config, 'packages' | 'ignore'> & Partial<Pick<Config, 'locations'>>;
+
+function admitted(workspace: Workspace, { locations }: Search, file: string): FoundProduct | RefusedProduct {
   const { package: own, author } = packageAt(packageFolderOf(file));
   const known = { file, package: own, isInstalled: isInstalledPath(workspace, file) };
   try {
     const { manifest } = readManifest(file);
-    if (known.isInstalled) refuseEscapes({ file, manifest }, workspace, config);
+    if (known.isInstalled && locations) refuseEscapes({ file, manifest }, workspace, locations);
     return { ...known, manifest, name: manifest.name, package: own ?? manifest.package };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
@@ -93,7 +96,7 @@ function withMajors<T extends FoundProduct | RefusedProduct>(all: readonly T[]):
 }
 
 /** Reads the manifests that the settings list, or those that `only` can mean. No package's code is run. */
-export function foundProducts(workspace: Workspace, config: Config, only?: string): (FoundProduct | RefusedProduct)[] {
+export function foundProducts(workspace: Workspace, config: Search, only?: string): (FoundProduct | RefusedProduct)[] {
   const names = only === undefined ? undefined : [only, productIn(only)?.name ?? only];
   const files = listedPackages(workspace, config).files.filter(
     (file) => names?.some((name) => sameName(basename(dirname(file)), name)) ?? true,
@@ -104,7 +107,7 @@ export function foundProducts(workspace: Workspace, config: Config, only?: strin
 }
 
 /** One product, whether or not it is catalogued yet. Throws if its manifest cannot be used. */
-export function productNamed(workspace: Workspace, config: Config, name: string): FoundProduct | undefined {
+export function productNamed(workspace: Workspace, config: Search, name: string): FoundProduct | undefined {
   const all = foundProducts(workspace, config, name);
   const isPinned = (one: (typeof all)[number]): boolean =>
     one.package !== undefined && sameName(majorName(one.name, majorOf(one.package.version)), name);

@@ -1,9 +1,9 @@
 import { type Column, findColumn, namesOf } from '@cadastre/contract/columns';
 import { combineOptions, type ReadOptions } from '@cadastre/contract/read-options';
 import { readOptionsOf } from '@cadastre/contract/read-options-schema';
-import { InputError } from '@cadastre/core/errors';
+import { InputError, messageOf } from '@cadastre/core/errors';
 import { nearest } from '@cadastre/core/suggest';
-import { few } from '@cadastre/core/text';
+import { few, sameName } from '@cadastre/core/text';
 import { respellingOf } from '@cadastre/lake/files/text/respelling';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { chooseOptimizers } from '@cadastre/lake/query/optimizers';
@@ -96,13 +96,25 @@ async function described(engine: Engine, relation: string): Promise<Selected> {
   return { relation, columns: rows.map(([name, type]) => ({ name: String(name), type: String(type) })) };
 }
 
-async function fromSql(engine: Engine, sql: string, { folder, inputs }: Surroundings): Promise<Selected> {
+async function fromSql(
+  engine: Engine,
+  { product }: Plan,
+  sql: string,
+  { folder, inputs }: Surroundings,
+): Promise<Selected> {
   for (const { version, relation } of inputs)
     await engine.run(`CREATE OR REPLACE VIEW ${identifier(version.name)} AS ${await relation(engine)}`);
   await engine.run(`SET file_search_path = ${literal(folder)}`);
   const relation = statementOf(sql);
   await chooseOptimizers(engine, relation);
-  return described(engine, relation);
+  return described(engine, relation).catch((error) => {
+    const table = /Table with name (.+?) does not exist/.exec(messageOf(error))?.[1];
+    if (table === undefined) throw error;
+    const fix = product.inputs?.some((input) => sameName(input, table))
+      ? 'no product or scanned table has that name. Publish it, install its package, or scan it'
+      : 'it is not among its inputs. Add it there, or correct the name';
+    throw new InputError(`${product.name}: its SQL reads ${table}, and ${fix}.`);
+  });
 }
 
 function valuesIn({ columns }: Selected, { rowColumns, product }: Plan, label: string): Input[] {
@@ -133,7 +145,7 @@ export async function openSource(engine: Engine, plan: Plan, surroundings: Surro
   const isFile = 'file' in rows;
   const selected = await (isFile
     ? fromFile(engine, plan, rows, surroundings)
-    : fromSql(engine, rows.sql, surroundings));
+    : fromSql(engine, plan, rows.sql, surroundings));
   return {
     relation: selected.relation,
     values: valuesIn(selected, plan, isFile ? rows.file : 'its SQL'),

@@ -22,7 +22,10 @@ const share = ({ configFile }, address) => appendFileSync(configFile, `\ndatabas
 const bare = async (address) => new Workspace(await folderWith({ 'cadastre.yaml': `database: ${address}\n` }));
 const events = { sources: { lakehouse: { table: 't', table_type: 'event' } } };
 const lakeOf = () =>
-  described({ 't/a.csv': 'id\n1\n2\n2\n' }, entity('t', [field('id', 'BIGINT', { unique: true })], events));
+  described(
+    { 't/a.csv': 'id\n1\n2\n2\n' },
+    entity('t', [field('id', 'BIGINT', { unique: true, severity: 'warning' })], events),
+  );
 
 async function all(lines) {
   const found = [];

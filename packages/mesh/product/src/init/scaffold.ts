@@ -98,6 +98,6 @@ export function scaffold({ name, owner, registry, inRepository }: ScaffoldOption
     'src/product.ts': productSource(asset, owner ?? `${asset} team`, inRepository ? '@cadastre/product' : 'cadastre'),
     ...(inRepository
       ? { 'src/product.test.ts': READER_TEST }
-      : { '.gitignore': `node_modules/\n${PUBLISHED_FOLDER}/\n` }),
+      : { '.gitignore': `node_modules/\n.cadastre/\n${PUBLISHED_FOLDER}/\n` }),
   };
 }

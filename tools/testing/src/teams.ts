@@ -43,9 +43,11 @@ export class Team {
     return this;
   }
 
+  /** One key to a line, so that a test can append more. */
   private configure(): Promise<string> {
+    const settings = Object.entries({ packages: ['.', ...this.installed], ...this.settings });
     return writeFiles(this.root, {
-      'cadastre.yaml': JSON.stringify({ packages: ['.', ...this.installed], ...this.settings }),
+      'cadastre.yaml': settings.map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`).join(''),
     });
   }
 }

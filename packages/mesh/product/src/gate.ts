@@ -1,4 +1,5 @@
 import { tableTypeOf } from '@cadastre/contract/contract';
+import { currentVersion } from '@cadastre/contract/history';
 import { InputError, StorageError } from '@cadastre/core/errors';
 import { count, few, grouped } from '@cadastre/core/text';
 import type { CheckResult } from '@cadastre/quality/checks/model';
@@ -30,7 +31,8 @@ export async function refuseFailing(job: Job, prepared: Prepared, tables: KnownT
   const { base, manifest, parts, data } = prepared;
   if (manifest.fingerprint === base?.manifest.fingerprint) return;
   const hasPassed =
-    data.history?.versions.some(({ number, isChecked }) => isChecked && number === data.history?.current) &&
+    data.history &&
+    currentVersion(data.history).isChecked &&
     JSON.stringify(base?.manifest.contract) === JSON.stringify(manifest.contract);
   const known = new Set(base?.manifest.survey.files.map(({ path }) => path));
   const added = hasPassed ? manifest.survey.files.filter(({ path }) => !known.has(path)) : undefined;

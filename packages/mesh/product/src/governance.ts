@@ -1,6 +1,6 @@
 import { strictnessOf } from '@cadastre/contract/classification';
 import { findColumn, namesOf, unknownColumn } from '@cadastre/contract/columns';
-import { deprecationOf, deprecationText } from '@cadastre/contract/deprecation';
+import { deprecatedParts, deprecationText } from '@cadastre/contract/deprecation';
 import type { ColumnLineage, ColumnSource } from '@cadastre/contract/manifest';
 import { distinct } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
@@ -59,11 +59,9 @@ async function lineageOf(
 }
 
 function deprecations({ version: { name }, contract }: ResolvedInput, used: readonly string[]): string[] {
-  const fields = (contract?.fields ?? []).filter((field) => used.some((column) => sameName(column, field.name)));
-  return [
-    [name, deprecationOf(contract ?? {})] as const,
-    ...fields.map((field) => [`${name}.${field.name}`, deprecationOf(field)] as const),
-  ].flatMap(([what, one]) => (one ? `it uses ${what}, which ${deprecationText(one, new Date())}` : []));
+  return deprecatedParts(name, contract, used).map(
+    ([what, one]) => `it uses ${what}, which ${deprecationText(one, new Date())}`,
+  );
 }
 
 /**

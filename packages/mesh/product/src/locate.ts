@@ -21,6 +21,7 @@ import { openStorage } from '@cadastre/storage/schemes';
 import { joinPath, withSlashes } from '@cadastre/system/paths';
 import { OLD_VERSION_FOLDER } from './package-files.ts';
 import { withBoundedEngine } from './rows/long-statement.ts';
+import { described } from './rows/source.ts';
 import { DataFolder, OWN_NAME } from './versions/data-folder.ts';
 import { partsOf, refuseLost, tableOf } from './versions/parts.ts';
 
@@ -64,13 +65,7 @@ class Search {
 
   async rowsIn(table: Surveyed): Promise<number> {
     const condition = this.conditionOn(table.survey.columns);
-    return condition
-      ? Number(
-          (
-            await this.engine.texts(`SELECT count(*) FROM (${await relationOf(this.engine, table)}) WHERE ${condition}`)
-          )[0]?.[0],
-        )
-      : 0;
+    return condition ? this.count(await relationOf(this.engine, table), condition) : 0;
   }
 
   async rowsOf(manifest: Manifest, data: DataFolder): Promise<number> {
@@ -81,10 +76,7 @@ class Search {
     refuseLost(manifest.name, parts, 'What they held cannot be told.');
     for (const part of parts) {
       const rows = await relationOf(this.engine, tableOf(manifest, [part]), [part.record]);
-      this.counts.set(
-        idOf(part.record.path),
-        Number((await this.engine.texts(`SELECT count(*) FROM (${rows}) WHERE ${condition}`))[0]?.[0]),
-      );
+      this.counts.set(idOf(part.record.path), await this.count(rows, condition));
     }
     return sum(manifest.survey.files, ({ path }) => this.counts.get(idOf(path)) ?? 0);
   }
@@ -93,16 +85,16 @@ class Search {
   async rowsInFiles(paths: readonly string[]): Promise<number> {
     let rows = 0;
     for (const path of paths) {
-      const from = `read_parquet(${pathLiteral(path)}, hive_partitioning = false)`;
-      const columns = (await this.engine.texts(`DESCRIBE FROM ${from}`)).map(([name, type]) => ({
-        name: String(name),
-        type: String(type),
-      }));
-      rows += Number(
-        (await this.engine.texts(`SELECT count(*) FROM ${from} WHERE ${this.conditionOn(columns) || false}`))[0]?.[0],
-      );
+      const from = `FROM read_parquet(${pathLiteral(path)}, hive_partitioning = false)`;
+      const { columns } = await described(this.engine, from);
+      rows += await this.count(from, this.conditionOn(columns) || 'false');
     }
     return rows;
+  }
+
+  private async count(relation: string, condition: string): Promise<number> {
+    const [[rows] = []] = await this.engine.texts(`SELECT count(*) FROM (${relation}) WHERE ${condition}`);
+    return Number(rows);
   }
 }
 

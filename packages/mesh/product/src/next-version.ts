@@ -89,11 +89,12 @@ function placed(
   batch?: string,
 ): Part[] {
   const folders = new Map(published.map((part) => [partitionOf(part), splitPath(part.record.path).folder]));
+  const kept = new Set(published);
   return parts.map((part) => {
     if (part.storage === storage) return part;
     const { path, sha256 } = part.record;
     const folder = folders.get(partitionOf(part)) ?? splitPath(path).folder;
-    const name = nameFor(epoch, [path, sha256, published.includes(part) ? undefined : batch]);
+    const name = nameFor(epoch, [path, sha256, kept.has(part) ? undefined : batch]);
     return { ...part, record: { ...part.record, path: joinPath(folder, `${name}.parquet`) } };
   });
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { looseJson } from '@cadastre/catalog/products/loose-json';
 import { storedText } from '@cadastre/contract/format-version';
 import type { History } from '@cadastre/contract/history';
 import type { Manifest } from '@cadastre/contract/manifest';
@@ -73,12 +74,8 @@ function discard(folder: string, drafts: ScratchFolder): void {
 
 /** Whether the manifest in a folder is that of a product whose rows were published a few at a time, and are only there. */
 function isIrreplaceable(assetFolder: string): boolean {
-  try {
-    const { mode, store } = JSON.parse(readIfPresent(join(assetFolder, MANIFEST_FILE)) ?? '{}');
-    return mode !== undefined && store === undefined;
-  } catch {
-    return false;
-  }
+  const { mode, store } = looseJson(join(assetFolder, MANIFEST_FILE));
+  return mode !== undefined && store === undefined;
 }
 
 /** Moves in the contract and the manifest that were written to `staged`, and says whether the manifest changed. */

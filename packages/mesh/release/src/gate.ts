@@ -2,14 +2,14 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Bump, isAtLeast } from '@cadastre/contract/diff/change';
 import { PUBLISHED_FOLDER } from '@cadastre/contract/package-layout';
-import { allowanceOf, bumped, compareReleases } from '@cadastre/contract/semver';
+import { allowanceOf, bumped, compareReleases, isPrerelease } from '@cadastre/contract/semver';
 import { InputError } from '@cadastre/core/errors';
 import { fold } from '@cadastre/core/text';
 import { shortPath } from '@cadastre/system/paths';
 import { type Changeset, changelogSince, pendingBump } from './changesets.ts';
 import { type AssetChange, type Comparison, compareVersions } from './compare.ts';
 import type { NpmPackage } from './npm-package.ts';
-import { isPrerelease, recordedReleases } from './record.ts';
+import { recordedReleases } from './record.ts';
 import type { Registry } from './registry.ts';
 import { type Side, sideAt } from './versions.ts';
 

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { manifestsAt } from '@cadastre/catalog/scan/manifests';
 import { MANIFEST_FILE, PUBLISHED_FOLDER, RELEASED_FOLDER } from '@cadastre/contract/package-layout';
+import { isPrerelease } from '@cadastre/contract/semver';
 import { replaceFile } from '@cadastre/system/atomic';
 import { readText } from '@cadastre/system/files';
 import { shortPath } from '@cadastre/system/paths';
@@ -12,8 +13,6 @@ import { type Side, sideAt } from './versions.ts';
 
 /** In the released folder. No asset's name begins with `_`. */
 const PRERELEASE = '_prerelease';
-
-export const isPrerelease = (version: string): boolean => /^[\d.]+-/.test(version);
 
 /** The last release, and the last prerelease since. */
 export function recordedReleases({ folder }: NpmPackage): { release?: Side; prerelease?: Side } {

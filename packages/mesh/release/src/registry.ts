@@ -20,6 +20,12 @@ export function npmRoot(folder: string): string {
   return existsSync(join(stdout, 'package.json')) && stdout ? stdout : folder;
 }
 
+function urlInNpmConfig(root: string, key: string): string | undefined {
+  return /^https?:\S+$/i.exec(run(root, 'npm', ['config', 'get', key]).stdout)?.[0];
+}
+
+const isSameUrl = (a: string, b: string): boolean => a.replace(/\/$/, '') === b.replace(/\/$/, '');
+
 /** The one registry that a package goes to. Every call of npm is given it, so no other setting can send the package elsewhere. */
 export class Registry {
   private constructor(
@@ -32,18 +38,16 @@ export class Registry {
   static of(own: NpmPackage, choice: RegistryChoice, configured?: string): Registry {
     const root = npmRoot(own.folder);
     const keys = [...(own.name.startsWith('@') ? [`${own.name.split('/')[0]}:registry`] : []), 'registry'];
-    const fromNpm = (key: string): string | undefined =>
-      /^https?:\S+$/i.exec(run(root, 'npm', ['config', 'get', key]).stdout)?.[0];
     const pinned = keys.map((key) => own.publishConfig[key]).find((url) => typeof url === 'string');
     const url =
       choice.registry ??
       pinned ??
       configured ??
-      keys.reduce<string | undefined>((found, key) => found ?? fromNpm(key), undefined);
+      keys.reduce<string | undefined>((found, key) => found ?? urlInNpmConfig(root, key), undefined);
     const choose = 'Give your own with --registry, or as release.registry in cadastre.yaml';
     if (!url || !/^https?:\/\//i.test(url) || !URL.canParse(url))
       throw new InputError(`No registry with an http(s) URL is set for ${own.name}. ${choose}.`);
-    if (pinned && pinned.replace(/\/$/, '') !== url.replace(/\/$/, ''))
+    if (pinned && !isSameUrl(pinned, url))
       throw new InputError(
         `${own.name} has another registry as its publishConfig in package.json. Change that, or leave out --registry.`,
       );
@@ -54,12 +58,12 @@ export class Registry {
   static ofRunningPublish(own: NpmPackage, choice: RegistryChoice, configured?: string): Registry {
     const root = npmRoot(own.folder);
     const key = `${own.name.split('/')[0]}:registry`;
-    const asked = (name: string): string | undefined =>
-      /^https?:\S+$/i.exec(run(root, 'npm', ['config', 'get', name]).stdout)?.[0];
-    const scoped = own.name.startsWith('@') ? (own.publishConfig[key] ?? asked(key)) : undefined;
-    const url = String(scoped ?? own.publishConfig.registry ?? asked('registry') ?? 'https://registry.npmjs.org');
+    const scoped = own.name.startsWith('@') ? (own.publishConfig[key] ?? urlInNpmConfig(root, key)) : undefined;
+    const url = String(
+      scoped ?? own.publishConfig.registry ?? urlInNpmConfig(root, 'registry') ?? 'https://registry.npmjs.org',
+    );
     const choose = 'Set publishConfig.registry in its package.json to your own, or use "cadastre release"';
-    if (configured && configured.replace(/\/$/, '') !== url.replace(/\/$/, ''))
+    if (configured && !isSameUrl(configured, url))
       throw new InputError(`${own.name} would not go to release.registry of cadastre.yaml. ${choose}.`);
     return new Registry(url, own, root).refusePublic(choice, choose);
   }

@@ -2,13 +2,13 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { looseJson } from '@cadastre/catalog/products/loose-json';
-import { compareReleases, majorOf } from '@cadastre/contract/semver';
+import { compareReleases, isPrerelease, majorOf } from '@cadastre/contract/semver';
 import { InputError } from '@cadastre/core/errors';
 import { stampRelease } from '@cadastre/product/versions/stamp';
 import { applyChangesets, changesetsIn, preMode } from './changesets.ts';
 import { type NpmPackage, npmPackageAt } from './npm-package.ts';
 import { run, step } from './programs.ts';
-import { isPrerelease, recordRelease } from './record.ts';
+import { recordRelease } from './record.ts';
 import { npmRoot, type Registry } from './registry.ts';
 
 /** A package that has passed the gate, or that is no data product and has none to pass. */

@@ -4,6 +4,8 @@ const numbersOf = (version: string): number[] => (/^(\d+)\.(\d+)\.(\d+)/.exec(ve
 
 export const majorOf = (version: string): number => numbersOf(version)[0] ?? 0;
 
+export const isPrerelease = (version: string): boolean => /^[\d.]+-/.test(version);
+
 /** Orders versions by their three numbers. A prerelease goes with its release. */
 export function compareReleases(a: string, b: string): number {
   const right = numbersOf(b);
@@ -27,12 +29,12 @@ export function allowanceOf(from: string, to: string): Bump {
 /** The version after a bump. A prerelease has made the steps that lead to its release. */
 export function bumped(version: string, bump: Bump): string {
   const [major = 0, minor = 0, patch = 0] = numbersOf(version);
-  const isPrerelease = /^[\d.]+-/.test(version);
+  const isAhead = isPrerelease(version);
   const next = {
     none: undefined,
-    patch: [major, minor, isPrerelease ? patch : patch + 1],
-    minor: [major, isPrerelease && patch === 0 ? minor : minor + 1, 0],
-    major: [isPrerelease && minor + patch === 0 ? major : major + 1, 0, 0],
+    patch: [major, minor, isAhead ? patch : patch + 1],
+    minor: [major, isAhead && patch === 0 ? minor : minor + 1, 0],
+    major: [isAhead && minor + patch === 0 ? major : major + 1, 0, 0],
   }[bump];
   return next?.join('.') ?? version;
 }

@@ -40,7 +40,7 @@ function refuseEscapes({ file, manifest }: FoundManifest, workspace: Workspace, 
     );
   }
   const real = (path: string): string => withSlashes(realpathSync(path));
-  const root = real(dirname(dirname(dirname(file))));
+  const root = real(packageFolderOf(file));
   const paths = [
     file,
     join(dirname(file), location),

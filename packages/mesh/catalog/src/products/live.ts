@@ -9,8 +9,6 @@ import { joinPath, shortPath } from '@cadastre/system/paths';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { type Entry, placeOf } from '../entry.ts';
 
-const REMEDY = 'Publish the product again.';
-
 const isSound = ({ location, survey }: Partial<Manifest>): boolean =>
   Array.isArray(survey?.files) &&
   [location, ...survey.files.map((file) => file?.path)].every((path) => typeof path === 'string' && staysInside(path));
@@ -18,21 +16,18 @@ const isSound = ({ location, survey }: Partial<Manifest>): boolean =>
 /**
  * The manifest that a product's package has now, which may be newer than its entry. Only its paths are checked, since
  * every query asks for it. One that names another store is not followed until a build has checked that this is allowed.
+ * A damaged one counts as none, and is left for checks and builds to report.
  */
-function liveManifest(workspace: Workspace, { origin, packageFault }: Entry): Manifest | undefined {
+export function readableManifest(workspace: Workspace, { origin, packageFault }: Entry): Manifest | undefined {
   if (origin.kind !== 'package' || packageFault) return undefined;
   const file = joinPath(workspace.absolute(placeOf(origin)), MANIFEST_FILE);
-  const text = readIfPresent(file);
-  if (text === undefined) return undefined;
-  const manifest = parseStored<Manifest>('manifest', text, shortPath(file), REMEDY);
-  if (!isSound(manifest)) throw new InputError(`${shortPath(file)} names no files inside its package. ${REMEDY}`);
-  return manifest.store === undefined || manifest.store === origin.store ? manifest : undefined;
-}
-
-/** As `liveManifest`, for work that can go on with what the catalog has. Checks and builds report a damaged one. */
-export function readableManifest(workspace: Workspace, entry: Entry): Manifest | undefined {
   try {
-    return liveManifest(workspace, entry);
+    const text = readIfPresent(file);
+    if (text === undefined) return undefined;
+    const manifest = parseStored<Manifest>('manifest', text, shortPath(file), 'Publish the product again.');
+    return isSound(manifest) && (manifest.store === undefined || manifest.store === origin.store)
+      ? manifest
+      : undefined;
   } catch (error) {
     if (error instanceof InputError) return undefined;
     throw error;

@@ -12,9 +12,6 @@ export function productIn(name: string): { name: string; major: number } | undef
   return product === undefined ? undefined : { name: product, major: Number(major) };
 }
 
-/** The name that a product has in its own manifest. */
-export const productOf = ({ product, name }: Entry): string => product ?? name;
-
 /** The asset that stands for a version of a product: its own major if that is catalogued, and otherwise the highest. */
 export function assetFor(
   catalog: Catalog,

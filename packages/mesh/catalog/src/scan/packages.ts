@@ -6,6 +6,7 @@ import type { Field } from '@cadastre/contract/contract';
 import { deprecationOf } from '@cadastre/contract/deprecation';
 import { DATA_FOLDER, PUBLISHED_FOLDER } from '@cadastre/contract/package-layout';
 import { majorOf } from '@cadastre/contract/semver';
+import { groupBy } from '@cadastre/core/collections';
 import { fold } from '@cadastre/core/text';
 import { isWithin, shortPath, withSlashes } from '@cadastre/system/paths';
 import type { Config } from '@cadastre/workspace/settings/schema';
@@ -116,13 +117,15 @@ export async function publishedEntries(
   };
 
   const found = foundProducts(workspace, config);
-  const usable = found.filter((one) => 'manifest' in one);
+  const usable = groupBy(
+    found.filter((one) => 'manifest' in one),
+    ({ name }) => name,
+  );
   const entries: Entry[] = [];
   for (const one of found) {
     const origin = originOf(workspace, packageFolderOf(one.file), dirname(one.file));
     const latest =
-      'manifest' in one &&
-      usable.find((other) => other.name === one.manifest.name && other.package?.name === one.package?.name);
+      'manifest' in one && usable.get(one.manifest.name)?.find((other) => other.package?.name === one.package?.name);
     entries.push(
       await ('manifest' in one
         ? entryOf(workspace, one, latest || one, surveys)

@@ -91,7 +91,7 @@ async function fromFile(engine: Engine, plan: Plan, rows: FileRows, surroundings
   return described(engine, `SELECT ${select.join(', ')} FROM (${await relationOf(engine, surveyed)})`);
 }
 
-async function described(engine: Engine, relation: string): Promise<Selected> {
+export async function described(engine: Engine, relation: string): Promise<Selected> {
   const rows = await engine.texts(`DESCRIBE (${relation})`);
   return { relation, columns: rows.map(([name, type]) => ({ name: String(name), type: String(type) })) };
 }

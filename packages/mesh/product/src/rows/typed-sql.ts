@@ -1,5 +1,6 @@
 import { decimalOf, isNested, kindOf, TIMESTAMPTZ } from '@cadastre/contract/columns';
-import { cast, literal, matches, typeName } from '@cadastre/lake/query/quote';
+import { DUCKDB } from '@cadastre/lake/query/dialect';
+import { cast, literal, matches } from '@cadastre/lake/query/quote';
 
 /** A value of the source. */
 export interface Input {
@@ -18,7 +19,7 @@ export interface Typed {
 
 export const textOf = ({ sql, type }: Input): string => (type === 'VARCHAR' ? sql : cast(sql, 'VARCHAR'));
 
-const tryCast = (sql: string, type: string): string => `TRY_CAST(${sql} AS ${typeName(type)})`;
+const { tryCast } = DUCKDB;
 
 export const double = (value: number): string => cast(literal(String(value).replace('Infinity', 'inf')), 'DOUBLE');
 

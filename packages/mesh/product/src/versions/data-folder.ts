@@ -3,7 +3,7 @@ import { storedText } from '@cadastre/contract/format-version';
 import { currentVersion, type History, type KeptVersion, parseHistory } from '@cadastre/contract/history';
 import { type Manifest, parseManifest } from '@cadastre/contract/manifest';
 import { DATA_FOLDER, HISTORY_FILE, HISTORY_FOLDER } from '@cadastre/contract/package-layout';
-import { StorageError } from '@cadastre/core/errors';
+import { InputError, StorageError } from '@cadastre/core/errors';
 import { openStorage } from '@cadastre/storage/schemes';
 import type { Storage } from '@cadastre/storage/storage';
 import { joinPath, shortPath } from '@cadastre/system/paths';
@@ -47,6 +47,12 @@ export class DataFolder {
 
   get epoch(): number {
     return this.history?.epoch ?? 0;
+  }
+
+  /** For a command that works on the kept versions of the product with this name. */
+  requireHistory(name: string): History {
+    if (this.history) return this.history;
+    throw new InputError(`${name} has no history at ${shortPath(this.root)}. Publish it again.`);
   }
 
   async manifestOf(version: KeptVersion): Promise<Manifest> {

@@ -4,12 +4,11 @@ import type { History, KeptVersion } from '@cadastre/contract/history';
 import type { Manifest } from '@cadastre/contract/manifest';
 import { DATA_FOLDER, RELEASED_FOLDER } from '@cadastre/contract/package-layout';
 import { sum } from '@cadastre/core/collections';
-import { InputError } from '@cadastre/core/errors';
 import { DiskStorage } from '@cadastre/storage/disk/disk';
 import { isLocal, openStorage } from '@cadastre/storage/schemes';
 import type { StoredFile } from '@cadastre/storage/storage';
 import { withLock } from '@cadastre/system/lock';
-import { joinPath, shortPath } from '@cadastre/system/paths';
+import { joinPath } from '@cadastre/system/paths';
 import { removeAbandoned } from '@cadastre/system/scratch';
 import pMap from 'p-map';
 import { OLD_VERSION_FOLDER, recordHistory } from '../package-files.ts';
@@ -71,7 +70,7 @@ export async function collectGarbage(product: Owned, keep: number, apply: boolea
     manifest: { name, store },
   } = product;
   const data = await DataFolder.open(root);
-  if (!data.history) throw new InputError(`${name} has no history at ${shortPath(root)}. Publish it again.`);
+  const before = data.requireHistory(name);
   const stored = (await data.storage.list()).files
     .filter(({ path }) => OWN_NAME.test(path))
     .map((file) => ({ ...file, path: joinPath(DATA_FOLDER, file.path) }));
@@ -79,7 +78,7 @@ export async function collectGarbage(product: Owned, keep: number, apply: boolea
   const named = [localManifest(assetFolder), store && localManifest(join(folder, RELEASED_FOLDER, name))].filter(
     (one): one is Manifest => Boolean(one),
   );
-  const kept = keptOf(data.history, keep, ({ releases }) => store !== undefined && releases.length > 0);
+  const kept = keptOf(before, keep, ({ releases }) => store !== undefined && releases.length > 0);
   const needed = new Set(kept.map((version) => joinPath(DATA_FOLDER, manifestPath(version))));
   const need = ({ location, survey }: Manifest): void => {
     for (const { path } of survey.files) needed.add(joinPath(location, path));
@@ -92,10 +91,10 @@ export async function collectGarbage(product: Owned, keep: number, apply: boolea
     throw error;
   }
   const garbage = [...stored, ...(await oldFiles(product))].filter(({ path }) => !needed.has(path));
-  const dropped = data.history.versions.filter((version) => !kept.includes(version));
+  const dropped = before.versions.filter((version) => !kept.includes(version));
 
   if (apply && garbage.length + dropped.length > 0) {
-    const history = { ...data.history, epoch: data.epoch + 1, versions: kept };
+    const history = { ...before, epoch: data.epoch + 1, versions: kept };
     if (!(await data.commit(history))) return collectGarbage(product, keep, apply);
     const storage = await openStorage(root);
     await pMap(garbage, ({ path }) => storage.remove(path), { concurrency: storage.concurrency });

@@ -22,7 +22,7 @@ function partitionsOf(manifest: Manifest | undefined): Map<string, { folder: str
   );
 }
 
-export function changesBetween(before: Manifest | undefined, after: Manifest): VersionChanges {
+function changesBetween(before: Manifest | undefined, after: Manifest): VersionChanges {
   const [was, is] = [partitionsOf(before), partitionsOf(after)];
   const listed = (from: typeof was, isOne: (id: string) => boolean): VersionChanges['added'] => {
     const folders = [...from].flatMap(([id, { folder }]) => (isOne(id) ? folder : []));
@@ -73,6 +73,10 @@ export function withVersion(
   return { epoch: 0, ...history, current: number, highest: number, versions: [...(history?.versions ?? []), version] };
 }
 
+export function releasedAs(version: KeptVersion, release: string): KeptVersion {
+  return { ...version, releases: [...new Set([...version.releases, release])] };
+}
+
 /**
  * Notes which versions a tarball may name, so that `gc` keeps them. That is sure when npm packs the package. Without
  * its scripts, a release shows only as a new version of the package, and may have been on either side of that.
@@ -85,9 +89,7 @@ export function withReleases(
 ): History {
   const mark = (history: History, number: number, release: string): History => ({
     ...history,
-    versions: history.versions.map((one) =>
-      one.number === number ? { ...one, releases: [...new Set([...one.releases, release])] } : one,
-    ),
+    versions: history.versions.map((one) => (one.number === number ? releasedAs(one, release) : one)),
   });
   let history: History = { ...after, packageVersion };
   const last = before?.packageVersion;

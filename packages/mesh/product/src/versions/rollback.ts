@@ -4,7 +4,6 @@ import { PUBLISHED_FOLDER } from '@cadastre/contract/package-layout';
 import { InputError } from '@cadastre/core/errors';
 import { few } from '@cadastre/core/text';
 import { withLock } from '@cadastre/system/lock';
-import { shortPath } from '@cadastre/system/paths';
 import { refuseReadOnly, whyReadOnly } from '@cadastre/system/read-only';
 import { scratchFolder } from '@cadastre/system/scratch';
 import { writeEntryPoints } from '../entry-points.ts';
@@ -44,12 +43,12 @@ export async function rollBack(product: Owned, to?: number): Promise<RolledBack>
   const drafts = scratchFolder(published);
   const attempt = async (): Promise<RolledBack> => {
     const data = await DataFolder.open(root);
-    if (!data.history) throw new InputError(`${name} has no history at ${shortPath(root)}. Publish it again.`);
-    const { number, inputs, rows, fingerprint } = targetIn(data.history, name, to);
+    const before = data.requireHistory(name);
+    const { number, inputs, rows, fingerprint } = targetIn(before, name, to);
     const history = {
-      ...data.history,
+      ...before,
       current: number,
-      isRolledBack: data.history.isRolledBack || number !== data.history.current,
+      isRolledBack: before.isRolledBack || number !== before.current,
     };
     const manifest = packaged(await data.manifestOf(currentVersion(history)), {
       package: packageOf(folder),
@@ -70,7 +69,7 @@ export async function rollBack(product: Owned, to?: number): Promise<RolledBack>
     if (!(await data.commit(history))) return attempt();
     switchVersion(published, staged, manifest, history, drafts);
     switchEntryPoints(published, staged);
-    return { asset: name, from: data.history.current, to: number, rows, fingerprint };
+    return { asset: name, from: before.current, to: number, rows, fingerprint };
   };
   return withLock(folder, attempt).finally(drafts.remove);
 }

@@ -7,6 +7,7 @@ import { packaged } from '../manifest.ts';
 import { packageOf, recordHistory } from '../package-files.ts';
 import { assetFolderOf, packageManifests } from './base.ts';
 import { DataFolder } from './data-folder.ts';
+import { releasedAs } from './history.ts';
 
 /** Gives a package's manifests its present version, and notes in their histories that it releases them. No row is read. */
 export function stampRelease(folder: string): Promise<void> {
@@ -23,9 +24,7 @@ export function stampRelease(folder: string): Promise<void> {
             `The version of ${old.name} in the package is no longer kept. Run "cadastre publish --current".`,
           );
         const versions = data.history.versions.map((one) =>
-          one.fingerprint === old.fingerprint
-            ? { ...one, releases: [...new Set([...one.releases, own.version])] }
-            : one,
+          one.fingerprint === old.fingerprint ? releasedAs(one, own.version) : one,
         );
         const history = { ...data.history, versions, packageVersion: own.version };
         if (!(await data.commit(history))) continue;

@@ -6,7 +6,7 @@ import { InputError } from '@cadastre/core/errors';
 import { few } from '@cadastre/core/text';
 import { noticeName } from '@cadastre/lake/tables/product/withdrawal';
 import { openStorage } from '@cadastre/storage/schemes';
-import { joinPath, shortPath } from '@cadastre/system/paths';
+import { joinPath } from '@cadastre/system/paths';
 import pMap from 'p-map';
 import { DataFolder, manifestPath } from './data-folder.ts';
 import { renewCopy } from './gc.ts';
@@ -56,15 +56,15 @@ export async function withdraw(
     manifest: { name, store, package: own },
   } = product;
   const data = await DataFolder.open(root);
-  if (!data.history) throw new InputError(`${name} has no history at ${shortPath(root)}. Publish it again.`);
-  const gone = new Set(wanted.flatMap((one) => versionsNamed(data.history as History, name, one)));
-  const kept = data.history.versions.filter((version) => !gone.has(version));
+  const before = data.requireHistory(name);
+  const gone = new Set(wanted.flatMap((one) => versionsNamed(before, name, one)));
+  const kept = before.versions.filter((version) => !gone.has(version));
   const remaining = kept.flatMap(({ releases }) => releases).sort(compareReleases);
   const successorOf = ({ releases: [release] }: KeptVersion): string => {
     const sameLine = remaining.findLast((other) => release !== undefined && majorOf(other) === majorOf(release));
     return (
       options.successor ??
-      (own ? `${own.name}@${sameLine ?? remaining.at(-1) ?? 'latest'}` : `version ${data.history?.current}`)
+      (own ? `${own.name}@${sameLine ?? remaining.at(-1) ?? 'latest'}` : `version ${before.current}`)
     );
   };
   const filesOf = async (version: KeptVersion): Promise<string[]> => {
@@ -88,10 +88,10 @@ export async function withdraw(
     notices.push(notice);
   }
   const history = {
-    ...data.history,
+    ...before,
     epoch: data.epoch + 1,
     versions: kept,
-    withdrawn: [...new Set([...(data.history.withdrawn ?? []), ...notices])],
+    withdrawn: [...new Set([...(before.withdrawn ?? []), ...notices])],
   };
   if (!(await data.commit(history))) return withdraw(product, wanted, options);
   const storage = await openStorage(root);

@@ -2,23 +2,13 @@ import type { Contracts, Entity, Target } from '@cadastre/catalog/contracts/cont
 import { usesOf } from '@cadastre/catalog/lineage/reach';
 import { namesOf } from '@cadastre/contract/columns';
 import type { Deprecation } from '@cadastre/contract/contract';
-import { deprecationOf, deprecationText, isOverdue } from '@cadastre/contract/deprecation';
+import { deprecatedParts, deprecationText, isOverdue } from '@cadastre/contract/deprecation';
 import { distinct } from '@cadastre/core/collections';
-import { sameName } from '@cadastre/core/text';
 import { type CheckResult, passedIf } from './model.ts';
 
-/** What is deprecated of a table: the whole, and those of its columns that are wanted. */
 export function deprecatedIn({ entry, declaration }: Target, columns?: readonly string[]): [string, Deprecation][] {
   const { contract } = declaration ?? {};
-  const name = entry?.name ?? contract?.entity ?? '';
-  const fields = (contract?.fields ?? []).filter(
-    (field) => columns?.some((column) => sameName(column, field.name)) ?? true,
-  );
-  const all = [
-    [name, entry?.deprecated ?? deprecationOf(contract ?? {})] as const,
-    ...fields.map((field) => [`${name}.${field.name}`, deprecationOf(field)] as const),
-  ];
-  return all.flatMap(([what, deprecation]) => (deprecation ? [[what, deprecation]] : []));
+  return deprecatedParts(entry?.name ?? contract?.entity ?? '', contract, columns, entry?.deprecated);
 }
 
 /**

@@ -1,5 +1,6 @@
 import { StorageError } from '@cadastre/core/errors';
 import type { ScratchFolder } from '@cadastre/system/scratch';
+import type { Lease } from './cache/lease.ts';
 
 export interface StoredFile {
   /** Below the storage's location, with `/` between folders. */
@@ -47,8 +48,8 @@ export interface Storage {
   exists(): Promise<boolean>;
   stat(path: string): Promise<StoredFile | undefined>;
   read(path: string, start: number, end: number): Promise<Uint8Array>;
-  /** Paths on this machine that the engine can open, fetching the files first if need be. */
-  localPaths(files: readonly StoredFile[]): Promise<string[]>;
+  /** Paths on this machine that the engine can open, fetching the files first if need be. Copies last as long as the lease. */
+  localPaths(files: readonly StoredFile[], lease: Lease): Promise<string[]>;
   /** Copies a file of this machine to `path`, where it appears only when it is whole. Give its SHA-256 if that is known. */
   write(path: string, source: string, sha256?: string): Promise<void>;
   readText(path: string): Promise<StoredText | undefined>;

@@ -72,7 +72,7 @@ export async function changedCopy(
     await writeTable(engine, { relation, columns: survey.columns, key, dimensions }, folder);
     return folder;
   }
-  const sources = await storage.localPaths(files);
+  const sources = await storage.localPaths(files, engine.lease);
   for (const [i, { path }] of files.entries()) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     copyFileSync(at(sources, i), join(folder, path));

@@ -17,6 +17,7 @@ import { pathLiteral } from '@cadastre/lake/query/quote';
 import { relationOf } from '@cadastre/lake/query/relation';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
 import { withdrawalOf } from '@cadastre/lake/tables/product/withdrawal';
+import { withLease } from '@cadastre/storage/cache/lease';
 import { openStorage } from '@cadastre/storage/schemes';
 import { joinPath, withSlashes } from '@cadastre/system/paths';
 import { OLD_VERSION_FOLDER } from './package-files.ts';
@@ -131,7 +132,7 @@ async function inProduct(search: Search, root: string, live: Manifest, release: 
       releases: [],
       current: false,
       folder: joinPath(root, folder),
-      rows: await search.rowsInFiles(await storage.localPaths(files)),
+      rows: await withLease(async (lease) => search.rowsInFiles(await storage.localPaths(files, lease))),
     });
   return found;
 }

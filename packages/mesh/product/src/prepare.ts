@@ -4,6 +4,7 @@ import { HISTORY_FOLDER } from '@cadastre/contract/package-layout';
 import { at } from '@cadastre/core/collections';
 import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { noticeName } from '@cadastre/lake/tables/product/withdrawal';
+import { withLease } from '@cadastre/storage/cache/lease';
 import { absoluteLocation, isLocal } from '@cadastre/storage/schemes';
 import type { ScratchFolder } from '@cadastre/system/scratch';
 import pMap from 'p-map';
@@ -128,7 +129,9 @@ export async function storeFiles({ onProgress, force }: Job, { data, manifest, p
     const there = await target.stat(path);
     const isRead = force || isLocal(target.location);
     if (there?.bytes !== bytes || (isRead && !(await isIntact({ ...part, storage: target, file: there })))) {
-      await target.write(path, at(await part.storage.localPaths([part.file ?? part.record]), 0), sha256);
+      await withLease(async (lease) =>
+        target.write(path, at(await part.storage.localPaths([part.file ?? part.record], lease), 0), sha256),
+      );
       stored++;
     }
     onProgress?.(`${manifest.name}: files stored, of ${absent.length}`, ++seen);

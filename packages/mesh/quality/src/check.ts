@@ -14,7 +14,6 @@ import { NO_OWNER } from '@cadastre/contract/owner';
 import { InputError } from '@cadastre/core/errors';
 import { fold } from '@cadastre/core/text';
 import { type Engine, withEngine } from '@cadastre/lake/query/engine';
-import { releaseCopies } from '@cadastre/storage/cache/cache';
 import { whyReadOnly } from '@cadastre/system/read-only';
 import { readConfig } from '@cadastre/workspace/config';
 import { CONFIG_FILE } from '@cadastre/workspace/workspace';
@@ -99,7 +98,7 @@ async function resultsOf(contracts: Contracts, engine: Engine, route: Router, en
       version: entry?.package?.version ?? null,
     };
     const own = [
-      ...(await evaluate(context, entity).finally(releaseCopies)),
+      ...(await evaluate(context, entity).finally(() => engine.lease.release())),
       ...deprecationChecks(contracts, entity, now),
     ];
     results.push(own.map((result) => ({ ...result, ...whose })));

@@ -8,7 +8,6 @@ import { Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { chooseOptimizers } from '@cadastre/lake/query/optimizers';
 import { cast, identifier } from '@cadastre/lake/query/quote';
 import { unionRelation } from '@cadastre/lake/query/union';
-import { releaseCopies } from '@cadastre/storage/cache/cache';
 import { readConfig } from '@cadastre/workspace/config';
 import { plainRows, type QueryResult } from './plain-values.ts';
 import { planQuery, type QueryPlan } from './plan.ts';
@@ -92,7 +91,7 @@ export class SqlSession {
   }
 
   private async createViews({ sql, tables, reads }: QueryPlan): Promise<void> {
-    releaseCopies();
+    this.engine.lease.release();
     const statements = this.views.map((view) => `DROP VIEW IF EXISTS ${view}`);
     this.views = [];
     const create = (view: string, relation: string): void => {

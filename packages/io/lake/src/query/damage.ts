@@ -32,10 +32,10 @@ export async function damageBehind(
 ): Promise<PartialTableError | undefined> {
   if (!isUndecodable(error)) return undefined;
   const { storage, survey } = table;
-  const local = (await storage.localPaths(files)).map((path, i) => ({ path, file: at(files, i) }));
   const message = messageOf(error);
-  const suspects = WITHOUT_FILE.test(message) ? local : local.filter(({ path }) => message.includes(path));
   return withEngine(async (engine) => {
+    const local = (await storage.localPaths(files, engine.lease)).map((path, i) => ({ path, file: at(files, i) }));
+    const suspects = WITHOUT_FILE.test(message) ? local : local.filter(({ path }) => message.includes(path));
     for (const { path, file } of suspects) {
       try {
         const request = { paths: [path], names: [file.path], schema: at(survey.schemas, file.schema), wanted: [] };

@@ -3,7 +3,7 @@ import type { Column } from '@cadastre/contract/columns';
 import type { Value } from '@cadastre/contract/values';
 import { CadastreError, InputError, messageOf, StorageError } from '@cadastre/core/errors';
 import { assertComplete, duckdb } from '@cadastre/database/duckdb-driver';
-import { releaseCopies } from '@cadastre/storage/cache/cache';
+import { Lease } from '@cadastre/storage/cache/lease';
 import { isDiskFull, systemReason } from '@cadastre/system/files';
 import { type ScratchFolder, scratchFolder } from '@cadastre/system/scratch';
 import { Semaphore } from '@cadastre/system/semaphore';
@@ -40,6 +40,8 @@ export function engineFailure(error: unknown, context?: string): CadastreError {
 
 /** A private in-memory DuckDB and a scratch folder. Making one costs nothing until it is used. */
 export class Engine {
+  /** Holds the copies of remote files that its statements read. */
+  readonly lease = new Lease();
   private opened?: Promise<{ instance: DuckDBInstance; connection: DuckDBConnection }>;
   private folder?: ScratchFolder;
   private names = 0;
@@ -137,7 +139,7 @@ export class Engine {
     this.folder?.remove();
     this.opened = this.folder = undefined;
     this.explainers.clear();
-    releaseCopies();
+    this.lease.release();
   }
 
   /** With none, DuckDB does what fits in memory, so most work goes on where the temporary folder is full or read-only. */

@@ -99,7 +99,7 @@ export async function relationOf(
       return sql ?? (index < 0 ? cast('NULL', type) : { index, type, isChosen: chosen.has(fold(name)) });
     });
     const wanted = sources.filter((source) => typeof source !== 'string');
-    const [paths, names] = [await storage.localPaths(group), group.map(({ path }) => path)];
+    const [paths, names] = [await storage.localPaths(group, engine.lease), group.map(({ path }) => path)];
     const scan = await format.scan(engine, { paths, names, schema, wanted });
     const values = sources.map((source) => {
       if (typeof source === 'string') return source;

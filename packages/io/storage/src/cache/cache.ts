@@ -8,12 +8,11 @@ import { byteSize } from '@cadastre/core/text';
 import { withDraft } from '@cadastre/system/atomic';
 import pMap from 'p-map';
 import type { Storage, StoredFile } from '../storage.ts';
+import { isLeased, type Lease } from './lease.ts';
 
 const DEFAULT_MEGABYTES = 10_000;
 const CACHED_NAME = /^[0-9a-f]{40}/;
 
-/** Copies that a running query has been promised, with their sizes. They are not evicted. */
-const pinned = new Map<string, number>();
 /** The folder's size as last known, so that it is listed only when it may be full. */
 let known: { folder: string; bytes: number } | undefined;
 
@@ -40,22 +39,18 @@ function makeRoom(folder: string, incoming: number, limit: number): void {
   let bytes = incoming + sum(copies, (copy) => copy.bytes);
   for (const copy of copies.sort((a, b) => a.used - b.used)) {
     if (bytes <= limit) break;
-    if (pinned.has(copy.path)) continue;
+    if (isLeased(copy.path)) continue;
     rmSync(copy.path, { force: true });
     bytes -= copy.bytes;
   }
   known = { folder, bytes };
 }
 
-/** Lets the copies handed out so far be evicted again. */
-export function releaseCopies(): void {
-  pinned.clear();
-}
-
 /** Local copies of remote files, fetched into a cache of bounded size unless they are there already. */
 export async function cachedCopies(
   storage: Storage,
   files: readonly StoredFile[],
+  lease: Lease,
   download: (file: StoredFile, target: string) => Promise<void>,
 ): Promise<string[]> {
   const { folder, limit } = settings();
@@ -63,15 +58,15 @@ export async function cachedCopies(
     const identity = JSON.stringify([storage.location, file.path, file.bytes, file.stamp]);
     return { file, path: join(folder, createHash('sha1').update(identity).digest('hex')) };
   });
-  const added = copies.filter(({ path }) => !pinned.has(path));
-  const needed = sum(pinned.values(), (bytes) => bytes) + sum(added, ({ file }) => file.bytes);
+  const sizes = new Map(copies.map(({ path, file }) => [path, file.bytes]));
+  const needed = lease.bytesWith(sizes);
   if (needed > limit) {
     throw new InputError(
       `Reading ${storage.location} needs ${byteSize(needed)} of files, and the cache is limited to ` +
         `${byteSize(limit)}. Filter on the partition key, or raise CADASTRE_CACHE_MB.`,
     );
   }
-  for (const { file, path } of added) pinned.set(path, file.bytes);
+  lease.hold(sizes);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const missing = copies.filter(({ path }) => !existsSync(path));
   makeRoom(

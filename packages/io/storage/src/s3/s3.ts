@@ -16,6 +16,7 @@ import { joinPath } from '@cadastre/system/paths';
 import { type ScratchFolder, scratchFolder } from '@cadastre/system/scratch';
 import pMap from 'p-map';
 import { cachedCopies } from '../cache/cache.ts';
+import type { Lease } from '../cache/lease.ts';
 import { sha256Of } from '../checksum.ts';
 import { DiskStorage } from '../disk/disk.ts';
 import { type Listing, MissingError, type Storage, type StoredFile, type StoredText } from '../storage.ts';
@@ -100,8 +101,8 @@ export class S3Storage implements Storage {
     });
   }
 
-  localPaths(files: readonly StoredFile[]): Promise<string[]> {
-    return cachedCopies(this, files, ({ path, stamp }, target) =>
+  localPaths(files: readonly StoredFile[], lease: Lease): Promise<string[]> {
+    return cachedCopies(this, files, lease, ({ path, stamp }, target) =>
       this.attempt(path, async () => {
         // The ETag keeps a newer object from being cached under the name of the one that was listed.
         const { Body } = await this.client.send(new GetObjectCommand({ ...this.object(path), IfMatch: stamp }));

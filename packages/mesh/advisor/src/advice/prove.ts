@@ -17,6 +17,7 @@ import { identifier, literal } from '@cadastre/lake/query/quote';
 import { relationOf } from '@cadastre/lake/query/relation';
 import { type Surveyed, surveyPath } from '@cadastre/lake/survey/survey-path';
 import { writeTable } from '@cadastre/lake/write/write';
+import { withLease } from '@cadastre/storage/cache/lease';
 import { DiskStorage } from '@cadastre/storage/disk/disk';
 import { isDiskFull, systemReason } from '@cadastre/system/files';
 import { withSlashes } from '@cadastre/system/paths';
@@ -64,13 +65,15 @@ export interface ProofOptions {
 /** The store's real files, as they are, so that many small ones are timed as such. */
 async function copied({ storage, survey }: Surveyed, folder: string): Promise<Surveyed> {
   const originals = await fileIndexOf(survey).all();
-  const sources = await storage.localPaths(originals);
   // A table's metadata can name files outside its folder, so the copies get names of their own.
   const files = originals.map((file, i) => ({ ...file, path: `${i}/${file.path.replace(/.*\//s, '')}` }));
-  for (const [i, { path }] of files.entries()) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    copyFileSync(at(sources, i), join(folder, path));
-  }
+  await withLease(async (lease) => {
+    const sources = await storage.localPaths(originals, lease);
+    for (const [i, { path }] of files.entries()) {
+      mkdirSync(dirname(join(folder, path)), { recursive: true });
+      copyFileSync(at(sources, i), join(folder, path));
+    }
+  });
   return { storage: new DiskStorage(folder), survey: { ...survey, files } };
 }
 

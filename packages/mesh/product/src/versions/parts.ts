@@ -5,6 +5,7 @@ import { StorageError } from '@cadastre/core/errors';
 import { count, few } from '@cadastre/core/text';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
 import { presentFiles } from '@cadastre/lake/tables/listing';
+import type { Lease } from '@cadastre/storage/cache/lease';
 import { sha256Of } from '@cadastre/storage/checksum';
 import { MissingError, type Storage, type StoredFile } from '@cadastre/storage/storage';
 import { shortPath } from '@cadastre/system/paths';
@@ -71,12 +72,15 @@ export function surveyOf({ partitionKey, columns }: Survey, parts: readonly Part
 /** A version as a table to read, although its files may lie in several places. */
 export function tableOf({ name, survey }: Pick<Manifest, 'name' | 'survey'>, parts: readonly Part[]): Surveyed {
   const byPath = new Map(parts.map((part) => [part.record.path, part]));
-  const localPaths = async (files: readonly StoredFile[]): Promise<string[]> => {
+  const localPaths = async (files: readonly StoredFile[], lease: Lease): Promise<string[]> => {
     const wanted = files.map(({ path }) => byPath.get(path) as Part);
     const found = new Map<Part, string>();
     for (const storage of new Set(wanted.map((part) => part.storage))) {
       const own = wanted.filter((part) => part.storage === storage);
-      const paths = await storage.localPaths(own.map(({ file, record }) => file ?? record));
+      const paths = await storage.localPaths(
+        own.map(({ file, record }) => file ?? record),
+        lease,
+      );
       for (const [i, part] of own.entries()) found.set(part, at(paths, i));
     }
     return wanted.map((part) => found.get(part) as string);

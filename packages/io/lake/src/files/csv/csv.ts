@@ -1,7 +1,7 @@
 import type { ReadOptions } from '@cadastre/contract/read-options';
 import { at } from '@cadastre/core/collections';
 import type { Engine } from '@cadastre/lake/query/engine';
-import { releaseCopies } from '@cadastre/storage/cache/cache';
+import { Lease } from '@cadastre/storage/cache/lease';
 import { type Storage, type StoredFile, UnreadableError } from '@cadastre/storage/storage';
 import type { Reading } from '../reading.ts';
 import { isGzip } from '../text/content.ts';
@@ -46,8 +46,9 @@ export async function readCsv(
   options: ReadOptions,
 ): Promise<Reading> {
   const compressed = file.bytes > 1 && isGzip(await storage.read(file.path, 0, 2));
+  const lease = new Lease();
   try {
-    const paths = await storage.localPaths([file]);
+    const paths = await storage.localPaths([file], lease);
     const head = await readHead(at(paths, 0)).catch((error) => Promise.reject(csvError(error)));
     const profileWith = async (given: ReadOptions): Promise<Profile | undefined> => {
       const sniffed = sniffCsv(head, compressed, given);
@@ -62,6 +63,6 @@ export async function readCsv(
     const shorter = (): Promise<Profile | undefined> => profileWith({ ...options, skipLast: 1 });
     return readingOf(mayHaveTotal ? await withoutTotal(engine, profile, shorter) : profile, file.path, options);
   } finally {
-    releaseCopies();
+    lease.release();
   }
 }

@@ -40,6 +40,7 @@ export function readFlags(): Option[] {
     new Option('--decimal <mark>', 'the mark before a fraction: . or ,'),
     new Option('--type <column=type>', "a column's type; may be repeated").argParser(columnType),
     new Option('--path-template <template>', 'take a key from the paths below a table, as in "{year}/{month}/{day}"'),
+    new Option('--metadata-file <name>', "an Iceberg table's current metadata file, where that is ambiguous"),
   ];
 }
 

@@ -42,6 +42,7 @@ export const show = command('show', "Show an asset's columns, contract, coverage
     const { findings, failed, fileList, refused, behind = [], versions = [] } = asset;
     const contract = asset.contract ?? undefined;
     const fieldOf = (column: string) => contract?.fields.find((field) => sameName(field.name, column));
+    const isDescribed = contract !== undefined || asset.columns.some(({ description }) => description);
 
     const facts = Object.entries({
       Description: contract?.description ?? asset.description,
@@ -71,12 +72,12 @@ export const show = command('show', "Show an asset's columns, contract, coverage
       refused
         ? ''
         : {
-            head: ['Column', 'Type', ...(contract ? ['Contract', 'Description'] : [])],
-            rows: asset.columns.map(({ name, type }) => [
+            head: ['Column', 'Type', ...(contract ? ['Contract'] : []), ...(isDescribed ? ['Description'] : [])],
+            rows: asset.columns.map(({ name, type, description }) => [
               name,
               type,
-              contract && promisesText(fieldOf(name)),
-              fieldOf(name)?.description,
+              ...(contract ? [promisesText(fieldOf(name))] : []),
+              fieldOf(name)?.description ?? description,
             ]),
           },
       ...titled(

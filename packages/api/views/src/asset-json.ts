@@ -1,4 +1,5 @@
-import { type Entry, isUnmeasured, placeOf, subjectOf } from '@cadastre/catalog/entry';
+import { columnDescription, type Entry, isUnmeasured, placeOf, subjectOf } from '@cadastre/catalog/entry';
+import type { Column } from '@cadastre/contract/columns';
 
 /** An entry as commands and the API give it, without what only the catalog needs. */
 export function assetJson(entry: Entry) {
@@ -24,7 +25,10 @@ export function assetJson(entry: Entry) {
     rows: refused ? null : rows,
     bytes,
     unreadFiles: entry.unreadFiles ?? 0,
-    columns,
+    columns: columns.map((column): Column & { description?: string } => ({
+      ...column,
+      description: columnDescription(entry, column.name),
+    })),
     coverage,
     error: error ?? null,
   };

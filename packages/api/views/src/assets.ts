@@ -1,5 +1,5 @@
 import { DEGREES } from '@cadastre/catalog/drift/degree';
-import type { Entry } from '@cadastre/catalog/entry';
+import { columnDescription, type Entry } from '@cadastre/catalog/entry';
 import type { TablePrivacy } from '@cadastre/catalog/privacy/table';
 import type { Standing } from '@cadastre/catalog/state/verifications';
 import type { Contract } from '@cadastre/contract/contract';
@@ -47,15 +47,17 @@ export function assetOf(stored: Entry, { standing, contract, checks, privacy, be
     unreadable: status === 'unreadable' || entry.unreadFiles !== undefined,
     unchecked: status === 'unchecked',
   };
-  const descriptions = new Map(
-    (contract?.fields ?? entry.declared)?.map(({ name, description }) => [fold(name), description]),
-  );
+  const descriptions = new Map(contract?.fields.map(({ name, description }) => [fold(name), description]));
   return {
     ...assetJson(entry),
     ...standing,
     owner: contract && contract.owner !== NO_OWNER ? contract.owner : entry.owner,
     description: contract?.description ?? entry.description ?? null,
-    columns: entry.columns.map(({ name, type }) => ({ name, type, description: descriptions.get(fold(name)) })),
+    columns: entry.columns.map(({ name, type }) => ({
+      name,
+      type,
+      description: descriptions.get(fold(name)) ?? columnDescription(entry, name),
+    })),
     deprecated: entry.deprecated ?? deprecationOf(contract ?? {}) ?? null,
     personal: privacy.marks.personal,
     withheld: privacy.withheld().map((name) => privacy.columnName(name)),

@@ -20,16 +20,29 @@ export interface SiteData {
 
 /** As much of a survey as pruning needs. */
 async function prunableSurvey(survey: Survey): Promise<Survey> {
-  const files = (await fileIndexOf(survey).all()).map(({ rows, schema, partition, stats, coverage }) => ({
-    path: '',
-    bytes: 0,
-    rows,
-    schema,
-    partition,
-    stats,
-    coverage,
-  }));
-  return { ...survey, files, rejected: [], findings: [] };
+  const files = (await fileIndexOf(survey).all()).map(
+    ({ rows, schema, partition, partial, deletes, stats, coverage }) => ({
+      path: '',
+      bytes: 0,
+      rows,
+      schema,
+      partition,
+      partial,
+      deletes: deletes && { rows: deletes.rows, digest: '' },
+      stats,
+      coverage,
+    }),
+  );
+  return {
+    ...survey,
+    files,
+    rejected: [],
+    findings: [],
+    mapping: undefined,
+    deleteFiles: undefined,
+    commit: undefined,
+    root: undefined,
+  };
 }
 
 /** Gives each file of a static site to `write`. Without `drift`, storage is looked at only for the scenario. */

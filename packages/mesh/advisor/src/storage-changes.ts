@@ -7,8 +7,9 @@ import type { Entry } from '@cadastre/catalog/entry';
 import { type Column, findColumn } from '@cadastre/contract/columns';
 import { at } from '@cadastre/core/collections';
 import { fileIndexOf } from '@cadastre/cost/file-index';
-import { keyText } from '@cadastre/cost/key';
+import { isWritable, keyText } from '@cadastre/cost/key';
 import { type Filter, predicateOf } from '@cadastre/cost/predicate';
+import { keyOf } from '@cadastre/cost/prune';
 import { FileReader } from '@cadastre/lake/files/read-files';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { relationOf } from '@cadastre/lake/query/relation';
@@ -53,7 +54,7 @@ export function changesOf(document: ScenarioDocument, { changes }: SearchSpec): 
 export async function changedCopy(
   catalog: Catalog,
   engine: Engine,
-  { entry, remove, keep, key }: StorageChange,
+  { entry, remove, keep, key: newKey }: StorageChange,
 ): Promise<string> {
   const folder = engine.scratchPath();
   mkdirSync(folder);
@@ -64,6 +65,8 @@ export async function changedCopy(
   const { storage } = verdict;
   const kept = wholeTable(engine, { storage, survey, label: labelOf(catalog, entry) }, predicateOf(keep));
   const files = await fileIndexOf(survey).matching(predicateOf(keep), 'key');
+  // Without their log, such a table's files are not its rows.
+  const key = newKey ?? (survey.mapping && keyOf(survey).filter(isWritable));
   if (key) {
     const relation = await relationOf(engine, kept, files);
     const dimensions = (await fileIndexOf(survey).coverage()).dimensions.filter(({ name }) =>

@@ -1,8 +1,9 @@
-import type { Column } from '@cadastre/contract/columns';
+import { type Column, findColumn } from '@cadastre/contract/columns';
 import type { Deprecation } from '@cadastre/contract/contract';
 import type { ColumnLineage, InputVersion } from '@cadastre/contract/manifest';
 import type { QuestionSpec } from '@cadastre/contract/question';
 import type { AssetFormat } from '@cadastre/contract/survey';
+import type { TableMetadata } from '@cadastre/contract/table-metadata';
 import type { Value } from '@cadastre/contract/values';
 
 /** An asset's identity: its source, and its path below that source. */
@@ -27,7 +28,7 @@ export interface DimensionSummary {
 }
 
 /** The part of an entry that comes from a survey. */
-export interface Measured {
+export interface Measured extends Pick<TableMetadata, 'comments' | 'pathColumns' | 'root'> {
   readonly format: AssetFormat;
   readonly partitionKey: readonly string[];
   readonly files: number;
@@ -101,6 +102,14 @@ export interface Entry extends Measured {
 export function placeOf({ source, path }: Origin): string {
   if (path === '' || source === '.') return path || source;
   return `${source.replace(/\/$/, '')}/${path}`;
+}
+
+/** What a column's contract says of it, or else its table's own comment. */
+export function columnDescription(
+  { declared = [], comments = {} }: Pick<Entry, 'declared' | 'comments'>,
+  name: string,
+): string | undefined {
+  return findColumn(declared, name)?.description ?? (Object.hasOwn(comments, name) ? comments[name] : undefined);
 }
 
 export function subjectOf({ subject, name }: Pick<Entry, 'subject' | 'name'>): string {

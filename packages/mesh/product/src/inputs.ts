@@ -18,7 +18,7 @@ import { fold } from '@cadastre/core/text';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { relationOf } from '@cadastre/lake/query/relation';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
-import { digestOf } from '@cadastre/lake/tables/listing';
+import { digestOf } from '@cadastre/lake/tables/digest';
 import { withdrawalOf } from '@cadastre/lake/tables/product/withdrawal';
 import { openTarget } from '@cadastre/quality/checks/open';
 import { entityOf, type Related } from '@cadastre/quality/gate';

@@ -98,7 +98,7 @@ async function resultsOf(contracts: Contracts, engine: Engine, route: Router, en
       version: entry?.package?.version ?? null,
     };
     const own = [
-      ...(await evaluate(context, entity).finally(() => engine.lease.release())),
+      ...(await evaluate(context, entity).finally(() => engine.endQuery())),
       ...deprecationChecks(contracts, entity, now),
     ];
     results.push(own.map((result) => ({ ...result, ...whose })));

@@ -3,6 +3,7 @@ import type { Catalog } from '@cadastre/catalog/catalog';
 import { Contracts } from '@cadastre/catalog/contracts/contracts';
 import { wholeAsset } from '@cadastre/catalog/drift/current';
 import type { Entry } from '@cadastre/catalog/entry';
+import { columnDescription } from '@cadastre/catalog/entry';
 import { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
 import { findColumn } from '@cadastre/contract/columns';
 import type { Contract, Field } from '@cadastre/contract/contract';
@@ -80,7 +81,7 @@ export async function draftEntity(catalog: Catalog, asset: string, options: Draf
   );
   const fields = profiles.map(({ field }) => ({
     ...field,
-    description: findColumn(entry.declared ?? [], field.name)?.description,
+    description: columnDescription(entry, field.name),
   }));
   const contract: Contract = {
     entity: existing?.outline.entity ?? entry.name,

@@ -1,5 +1,5 @@
 import { fold } from '@cadastre/core/text';
-import type { Needed } from '@cadastre/lake/query/relation';
+import type { Needed } from '@cadastre/lake/query/withheld';
 import { walk } from './syntax.ts';
 
 const UNNAMED = ['STAR', 'POSITIONAL_REFERENCE', 'PIVOT', 'SHOW_REF', 'TABLE_FUNCTION', 'NATURAL'];

@@ -2,7 +2,7 @@ import { type Column, findColumn } from '@cadastre/contract/columns';
 import { fold, sameName } from '@cadastre/core/text';
 import { ANYTHING, type Predicate } from '@cadastre/cost/predicate';
 import type { Engine } from '@cadastre/lake/query/engine';
-import type { Needed } from '@cadastre/lake/query/relation';
+import type { Needed } from '@cadastre/lake/query/withheld';
 import { predicateIn } from './conditions.ts';
 import { neededBy } from './needed-columns.ts';
 import { type Expression, type SelectNode, type TableNode, walk } from './syntax.ts';

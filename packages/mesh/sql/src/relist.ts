@@ -71,13 +71,20 @@ async function confirm(
 
 /**
  * An asset as a query has to see it. Only the folders that the predicate could match are listed again; if any differs
- * from the entry, the whole asset is surveyed, because one new file can change a column's type.
+ * from the entry, the whole asset is surveyed, because one new file can change a column's type. Of a table with a log, only
+ * the newest commit is looked for.
  */
 export async function relisted(catalog: Catalog, entry: Entry, predicate: Predicate, engine: Engine): Promise<Current> {
-  if (tableFormatOf(entry).hasKeyInPaths && !catalog.isOutdated(entry) && !entry.packageFault) {
+  const { hasKeyInPaths, isAt } = tableFormatOf(entry);
+  if (
+    (hasKeyInPaths || (isAt && !entry.error && !entry.unreadFiles)) &&
+    !catalog.isOutdated(entry) &&
+    !entry.packageFault
+  ) {
     try {
-      const table = await catalog.tableOf(entry);
-      const survey = await confirm(table, catalog.surveyOf(entry), predicate, engine);
+      const [table, stored] = [await catalog.tableOf(entry), catalog.surveyOf(entry)];
+      if (stored.commit && (await isAt?.(table, stored.commit))) return { storage: table.storage, survey: stored };
+      const survey = hasKeyInPaths && (await confirm(table, stored, predicate, engine));
       if (survey) return { storage: table.storage, survey };
     } catch (error) {
       // The full check meets the same fault, and says whether the asset is absent or unreachable.

@@ -91,7 +91,7 @@ export class SqlSession {
   }
 
   private async createViews({ sql, tables, reads }: QueryPlan): Promise<void> {
-    this.engine.lease.release();
+    this.engine.endQuery();
     const statements = this.views.map((view) => `DROP VIEW IF EXISTS ${view}`);
     this.views = [];
     const create = (view: string, relation: string): void => {

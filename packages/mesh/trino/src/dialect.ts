@@ -49,6 +49,7 @@ function key({ name, derived }: KeyColumn): string {
   if (!derived) return identifier(name);
   const { transform, source } = derived;
   const column = identifier(source.name);
+  if (typeof transform === 'object') throw new TypeError(`No rows are laid out by ${name}`);
   if (typeof transform === 'number') {
     const residue = `(CAST(${column} % ${HASH_MODULUS} AS bigint) + ${HASH_MODULUS}) % ${HASH_MODULUS}`;
     const hash =

@@ -43,6 +43,16 @@ export const readOptionsShape = {
     ),
   ),
   pathTemplate: z.optional(textWithout(templateProblem)),
+  metadataFile: z.optional(
+    z
+      .string()
+      .check(
+        z.regex(
+          /\.metadata\.json(\.gz)?$/,
+          "Give the name of a file in the table's metadata folder, such as v3.metadata.json.",
+        ),
+      ),
+  ),
 } satisfies { [Name in keyof Required<ReadOptions>]: z.ZodMiniType<ReadOptions[Name]> };
 
 export const readOptionsSchema = z.object(readOptionsShape);

@@ -29,6 +29,8 @@ export interface ReadOptions {
   readonly types?: Readonly<Record<string, string>>;
   /** Takes a key from paths that are not `key=value`, as in `{year}/{month}/{day}`. It starts at the table's root. */
   readonly pathTemplate?: string;
+  /** The name of an Iceberg table's current metadata file. */
+  readonly metadataFile?: string;
 }
 
 /** Later options replace earlier ones, except null markers and types, which add up. */

@@ -1,5 +1,6 @@
 import type { Column } from './columns.ts';
 import type { CsvDialect, JsonDialect } from './dialects.ts';
+import type { Deletes, TableMetadata } from './table-metadata.ts';
 import type { TextColumns } from './text-columns.ts';
 import type { Value } from './values.ts';
 
@@ -12,6 +13,8 @@ export interface FileColumn extends Column {
   readonly physical?: string;
   /** The name in the file, where that is empty or clashes with another. */
   readonly original?: string;
+  /** How messages name it, where `name` only serves one statement. */
+  readonly label?: string;
 }
 
 /**
@@ -57,10 +60,13 @@ export interface FileContent {
 export interface FilePlacement {
   /** One value for each column of the partition key. */
   readonly partition: readonly Value[];
+  /** The values that it has for the survey's `partialKey`, by their places there. */
+  readonly partial?: Readonly<Record<number, Value>>;
+  readonly deletes?: Deletes;
 }
 
 export interface FileRecord extends FileContent, FilePlacement {
-  /** Below the asset's root, exactly as storage spells it. */
+  /** Below the asset's root, exactly as storage spells it. It is absolute for a file that metadata names elsewhere. */
   readonly path: string;
   readonly bytes: number;
   /** Modification time or ETag. Published manifests have none, because copying a package changes it. */
@@ -70,10 +76,13 @@ export interface FileRecord extends FileContent, FilePlacement {
   readonly schema: number;
 }
 
-/** The rows that a file adds to its table. That is all of them, since tables that mark rows as deleted are refused. */
-export function liveRows({ rows }: FileRecord): number {
-  return rows;
+/** The rows that a file adds to its table. */
+export function liveRows({ rows, deletes }: Pick<FileRecord, 'rows' | 'deletes'>): number {
+  return rows - (deletes?.rows ?? 0);
 }
+
+/** Stands for which of a file's rows are deleted, if any are. */
+export const deletesOf = ({ deletes }: FileRecord): string | undefined => (deletes?.rows ? deletes.digest : undefined);
 
 /** Whether a stored record still describes a file, so that the file need not be opened. Surveys, drift and queries all ask this. */
 export function canReuse(record: FileRecord, now: Pick<FileRecord, 'bytes' | 'stamp'>): boolean {
@@ -119,13 +128,14 @@ export const ASSET_FORMATS = {
   csv: { table: 'hive', file: 'csv', layout: 'row' },
   jsonl: { table: 'hive', file: 'jsonl', layout: 'row' },
   delta: { table: 'delta', file: 'parquet', layout: 'columnar' },
+  iceberg: { table: 'iceberg', file: 'parquet', layout: 'columnar' },
 } as const;
 
 /** Only for showing and storing. To decide anything, ask `formatsOf` in `lake` what the format can do. */
 export type AssetFormat = keyof typeof ASSET_FORMATS;
 
 /** What was measured of an asset's files. It is always computed, never typed in. */
-export interface Survey {
+export interface Survey extends TableMetadata {
   readonly format: AssetFormat;
   /** Names of columns, or of columns derived from them, such as `month(placed_at)`. */
   readonly partitionKey: readonly string[];

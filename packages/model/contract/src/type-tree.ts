@@ -14,7 +14,15 @@ export interface Leaf {
 /** A list has one child and a map two. Only a struct's have names. */
 export interface Branch<L extends Leaf = Leaf> {
   readonly kind: 'list' | 'map' | 'struct';
-  readonly children: readonly { readonly name: string; readonly tree: TypeTree<L> }[];
+  readonly children: readonly Child<L>[];
+}
+
+export interface Child<L extends Leaf = Leaf> {
+  readonly name: string;
+  readonly tree: TypeTree<L>;
+  /** Of a field in a file: its id, and its name there, which need not differ from its neighbours'. */
+  readonly id?: number;
+  readonly original?: string;
 }
 
 export type TypeTree<L extends Leaf = Leaf> = L | Branch<L>;

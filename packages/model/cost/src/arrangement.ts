@@ -1,18 +1,21 @@
 import { type Column, findColumn, indexOfColumn } from '@cadastre/contract/columns';
+import type { FilePlacement } from '@cadastre/contract/survey';
 import type { Value } from '@cadastre/contract/values';
 import { groupBy } from '@cadastre/core/collections';
 import { derivedValue } from './derive.ts';
 import { type KeyColumn, sourceOf } from './key.ts';
 import { type Filter, type Predicate, predicateOf } from './predicate.ts';
 import { repeated, type StorageFormat, totalWork, type Work } from './price.ts';
-import { keyTest } from './prune.ts';
+import { keyTest, type Prunable, partialTest } from './prune.ts';
 
 /** Files under one partition key. */
 export interface Store {
   /** Its value of the column that splits the stores, or null where there is only one. */
   readonly value: Value;
   readonly key: readonly KeyColumn[];
-  readonly files: readonly { readonly partition: readonly Value[]; readonly rows: number }[];
+  readonly files: readonly (FilePlacement & { readonly rows: number })[];
+  /** The table of its real files, of which some may be partitioned further. */
+  readonly surveyed?: { readonly survey: Prunable };
   /** How many columns it holds. */
   readonly width: number;
   /** Its real files are of a row format, whatever the rest of its arrangement is priced as. */
@@ -54,9 +57,10 @@ function workOfQuery(store: Store, splitBy: Column | undefined, query: WeightedQ
   if (splitBy && !keyTest([splitBy], query.predicate)([store.value])) return { files: 0, cells: 0 };
   const queriesOn = queriesIn(store, splitBy, query);
   const isTouched = keyTest(store.key, query.predicate);
+  const mayMatch = store.surveyed ? partialTest(store.surveyed.survey, query.predicate) : () => true;
   let [files, rows] = [0, 0];
   for (const file of store.files) {
-    const times = isTouched(file.partition) ? queriesOn(file.partition) : 0;
+    const times = isTouched(file.partition) && mayMatch(file) ? queriesOn(file.partition) : 0;
     files += times;
     rows += times * file.rows;
   }

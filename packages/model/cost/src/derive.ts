@@ -1,7 +1,8 @@
 // biome-ignore lint/correctness/noNodejsModules: a hash is no I/O, and the platform's MD5 is the one to trust
 import { createHash } from 'node:crypto';
-import { kindOf } from '@cadastre/contract/columns';
-import { parserOf, timeText, type Value } from '@cadastre/contract/values';
+import { decimalOf, kindOf } from '@cadastre/contract/columns';
+import { parserOf, scaledText, timeText, type Value } from '@cadastre/contract/values';
+import { icebergValue } from './iceberg-transforms.ts';
 import type { KeyColumn, Period } from './key.ts';
 import { ANYTHING, type Comparison, type Predicate } from './predicate.ts';
 
@@ -34,6 +35,7 @@ function periodOf(period: Period, nanos: bigint): string | undefined {
 /** The derived value of a source value, or `undefined` for text that is not of the source's type. */
 export function derivedValue({ source, transform }: Derivation, value: Value): Value | undefined {
   if (value === null) return null;
+  if (typeof transform === 'object') return icebergValue(transform, source, value);
   if (typeof transform === 'number') {
     const hash = hashOf(source.type, value);
     return hash === undefined ? undefined : String(hash % BigInt(transform));
@@ -54,10 +56,14 @@ export function projected(
   if (leaf.op === '=') return compare('=', derivedValue(derivation, leaf.value));
   const { source, transform } = derivation;
   if (leaf.op === '!=' || typeof transform === 'number') return { kind: 'not-null', column };
-  const nanos = parserOf(source.type)(leaf.value) as bigint | undefined;
-  if (nanos === undefined) return ANYTHING;
+  if (typeof transform === 'object' && transform.kind === 'bucket') return { kind: 'not-null', column };
+  const op = leaf.op.startsWith('<') ? '<=' : '>=';
+  const value = parserOf(source.type)(leaf.value);
+  if (typeof value !== 'bigint') return compare(op, derivedValue(derivation, leaf.value));
   // Before 1 March is at most the last instant of February, so March is not read.
   const step = source.type === 'DATE' ? NANOS_PER_DAY : 1n;
-  const bound = nanos + { '<': -step, '<=': 0n, '>=': 0n, '>': step }[leaf.op];
-  return compare(leaf.op.startsWith('<') ? '<=' : '>=', periodOf(transform, bound));
+  const bound = value + { '<': -step, '<=': 0n, '>=': 0n, '>': step }[leaf.op];
+  if (typeof transform === 'string') return compare(op, periodOf(transform, bound));
+  if (transform.kind === 'hour') return compare(op, timeText(bound)?.slice(0, 13));
+  return compare(op, icebergValue(transform, source, scaledText(bound, decimalOf(source.type)?.scale ?? 0)));
 }

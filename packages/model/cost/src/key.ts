@@ -1,11 +1,12 @@
 import { type Column, findColumn, kindOf, unknownColumn } from '@cadastre/contract/columns';
 import { fold, grouped } from '@cadastre/core/text';
+import type { IcebergTransform } from './iceberg-transforms.ts';
 
 export const PERIODS = ['year', 'month', 'day'] as const;
 export type Period = (typeof PERIODS)[number];
 
-/** The period that a time falls in, in UTC, or a number of hash buckets. */
-export type Transform = Period | number;
+/** The period that a time falls in, in UTC, a number of hash buckets, or what an Iceberg table has besides. */
+export type Transform = Period | number | IcebergTransform;
 
 /** A column of a partition key. A derived one is in the paths alone: it is no column of the table. */
 export interface KeyColumn extends Column {
@@ -25,6 +26,14 @@ export const isOrdered = ({ type }: Column): boolean => kindOf(type) !== 'other'
 
 export function derivedColumn({ name, type }: Column, transform: Transform): KeyColumn {
   const derived = { source: { name, type }, transform };
+  if (typeof transform === 'object') {
+    const word = transform.kind === 'hour' ? 'hour' : `${transform.kind}[${transform.size}]`;
+    return {
+      name: `${word}(${name})`,
+      type: { hour: 'VARCHAR', bucket: 'BIGINT', truncate: type }[transform.kind],
+      derived,
+    };
+  }
   return typeof transform === 'number'
     ? { name: `bucket${transform}(${name})`, type: 'BIGINT', derived }
     : { name: `${transform}(${name})`, type: PERIOD_TYPES[transform], derived };
@@ -34,6 +43,15 @@ export function derivedColumn({ name, type }: Column, transform: Transform): Key
 export function sourceOf(column: KeyColumn): Column {
   return column.derived?.source ?? column;
 }
+
+/** Its values are hashes, which tell nothing of the source's. */
+export function isBucket({ derived }: KeyColumn): boolean {
+  return typeof derived?.transform === 'object'
+    ? derived.transform.kind === 'bucket'
+    : typeof derived?.transform === 'number';
+}
+
+export const isWritable = ({ derived }: KeyColumn): boolean => typeof derived?.transform !== 'object';
 
 /** What a name such as `country`, `month(placed_at)` or `bucket16(id)` means for a table, or what is wrong with it. */
 export function keyColumnNamed(columns: readonly Column[], name: string): KeyColumn | { problem: string } {
@@ -53,6 +71,14 @@ export function keyColumnNamed(columns: readonly Column[], name: string): KeyCol
     return { problem: `Give from 2 to ${grouped(MAX_BUCKETS)} buckets, as in bucket16(${source.name}).` };
   }
   return isHashable(source) ? derivedColumn(source, Number(digits)) : misfit('integers, text or UUIDs');
+}
+
+/** The same for the key of a table that exists, which may also have `hour(ts)`, `bucket[16](id)` or `truncate[4](name)`. */
+export function storedKeyColumn(columns: readonly Column[], name: string): KeyColumn | { problem: string } {
+  const [, kind, size, inner] = /^(?:hour|(bucket|truncate)\[(\d+)\])\((.+)\)$/s.exec(name) ?? [];
+  const source = inner !== undefined && !findColumn(columns, name) && findColumn(columns, inner);
+  if (!source) return keyColumnNamed(columns, name);
+  return derivedColumn(source, kind ? { kind: kind as 'bucket' | 'truncate', size: Number(size) } : { kind: 'hour' });
 }
 
 /** A key that is about to be written, or the first thing that is wrong with it. */

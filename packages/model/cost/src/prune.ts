@@ -1,10 +1,17 @@
 import { type Column, decimalOf, findColumn, indexOfColumn, isNumeric, kindOf } from '@cadastre/contract/columns';
-import { type ColumnStats, type FileRecord, type Survey, textColumnsOf } from '@cadastre/contract/survey';
+import {
+  type ColumnStats,
+  type FilePlacement,
+  type FileRecord,
+  liveRows,
+  type Survey,
+  textColumnsOf,
+} from '@cadastre/contract/survey';
 import { compareScalars, parserOf, type Scalar, type Value } from '@cadastre/contract/values';
 import { memoized } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { projected } from './derive.ts';
-import { type KeyColumn, keyColumnNamed } from './key.ts';
+import { type KeyColumn, sourceOf, storedKeyColumn } from './key.ts';
 import type { Comparison, Predicate } from './predicate.ts';
 
 type Leaf = Exclude<Predicate, { of: unknown }>;
@@ -12,7 +19,7 @@ type Leaf = Exclude<Predicate, { of: unknown }>;
 type Test<T> = (item: T) => boolean;
 
 /** As much of a survey as pruning needs. */
-export type Prunable = Pick<Survey, 'partitionKey' | 'columns' | 'schemas' | 'files'>;
+export type Prunable = Pick<Survey, 'partitionKey' | 'columns' | 'schemas' | 'files' | 'partialKey' | 'chosen'>;
 
 /** `key` prunes by partition values alone; `statistics` also by each file's bounds and null counts. */
 export type PruneLevel = 'key' | 'statistics';
@@ -109,7 +116,7 @@ function statsTest(leaf: Leaf, type: string): (stats: ColumnStats, rows: number)
 }
 
 /** Whether bounds kept in a file's own type still hold once its values are cast to the asset's type. */
-function keepsOrder(from: string, to: string): boolean {
+export function keepsOrder(from: string, to: string): boolean {
   if (from === to) return true;
   if (isNumeric(from)) return isNumeric(to);
   return kindOf(to) === 'timestamp' && (from === 'DATE' || from === 'TIMESTAMP');
@@ -138,10 +145,24 @@ function fileTest(leaf: Leaf, survey: Prunable, key: readonly Column[]): Test<Fi
 
 export function keyOf({ partitionKey, columns }: Pick<Survey, 'partitionKey' | 'columns'>): KeyColumn[] {
   return partitionKey.map((name) => {
-    const column = keyColumnNamed(columns, name);
+    const column = storedKeyColumn(columns, name);
     if ('problem' in column) throw new InputError(column.problem);
     return column;
   });
+}
+
+/** Tests the values that only some files have. They are of the table's own types, and so say nothing of a type that the user chose. */
+export function partialTest(
+  { partialKey = [], columns, chosen = [] }: Pick<Prunable, 'partialKey' | 'columns' | 'chosen'>,
+  predicate: Predicate,
+): Test<Pick<FilePlacement, 'partial'>> {
+  const usable = partialKey.flatMap((name, place) => {
+    const column = storedKeyColumn(columns, name);
+    return 'problem' in column || chosen.includes(sourceOf(column).name) ? [] : { ...column, place };
+  });
+  if (usable.length === 0) return () => true;
+  const test = keyTest(usable, predicate);
+  return ({ partial }) => !partial || test(usable.map(({ place }) => partial[place]));
 }
 
 interface Run {
@@ -167,11 +188,11 @@ function runsOf(survey: Prunable): Run[] {
 /** The files in memory that a predicate has to read. `find`, `sql` and `measure` all plan with this, so an estimate is the plan. */
 export function prune(survey: Prunable, predicate: Predicate, level: PruneLevel): FileRecord[] {
   const key = keyOf(survey);
-  const byKey = keyTest(key, predicate);
+  const [byKey, byPartial] = [keyTest(key, predicate), partialTest(survey, predicate)];
   const files = runsOf(survey).flatMap((run) =>
-    byKey([run.value]) ? run.files.filter(({ partition }) => byKey(partition)) : [],
+    byKey([run.value]) ? run.files.filter((file) => byKey(file.partition) && byPartial(file)) : [],
   );
   if (level === 'key') return files;
   const byStatistics = compile(predicate, (leaf) => fileTest(leaf, survey, key));
-  return files.filter((file) => file.rows > 0 && byStatistics(file));
+  return files.filter((file) => liveRows(file) > 0 && byStatistics(file));
 }

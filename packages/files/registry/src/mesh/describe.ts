@@ -6,6 +6,7 @@ import { type FileRecord, liveRows } from '@cadastre/contract/survey';
 import { parserOf, type Value } from '@cadastre/contract/values';
 import type { Json, Metadata } from '@cadastre/core/json';
 import { fileIndexOf } from '@cadastre/cost/file-index';
+import { fullPath } from '@cadastre/lake/files/locate';
 import { isSeries } from '@cadastre/lake/tables/series';
 import { parseNumber } from '@cadastre/mql/constants';
 import { joinPath, splitPath } from '@cadastre/system/paths';
@@ -72,7 +73,7 @@ export async function* meshFiles(policy: PrivacyPolicy, entry: Entry): AsyncGene
   const [folder, location] = [folderOf(policy, entry), catalog.workspace.relative(catalog.locationOf(entry))];
   const isOneFile = entry.origin.kind === 'lake' && entry.origin.loose && !isSeries(location);
   const describe = (file: FileRecord): MeshFile => {
-    const plain = isOneFile ? location : joinPath(folder, file.path);
+    const plain = isOneFile ? location : fullPath(folder, file.path);
     // With the stamp, the hash cannot be matched against a list of likely values.
     const masked = joinPath(folder, shortHash(JSON.stringify([file.path, file.stamp, file.sha256])));
     const [name, other] = privacy.text(file.path) === file.path ? [plain, masked] : [masked, plain];
@@ -82,7 +83,12 @@ export async function* meshFiles(policy: PrivacyPolicy, entry: Entry): AsyncGene
     };
     for (const key of keys) {
       // A derived key such as month(placed_at) becomes month.placed_at, which needs no quoting.
-      const term = key.type ? key.name : key.name.replace(/[(,]\s*/g, '.').replace(/\)$/, '');
+      const term = key.type
+        ? key.name
+        : key.name
+            .replace(/\[(\d+)\]\(/, '$1(')
+            .replace(/[(,]\s*/g, '.')
+            .replace(/\)$/, '');
       put(`partition.${term}`, jsonOf(file.partition[key.i] ?? null, key.type));
     }
     for (const [i, column] of (schemas[file.schema]?.columns ?? []).entries()) {

@@ -2,6 +2,7 @@ import type { Column } from '@cadastre/contract/columns';
 import type { ReadOptions } from '@cadastre/contract/read-options';
 import type { ASSET_FORMATS, AssetFormat, FileSchema, RejectedFile } from '@cadastre/contract/survey';
 import type { Storage, StoredFile } from '@cadastre/storage/storage';
+import type { Sources } from '../query/convert.ts';
 import type { Engine } from '../query/engine.ts';
 import type { Parts, Reading } from './reading.ts';
 
@@ -12,7 +13,7 @@ export interface FileScan {
   /** What follows the select list. */
   readonly from: string;
   /** The value of the schema's column at an index, as a type. */
-  value(index: number, type: string): string;
+  value(index: number, type: string, sources?: Sources): string;
 }
 
 /** A column of a schema that a query may need, and the type that `FileScan.value` will be asked for. */

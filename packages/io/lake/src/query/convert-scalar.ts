@@ -97,6 +97,8 @@ export function convertScalar(value: string, from: string, to: string): Conversi
   if (NANOSECOND_TIMES.has(from)) return fromNanoseconds(value, from, to);
   if (to === 'JSON') return { value: `to_json(${value})` };
   if (from === 'BLOB' && to === 'VARCHAR') return whereValid(`try(decode(${value}))`);
+  // Many writers store a UUID as 16 bytes with no annotation.
+  if (from === 'BLOB' && to === 'UUID') return whereValid(attempt(value, to));
   if (to === 'BLOB' && from !== 'UUID') return { value: `encode(${asText(value)})` };
   if (to === 'VARCHAR' || alwaysFits(from, to)) return { value: cast(value, to) };
   if (familyOf(from) === familyOf(to)) return roundTrip(value, from, to);

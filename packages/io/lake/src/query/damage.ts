@@ -1,6 +1,7 @@
 import type { FileRecord } from '@cadastre/contract/survey';
 import { at } from '@cadastre/core/collections';
 import { messageOf, PartialTableError, StorageError } from '@cadastre/core/errors';
+import { localPathsOf } from '../files/locate.ts';
 import type { Surveyed } from '../survey/survey-path.ts';
 import { formatsOf } from '../tables/formats.ts';
 import { withEngine } from './engine.ts';
@@ -34,7 +35,7 @@ export async function damageBehind(
   const { storage, survey } = table;
   const message = messageOf(error);
   return withEngine(async (engine) => {
-    const local = (await storage.localPaths(files, engine.lease)).map((path, i) => ({ path, file: at(files, i) }));
+    const local = (await localPathsOf(storage, files, engine.lease)).map((path, i) => ({ path, file: at(files, i) }));
     const suspects = WITHOUT_FILE.test(message) ? local : local.filter(({ path }) => message.includes(path));
     for (const { path, file } of suspects) {
       try {

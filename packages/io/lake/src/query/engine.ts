@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import type { Column } from '@cadastre/contract/columns';
 import type { Value } from '@cadastre/contract/values';
@@ -45,6 +46,7 @@ export class Engine {
   private opened?: Promise<{ instance: DuckDBInstance; connection: DuckDBConnection }>;
   private folder?: ScratchFolder;
   private names = 0;
+  private queryFiles: string[] = [];
   private readonly explainers = new Map<string, Explainer>();
 
   constructor(private readonly options: EngineOptions = {}) {}
@@ -132,6 +134,19 @@ export class Engine {
     return this.folder.pathOf(this.freshName());
   }
 
+  /** The same for a file that only the present query needs. */
+  queryFile(): string {
+    const path = this.scratchPath();
+    this.queryFiles.push(path);
+    return path;
+  }
+
+  /** Gives up what the relations that were made so far need: cached copies and scratch files. */
+  endQuery(): void {
+    this.lease.release();
+    for (const path of this.queryFiles.splice(0)) rmSync(path, { force: true });
+  }
+
   async close(): Promise<void> {
     const opened = await this.opened?.catch(() => undefined);
     opened?.connection.closeSync();
@@ -139,7 +154,7 @@ export class Engine {
     this.folder?.remove();
     this.opened = this.folder = undefined;
     this.explainers.clear();
-    this.lease.release();
+    this.endQuery();
   }
 
   /** With none, DuckDB does what fits in memory, so most work goes on where the temporary folder is full or read-only. */

@@ -30,6 +30,7 @@ function daySql(name: string, type: string): string {
 export function keySql({ name, derived }: KeyColumn): string {
   if (!derived) return identifier(name);
   const { transform, source } = derived;
+  if (typeof transform === 'object') throw new TypeError(`No rows are laid out by ${name}`);
   if (typeof transform === 'number') return `${hashSql(identifier(source.name), source.type)} % ${transform}`;
   const day = daySql(identifier(source.name), source.type);
   return { year: `year(${day})`, month: `strftime(${day}, '%Y-%m')`, day }[transform];

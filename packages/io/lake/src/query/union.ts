@@ -12,7 +12,9 @@ import { convert } from './convert.ts';
 import type { Engine } from './engine.ts';
 import { cast, identifier } from './quote.ts';
 import { failure, refusal, typeAdvice } from './refusal.ts';
-import { type Needed, relationOf, type Select, unionAll } from './relation.ts';
+import { relationOf } from './relation.ts';
+import { type Select, unionAll } from './select.ts';
+import type { Needed } from './withheld.ts';
 
 /** A survey, or only a table's columns. */
 type Member = Survey | { readonly columns: readonly Column[] };

@@ -4,12 +4,15 @@ import { fileIndexOf } from '@cadastre/cost/file-index';
 import { openStorage } from '@cadastre/storage/schemes';
 import { UnreadableError } from '@cadastre/storage/storage';
 import { isWithin, joinPath, splitPath } from '@cadastre/system/paths';
+import { fullPath } from '../files/locate.ts';
 import type { FileReader } from '../files/read-files.ts';
 import { withoutLossyTypes } from '../survey/declared.ts';
 import { readWith } from '../survey/read-with.ts';
 import { isEmpty, regression, surveyTable } from '../survey/survey.ts';
+import { digestOf } from '../tables/digest.ts';
 import type { TableLocation } from '../tables/format.ts';
-import { digestOf, reasonToSkip } from '../tables/listing.ts';
+import { formatsOf } from '../tables/formats.ts';
+import { reasonToSkip } from '../tables/listing.ts';
 import { isSeries } from '../tables/series.ts';
 import type { FoundTable } from './discover.ts';
 import { type FoundLake, folderOf, type Tally } from './find-tables.ts';
@@ -77,21 +80,22 @@ async function surveyFound(
 
 async function countFiles(tally: Tally, found: FoundTable, survey: Survey, isAccepted: boolean): Promise<void> {
   const note = (outcome: 'skipped' | 'failed', path: string, reason: string): void =>
-    void tally[outcome].push({ path: joinPath(folderOf(found), path), reason });
+    void tally[outcome].push({ path: fullPath(folderOf(found), path), reason });
   const remaining = new Set(found.files.map(({ path }) => path));
   for await (const files of fileIndexOf(survey).batches()) {
     for (const { path } of files) {
-      remaining.delete(path);
+      // A table's metadata can name a file that no listing has.
+      if (!remaining.delete(path)) tally.seen++;
       if (isAccepted) tally.catalogued++;
       else note('failed', path, 'its table keeps its last good entry');
     }
   }
   for (const { path, outcome, reason } of survey.rejected) {
-    // A table's metadata can name a file that no listing has.
     if (!remaining.delete(path)) tally.seen++;
     note(outcome, path, reason);
   }
-  for (const path of remaining) note('skipped', path, reasonToSkip(path));
+  const format = formatsOf(survey).table;
+  for (const path of remaining) note('skipped', path, format.reasonToSkip?.(path) ?? reasonToSkip(path));
 }
 
 /**

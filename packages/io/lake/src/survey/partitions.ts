@@ -4,7 +4,7 @@ import { normalType } from '@cadastre/contract/type-names';
 import { canonical, type Value } from '@cadastre/contract/values';
 import { at, memoized } from '@cadastre/core/collections';
 import { compareText, count, sameName } from '@cadastre/core/text';
-import type { KeyColumn } from '@cadastre/cost/key';
+import { type KeyColumn, storedKeyColumn } from '@cadastre/cost/key';
 import type { Parts } from '../files/reading.ts';
 import type { TableLocation, TablePlan } from '../tables/format.ts';
 import { droppedValues } from '../tables/hive/suggest.ts';
@@ -103,8 +103,10 @@ export function withTypedKey(
   stored: readonly Column[],
 ): Partitioned {
   const { schemas } = read;
-  const declared = plan.columns ?? [...typedByOption(table, plan.key), ...(table.declared ?? [])];
+  const declared = [...typedByOption(table, plan.key), ...(table.declared ?? [])];
   const key = plan.key.map((name, i): KeyColumn => {
+    const stated = plan.columns && storedKeyColumn(plan.columns, name);
+    if (stated && !('problem' in stated)) return stated;
     const values = [...new Set(read.files.map(({ partition }) => partition[i] ?? null))].filter((v) => v !== null);
     const derived = derivedKeyColumn({ schemas, files: read.files }, stored, name, i);
     if (derived) return derived;

@@ -5,7 +5,7 @@ import { type StoredFile, UnreadableError } from '@cadastre/storage/storage';
 import pMap from 'p-map';
 import type { FileReader } from '../files/read-files.ts';
 import type { Parts, Reading } from '../files/reading.ts';
-import type { TableLocation, TablePlan } from '../tables/format.ts';
+import type { PlannedFile, TableLocation, TablePlan } from '../tables/format.ts';
 import { formatsOf } from '../tables/formats.ts';
 import { readWith } from './read-with.ts';
 
@@ -17,7 +17,7 @@ export async function readPlanned(
   earlier?: Survey,
 ): Promise<Parts & { rejected: RejectedFile[] }> {
   const { storage, options = {} } = table;
-  const previous = earlier?.readWith === readWith(table) ? earlier : undefined;
+  const previous = earlier?.readWith === readWith(table) && !earlier?.mapping && !plan.metadata ? earlier : undefined;
   const known = previous && (await fileIndexOf(previous).lookUp(plan.files.map(({ file }) => file.path)));
   const unchanged = (file: StoredFile): Reading | undefined => {
     const record = known?.get(file.path);
@@ -26,26 +26,25 @@ export async function readPlanned(
   };
   const format = formatsOf(plan).file;
   const rejected: RejectedFile[] = [...plan.rejected];
-  const readings = await pMap(
-    plan.files,
-    async ({ file, partition }) => {
-      try {
-        return unchanged(file) ?? (await reader.read(storage, file, format, options));
-      } catch (error) {
-        if (!(error instanceof UnreadableError)) throw error;
-        rejected.push({ ...file, outcome: 'failed', reason: error.message, partition });
-        return undefined;
-      }
-    },
-    { concurrency: format.hasFooter ? storage.concurrency : 1 },
-  );
+  const read = async ({ file, partition }: PlannedFile): Promise<Reading | undefined> => {
+    try {
+      return unchanged(file) ?? (await reader.read(storage, file, format, options));
+    } catch (error) {
+      if (!(error instanceof UnreadableError)) throw error;
+      rejected.push({ ...file, outcome: 'failed', reason: error.message, partition });
+      return undefined;
+    }
+  };
+  const readings = plan.metadata
+    ? plan.files.map(({ content }) => content)
+    : await pMap(plan.files, read, { concurrency: format.hasFooter ? storage.concurrency : 1 });
   const schemas: FileSchema[] = [];
   const numberOfText = memoized((text: string) => schemas.push(JSON.parse(text)) - 1);
   const numberOf = memoized((schema: FileSchema) => numberOfText(JSON.stringify(schema)));
   const files: FileRecord[] = [];
   readings.forEach((reading, i) => {
     if (!reading) return;
-    const { file, ...placement } = at(plan.files, i);
+    const { file, content, ...placement } = at(plan.files, i);
     const { rows, stats, leaves, coverage, notes } = reading;
     const { path, bytes, stamp } = file;
     const schema = numberOf(reading.schema);

@@ -80,6 +80,7 @@ export async function surveyTable(
       ...noteFindings({ schemas, files }, plan.format === 'jsonl' ? 'json' : 'csv'),
     ],
     ...marks,
+    ...plan.metadata,
     readWith: readWith(table),
   };
 }

@@ -23,7 +23,7 @@ function settled(table: TableLocation, plan: TablePlan, column: MergedColumn): S
     };
   // The readers of text files take a chosen type themselves, since they have to parse each value as it.
   const chosen = isText && !column.refusal ? undefined : chosenType(table.options, name);
-  if (chosen) return { name, type: chosen, isChosen: true };
+  if (chosen && !findColumn(plan.columns ?? [], name)?.refusal) return { name, type: chosen, isChosen: true };
   if (!promised || !plan.columns) return { ...column, name };
   return { ...promised, remark: promised.type === column.type ? column.remark : undefined };
 }

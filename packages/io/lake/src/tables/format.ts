@@ -8,8 +8,10 @@ import type {
   RejectedFile,
   Survey,
 } from '@cadastre/contract/survey';
+import type { TableMetadata } from '@cadastre/contract/table-metadata';
 import type { Storage, StoredFile } from '@cadastre/storage/storage';
 import type { FileReader } from '../files/read-files.ts';
+import type { Reading } from '../files/reading.ts';
 
 /** Users see a published product and a Spark stream by their files' format. A manifest or a log tells them for what they are. */
 export type TableFormatName = (typeof ASSET_FORMATS)[AssetFormat]['table'] | 'product' | 'spark';
@@ -32,11 +34,17 @@ export interface TableLocation {
   readonly declared?: readonly Column[];
   /** Columns of personal data, whose values and ranges are not kept. */
   readonly personal?: readonly string[];
+  /** Where its metadata may lead, besides its own folder. */
+  readonly places?: readonly string[];
+  /** What a catalog says of the table now. One that the catalog no longer has is given no metadata. */
+  readonly fromCatalog?: { readonly commit: string; readonly metadata?: unknown };
 }
 
 /** A live data file. Its partition values are decoded, but not yet typed. */
 export interface PlannedFile extends FilePlacement {
   readonly file: StoredFile;
+  /** Where the plan has it already, so that the file need not be opened. */
+  readonly content?: Reading;
 }
 
 /** Which files are a table's, and where each belongs, before they are measured. */
@@ -44,7 +52,8 @@ export interface TablePlan {
   readonly format: AssetFormat;
   readonly key: readonly string[];
   /** Where the table's metadata states them. */
-  readonly columns?: readonly Column[];
+  readonly columns?: readonly (Column & { readonly refusal?: string })[];
+  readonly metadata?: TableMetadata;
   readonly files: readonly PlannedFile[];
   readonly rejected: readonly RejectedFile[];
   readonly findings: readonly Finding[];
@@ -65,6 +74,8 @@ export interface Marker {
   readonly folder: string;
   /** Of a path below that folder. By default any file there will do. */
   readonly file?: RegExp;
+  /** Without these files the folder has deleted rows, so a pattern for other files, such as `*.json`, does not leave them out. */
+  readonly isEssential?: boolean;
 }
 
 /** What makes a set of files a table. Every command loads these, so each imports its planner lazily if that is large. */
@@ -80,6 +91,10 @@ export interface TableFormat {
   readonly isRewritable: boolean;
   /** What the user is told before such a rewrite. */
   readonly rewriteWarning: string | null;
+  /** Why a file in the table's folder, which its plan does not mention, is no part of it. */
+  reasonToSkip?(path: string): string;
+  /** Whether a survey's `commit` is still the table's newest. It opens no file, and lists no data. */
+  isAt?(table: TableLocation, commit: string): Promise<boolean>;
   /**
    * Says which files are live. A format with metadata takes them from that, and uses the listing only to find the
    * metadata, to stamp the files and to report the others. Throws `UnreadableError` if the rows would come out wrong.

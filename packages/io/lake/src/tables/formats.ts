@@ -5,27 +5,31 @@ import { FILE_FORMATS } from '../files/formats.ts';
 import { DELTA } from './delta/format.ts';
 import type { Marker, TableFormat, TableFormatName, TableLocation } from './format.ts';
 import { HIVE } from './hive/format.ts';
+import { ICEBERG } from './iceberg/format.ts';
 import { PRODUCT } from './product/format.ts';
 import { SPARK } from './spark/format.ts';
 
 export const TABLE_FORMATS: Record<TableFormatName, TableFormat> = {
   hive: HIVE,
   delta: DELTA,
+  iceberg: ICEBERG,
   spark: SPARK,
   product: PRODUCT,
 };
 
 /** Formats that are recognised only to be refused, because reading their folders as Hive's would give wrong rows. */
-const UNSUPPORTED: readonly Marker[] = [
-  { title: 'Hudi', folder: '.hoodie' },
-  { title: 'Iceberg', folder: 'metadata', file: /^[^/]+\.metadata\.json(\.gz)?$/ },
-];
+const UNSUPPORTED: readonly Marker[] = [{ title: 'Hudi', folder: '.hoodie' }];
 
 /** `format` is left out for one that is not supported. */
 export const MARKERS: readonly (Marker & { readonly format?: TableFormat })[] = [
   ...UNSUPPORTED,
   ...Object.values(TABLE_FORMATS).flatMap((format) => (format.marker ? { ...format.marker, format } : [])),
 ];
+
+/** A stream's folder that was converted keeps its old log, and Delta may write Iceberg metadata, later, beside its own. */
+const PRECEDENCE = [ICEBERG, DELTA];
+
+const withArticle = (title: string): string => `${/^[aeiou]/i.test(title) ? 'an' : 'a'} ${title}`;
 
 /** The two formats behind the `format` of a survey or an entry. */
 export function formatsOf({ format }: { readonly format: AssetFormat }): { table: TableFormat; file: FileFormat } {
@@ -59,9 +63,8 @@ export function recogniseFormat(table: TableLocation, listing: readonly StoredFi
         `${root && `${root} is `}an Apache ${title} table, which is not supported: its folders may hold deleted rows. Leave it out with --exclude`,
       );
     }
-    if (root) throw new UnreadableError(`${root} is a ${title} table of its own. Scan it on its own`);
-    // A stream's folder that was converted to Delta keeps its old log.
-    if (found !== DELTA) found = format;
+    if (root) throw new UnreadableError(`${root} is ${withArticle(title)} table of its own. Scan it on its own`);
+    if (PRECEDENCE.indexOf(format) >= PRECEDENCE.indexOf(found)) found = format;
   }
   return found;
 }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { StorageError } from '@cadastre/core/errors';
 import { isLocal, openStorage, parentOf } from '@cadastre/storage/schemes';
 import { BROKEN_LINK, type Listing, MissingError, type Storage, type StoredFile } from '@cadastre/storage/storage';
@@ -121,10 +120,4 @@ export async function listTable(
   if (error) throw new StorageError(`${joinPath(storage.location, error.path)} cannot be listed: ${error.reason}`);
   const files = listing.files.filter((one) => affectsTable(one) && !isExcluded?.(one.path));
   return table.shared || file ? ownFiles(files, file, templateOf(table.options)) : files;
-}
-
-/** A short text that changes when any file of a listing does. */
-export function digestOf(files: readonly StoredFile[]): string {
-  const lines = files.map(({ path, bytes, stamp }) => `${path}\0${bytes}\0${stamp}`);
-  return createHash('sha1').update(lines.sort().join('\n')).digest('hex');
 }

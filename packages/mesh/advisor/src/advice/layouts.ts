@@ -2,7 +2,7 @@ import type { Value } from '@cadastre/contract/values';
 import { at, groupBy } from '@cadastre/core/collections';
 import { type Store, workloadIn } from '@cadastre/cost/arrangement';
 import { fileIndexOf } from '@cadastre/cost/file-index';
-import { type KeyColumn, keyId } from '@cadastre/cost/key';
+import { isWritable, type KeyColumn, keyId } from '@cadastre/cost/key';
 import type { Estimate, KeySearch } from '@cadastre/cost/key-search';
 import type { Work } from '@cadastre/cost/price';
 import type { Case } from './case.ts';
@@ -36,7 +36,7 @@ export class LayoutPricer {
   async present(index: number): Promise<StoreLayout> {
     const store = at(this.subject.stores, index);
     const format = store.hasRowFiles ? 'row' : this.subject.format;
-    const pricer = await this.refined?.pricerOf(store.key, format);
+    const pricer = await this.refined?.pricerOf(store.key.filter(isWritable), format);
     const survey = store.surveyed?.survey;
     const real = survey && { ...survey, files: await fileIndexOf(survey).all() };
     const work = pricer?.(index, real) ?? this.simpleWork(store);

@@ -11,6 +11,7 @@ import { median, rankCorrelation, runsToRepay } from '@cadastre/cost/payoff';
 import { ANYTHING, predicateOf } from '@cadastre/cost/predicate';
 import { priceOf } from '@cadastre/cost/price';
 import { keyTest } from '@cadastre/cost/prune';
+import { fullPath, localPathsOf } from '@cadastre/lake/files/locate';
 import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { predicateSql } from '@cadastre/lake/query/key-sql';
 import { identifier, literal } from '@cadastre/lake/query/quote';
@@ -68,13 +69,14 @@ async function copied({ storage, survey }: Surveyed, folder: string): Promise<Su
   // A table's metadata can name files outside its folder, so the copies get names of their own.
   const files = originals.map((file, i) => ({ ...file, path: `${i}/${file.path.replace(/.*\//s, '')}` }));
   await withLease(async (lease) => {
-    const sources = await storage.localPaths(originals, lease);
+    const sources = await localPathsOf(storage, originals, lease);
     for (const [i, { path }] of files.entries()) {
       mkdirSync(dirname(join(folder, path)), { recursive: true });
       copyFileSync(at(sources, i), join(folder, path));
     }
   });
-  return { storage: new DiskStorage(folder), survey: { ...survey, files } };
+  const deleteFiles = survey.deleteFiles?.map((file) => ({ ...file, path: fullPath(storage.location, file.path) }));
+  return { storage: new DiskStorage(folder), survey: { ...survey, files, deleteFiles } };
 }
 
 async function written({ rows, splitBy }: Case, store: NamedStore, { key }: StoreLayout, folder: string) {

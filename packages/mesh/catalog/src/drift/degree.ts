@@ -3,6 +3,7 @@ import { project } from '@cadastre/contract/coverage';
 import {
   type Coverage,
   canReuse,
+  deletesOf,
   type FileRecord,
   failedFiles,
   liveRows,
@@ -83,7 +84,7 @@ function coverageDifferences(before: Coverage, after: Coverage): Difference[] {
 
 /** Whether two records describe the same content. A file that was only touched or copied is no drift. */
 function isSameFile(before: Survey, a: FileRecord, after: Survey, b: FileRecord): boolean {
-  if (a.bytes !== b.bytes || liveRows(a) !== liveRows(b)) return false;
+  if (a.bytes !== b.bytes || liveRows(a) !== liveRows(b) || deletesOf(a) !== deletesOf(b)) return false;
   if (canReuse(a, b)) return true;
   const facts = ({ schemas }: Survey, file: FileRecord): string =>
     JSON.stringify([schemas[file.schema], file.stats, file.leaves, file.coverage]);

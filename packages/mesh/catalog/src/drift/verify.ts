@@ -1,8 +1,9 @@
 import { failedFiles, type RejectedFile, type Survey } from '@cadastre/contract/survey';
 import { StorageError } from '@cadastre/core/errors';
 import type { FileReader } from '@cadastre/lake/files/read-files';
+import { digestOf } from '@cadastre/lake/tables/digest';
 import type { TableLocation } from '@cadastre/lake/tables/format';
-import { digestOf, listTable } from '@cadastre/lake/tables/listing';
+import { listTable } from '@cadastre/lake/tables/listing';
 import { openStorage } from '@cadastre/storage/schemes';
 import { MissingError, type Storage, type StoredFile, UnreadableError } from '@cadastre/storage/storage';
 import type { Catalog } from '../catalog.ts';

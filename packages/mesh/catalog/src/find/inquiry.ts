@@ -1,5 +1,5 @@
 import { findColumn } from '@cadastre/contract/columns';
-import type { Survey } from '@cadastre/contract/survey';
+import { liveRows, type Survey } from '@cadastre/contract/survey';
 import { at, sum } from '@cadastre/core/collections';
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import { predicateOf } from '@cadastre/cost/predicate';
@@ -102,7 +102,7 @@ export class Inquiry extends Judge<Entry> {
     if (!holder || columns.length === 0) return super.extent(judgement);
     const isByKey = columns.every(({ name }) => holder.survey.partitionKey.includes(name));
     if (isByKey && (await filesWithin(holder, filters)).length === holder.files.length)
-      return { holds: rangesByBounds(holder), rows: sum(holder.files, ({ rows }) => rows) };
+      return { holds: rangesByBounds(holder), rows: sum(holder.files, liveRows) };
     const ends = columns.flatMap(({ name }) =>
       ['min', 'max'].map((end) => `CAST(${end}(${identifier(name)}) AS VARCHAR)`),
     );

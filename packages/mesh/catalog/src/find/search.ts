@@ -1,6 +1,7 @@
+import { namesOf } from '@cadastre/contract/columns';
 import { sum } from '@cadastre/core/collections';
 import { compareText } from '@cadastre/core/text';
-import type { Entry } from '../entry.ts';
+import { columnDescription, type Entry } from '../entry.ts';
 
 export interface SearchHit {
   readonly asset: string;
@@ -13,7 +14,8 @@ export interface SearchHit {
   readonly refused?: string;
 }
 
-export interface Searchable extends Pick<Entry, 'name' | 'columns' | 'owner' | 'description' | 'declared'> {
+export interface Searchable
+  extends Pick<Entry, 'name' | 'columns' | 'owner' | 'description' | 'declared' | 'comments'> {
   /** A table that was never read has no columns to be found by, so its place and the reason stand in. */
   readonly refusal?: { readonly path: string; readonly reason: string };
 }
@@ -48,9 +50,9 @@ function textsOf(entry: Searchable): Text[] {
     { label: 'description', text: entry.description ?? '', weight: 2 },
     { label: 'path', text: entry.refusal?.path ?? '', weight: 1 },
     { label: 'reason', text: entry.refusal?.reason ?? '', weight: 1 },
-    ...(entry.declared ?? []).map(({ name, description = '' }) => ({
+    ...[...new Set(namesOf([...(entry.declared ?? []), ...entry.columns]))].map((name) => ({
       label: `column ${name}`,
-      text: description,
+      text: columnDescription(entry, name) ?? '',
       weight: 1,
     })),
   ].map((one) => {

@@ -1,4 +1,5 @@
 import type { Column } from '@cadastre/contract/columns';
+import { liveRows } from '@cadastre/contract/survey';
 import { compareScalars, type Scalar } from '@cadastre/contract/values';
 import { sum } from '@cadastre/core/collections';
 import { sameName } from '@cadastre/core/text';
@@ -58,11 +59,7 @@ export async function tallyBounds<E>(holders: readonly Holder<E>[], identity: Ro
   const slices: Slice<E>[][] = [];
   for (const column of [...identity.counted, ...identity.others]) slices.push(await slicesAlong(holders, column));
   let rows = 0;
-  for (const holder of holders)
-    rows = Math.max(
-      rows,
-      sum(await filesWithin(holder, holder.filters), (file) => file.rows),
-    );
-  const totals = new Map(holders.map(({ entry, files }) => [entry, sum(files, (file) => file.rows)]));
+  for (const holder of holders) rows = Math.max(rows, sum(await filesWithin(holder, holder.filters), liveRows));
+  const totals = new Map(holders.map(({ entry, files }) => [entry, sum(files, liveRows)]));
   return { slices: slices.flat(), totals, rows };
 }

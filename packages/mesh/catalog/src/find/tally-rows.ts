@@ -3,7 +3,7 @@ import { canonical, parserOf } from '@cadastre/contract/values';
 import { at, sum } from '@cadastre/core/collections';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { identifier } from '@cadastre/lake/query/quote';
-import { unionAll } from '@cadastre/lake/query/relation';
+import { unionAll } from '@cadastre/lake/query/select';
 import type { Slice, Tally } from './comparison.ts';
 import { type Bounds, compareBounds, type Holder, hullOf } from './holder.ts';
 import { hullsOf, type RowIdentity } from './row-identity.ts';

@@ -5,7 +5,7 @@ import type { Coverage, Finding, Survey } from '@cadastre/contract/survey';
 import { once } from '@cadastre/core/collections';
 import { fold } from '@cadastre/core/text';
 import { mapFiles } from '@cadastre/cost/file-index';
-import { keyColumnNamed, sourceOf } from '@cadastre/cost/key';
+import { isBucket, sourceOf, storedKeyColumn } from '@cadastre/cost/key';
 import type { Catalog } from '../catalog.ts';
 import type { Difference, Drift } from '../drift/degree.ts';
 import type { Entry } from '../entry.ts';
@@ -37,22 +37,23 @@ export class TablePrivacy {
     readonly marks: Marks,
     readonly audience: Audience,
   ) {
-    const { columns = [], partitionKey = [] } = stored ?? {};
+    const { columns = [], partitionKey = [], pathColumns = [] } = stored ?? {};
     const present = new Set(columns.map(({ name }) => fold(name)));
     this.personal = new Set(marks.personal.map(fold));
     this.key = new Set(partitionKey.map(fold));
     // A personal column that the table lacks may be there under another name, as in a file with no header.
     this.needsDescription = audience === 'public' || [...this.personal].some((name) => !present.has(name));
     const sources = partitionKey.map((name) => {
-      const column = keyColumnNamed(columns, name);
+      const column = storedKeyColumn(columns, name);
       if ('problem' in column) return name;
       // A hash bucket tells nothing of a value, while the day of a time nearly is the time.
-      return typeof column.derived?.transform === 'number' ? undefined : sourceOf(column).name;
+      return isBucket(column) ? undefined : sourceOf(column).name;
     });
     this.hiddenKey = sources.map((name) => name !== undefined && this.isPersonal(name));
     // The key of a table that was never read is not known, and may be any of its personal columns.
     const mayHavePersonalKey = stored?.refused === true && marks.personal.length + marks.problems.length > 0;
-    this.hidesPaths = mayHavePersonalKey || this.hiddenKey.includes(true);
+    this.hidesPaths =
+      mayHavePersonalKey || this.hiddenKey.includes(true) || pathColumns.some((name) => this.isPersonal(name));
     this.hasPersonalKey = sources.some((name) => name !== undefined && this.personal.has(fold(name)));
   }
 
@@ -160,6 +161,8 @@ export class TablePrivacy {
       partition: this.shownKey(file.partition),
       stats: file.stats.map((stats, i) => (stats && hidden[file.schema]?.[i] ? [null, null, stats[2]] : stats)),
       coverage: file.coverage && this.coverage(file.coverage),
+      partial: undefined,
+      deletes: file.deletes && { rows: file.deletes.rows, digest: '' },
       leaves: undefined,
       notes: undefined,
     }));
@@ -182,6 +185,9 @@ export class TablePrivacy {
         message: this.text(message),
       })),
       chosen: undefined,
+      mapping: undefined,
+      deleteFiles: undefined,
+      partialKey: undefined,
     };
   }
 

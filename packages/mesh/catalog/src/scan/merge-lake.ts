@@ -75,7 +75,8 @@ export async function mergeLake(
       const { survey, digest, declared } = outcome;
       const trouble = oldLocations && { status: oldLocations.status, at: startedAt };
       const standing = { verifiedAt: startedAt, error: undefined, refused: undefined, trouble };
-      return { ...described, declared, ...(await surveys.add(survey)), digest, ...standing };
+      const description = described.description ?? survey.description;
+      return { ...described, description, declared, ...(await surveys.add(survey)), digest, ...standing };
     }
     const { error, failed, unreachable } = outcome;
     const trouble: Trouble = { status: unreachable ? 'unchecked' : 'unreadable', at: startedAt };

@@ -15,7 +15,7 @@ const MOST_VALUES = 50;
 export const surveyId = (text: string): string => createHash('sha1').update(text).digest('hex');
 
 async function measuredOf(survey: Survey, id: string): Promise<Measured> {
-  const { format, partitionKey, rows, bytes, columns, readWith } = survey;
+  const { format, partitionKey, rows, bytes, columns, readWith, comments, pathColumns, root } = survey;
   const files = fileIndexOf(survey);
   const coverage = await files.coverage();
   const summaries = coverage.dimensions.map((dimension) => {
@@ -34,6 +34,9 @@ async function measuredOf(survey: Survey, id: string): Promise<Measured> {
     columns,
     coverage: summaries,
     readWith,
+    comments,
+    pathColumns,
+    root,
     survey: id,
   };
 }

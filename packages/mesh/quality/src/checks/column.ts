@@ -132,7 +132,10 @@ export class StoredColumn {
 
   /** The nulls in those files, if every footer counts them. */
   get nulls(): number | undefined {
-    const counts = this.filled().map(({ stats, type }) => (isNested(type) ? null : (stats?.[2] ?? null)));
+    const counts = this.filled().map(({ file, stats, type }) => {
+      const nulls = isNested(type) ? null : (stats?.[2] ?? null);
+      return nulls === file.rows ? liveRows(file) : nulls;
+    });
     return counts.includes(null) || this.isRespelled ? undefined : sum(counts, Number);
   }
 
@@ -145,6 +148,11 @@ export class StoredColumn {
     const sorted = all.sort(comparerOf(this.type));
     const [least, greatest] = [sorted[0], sorted.at(-1)];
     return least && greatest ? [least, greatest] : undefined;
+  }
+
+  /** The same where rows have those very values, which they may not once some are deleted. */
+  get extremes(): readonly [string, string] | undefined {
+    return this.filled().some(({ file }) => liveRows(file) < file.rows) ? undefined : this.bounds;
   }
 
   /** Text as an instant. A time that names no zone is in the column's. */

@@ -122,7 +122,7 @@ function verdictOn({ millis, future, unread }: Reading, { field }: StoredColumn,
  * can answer. Only a maximum in the future, or text that is not in ISO 8601, costs a scan of its own.
  */
 export function freshnessProbe(column: StoredColumn, reader: TableReader, limit: number, now: Date): Probe {
-  const { zone, read, raw, bounds, dialect } = column;
+  const { zone, read, raw, extremes: bounds, dialect } = column;
   const times = listed(read.type === 'VARCHAR' ? isoTimesOf(dialect, raw) : timesOf(dialect, raw, read.type));
   const conclude = async (answers: readonly Value[]): Promise<Verdict> => {
     const latest = await latestOf(reader, zone, now);

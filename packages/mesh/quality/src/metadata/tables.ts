@@ -1,10 +1,9 @@
 import { type Contracts, type KnownTable, tableNameOf } from '@cadastre/catalog/contracts/contracts';
 import { referenceLocation } from '@cadastre/catalog/contracts/reference-tables';
-import { placeOf, subjectOf } from '@cadastre/catalog/entry';
+import { columnDescription, placeOf, subjectOf } from '@cadastre/catalog/entry';
 import { lineageOf } from '@cadastre/catalog/lineage/lineage';
 import { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
 import { standings } from '@cadastre/catalog/state/verifications';
-import { findColumn } from '@cadastre/contract/columns';
 import { tableTypeOf } from '@cadastre/contract/contract';
 import { fold } from '@cadastre/core/text';
 import type { Cell } from '@cadastre/database/database';
@@ -49,7 +48,7 @@ function columnRows(policy: PrivacyPolicy, { name: table, entry, contract }: Kno
       null,
       null,
       null,
-      findColumn(entry?.declared ?? [], name)?.description,
+      entry && columnDescription(entry, name),
     ]),
   ];
 }

@@ -1,4 +1,5 @@
 import type { Coverage, FileSchema } from '@cadastre/contract/survey';
+import type { Child } from '@cadastre/contract/type-tree';
 import { messageOf } from '@cadastre/core/errors';
 import { byteSize } from '@cadastre/core/text';
 import { type Storage, type StoredFile, UnreadableError } from '@cadastre/storage/storage';
@@ -88,8 +89,13 @@ function knownShape(metadata: FileMetaData): Known {
   return last;
 }
 
+/** A footer's fields with their ids, at every depth. Files that follow each other with one schema share the list. */
+export interface ReadingWithFields extends Reading {
+  readonly fields: readonly Child[];
+}
+
 /** Reads a Parquet file's footer, and nothing else of it. */
-export async function readParquet(storage: Storage, file: StoredFile): Promise<Reading> {
+export async function readParquet(storage: Storage, file: StoredFile): Promise<ReadingWithFields> {
   const footer = await footerOf(storage, file);
   try {
     const metadata = parseFooter(footer, KEYS);
@@ -99,6 +105,7 @@ export async function readParquet(storage: Storage, file: StoredFile): Promise<R
     const order = noted(metadata, ORDER_KEY);
     return {
       rows,
+      fields: shape.fields,
       schema: order ? { ...schema, order: JSON.parse(order).map(String) } : schema,
       stats: shape.readers.map((read) => (rows ? read(groups) : null)),
       leaves: rows ? leafFacts(shape, metadata) : undefined,

@@ -27,14 +27,15 @@ export async function scanParquet(
   return {
     // Without can_have_nan, DuckDB skips row groups by bounds that leave NaN out.
     from: `FROM read_parquet([${paths.map(pathLiteral).join(', ')}], hive_partitioning = false, can_have_nan = true)${alias}`,
-    value(index, type) {
-      const { name, type: plain, physical } = at(columns, index);
+    value(index, type, sources) {
+      const { name, type: plain, physical, label = name } = at(columns, index);
       const stored = physical && !raw?.has(index) ? asRead(physical) : (physical ?? plain);
       // DuckDB leaves a field with no name as it is. Spelled otherwise, its struct is built again with the name it was given.
       return convert(identifier(name), stored.replace(/"C(\d+)" /g, '"c$1" '), {
-        name,
+        name: label,
         type,
         isChosen: chosen.has(index),
+        sources,
       });
     },
   };

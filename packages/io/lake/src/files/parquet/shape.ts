@@ -1,12 +1,13 @@
 import { decimalOf } from '@cadastre/contract/columns';
 import type { ColumnStats, FileColumn } from '@cadastre/contract/survey';
-import { leafOf, leavesOf, mapLeaves, typeText, UNTYPED } from '@cadastre/contract/type-tree';
+import { type Child, leafOf, leavesOf, mapLeaves, typeText, UNTYPED } from '@cadastre/contract/type-tree';
+import { at } from '@cadastre/core/collections';
 import type { FileMetaData, RowGroup, SchemaTree } from 'hyparquet';
 import { parquetSchema } from 'hyparquet/src/metadata.js';
 import { isWideDecimal, NANOSECOND_TIMES, plainType } from '../physical.ts';
 import { withDistinctNames } from './names.ts';
 import { statsReader } from './stats.ts';
-import { treeOf } from './types.ts';
+import { fieldsOf } from './types.ts';
 
 /** What a file's writer says of its leaves, beyond their Parquet types. */
 export interface Hints {
@@ -30,6 +31,7 @@ export interface Chunk {
 /** How the footers of files with one schema are read. */
 export interface Shape {
   readonly columns: readonly FileColumn[];
+  readonly fields: readonly Child[];
   readonly readers: readonly ((groups: readonly RowGroup[]) => ColumnStats | null)[];
   readonly chunks: readonly Chunk[];
 }
@@ -39,9 +41,11 @@ const chunksIn = (node: SchemaTree): number => node.children.reduce((total, chil
 export function shapeOf(metadata: FileMetaData, { durations, isFromSpark }: Hints): Shape {
   const readers: Shape['readers'][number][] = [];
   const chunks: Chunk[] = [];
-  const columns = parquetSchema(metadata).children.map((field, column): FileColumn => {
+  const root = parquetSchema(metadata);
+  const fields = fieldsOf(root);
+  const columns = root.children.map((field, column): FileColumn => {
     const first = chunks.length;
-    const stored = treeOf(field);
+    const stored = at(fields, column).tree;
     const tree = mapLeaves(stored, ({ type: own, node }, leaf) => {
       const hinted = own === 'BIGINT' ? durations[chunks.length] : undefined;
       const type = own === 'INT96' && isFromSpark ? 'TIMESTAMP' : (hinted ?? own);
@@ -56,5 +60,5 @@ export function shapeOf(metadata: FileMetaData, { durations, isFromSpark }: Hint
     const isSpecial = physical !== type || leavesOf(tree).some((leaf) => isWideDecimal(leaf.type));
     return { name: field.element.name, type, ...(isSpecial && { physical }) };
   });
-  return { columns: withDistinctNames(columns), readers, chunks };
+  return { columns: withDistinctNames(columns), fields, readers, chunks };
 }

@@ -4,7 +4,7 @@ import { compareScalars, type Scalar, timeText } from '@cadastre/contract/values
 import type { ParquetParsers, RowGroup, SchemaElement } from 'hyparquet';
 
 /** Longer text bounds cost more to keep than they save. */
-const MAX_BOUND_LENGTH = 64;
+export const MAX_BOUND_LENGTH = 64;
 /** hyparquet gives decimals as doubles, which are exact up to this many units. */
 export const MAX_EXACT_UNITS = 1e15;
 

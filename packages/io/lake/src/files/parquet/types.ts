@@ -1,6 +1,7 @@
 import { type Column, TIMESTAMPTZ } from '@cadastre/contract/columns';
 import {
   branchOf,
+  type Child,
   type Leaf,
   leafOf,
   MAX_TYPE_DEPTH,
@@ -98,8 +99,16 @@ function singleTree(node: SchemaTree): TypeTree<FileLeaf> {
     const isElement = !first || second || ['array', `${element.name}_tuple`].includes(only.element.name);
     return isElement ? treeOf(only) : branchOf('list', treeOf(first));
   }
+  return { kind: 'struct', children: fieldsOf(node) };
+}
+
+/** The fields of a group, or of a whole file. */
+export function fieldsOf({ children }: SchemaTree): Child<FileLeaf>[] {
   const names = distinctNames(children.map((child) => child.element.name));
-  return { kind: 'struct', children: children.map((child, i) => ({ name: names[i] ?? '', tree: treeOf(child) })) };
+  return children.map((child, i) => {
+    const { field_id: id, name: original } = child.element;
+    return { name: names[i] ?? '', tree: treeOf(child), id, original };
+  });
 }
 
 /** The type of a Parquet field, in the shape that DuckDB reads it in. */

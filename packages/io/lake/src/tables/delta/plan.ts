@@ -1,106 +1,94 @@
-import { type Column, findColumn, TIMESTAMPTZ } from '@cadastre/contract/columns';
-import type { RejectedFile } from '@cadastre/contract/survey';
-import { structType } from '@cadastre/lake/files/parquet/types';
-import { type StoredFile, UnreadableError } from '@cadastre/storage/storage';
-import type { PlannedFile, TableLocation, TablePlan } from '../format.ts';
-import { dataFormatOf, decodePercent } from '../hive/paths.ts';
-import { type AddAction, LEAVE_OUT, type MetadataAction, type ProtocolAction, readLog, unsupported } from './log.ts';
+import { createHash } from 'node:crypto';
+import { findColumn } from '@cadastre/contract/columns';
+import type { DeleteFile, Deletes } from '@cadastre/contract/table-metadata';
+import { memoized } from '@cadastre/core/collections';
+import type { StoredFile } from '@cadastre/storage/storage';
+import { joinPath } from '@cadastre/system/paths';
+import type { PlanContext, TableLocation, TablePlan } from '../format.ts';
+import { decodePercent } from '../hive/paths.ts';
+import { FileFinder, interpreting } from '../snapshot/file-finder.ts';
+import { finished, planSnapshot, type Snapshot, type SnapshotFile, withDeletes } from '../snapshot/plan.ts';
+import { type LogState, readLog, type VectorDescriptor, vectorId } from './log.ts';
+import { refuseUnsupported, schemaOf, unsupportedFeature } from './schema.ts';
+import { PREFIX_LENGTH, partitionReader, statisticsReader } from './values.ts';
+import { decodeZ85 } from './z85.ts';
 
-type DeltaType =
-  | string
-  | { type: 'struct'; fields: { name: string; type: DeltaType }[] }
-  | { type: 'array'; elementType: DeltaType }
-  | { type: 'map'; keyType: DeltaType; valueType: DeltaType };
+const UUID_DIGITS = 20;
 
-const TYPES = new Map(
-  Object.entries({
-    string: 'VARCHAR',
-    long: 'BIGINT',
-    integer: 'INTEGER',
-    short: 'SMALLINT',
-    byte: 'TINYINT',
-    float: 'FLOAT',
-    double: 'DOUBLE',
-    boolean: 'BOOLEAN',
-    binary: 'BLOB',
-    date: 'DATE',
-    timestamp: TIMESTAMPTZ,
-    timestamp_ntz: 'TIMESTAMP',
-    void: 'VARCHAR',
-  }),
-);
-
-/** Reader features that change nothing for us. Column mapping is harmless until its mode is set. */
-const HARMLESS = new Set(['timestampNtz', 'vacuumProtocolCheck', 'typeWidening', 'columnMapping']);
-
-function columnsOf(struct: DeltaType): Column[] {
-  const fields = typeof struct === 'object' && struct.type === 'struct' ? struct.fields : [];
-  return fields.map(({ name, type }) => ({ name, type: typeOf(type) }));
+/** The file that holds a deletion vector, unless it is inline. */
+function vectorUri({ storageType, pathOrInlineDv: text }: VectorDescriptor): string | undefined {
+  if (storageType === 'i') return undefined;
+  if (storageType === 'p') return decodePercent(text);
+  if (storageType !== 'u') throw unsupportedFeature(`deletion vectors of the storage type ${storageType}`);
+  const uuid = decodeZ85(text.slice(-UUID_DIGITS))
+    .toString('hex')
+    .replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+  return joinPath(text.slice(0, -UUID_DIGITS), `deletion_vector_${uuid}.bin`);
 }
 
-function typeOf(type: DeltaType): string {
-  if (typeof type === 'string') {
-    const known = /^decimal\(\d+, ?\d+\)$/.test(type) ? type.toUpperCase().replace(' ', '') : TYPES.get(type);
-    if (!known) throw unsupported(`a column of type ${type}`);
-    return known;
+async function snapshotOf({ protocol, metadata, live, commit }: LogState, finder: FileFinder) {
+  refuseUnsupported(protocol, metadata);
+  const { widened, ...schema } = schemaOf(metadata);
+  const key = (metadata.partitionColumns ?? []).map((name) => {
+    const field = findColumn(schema.mapping.fields, name);
+    if (!field || field.children) throw new Error(`its partition column ${name} is not in its schema`);
+    return field;
+  });
+  const readers = key.map(partitionReader);
+  const prefixLength = Math.min(
+    PREFIX_LENGTH,
+    Number(metadata.configuration?.['delta.dataSkippingStringPrefixLength']) || Infinity,
+  );
+  const readStatistics = statisticsReader(schema.mapping.fields, widened, prefixLength);
+
+  const vectorPaths = new Map<VectorDescriptor, string>();
+  for (const { deletionVector: vector } of live.values()) {
+    const uri = vector && vectorUri(vector);
+    if (uri) vectorPaths.set(vector, finder.pathOf(uri));
   }
-  if (type.type === 'array') return `${typeOf(type.elementType)}[]`;
-  return type.type === 'map' ? `MAP(${typeOf(type.keyType)}, ${typeOf(type.valueType)})` : structType(columnsOf(type));
-}
-
-function refuseUnsupported(protocol: ProtocolAction, metadata: MetadataAction, live: readonly AddAction[]): void {
-  const features = protocol.readerFeatures ?? [];
-  if (features.includes('deletionVectors') || live.some(({ deletionVector }) => deletionVector)) {
-    throw unsupported('deletion vectors');
-  }
-  if ((metadata.configuration?.['delta.columnMapping.mode'] ?? 'none') !== 'none') throw unsupported('column mapping');
-  const unknown = features.find((feature) => !HARMLESS.has(feature));
-  if (unknown) throw unsupported(`the reader feature ${unknown}`);
-  if (protocol.minReaderVersion > 3) throw unsupported(`reader version ${protocol.minReaderVersion}`);
-  if (live.some(({ path }) => /^([a-z][\w+.-]*:)?\//i.test(path))) throw unsupported('files outside its folder');
-}
-
-function schemaOf(metadata: MetadataAction): Column[] {
-  try {
-    return columnsOf(JSON.parse(metadata.schemaString));
-  } catch (error) {
-    if (error instanceof UnreadableError) throw error;
-    throw new UnreadableError(`the schema in its Delta log is damaged. ${LEAVE_OUT}`);
-  }
-}
-
-/** A Delta table's files, key and columns as its log has them, so that removed files do not count. */
-export async function planDelta(table: TableLocation, listing: readonly StoredFile[]): Promise<TablePlan> {
-  const live = new Map<string, AddAction>();
-  let protocol: ProtocolAction | undefined;
-  let metadata: MetadataAction | undefined;
-  for (const actions of await readLog(table.storage, listing)) {
-    // Actions of one commit have no order, and a file that is both removed and added stays.
-    for (const { remove } of actions) if (remove) live.delete(decodePercent(String(remove.path)));
-    for (const action of actions) {
-      if (action.add) live.set(decodePercent(String(action.add.path)), action.add);
-      protocol = action.protocol ?? protocol;
-      metadata = action.metaData ?? metadata;
+  const stored = await finder.find(vectorPaths.values());
+  const deleteFiles: DeleteFile[] = [];
+  const placeOf = memoized((file: StoredFile) => deleteFiles.push(file) - 1);
+  const deletes = new Map<string, Deletes>();
+  const files = [...live].map(([uri, add]): SnapshotFile => {
+    const [path, values] = [finder.pathOf(uri), readers.map((read) => read(add))];
+    const wrong = key[values.indexOf(undefined)];
+    let fault = wrong && `its value of ${wrong.name} in the Delta log is not of type ${wrong.type}`;
+    const { deletionVector: given } = add;
+    if (given) {
+      const [rows, length, vectorPath] = [Number(given.cardinality), Number(given.sizeInBytes), vectorPaths.get(given)];
+      const file = vectorPath && stored(vectorPath);
+      if (!(rows >= 0 && length >= 0)) throw new Error('a deletion vector has no size or no cardinality');
+      if (vectorPath && !file) fault = `its deletion vector is in ${vectorPath}, which is not there`;
+      // With no offset, a vector follows its file's one byte of version.
+      const where = file ? { file: placeOf(file), offset: given.offset || 1 } : { inline: given.pathOrInlineDv };
+      const digest = createHash('sha1').update(vectorId(given)).digest('hex').slice(0, 12);
+      deletes.set(path, { rows, digest, vector: { rows, length, ...where } });
     }
-  }
-  if (!protocol || !metadata) throw new UnreadableError(`its Delta log has no protocol or no schema. ${LEAVE_OUT}`);
-  refuseUnsupported(protocol, metadata, [...live.values()]);
+    return { path, bytes: Number(add.size), ...readStatistics(add), values, fault };
+  });
+  const snapshot: Snapshot = {
+    format: 'delta',
+    ...schema,
+    description: (typeof metadata.description === 'string' && metadata.description) || undefined,
+    commit,
+    key: key.map(({ name, type }) => ({ name, type })),
+    files,
+  };
+  return { snapshot, deletes, deleteFiles };
+}
 
-  const columns = schemaOf(metadata);
-  const key = (metadata.partitionColumns ?? []).map((name) => findColumn(columns, name)?.name ?? name);
-  const files: PlannedFile[] = [];
-  const rejected: RejectedFile[] = [];
-  for (const file of listing) {
-    if (!dataFormatOf(file.path)) continue;
-    const add = live.get(file.path);
-    live.delete(file.path);
-    // The Delta protocol reads an empty partition value as null.
-    if (add) files.push({ file, partition: key.map((name) => add.partitionValues?.[name] || null) });
-    else rejected.push({ ...file, outcome: 'skipped', reason: "not in the Delta table's current version" });
-  }
-  for (const path of live.keys()) {
-    if (table.isExcluded?.(path)) continue;
-    rejected.push({ path, bytes: 0, outcome: 'failed', reason: 'the Delta log lists it, but it is not there' });
-  }
-  return { format: 'delta', key, columns, files, rejected, findings: [] };
+/** A Delta table's files, key, columns and statistics as its log has them. */
+export async function planDelta(
+  table: TableLocation,
+  listing: readonly StoredFile[],
+  context: PlanContext,
+): Promise<TablePlan> {
+  const finder = new FileFinder(table, listing);
+  const { snapshot, deletes, deleteFiles } = await interpreting('its Delta log', async () =>
+    snapshotOf(await readLog(finder, listing, table.storage.concurrency), finder),
+  );
+  const plan = await planSnapshot(table, finder, snapshot, context);
+  const files = plan.files.map((one) => withDeletes(one, deletes.get(one.file.path)));
+  return finished({ ...plan, files }, finder, deleteFiles);
 }

@@ -1,0 +1,37 @@
+import type { Column } from '@cadastre/contract/columns';
+import type { Value } from '@cadastre/contract/values';
+import { at } from '@cadastre/core/collections';
+import { cast, identifier, literal } from './quote.ts';
+
+/** DuckDB's number for the file that a row came from, in the order given. */
+export const FILE_INDEX = 'file_index';
+
+/** SQL for a value that each of the files has one of. */
+export function perFile(values: readonly Value[], type: string): string {
+  if (values.every((value) => value === values[0])) return cast(literal(at(values, 0)), type);
+  return `(${cast(`[${values.map(literal).join(', ')}]`, `${type}[]`)})[CAST(${FILE_INDEX} AS BIGINT) + 1]`;
+}
+
+/** Joins selects two at a time, because the parser's depth limit is reached by a long chain. */
+function balanced(selects: readonly string[]): string {
+  if (selects.length === 1) return at(selects, 0);
+  const half = selects.length >> 1;
+  return `(${balanced(selects.slice(0, half))}) UNION ALL (${balanced(selects.slice(half))})`;
+}
+
+/** The values of some columns, and what follows the select list. */
+export interface Select {
+  readonly values: readonly string[];
+  readonly from: string;
+}
+
+/** The rows of all the selects, as these columns. */
+export function unionAll(columns: readonly Column[], selects: readonly Select[]): string {
+  const names = columns.map(({ name }) => identifier(name));
+  const list = ({ values }: Select): string => values.map((value, i) => `${value} AS ${names[i]}`).join(', ') || '1';
+  if (selects.length === 1 || names.length === 0)
+    return balanced(selects.map((one) => `SELECT ${list(one)} ${one.from}`));
+  // To count a union's rows DuckDB computes its first column, so that must be one that cannot fail.
+  const rows = balanced(selects.map((one) => `SELECT NULL, ${list(one)} ${one.from}`));
+  return `SELECT ${names.map((name, i) => `#${i + 2} AS ${name}`).join(', ')} FROM (${rows})`;
+}

@@ -1,7 +1,7 @@
 import type { ReadOptions } from '@cadastre/contract/read-options';
 import { majorOf } from '@cadastre/contract/semver';
 import type { Survey } from '@cadastre/contract/survey';
-import { groupBy, memoized } from '@cadastre/core/collections';
+import { groupBy, memoized, once } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { fold } from '@cadastre/core/text';
 import { readWith } from '@cadastre/lake/survey/read-with';
@@ -9,9 +9,10 @@ import type { TableFormat, TableLocation } from '@cadastre/lake/tables/format';
 import { formatsOf, TABLE_FORMATS } from '@cadastre/lake/tables/formats';
 import { openStorage } from '@cadastre/storage/schemes';
 import { joinPath, splitPath } from '@cadastre/system/paths';
+import { namedPlaces } from '@cadastre/workspace/places';
 import { readOptionsAt } from '@cadastre/workspace/read-options';
 import type { Lake } from '@cadastre/workspace/settings/lake';
-import type { Workspace } from '@cadastre/workspace/workspace';
+import { isCatalogUrl, type Workspace } from '@cadastre/workspace/workspace';
 import { type Entry, lacksSurvey, placeOf } from './entry.ts';
 import { entriesNamed, unknownAsset } from './names.ts';
 import { liveFiles } from './products/live.ts';
@@ -36,6 +37,8 @@ export class Catalog implements CatalogState {
     const options = readOptionsAt(this.workspace, this.workspace.absolute(path), this.lakes);
     return { lake, options, exclusion: exclusionOf(this.workspace, lake, this.lakes) };
   });
+
+  private readonly places = once(() => namedPlaces(this.workspace, this.lakes));
 
   /** `copies` gives, by asset name, a folder that stands in for the asset's storage. */
   constructor(
@@ -85,8 +88,8 @@ export class Catalog implements CatalogState {
   }
 
   /** The folder or file of the entry's data, as it was catalogued. */
-  locationOf({ origin }: Entry): string {
-    const place = this.workspace.absolute(placeOf(origin));
+  locationOf({ origin, root }: Entry): string {
+    const place = root ?? this.workspace.absolute(placeOf(origin));
     return origin.kind === 'package' ? joinPath(origin.store ?? place, origin.version) : place;
   }
 
@@ -106,11 +109,16 @@ export class Catalog implements CatalogState {
       return { storage: await openStorage(folder), paths, format: 'product', declared, personal };
     }
     const { lake, options, exclusion } = this.lakeAt(origin.source);
-    const known = { declared, personal, options };
+    const known = { declared, personal, options, places: this.places() };
     if (copy) return { storage: await openStorage(copy), ...known };
     const reasonFor = await exclusion;
     const root = origin.loose ? splitPath(origin.path).folder : origin.path;
     const isExcluded = reasonFor && ((path: string): boolean => reasonFor(joinPath(root, path)) !== undefined);
+    if (isCatalogUrl(origin.source)) {
+      const { CatalogTables } = await import('@cadastre/lake/tables/iceberg/catalog-tables');
+      const tables = new CatalogTables({ ...lake, url: origin.source }, known.places);
+      return { ...(await tables.open(origin.path)), isExcluded, ...known };
+    }
     if (origin.loose) {
       const { folder, name } = splitPath(location);
       return { storage: await openStorage(folder), file: name, shared: origin.path !== '', isExcluded, ...known };

@@ -5,6 +5,7 @@ import type { Storage, StoredFile } from '@cadastre/storage/storage';
 import { joinPath, splitPath } from '@cadastre/system/paths';
 import type { FileReader } from '../files/read-files.ts';
 import { kindOfFile } from '../tables/file-kinds.ts';
+import type { TableLocation } from '../tables/format.ts';
 import { type Candidate, isOneTable } from '../tables/grouping.ts';
 import { templateOf } from '../tables/hive/template.ts';
 import { Inspector } from '../tables/inspector.ts';
@@ -22,6 +23,8 @@ export interface FoundTable {
   readonly loose: boolean;
   /** Below its folder. */
   readonly files: readonly StoredFile[];
+  /** Of a catalog's table: where that has it, or why it cannot be had. */
+  readonly opened?: Pick<TableLocation, 'storage' | 'format' | 'fromCatalog'> | Error;
 }
 
 export interface Discovery {

@@ -1,6 +1,6 @@
 import { sum } from '@cadastre/core/collections';
 import { openStorage } from '@cadastre/storage/schemes';
-import type { Listing, Omission, Storage } from '@cadastre/storage/storage';
+import type { Listing, Omission } from '@cadastre/storage/storage';
 import { joinPath, splitPath } from '@cadastre/system/paths';
 import type { FileReader } from '../files/read-files.ts';
 import { kindOfFile } from '../tables/file-kinds.ts';
@@ -18,6 +18,8 @@ export interface LakeSpec extends Discovery {
   /** The whole location is one table, so none is looked for below it. */
   readonly isOneTable: boolean;
   readonly exclusion?: Exclusion;
+  /** Where its tables' metadata may lead. */
+  readonly places?: readonly string[];
   /** The path template was given for this location, and not for a lake around it. */
   readonly ownsTemplate?: boolean;
 }
@@ -32,7 +34,8 @@ export interface Tally {
 }
 
 export interface FoundLake extends LakeSpec {
-  readonly storage: Storage;
+  /** The folder, or the catalog, that its tables' paths start at. */
+  readonly root: string;
   readonly tables: readonly FoundTable[];
   /** Paths that may hold data and could not be listed. */
   readonly unlisted: readonly Omission[];
@@ -45,8 +48,8 @@ export const folderOf = ({ path, loose }: FoundTable): string => (loose ? splitP
 
 /** Whether any file of a table is in a format that is read, so that the table may become an asset. */
 export async function holdsData(lake: FoundLake, found: FoundTable, reader: FileReader): Promise<boolean> {
-  if (found.path === '') return true;
-  const storage = await openStorage(joinPath(lake.storage.location, folderOf(found)));
+  if (found.path === '' || found.opened) return true;
+  const storage = await openStorage(joinPath(lake.root, folderOf(found)));
   const inspector = new Inspector(storage, reader, lake.options);
   for (const file of found.files) {
     if (kindOfFile(file).kind === 'data' || markedTable(file.path)) return true;
@@ -89,5 +92,5 @@ export async function findTables(spec: LakeSpec, reader: FileReader): Promise<Fo
     for (const { path, bytes } of files)
       if (!claimed.has(path)) tally.skipped.push({ path, reason: reasonToSkip(path, bytes) });
   }
-  return { ...spec, storage, tables: tables.filter((found) => found.files.length > 0), unlisted, tally };
+  return { ...spec, root: storage.location, tables: tables.filter((found) => found.files.length > 0), unlisted, tally };
 }

@@ -28,13 +28,13 @@ function joiningTemplate(table: SurveyedTable, root: string): string | undefined
   return extension && !isSeries(table.path) ? `{${freeName('source', taken)}}${extension}` : undefined;
 }
 
-function lookalikes({ storage }: FoundLake, alike: Alike, root: string): Finding {
+function lookalikes(lake: FoundLake, alike: Alike, root: string): Finding {
   const names = few(alike.map(({ path }) => below(path, root)));
   const template = joiningTemplate(alike[0], root);
   const keyed = template ? `--path-template "${template}", which keeps their names as a key, or with ` : '';
   const message =
     `${names} have the same columns, and are kept apart because their names are no series. If they are one table, scan ` +
-    `${shortPath(joinPath(storage.location, root))} with ${keyed}--name, or list them under unions in cadastre.yaml`;
+    `${shortPath(joinPath(lake.root, root))} with ${keyed}--name, or list them under unions in cadastre.yaml`;
   return { code: 'layout', message };
 }
 

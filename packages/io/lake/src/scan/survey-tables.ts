@@ -51,19 +51,22 @@ export type TableOutcome = Pick<FoundTable, 'path' | 'loose'> & {
 
 /** A file is opened only if it has changed, or for bounds that were withheld as personal and no longer are. */
 async function surveyFound(
-  { storage, location, exclusion, options, isOneTable }: FoundLake,
+  { root, location, exclusion, options, isOneTable, places }: FoundLake,
   found: FoundTable,
   { declared, personal = [], last }: Expectation,
   reader: FileReader,
   draft?: TableSurvey,
 ): Promise<TableSurvey> {
-  const [folder, digest] = [folderOf(found), digestOf(found.files)];
+  const { opened } = found;
+  if (opened instanceof Error) throw opened;
+  const [folder, digest] = [folderOf(found), digestOf(found.files, opened)];
   const isExcluded = (path: string): boolean => exclusion?.(joinPath(folder, path)) !== undefined;
   const isCurrent = last?.digest === digest && last.survey.readWith === readWith({ options });
   // A file that a log names and storage lacks is in no listing, so excluding it changes no digest.
   if (isCurrent && !last.survey.rejected.some(({ path }) => isExcluded(path))) return last;
   const table: TableLocation = {
-    storage: await openStorage(joinPath(storage.location, folder)),
+    ...(opened ?? { storage: await openStorage(joinPath(root, folder)) }),
+    places,
     file: found.loose ? splitPath(found.path || location).name : undefined,
     shared: found.path !== '' || !(isOneTable || found.loose),
     isExcluded,
@@ -75,8 +78,11 @@ async function surveyFound(
   let survey = await surveyTable({ ...table, declared }, found.files, reader, reusable);
   const safe = declared && withoutLossyTypes(declared, survey);
   if (safe !== declared) survey = await surveyTable({ ...table, declared: safe }, found.files, reader, survey);
-  return { survey, digest, declared: safe, personal };
+  return { survey, digest: showsEveryChange(survey) ? digest : undefined, declared: safe, personal };
 }
+
+/** False for a table whose metadata names files that its listing lacks. */
+const showsEveryChange = ({ mapping, commit }: Survey): boolean => !mapping || commit !== undefined;
 
 async function countFiles(tally: Tally, found: FoundTable, survey: Survey, isAccepted: boolean): Promise<void> {
   const note = (outcome: 'skipped' | 'failed', path: string, reason: string): void =>
@@ -109,11 +115,11 @@ export async function surveyTables(
   drafts: readonly TableOutcome[] = [],
 ): Promise<TableOutcome[]> {
   const draftAt = new Map(drafts.flatMap((draft) => ('survey' in draft ? [[draft.path, draft]] : [])));
-  const { storage, tables, unlisted, known, tally } = lake;
+  const { root, tables, unlisted, known, tally } = lake;
   const listingFault = (table: string): string | undefined => {
     const path = isSeries(table) ? splitPath(table).folder : table;
     const fault = unlisted.find((other) => isWithin(other.path, path) || isWithin(path, other.path));
-    return fault && `${joinPath(storage.location, fault.path)} cannot be listed: ${fault.reason}`;
+    return fault && `${joinPath(root, fault.path)} cannot be listed: ${fault.reason}`;
   };
   const surveys: SurveyedTable[] = [];
   const outcomeOf = async (found: FoundTable): Promise<TableOutcome | undefined> => {

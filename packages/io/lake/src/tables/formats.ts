@@ -1,5 +1,6 @@
 import { ASSET_FORMATS, type AssetFormat } from '@cadastre/contract/survey';
 import { type StoredFile, UnreadableError } from '@cadastre/storage/storage';
+import { joinPath } from '@cadastre/system/paths';
 import type { FileFormat } from '../files/format.ts';
 import { FILE_FORMATS } from '../files/formats.ts';
 import { DELTA } from './delta/format.ts';
@@ -48,6 +49,13 @@ export function markedTable(path: string): { root: string; title: string; format
     if (depth >= 0) return { root: steps.slice(0, depth).join('/'), title, format };
   }
   return undefined;
+}
+
+/** The path that exclusions are tested on. Essential metadata goes by its folder, so only leaving out all of that counts. */
+export function excludedAs(path: string): string {
+  const marked = markedTable(path);
+  const marker = marked?.format?.marker;
+  return marked && marker?.isEssential ? joinPath(marked.root, marker.folder) : path;
 }
 
 /** A table is Hive's unless it has another format's metadata. Throws `UnreadableError` if it cannot be read as one table. */

@@ -108,7 +108,9 @@ export async function listTable(
   table: TableLocation,
   enter?: (folder: string) => boolean,
 ): Promise<readonly StoredFile[]> {
-  const { storage, file, paths, isExcluded } = table;
+  const { storage, file, paths, isExcluded, fromCatalog } = table;
+  // A catalog's table is there if the catalog says so, whatever its folder holds.
+  if (fromCatalog && !(fromCatalog.metadata && (await storage.exists()))) return [];
   if (paths) return presentFiles(storage, paths, enter);
   if (file !== undefined && !isSeries(file)) {
     const found = await storage.stat(file);

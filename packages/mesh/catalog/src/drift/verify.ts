@@ -54,7 +54,7 @@ export async function verifyEntry(catalog: Catalog, entry: Entry, reader: FileRe
   try {
     const table = await catalog.tableOf(entry);
     const listing = packageFault ? [] : await listOrNothing(catalog, entry, table);
-    const checked = { state: 'checked', storage: table.storage, digest: digestOf(listing) } as const;
+    const checked = { state: 'checked', storage: table.storage, digest: digestOf(listing, table) } as const;
     if (checked.digest === entry.digest && !catalog.isOutdated(entry)) return checked;
 
     const [{ surveyTable, isEmpty }, { driftBetween }] = await Promise.all([

@@ -15,6 +15,7 @@ import { MAX_COMBINATIONS } from '@cadastre/lake/write/write';
 import { openStorage, parentOf } from '@cadastre/storage/schemes';
 import { isWithin, joinPath, shortPath } from '@cadastre/system/paths';
 import { readConfig } from '@cadastre/workspace/config';
+import { isCatalogUrl } from '@cadastre/workspace/workspace';
 import { type Catalog, tableFormatOf } from '../catalog.ts';
 import { describerOf } from '../contracts/descriptions.ts';
 import type { Entry } from '../entry.ts';
@@ -73,6 +74,10 @@ async function targetOf(catalog: Catalog, entry: Entry, key: readonly KeyColumn[
 }
 
 function refuseUnfit({ workspace }: Catalog, { name, origin }: Entry, { survey }: Surveyed): void {
+  if (isCatalogUrl(origin.source))
+    throw new InputError(
+      `${name} belongs to the Iceberg catalog at ${origin.source}. Change its partition spec there.`,
+    );
   if (survey.rows === 0) throw new InputError(`${name} has no rows, so there is nothing to write.`);
   const { lakes } = readConfig(workspace);
   const hasMoved = lakes.some((lake) => lake.path !== origin.source && sameName(lake.name ?? '', name));

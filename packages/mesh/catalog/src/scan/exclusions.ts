@@ -1,4 +1,5 @@
 import type { Exclusion } from '@cadastre/lake/scan/find-tables';
+import { excludedAs } from '@cadastre/lake/tables/formats';
 import { templateOf } from '@cadastre/lake/tables/hive/template';
 import { below } from '@cadastre/lake/tables/roots';
 import { isInSeries, isSeries } from '@cadastre/lake/tables/series';
@@ -67,7 +68,7 @@ export async function exclusionOf(
   }
   if (rules.length === 0) return undefined;
   return (path) => {
-    const full = joinPath(root, path);
+    const full = joinPath(root, excludedAs(path));
     return rules.find(({ matches }) => matches(full))?.reason;
   };
 }

@@ -7,9 +7,10 @@ import { readWith } from '@cadastre/lake/survey/read-with';
 import { below } from '@cadastre/lake/tables/roots';
 import type { Omission } from '@cadastre/storage/storage';
 import { isWithin } from '@cadastre/system/paths';
+import { namedPlaces } from '@cadastre/workspace/places';
 import { lakesAround, readOptionsAt } from '@cadastre/workspace/read-options';
 import type { Lake } from '@cadastre/workspace/settings/lake';
-import type { Workspace } from '@cadastre/workspace/workspace';
+import { isCatalogUrl, type Workspace } from '@cadastre/workspace/workspace';
 import type { Catalog } from '../catalog.ts';
 import type { Describer, Description } from '../contracts/descriptions.ts';
 import { compareOldLocations, type OldLocationTrouble } from '../drift/old-locations.ts';
@@ -139,6 +140,7 @@ export async function surveyLake(
   const spec = {
     location,
     options,
+    places: namedPlaces(workspace, lakes),
     ownsTemplate: lake.pathTemplate !== undefined,
     isNested: lakesAround(workspace, location, lakes).length > 1,
     earlier(path: string) {
@@ -150,7 +152,9 @@ export async function surveyLake(
     // Files that were never read were grouped by a guess, which a later scan need not keep.
     known: new Map([...known].filter(([path]) => !before.get(path)?.refused)),
   };
-  const found = await findTables(spec, reader);
+  const found = isCatalogUrl(location)
+    ? await (await import('@cadastre/lake/scan/find-in-catalog')).findInCatalog(spec, { ...lake, url: location })
+    : await findTables(spec, reader);
   const added: LakeOrigin[] = [];
   for (const table of found.tables)
     if (!before.has(table.path) && (await holdsData(found, table, reader))) added.push(originIn(lake, table));

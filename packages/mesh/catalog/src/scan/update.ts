@@ -38,8 +38,12 @@ export interface UpdateReport extends CatalogChange {
 
 type Mode = 'build' | 'refresh';
 
-const settingsOf = (lake: Lake | undefined): string =>
-  JSON.stringify(lake && [lake.name, lake.owner, lake.subject, lake.exclude, lake.replaces, readOptionsOf(lake)]);
+function settingsOf(lake: Lake | undefined): string {
+  const { name, owner, subject, exclude, replaces, allow, warehouse, tokenVariable } = lake ?? {};
+  return JSON.stringify(
+    lake && [name, owner, subject, exclude, replaces, allow, warehouse, tokenVariable, readOptionsOf(lake)],
+  );
+}
 
 /** A lake whose root cannot be listed keeps every entry. */
 async function surveyOrKeep(...[catalog, lake, ...rest]: Parameters<typeof surveyLake>): Promise<LakeSurvey> {

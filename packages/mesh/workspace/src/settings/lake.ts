@@ -1,7 +1,7 @@
 import type { ReadOptions } from '@cadastre/contract/read-options';
 import { readOptionsShape } from '@cadastre/contract/read-options-schema';
 import * as z from 'zod/mini';
-import { maybeText, text } from './parts.ts';
+import { matching, maybeText, text } from './parts.ts';
 
 /** Where a table was before `repartition` rewrote it. Scans leave that place out, so `drift` watches it for writes. */
 export interface OldLocation {
@@ -23,7 +23,15 @@ export interface Lake extends ReadOptions {
   /** If false, it takes no options, patterns, owner or subject from the scanned paths around it. */
   readonly inherit?: boolean;
   readonly replaces?: readonly OldLocation[];
+  /** Places that are not scanned, and that tables' metadata may lead to. */
+  readonly allow?: readonly string[];
+  /** Of an Iceberg REST catalog that has several. */
+  readonly warehouse?: string;
+  /** The environment variable that holds that catalog's token. */
+  readonly tokenVariable?: string;
 }
+
+export const VARIABLE_NAME = /^[A-Z_][A-Z0-9_]{0,63}$/;
 
 const lakePath = z.pipe(
   text,
@@ -38,6 +46,9 @@ const lakeSchema = z.strictObject({
   exclude: z.optional(z.array(text)),
   inherit: z.optional(z.boolean()),
   replaces: z.optional(z.array(z.strictObject({ path: text, digest: text, shared: z.optional(z.boolean()) }))),
+  allow: z.optional(z.array(text)),
+  warehouse: maybeText,
+  tokenVariable: z.optional(matching(VARIABLE_NAME, 'Give the name of an environment variable, and not the token.')),
   ...readOptionsShape,
 });
 

@@ -14,7 +14,7 @@ export interface ContentFile {
   readonly content?: number;
   readonly file_path: string;
   readonly file_format: string;
-  readonly partition: object;
+  readonly partition: object | null;
   readonly record_count: number;
   readonly file_size_in_bytes: number;
   readonly null_value_counts?: ByField<number>;

@@ -106,7 +106,7 @@ export function partitioningOf(
     findings: layouts.length > 1 ? [{ code: 'layout', message }] : [],
     isUnpartitioned: (id) => specOf(id).every(({ transform }) => transform === 'void'),
     identityOf({ file, spec }) {
-      const values = Object.values(file.partition).map((raw, place) => {
+      const values = Object.values(file.partition ?? {}).map((raw, place) => {
         if (raw === null || Object.is(raw, -0)) return raw === null ? null : '-0';
         // A source may have been promoted between two commits, which changes how its values are stored.
         const term = termsOf(spec)[place];
@@ -115,7 +115,7 @@ export function partitioningOf(
       return JSON.stringify([spec, values]);
     },
     valuesOf({ file, spec }, stats) {
-      const [tuple, terms] = [Object.values(file.partition), termsOf(spec)];
+      const [tuple, terms] = [Object.values(file.partition ?? {}), termsOf(spec)];
       if (tuple.length !== terms.length) throw new Error(`a manifest's partitions do not fit the spec ${spec}`);
       return placesIn(spec).map((place, i) => {
         const [raw, term] = [tuple[place], terms[place]];

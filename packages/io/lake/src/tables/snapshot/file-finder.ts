@@ -55,7 +55,8 @@ export class FileFinder {
   isBeyondListing = false;
   private readonly listed: ReadonlyMap<string, StoredFile>;
   private readonly roots: readonly string[];
-  private readonly formerRoots = new Set<string>();
+  /** Each with a folder around it, and where that is now. */
+  private readonly formerRoots = new Map<string, readonly [from: string, to: string]>();
   private readonly allowed = new Map<string, boolean>();
 
   constructor(
@@ -68,7 +69,12 @@ export class FileFinder {
 
   /** Takes paths below a place where the table once was as below its root. */
   movedFrom(uri: string): void {
-    this.formerRoots.add(plainLocation(uri));
+    const former = plainLocation(uri);
+    if (!former || this.formerRoots.has(former)) return;
+    // If the folders above have the same names here, the whole warehouse was moved, with any files beside the table.
+    const [from, to] = [former.split('/'), (this.roots[0] ?? '').split('/')];
+    while (from.length > 1 && to.length > 1 && from.at(-1) === to.at(-1)) for (const steps of [from, to]) steps.pop();
+    this.formerRoots.set(former, [from.join('/'), to.join('/')]);
   }
 
   isListed(path: string): boolean {
@@ -86,18 +92,22 @@ export class FileFinder {
   /** A file's path as a survey keeps it. Throws `UnreadableError` if it may not be read. */
   pathOf(uri: string): string {
     if (this.listed.has(uri)) return uri;
-    let location = plainLocation(uri);
-    const moved = [...this.formerRoots].flatMap((root) =>
-      root && isWithin(location, root) ? below(location, root) : [],
+    const given = plainLocation(uri);
+    const moved: string[] = [];
+    for (const root of this.formerRoots.keys()) if (isWithin(given, root)) moved.push(below(given, root));
+    const isRelative = !isOutside(given) && !SCHEME.test(given);
+    const location = isRelative && moved.length === 0 ? plainLocation(`${this.roots[0]}/${given}`) : given;
+    const inside = this.roots.some((root) => isWithin(location, root)) ? [this.spelled(location)] : [];
+    const own = [...inside, ...moved].filter((path) => !isOutside(path));
+    const listed = own.find((path) => this.listed.has(path));
+    if (listed) return listed;
+    const beside = [...this.formerRoots.values()].flatMap(([from, to]) =>
+      moved.length === 0 && from && isWithin(given, from) ? `${to}/${below(given, from)}` : [],
     );
-    const isRelative = !isOutside(location) && !SCHEME.test(location);
-    if (isRelative && moved.length === 0) location = plainLocation(`${this.roots[0]}/${location}`);
-    const root = this.roots.find((one) => isWithin(location, one));
-    const own = [...(root ? [this.spelled(location)] : []), ...moved];
-    const { folder } = splitPath(location);
-    const path = own.find((one) => this.listed.has(one)) ?? (root || !this.isAllowed(folder) ? own[0] : location);
-    if (path === undefined || (path !== location && isOutside(path)))
-      throw outsidePlaces('its metadata names a file in', folder);
+    const elsewhere = [...beside, ...(inside.length ? [] : [location])];
+    const path = elsewhere.find((one) => this.isAllowed(splitPath(one).folder)) ?? own[0];
+    if (path === undefined)
+      throw outsidePlaces('its metadata names a file in', splitPath(elsewhere[0] ?? location).folder);
     return path;
   }
 
@@ -144,7 +154,11 @@ export async function interpreting<T>(what: string, action: () => T | Promise<T>
   } catch (error) {
     if (error instanceof CadastreError || error instanceof UnreadableError) throw error;
     // A parser's message may quote the text around the fault, which may be a personal column's bounds.
-    const cause = error instanceof SyntaxError ? 'it is not JSON' : messageOf(error).split('\n')[0];
+    const plain =
+      error instanceof SyntaxError
+        ? 'it is not JSON'
+        : error instanceof TypeError && 'a required field is missing or of another type';
+    const cause = plain || messageOf(error).split('\n')[0];
     throw unreadableTable(`${what} is damaged (${cause})`);
   }
 }

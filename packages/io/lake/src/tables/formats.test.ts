@@ -14,11 +14,13 @@ const recognised = (paths, table = {}) =>
 test('a table is Hive unless its metadata or the catalog says otherwise', () => {
   expect(recognised(['k=1/a.parquet', 'my_delta_log/a.parquet'])).toBe(TABLE_FORMATS.hive);
   expect(recognised(['_delta_log/0.json', 'a.parquet'])).toBe(TABLE_FORMATS.delta);
+  expect(recognised(['metadata/v1.metadata.json', '_spark_metadata/0'])).toBe(TABLE_FORMATS.iceberg);
+  expect(recognised(['_delta_log/0.json', 'metadata/v1.metadata.json'])).toBe(TABLE_FORMATS.delta);
   expect(recognised(['a.parquet'], { format: 'product' })).toBe(TABLE_FORMATS.product);
 });
 
 test.each([
-  [['_delta_log/0.json', 'metadata/v1.metadata.json'], /^an Apache Iceberg table, which is not supported/],
+  [['a/metadata/v1.metadata.json'], /^a is an Iceberg table of its own/],
   [['a/.hoodie/hoodie.properties'], /^a is an Apache Hudi table/],
   [['a/b/_delta_log/0.json'], /^a\/b is a Delta table of its own/],
 ])('%j is refused', (paths, message) => {

@@ -98,13 +98,14 @@ export class FileFinder {
     const isRelative = !isOutside(given) && !SCHEME.test(given);
     const location = isRelative && moved.length === 0 ? plainLocation(`${this.roots[0]}/${given}`) : given;
     const inside = this.roots.some((root) => isWithin(location, root)) ? [this.spelled(location)] : [];
-    const own = [...inside, ...moved].filter((path) => !isOutside(path));
+    // A location that ends in a slash leaves two in its files' paths, which a copy has as one.
+    const own = [...inside, ...moved].map((path) => path.replace(/^\/+/, '')).filter((path) => !isOutside(path));
     const listed = own.find((path) => this.listed.has(path));
     if (listed) return listed;
     const beside = [...this.formerRoots.values()].flatMap(([from, to]) =>
       moved.length === 0 && from && isWithin(given, from) ? `${to}/${below(given, from)}` : [],
     );
-    const elsewhere = [...beside, ...(inside.length ? [] : [location])];
+    const elsewhere = [...(inside.length ? [] : [location]), ...beside];
     const path = elsewhere.find((one) => this.isAllowed(splitPath(one).folder)) ?? own[0];
     if (path === undefined)
       throw outsidePlaces('its metadata names a file in', splitPath(elsewhere[0] ?? location).folder);

@@ -5,6 +5,7 @@ import type { ColumnMapping, Deletes, TableMetadata } from '@cadastre/contract/t
 import type { Value } from '@cadastre/contract/values';
 import { at } from '@cadastre/core/collections';
 import { type KeyColumn, sourceOf } from '@cadastre/cost/key';
+import { isOutside } from '@cadastre/lake/files/locate';
 import { refusal } from '@cadastre/lake/query/refusal';
 import { UnreadableError } from '@cadastre/storage/storage';
 import pMap from 'p-map';
@@ -105,6 +106,9 @@ export async function planSnapshot(
     const { rows, stats, fault } = one;
     const file = stored(one.path);
     if (!file || fault) settle(one, fault ?? "the table's metadata lists it, but it is not there");
+    // Where a moved table's neighbours are is inferred, so one of another size may be another file.
+    else if (isOutside(file.path) && file.bytes !== one.bytes)
+      settle(one, "its size is not the one in the table's metadata");
     else if (rows === undefined || file.bytes !== one.bytes) return true;
     else settle(one, { rows, stats: held.map((i) => stats[i] ?? null) });
     return false;

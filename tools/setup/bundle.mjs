@@ -64,7 +64,7 @@ await build({
 
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', BUNDLED.map(licenceOf).join('\n\n'));
 
-// `publish` copies this into every package, which then needs nothing else installed unless its files are on S3.
+// `publish` copies this into every package, which then needs nothing else installed unless its files are in a bucket.
 const READER_LIBRARIES = [
   'hyparquet',
   'hyparquet-compressors',
@@ -78,7 +78,7 @@ await build({
   input: { index: 'packages/mesh/reader/src/index.ts' },
   platform: 'node',
   transform: { target: 'node20' },
-  external: ['@aws-sdk/client-s3'],
+  external: Object.keys(JSON.parse(readFileSync('packages/mesh/reader/package.json', 'utf8')).peerDependencies),
   output: {
     dir: 'dist/reader',
     entryFileNames: '[name].mjs',

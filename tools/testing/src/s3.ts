@@ -17,7 +17,7 @@ export interface S3Server {
   stop(): Promise<void>;
 }
 
-/** Starts SeaweedFS on loopback, with telemetry off and one identity that has to sign its requests. */
+/** Starts SeaweedFS on loopback, with telemetry off and one identity that has to sign its requests. Anyone may read a bucket named `public`. */
 export async function startS3(): Promise<S3Server> {
   const weed = await condaProgram('weed', 'seaweedfs');
   const folder = mkdtempSync(join(tmpdir(), 'cadastre-s3-'));
@@ -27,7 +27,8 @@ export async function startS3(): Promise<S3Server> {
     credentials: [{ accessKey: credentials.accessKeyId, secretKey: credentials.secretAccessKey }],
     actions: ['Admin', 'Read', 'Write', 'List'],
   };
-  writeFileSync(join(folder, 's3.json'), JSON.stringify({ identities: [identity] }));
+  const anyone = { name: 'anonymous', actions: ['Read:public', 'List:public'] };
+  writeFileSync(join(folder, 's3.json'), JSON.stringify({ identities: [identity, anyone] }));
   const flags = ['s3', 'master', 'volume', 'filer'].flatMap((part) => [`-${part}.port`, `-${part}.port.grpc`]);
   const ports = await freePorts(flags.length);
   const settings = [

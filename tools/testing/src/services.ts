@@ -1,8 +1,9 @@
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withLock } from '@cadastre/system/lock';
+import { plainEnv } from './checkout.ts';
 import { mustRun, REPOSITORY } from './index.ts';
 
 export const SERVICES = join(REPOSITORY, '.services');
@@ -38,6 +39,20 @@ async function installed(program: string, packages: readonly string[]): Promise<
     ...packages,
   ]);
   return path;
+}
+
+/** A file of an npm package, which is installed apart below `.services` on first use. */
+export async function npmProgram(name: string, version: string, file: string): Promise<string> {
+  const home = join(SERVICES, name);
+  const program = join(home, 'node_modules', name, file);
+  // Two test files may both find it missing.
+  await withLock(home, async () => {
+    if (existsSync(program)) return;
+    writeFileSync(join(home, 'package.json'), '{ "private": true }');
+    const flags = ['--ignore-scripts', '--no-audit', '--no-fund'];
+    await mustRun(home, 'npm', ['install', ...flags, `${name}@${version}`], plainEnv());
+  });
+  return program;
 }
 
 /** Ports on loopback that nothing listens on. */

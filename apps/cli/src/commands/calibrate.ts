@@ -8,7 +8,7 @@ export const calibrate = command('calibrate', 'Measure what opening a file costs
 ])
   .argument(
     '[target]',
-    "an asset, a folder or an s3:// URL, which is only read; by default the workspace's largest asset",
+    "an asset, a folder or a URL in a bucket, which is only read; by default the workspace's largest asset",
   )
   .option('--save', 'keep the constant in cadastre.yaml, for every report from then on')
   .runs(async (cadastre, target: string | undefined, options: Common & { save?: boolean }) => {

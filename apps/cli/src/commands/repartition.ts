@@ -35,7 +35,7 @@ export const repartition = command('repartition', 'Rewrite an asset under anothe
   .argument('<asset>')
   .requiredOption('--key <columns>', 'columns, year(time), month(time), day(time), bucket16(column); or none', keyList)
   .option('--apply', 'write the new layout, compare it with the old and switch the catalog; otherwise only plan')
-  .option('--to <location>', 'a new folder or s3:// prefix; by default beside the old files')
+  .option('--to <location>', 'a new folder, or a URL in a bucket; by default beside the old files')
   .runs(async (cadastre, asset: string, options: Common & RepartitionOptions) => {
     const result = await cadastre.repartition(asset, options);
     report(options, result, () => [

@@ -10,13 +10,16 @@ import { type ReadFlags, readFlags, withOptionNames } from '../read-flags.ts';
 export const scan = command('scan', 'Catalogue the Parquet, CSV, JSON Lines and Delta tables of a lake', [
   'scan /data/lake --owner platform --exclude "tmp_*"',
   'scan s3://bucket/exports/orders --name orders',
+  'scan gs://open-data/census --anonymous',
   'scan /data/lake/weather.csv --null NA --date-order dmy',
 ])
-  .argument('<path>', 'a folder, a file or s3://bucket/prefix')
+  .argument('<path>', 'a folder, a file, or an s3://, gs://, az:// or abfss:// URL')
   .option('--name <name>', 'take the whole path as one asset with this name')
   .option('--owner <owner>', 'who owns what is found')
   .option('--subject <subject>', 'what the rows are about, for assets that hold parts or copies of the same rows')
   .option('--exclude <glob>', 'leave out matching files and folders; may be repeated', repeatable)
+  .option('--anonymous', 'the bucket is public: send no credentials to it')
+  .option('--requester-pays', 'accept the charges of a requester-pays bucket')
   .withOptions(readFlags())
   .runs(async (cadastre, path: string, options: Common & ScanOptions & ReadFlags) => {
     const result = await cadastre.scan(path, withOptionNames(options));

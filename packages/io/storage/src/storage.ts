@@ -47,6 +47,7 @@ export interface Storage {
   /** Whether the location itself is there. */
   exists(): Promise<boolean>;
   stat(path: string): Promise<StoredFile | undefined>;
+  /** Throws `UnreadableObjectError` if this object alone is at fault, so that a survey can go on without it. */
   read(path: string, start: number, end: number): Promise<Uint8Array>;
   /** Paths on this machine that the engine can open, fetching the files first if need be. Copies last as long as the lease. */
   localPaths(files: readonly StoredFile[], lease: Lease): Promise<string[]>;
@@ -72,3 +73,21 @@ export class MissingError extends StorageError {
 
 /** The bytes were read, and are not a table that can be used. The message gives the cause and the fix. */
 export class UnreadableError extends Error {}
+
+/** One object in a bucket is archived or gone, while the others may be sound. The message gives only the cause. */
+export class UnreadableObjectError extends UnreadableError {
+  constructor(
+    readonly url: string,
+    cause: string,
+  ) {
+    super(cause);
+  }
+}
+
+/** `Storage.read` for work that cannot go on without the file. Any fault is a `StorageError` that names it. */
+export function readRequired(storage: Storage, path: string, start: number, end: number): Promise<Uint8Array> {
+  return storage.read(path, start, end).catch((error) => {
+    if (!(error instanceof UnreadableObjectError)) throw error;
+    throw new StorageError(`${error.url} cannot be read: ${error.message}`);
+  });
+}

@@ -10,7 +10,7 @@ import { literal, pathLiteral } from '@cadastre/lake/query/quote';
 import { dataFormatOf } from '@cadastre/lake/tables/hive/paths';
 import { listTable, tableAt } from '@cadastre/lake/tables/listing';
 import { absoluteLocation, LOCATION_FORMS } from '@cadastre/storage/schemes';
-import { MissingError, type Storage, type StoredFile } from '@cadastre/storage/storage';
+import { MissingError, readRequired, type Storage, type StoredFile } from '@cadastre/storage/storage';
 import { shortPath } from '@cadastre/system/paths';
 import { Workspace } from '@cadastre/workspace/workspace';
 import pMap from 'p-map';
@@ -84,7 +84,7 @@ function storageProbe(storage: Storage, files: readonly StoredFile[]) {
   const read = new Set<StoredFile>();
   const readTails = (some: readonly StoredFile[], length: number): Promise<number> => {
     for (const file of some) read.add(file);
-    const tailOf = ({ path, bytes }: StoredFile) => storage.read(path, Math.max(0, bytes - length), bytes);
+    const tailOf = ({ path, bytes }: StoredFile) => readRequired(storage, path, Math.max(0, bytes - length), bytes);
     return timeOf(() => pMap(some, tailOf, { concurrency: storage.concurrency }));
   };
   const filesFor = (from: readonly StoredFile[], round: number, size: number, step: number): StoredFile[] =>

@@ -10,7 +10,9 @@ import { type Entry, type Origin, placeOf } from './entry.ts';
 
 /** The names that a scanned asset can go by, shortest first: `orders`, `raw/orders`, `lake/raw/orders`, … */
 function namesFor(workspace: Workspace, origin: Origin): string[] {
+  // An Azure container goes by its own name, without its account's host.
   const steps = withoutScheme(workspace.absolute(placeOf(origin)))
+    .replace(/^([^/@:]+)@[^/]*/, '$1')
     .split('/')
     .filter(Boolean);
   const tails = steps.map((_, i) => steps.slice(-1 - i).join('/'));

@@ -48,7 +48,7 @@ export interface Product<Schema extends z.ZodObject = z.ZodObject> {
    * partitions that they fall in, and with `append` they are added.
    */
   readonly mode?: 'replace' | 'partitions' | 'append';
-  /** For a large product: a folder or `s3://` prefix that keeps its files and its history, in place of the package. */
+  /** For a large product: a folder, or an `s3://`, `gs://` or Azure URL, that keeps its files and history in place of the package. */
   readonly location?: string;
   /** It is raised to that of the most restricted input, unless there is a `waiver`. */
   readonly classification?: string;

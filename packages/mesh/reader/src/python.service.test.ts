@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { BIN, mustRun, start, tempFolder, writeFiles } from '@cadastre/testing';
-import { startS3 } from '@cadastre/testing/s3';
+import { STORE_NAMES, useStores } from '@cadastre/testing/object-stores';
 import { condaProgram } from '@cadastre/testing/services';
 import { productSource } from '@cadastre/testing/teams';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 
 const SHAPE = `zip: z.string().nullable(), day: z.iso.date(), at: z.date(), rate: z.string().meta({ data_type: 'DECIMAL(4,2)' }), open: z.boolean(),
   id: z.bigint().nullable(), price: z.string().meta({ data_type: 'DECIMAL(20,2)' }), seen: z.date(), tags: z.array(z.string())`;
@@ -18,15 +18,16 @@ frame = read_pandas(columns=["zip", "id"])
 print(json.dumps({"types": [str(field.type) for field in table.schema], "rows": table.to_pylist(),
   "ids": sorted(str(one) for one in frame["id"].dropna()), "zips": sorted(frame["zip"].fillna("null"))}, default=str).replace("9007199254740993,", '"exact",'))`;
 
-test.each(['the package', 'S3'])(
+const stores = useStores();
+
+test.each(['the package', ...STORE_NAMES])(
   'pyarrow and pandas read a product in %s with the types of its contract, keys included',
   async (place) => {
     const python = await condaProgram('python', 'pyarrow', 'pandas');
-    const s3 = place === 'S3' ? await startS3() : undefined;
-    onTestFinished(() => s3?.stop());
-    const [root, env] = [tempFolder(), { ...s3?.env, AWS_REGION: 'us-east-1', AWS_DEFAULT_REGION: 'us-east-1' }];
+    const store = stores[place];
+    const [root, env] = [tempFolder(), { AWS_DEFAULT_REGION: 'us-east-1' }];
     const publish = async (price) => {
-      const more = `partitionKey: ['zip', 'day', 'at', 'rate', 'open', 'month(seen)'], rows: ${rows(price)}, ${s3 ? "location: 's3://lake/p'" : ''}`;
+      const more = `partitionKey: ['zip', 'day', 'at', 'rate', 'open', 'month(seen)'], rows: ${rows(price)}, ${store ? `location: '${store.url}/p'` : ''}`;
       await writeFiles(root, { 'product.ts': productSource('shops', SHAPE, more) });
       await mustRun(root, process.execPath, [BIN, 'publish'], env);
     };
@@ -62,7 +63,7 @@ test.each(['the package', 'S3'])(
       ids: ['1', '9007199254740993'],
       zips: ['01234', 'a/b%', 'null'],
     });
-    if (!s3) return;
+    if (!store) return;
     await mustRun(root, process.execPath, [BIN, 'withdraw', 'shops', '1'], env);
     const old = await start(root, python, ['-B', '-c', SCRIPT.replace('"published"', '"old"')], env).done;
     expect(old.stderr).toMatch(/Withdrawn: shops version 1 was withdrawn .* Use version 2/);

@@ -13,6 +13,7 @@ import os
 import re
 import warnings
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pyarrow as pa
 import pyarrow.dataset as ds
@@ -88,6 +89,50 @@ def _s3(bucket):
     return pafs.S3FileSystem(endpoint_override=endpoint) if endpoint else pafs.FileSystem.from_uri(f"s3://{bucket}")[0]
 
 
+def _gcs(_bucket):
+    emulator = os.environ.get("STORAGE_EMULATOR_HOST")
+    if not emulator:
+        return pafs.GcsFileSystem()
+    scheme, _, host = emulator.rstrip("/").rpartition("://")
+    return pafs.GcsFileSystem(anonymous=True, scheme=scheme or "https", endpoint_override=host)
+
+
+def _azure_settings(account):
+    """The key, SAS token and endpoint that the environment gives for this account, and for no other."""
+
+    def variable(*names):
+        return next(filter(None, (os.environ.get(f"AZURE_STORAGE_{name}") for name in names)), None)
+
+    pairs = (part.strip().partition("=") for part in (variable("CONNECTION_STRING") or "").split(";"))
+    given = {name.lower(): value for name, _, value in pairs}
+    url = urlsplit(given.get("blobendpoint", ""))
+    if (given.get("accountname") or url.path.strip("/") or url.netloc.split(".")[0]).lower() == account:
+        return given.get("accountkey"), given.get("sharedaccesssignature"), given.get("blobendpoint")
+    if (variable("ACCOUNT", "ACCOUNT_NAME") or "").lower() == account:
+        return variable("KEY", "ACCOUNT_KEY"), variable("SAS_TOKEN"), variable("SERVICE_ENDPOINT")
+    return None, None, None
+
+
+def _azure(authority):
+    # Credentials go to this host, so it has to be Azure's.
+    host = re.fullmatch(r"[^@]+@([a-z0-9]+)\.dfs(\.core\.(?:windows\.net|usgovcloudapi\.net|chinacloudapi\.cn))", authority)
+    if not host:
+        raise ValueError(f"{authority} is no container of Azure Storage. Install the package again.")
+    account, suffix = host.groups()
+    key, sas, endpoint = _azure_settings(account)
+    options = {"account_key": key} if key else {"sas_token": "?" + sas.lstrip("?")} if sas else {}
+    url = urlsplit(endpoint or "")
+    for service in ("blob", "dfs"):
+        # pyarrow puts the account before an authority that begins with a dot, and after any other.
+        own = url.netloc.removeprefix(account) if url.netloc.startswith(f"{account}.") else url.netloc
+        options[f"{service}_storage_authority"] = own.replace(".blob.", f".{service}.") or f".{service}{suffix}"
+        options[f"{service}_storage_scheme"] = url.scheme or "https"
+    return pafs.AzureFileSystem(account, **options)
+
+
+_STORES = {"s3": _s3, "gs": _gcs, "abfss": _azure}
+
+
 def _refuse_withdrawn(found, filesystem, root):
     text = "\n".join([found["fingerprint"], *(file["path"] for file in found["survey"]["files"])])
     name = f"withdrawn-{hashlib.sha256(text.encode()).hexdigest()[:16]}.txt"
@@ -103,13 +148,14 @@ def dataset(asset=None, package=None, filesystem=None):
     """The asset as a pyarrow dataset, which DuckDB and Polars can scan too.
 
     By default it is the package's first asset. `package` is the folder of another package, and `filesystem` one of
-    pyarrow's for files on S3, if the usual AWS settings will not do.
+    pyarrow's for files in a bucket, if the store's usual settings will not do.
     """
     found, folder = _open(asset, package)
     survey, store = found["survey"], found.get("store")
-    if store and store.startswith("s3://"):
-        root = store[len("s3://") :]
-        filesystem = filesystem or _s3(root.split("/")[0])
+    url = re.fullmatch(r"(s3|gs|abfss)://([^/]+)(.*)", store or "")
+    if url:
+        scheme, authority, path = url.groups()
+        root, filesystem = authority.split("@")[0] + path, filesystem or _STORES[scheme](authority)
     else:
         root, filesystem = store or folder.resolve().as_posix(), pafs.LocalFileSystem()
     if store:

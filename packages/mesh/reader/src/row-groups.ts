@@ -1,7 +1,7 @@
 import type { FileRecord } from '@cadastre/contract/survey';
 import { parseJson } from '@cadastre/core/json';
 import { EXACT_TIMES } from '@cadastre/lake/files/parquet/stats';
-import type { Storage } from '@cadastre/storage/storage';
+import { readRequired, type Storage } from '@cadastre/storage/storage';
 import { type AsyncBuffer, parquetMetadataAsync, parquetReadObjects, parquetSchema } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { otherValues } from './other-values.ts';
@@ -21,7 +21,7 @@ export async function* rowGroups(
 ): AsyncGenerator<Record<string, unknown>[]> {
   const file: AsyncBuffer = {
     byteLength: bytes,
-    slice: async (start, end = bytes) => new Uint8Array(await storage.read(path, start, end)).buffer,
+    slice: async (start, end = bytes) => new Uint8Array(await readRequired(storage, path, start, end)).buffer,
   };
   const stored = await parquetMetadataAsync(file);
   const converters = parquetSchema(stored).children.flatMap((column) =>

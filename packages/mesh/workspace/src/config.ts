@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { YamlSource } from '@cadastre/core/yaml';
+import { type BucketOptions, configureBuckets } from '@cadastre/storage/bucket/options';
 import { readText } from '@cadastre/system/files';
 import { saveFile } from '@cadastre/system/output-file';
 import { shortPath } from '@cadastre/system/paths';
@@ -25,18 +26,29 @@ function configIn(source: YamlSource, workspace: Workspace): Config {
   const seen = new Set<string>();
   const twice = lakes.findIndex(({ path }) => seen.size === seen.add(path).size);
   if (twice >= 0) throw source.error([{ path: ['lakes', twice], message: 'This path is listed twice. Remove one.' }]);
-  return { ...config, lakes };
+  const buckets: Config['buckets'] = {};
+  for (const [url, options] of Object.entries(config.buckets)) {
+    const bucket = workspace.absolute(url);
+    if (bucket in buckets)
+      throw source.error([{ path: ['buckets', url], message: 'This bucket is listed twice. Remove one.' }]);
+    buckets[bucket] = options;
+  }
+  return { ...config, lakes, buckets };
 }
 
 const parsed = new Map<string, { readonly text: string; readonly config: Config }>();
 
-/** A workspace's settings. They are parsed once, and again only when the file changes under a long-lived process. */
+/**
+ * A workspace's settings. They are parsed once, and again only when the file changes under a long-lived process. Storage
+ * that is opened from now on has their options for buckets.
+ */
 export function readConfig(workspace: Workspace): Config {
   const text = textOf(workspace);
   const last = parsed.get(workspace.root);
-  if (last?.text === text) return last.config;
-  const config = configIn(new YamlSource(shortPath(workspace.configFile), text), workspace);
+  const config =
+    last?.text === text ? last.config : configIn(new YamlSource(shortPath(workspace.configFile), text), workspace);
   parsed.set(workspace.root, { text, config });
+  configureBuckets(workspace.root, config.buckets);
   return config;
 }
 
@@ -67,5 +79,14 @@ export function setLake(workspace: Workspace, path: string, lake: Lake | undefin
       const isSame = JSON.stringify(value) === JSON.stringify(lakes[index]?.[key as keyof Lake]);
       if (!isSame) document.setIn([...place, key], document.createNode(value));
     }
+  });
+}
+
+/** Replaces a bucket's options, under whichever spelling of its URL the file has. */
+export function setBucket(workspace: Workspace, bucket: string, options: BucketOptions): void {
+  editConfig(workspace, (document) => {
+    if (!isMap(document.get('buckets'))) document.set('buckets', document.createNode({}));
+    const url = Object.keys(document.toJS().buckets).find((other) => workspace.absolute(other) === bucket);
+    document.setIn(['buckets', url ?? bucket], document.createNode(options));
   });
 }

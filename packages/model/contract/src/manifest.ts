@@ -51,7 +51,7 @@ export interface Manifest {
   readonly questions?: Readonly<Record<string, QuestionSpec>>;
   /** What the package's reader gives for each column, and whether its `read` is this asset's. */
   readonly reader?: { readonly types: Readonly<Record<string, JsType>>; readonly isDefault?: boolean };
-  /** Where the folder of files is kept, if not beside the manifest: an absolute path or an `s3://` URL. */
+  /** Where the folder of files is kept, if not beside the manifest: an absolute path or a canonical URL. */
   readonly store?: string;
   /** The folder of files, below the store or the manifest's own folder. It may also hold those of other versions. */
   readonly location: string;
@@ -105,8 +105,8 @@ const manifestSchema: z.ZodType<Manifest> = z.object({
   store: z
     .string()
     .refine(
-      (path) => /^(s3:\/\/|\/|[a-z]:\/)/i.test(path) && !path.split(/[\\/]/).includes('..'),
-      'Expected an absolute path or an s3:// URL.',
+      (path) => /^((s3|gs|abfss):\/\/|\/|[a-z]:\/)/i.test(path) && !path.split(/[\\/]/).includes('..'),
+      'Expected an absolute path or an s3://, gs:// or abfss:// URL.',
     )
     .optional(),
   location: inside,

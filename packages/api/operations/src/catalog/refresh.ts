@@ -33,7 +33,7 @@ export function refresh(context: Context): Promise<Refreshed> {
   return pass(context);
 }
 
-/** Polls, because change events do not come from S3 or from most network disks. */
+/** Polls, because change events do not come from object stores or from most network disks. */
 export async function* watch(context: Context, { interval = 2, signal }: WatchOptions = {}): AsyncGenerator<Refreshed> {
   let lastTrouble: string | undefined;
   let derivedFrom: string | undefined;

@@ -1,6 +1,7 @@
 import { drift } from '@cadastre/catalog/drift/drift';
 import { type ForgetReport, forget as forgetIn, forgetOldLocations } from '@cadastre/catalog/scan/forget';
 import { type ScanOptions as LakeOptions, type ScanReport, scan as scanLake } from '@cadastre/catalog/scan/scan';
+import { canonicalUrl } from '@cadastre/storage/schemes';
 import { refuseReadOnly, whyReadOnly } from '@cadastre/system/read-only';
 import { assetJson } from '@cadastre/views/asset-json';
 import { Workspace } from '@cadastre/workspace/workspace';
@@ -20,7 +21,8 @@ export async function scan(context: Context, path: string, options: ScanOptions 
   // The scan itself writes a new workspace's settings, so that a failed one leaves nothing behind.
   const workspace = found ?? new Workspace(context.folder);
   refuseReadOnly(whyReadOnly(workspace.statePath()));
-  context.step(`Scanning ${path}`);
+  // A URL with credentials in it is refused before it is shown.
+  context.step(`Scanning ${canonicalUrl(path) ?? path}`);
   const onProgress = context.counter('Reading files');
   const report = await scanLake(workspace, context.path(path), { ...options, onProgress });
   if (!found) context.step(`Started a workspace: ${workspace.configFile}`);

@@ -1,191 +1,151 @@
-import { createReadStream, createWriteStream, statSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import type { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
 import {
+  AbortMultipartUploadCommand,
+  CompleteMultipartUploadCommand,
+  CreateMultipartUploadCommand,
   DeleteObjectCommand,
   GetObjectCommand,
+  HeadBucketCommand,
   HeadObjectCommand,
   ListObjectsV2Command,
+  type ListObjectsV2CommandOutput,
   PutObjectCommand,
   type S3Client,
+  UploadPartCommand,
 } from '@aws-sdk/client-s3';
-import { InputError, messageOf, StorageError } from '@cadastre/core/errors';
-import { byteSize } from '@cadastre/core/text';
-import { joinPath } from '@cadastre/system/paths';
-import { type ScratchFolder, scratchFolder } from '@cadastre/system/scratch';
-import pMap from 'p-map';
-import { cachedCopies } from '../cache/cache.ts';
-import type { Lease } from '../cache/lease.ts';
-import { sha256Of } from '../checksum.ts';
-import { DiskStorage } from '../disk/disk.ts';
-import { type Listing, MissingError, type Storage, type StoredFile, type StoredText } from '../storage.ts';
-import { isConflict, isNotFound, isTransient, retried, s3Client, s3Failure } from './client.ts';
+import {
+  type Bucket,
+  type Condition,
+  type Download,
+  etagIn,
+  type GetRequest,
+  type LargeFile,
+  type ListRequest,
+  type ObjectInfo,
+  type Page,
+  stampWith,
+} from '../bucket/bucket.ts';
+import type { BucketOptions } from '../bucket/options.ts';
+import { digestOf } from '../bucket/upload.ts';
+import { clientMaker } from './client.ts';
+import { S3_WORDS, type S3Error, s3Fault } from './faults.ts';
 
-/** The most that S3 takes in one request. */
-const MAX_OBJECT_BYTES = 5 * 2 ** 30;
+const isArchiveClass = (storageClass?: string): boolean =>
+  storageClass === 'GLACIER' || storageClass === 'DEEP_ARCHIVE';
 
-export class S3Storage implements Storage {
-  readonly concurrency = 16;
-  readonly readAheadBytes = 65_536;
-  private readonly bucket: string;
-  private readonly prefix: string;
-  private readonly client: S3Client = s3Client();
+/** Some servers other than AWS test only the MD5. */
+const checksumsOf = (content: Buffer) => ({
+  ChecksumSHA256: digestOf('sha256', content).toString('base64'),
+  ContentMD5: digestOf('md5', content).toString('base64'),
+});
 
-  constructor(readonly location: string) {
-    const [, bucket, path = ''] = /^s3:\/\/([^/]+)\/?(.*?)\/?$/s.exec(location) ?? [];
-    if (!bucket) throw new InputError(`${location} names no bucket. Write it as s3://bucket/prefix.`);
-    this.bucket = bucket;
-    this.prefix = path && `${path}/`;
+class S3Bucket implements Bucket {
+  readonly words = S3_WORDS;
+  readonly faultOf = s3Fault;
+  private client: S3Client;
+  private region?: string;
+  private located?: Promise<unknown>;
+
+  constructor(
+    private readonly common: { readonly Bucket: string; readonly RequestPayer?: 'requester' },
+    private readonly clientFor: (region?: string) => S3Client,
+  ) {
+    this.client = clientFor();
   }
 
-  async list(enter?: (folder: string) => boolean): Promise<Listing> {
-    const files: StoredFile[] = [];
-    let seen = 0;
-    // With `enter`, go level by level so that folders it declines cost nothing. Otherwise one flat listing is cheapest.
-    const listFolder = async (folder: string): Promise<string[]> => {
-      const below: string[] = [];
-      let token: string | undefined;
-      do {
-        const page = await this.attempt(folder, () =>
-          this.client.send(
-            new ListObjectsV2Command({
-              Bucket: this.bucket,
-              Prefix: this.prefix + folder,
-              Delimiter: enter && '/',
-              ContinuationToken: token,
-            }),
-          ),
-        );
-        for (const { Key = '', Size = 0, ETag } of page.Contents ?? []) {
-          if (!Key.endsWith('/')) files.push({ path: Key.slice(this.prefix.length), bytes: Size, stamp: ETag });
-        }
-        for (const { Prefix = '' } of page.CommonPrefixes ?? []) below.push(Prefix.slice(this.prefix.length));
-        seen += (page.Contents?.length ?? 0) + below.length;
-        token = page.IsTruncated ? page.NextContinuationToken : undefined;
-      } while (token);
-      return below.filter((path) => enter?.(path.slice(0, -1)));
+  async list({ prefix, isOneLevel, limit, token }: ListRequest): Promise<Page> {
+    const request = {
+      Prefix: prefix,
+      Delimiter: isOneLevel ? '/' : undefined,
+      MaxKeys: limit,
+      ContinuationToken: token,
     };
-    for (let level = ['']; level.length > 0; ) {
-      level = (await pMap(level, listFolder, { concurrency: this.concurrency })).flat();
-    }
-    if (seen === 0 && this.prefix) throw new MissingError(this.location);
-    return { files, passed: [], errors: [] };
+    const listWith = (OptionalObjectAttributes?: ['RestoreStatus']): Promise<ListObjectsV2CommandOutput> =>
+      this.send((s3) => s3.send(new ListObjectsV2Command({ ...this.common, ...request, OptionalObjectAttributes })));
+    let page = await listWith();
+    // Not every kind of bucket knows this attribute, so it is asked for only where it matters.
+    if (page.Contents?.some(({ StorageClass }) => isArchiveClass(StorageClass)))
+      page = await listWith(['RestoreStatus']);
+    return {
+      objects: (page.Contents ?? []).map(({ Key = '', Size = 0, ETag, StorageClass, RestoreStatus }) => ({
+        key: Key,
+        bytes: Size,
+        stamp: stampWith(ETag, isArchiveClass(StorageClass) && RestoreStatus?.IsRestoreInProgress !== false),
+      })),
+      folders: (page.CommonPrefixes ?? []).map(({ Prefix = '' }) => Prefix),
+      next: page.IsTruncated ? page.NextContinuationToken : undefined,
+    };
   }
 
-  async exists(): Promise<boolean> {
-    const command = new ListObjectsV2Command({ Bucket: this.bucket, Prefix: this.prefix, MaxKeys: 1 });
-    const page = await this.attempt('', () => this.client.send(command));
-    return !this.prefix || Boolean(page.Contents?.length);
+  async head(Key: string): Promise<ObjectInfo> {
+    const head = await this.send((s3) => s3.send(new HeadObjectCommand({ ...this.common, Key })));
+    const isArchived = isArchiveClass(head.StorageClass) && !head.Restore?.includes('ongoing-request="false"');
+    return { key: Key, bytes: head.ContentLength ?? 0, stamp: stampWith(head.ETag, isArchived) };
   }
 
-  async stat(path: string): Promise<StoredFile | undefined> {
-    try {
-      const head = await retried(() => this.client.send(new HeadObjectCommand(this.object(path))));
-      return { path, bytes: head.ContentLength ?? 0, stamp: head.ETag };
-    } catch (error) {
-      if (isNotFound(error)) return undefined;
-      throw s3Failure(joinPath(this.location, path), error);
-    }
+  async get(Key: string, { range, stamp }: GetRequest): Promise<Download> {
+    const request = { Key, Range: range && `bytes=${range.start}-${range.end - 1}`, IfMatch: etagIn(stamp) };
+    const { Body, ETag = '' } = await this.send((s3) => s3.send(new GetObjectCommand({ ...this.common, ...request })));
+    return { body: Body as Readable, tag: ETag };
   }
 
-  async read(path: string, start: number, end: number): Promise<Uint8Array> {
-    if (start === end) return new Uint8Array();
-    return this.attempt(path, async () => {
-      const { Body } = await this.client.send(
-        new GetObjectCommand({ ...this.object(path), Range: `bytes=${start}-${end - 1}` }),
-      );
-      const bytes = await Body?.transformToByteArray();
-      if (bytes?.length !== end - start) throw new Error('it changed while it was being read');
-      return bytes;
-    });
+  async put(Key: string, Body: Buffer, condition?: Condition): Promise<void> {
+    await this.locate();
+    const onlyIf = condition && (condition.tag === undefined ? { IfNoneMatch: '*' } : { IfMatch: condition.tag });
+    const request = { ...this.common, Key, Body, ...checksumsOf(Body), ...onlyIf };
+    await this.send((s3) => s3.send(new PutObjectCommand(request)));
   }
 
-  localPaths(files: readonly StoredFile[], lease: Lease): Promise<string[]> {
-    return cachedCopies(this, files, lease, ({ path, stamp }, target) =>
-      this.attempt(path, async () => {
-        // The ETag keeps a newer object from being cached under the name of the one that was listed.
-        const { Body } = await this.client.send(new GetObjectCommand({ ...this.object(path), IfMatch: stamp }));
-        await pipeline(Body as Readable, createWriteStream(target));
-      }),
+  async putInParts(Key: string, file: LargeFile): Promise<void> {
+    await this.locate();
+    const { UploadId } = await file.retried(() =>
+      this.send((s3) =>
+        s3.send(new CreateMultipartUploadCommand({ ...this.common, Key, ChecksumAlgorithm: 'SHA256' })),
+      ),
     );
-  }
-
-  /** The server checks the object against its SHA-256. */
-  async write(path: string, source: string, sha256?: string): Promise<void> {
-    const [url, bytes] = [joinPath(this.location, path), statSync(source).size];
-    if (bytes > MAX_OBJECT_BYTES) {
-      throw new InputError(
-        `${url} would be past the limit of ${byteSize(MAX_OBJECT_BYTES)}. Use a finer partition key.`,
-      );
-    }
-    const hash = sha256 ?? (await sha256Of(new DiskStorage(''), { path: source, bytes }));
-    const put = {
-      ...this.object(path),
-      ContentLength: bytes,
-      ChecksumSHA256: Buffer.from(hash, 'hex').toString('base64'),
-    };
+    const upload = { ...this.common, Key, UploadId };
     try {
-      await retried(
-        () => this.client.send(new PutObjectCommand({ ...put, Body: createReadStream(source) })),
-        isTransient,
-      );
-    } catch (error) {
-      throw this.unwritable(path, error);
-    }
-  }
-
-  async readText(path: string): Promise<StoredText | undefined> {
-    try {
-      return await retried(async () => {
-        const { Body, ETag = '' } = await this.client.send(new GetObjectCommand(this.object(path)));
-        return { text: (await Body?.transformToString()) ?? '', tag: ETag };
+      const Parts = await file.eachPart(async (Body, index) => {
+        const [PartNumber, checksums] = [index + 1, checksumsOf(Body)];
+        const { ETag } = await this.client.send(new UploadPartCommand({ ...upload, ...checksums, PartNumber, Body }));
+        return { PartNumber, ETag, ChecksumSHA256: checksums.ChecksumSHA256 };
       });
+      await file.retried(() =>
+        this.client.send(new CompleteMultipartUploadCommand({ ...upload, MultipartUpload: { Parts } })),
+      );
     } catch (error) {
-      if (isNotFound(error)) return undefined;
-      throw s3Failure(joinPath(this.location, path), error);
+      // Parts that are left behind are billed.
+      await this.client.send(new AbortMultipartUploadCommand(upload)).catch(() => undefined);
+      throw error;
     }
   }
 
-  async replaceText(path: string, text: string, tag: string | undefined): Promise<boolean> {
-    const condition = tag === undefined ? { IfNoneMatch: '*' } : { IfMatch: tag };
+  async delete(Key: string): Promise<void> {
+    await this.send((s3) => s3.send(new DeleteObjectCommand({ ...this.common, Key })));
+  }
+
+  /** Learns the region before any content is sent. The answer names it even if the request is refused. */
+  private locate(): Promise<unknown> {
+    const { Bucket } = this.common;
+    this.located ??= this.send((s3) => s3.send(new HeadBucketCommand({ Bucket }))).catch(() => undefined);
+    return this.located;
+  }
+
+  /** The SDK would follow a redirect for each request anew. This keeps the region that it names. */
+  private async send<T>(request: (client: S3Client) => Promise<T>): Promise<T> {
+    const { client } = this;
     try {
-      await retried(() => this.client.send(new PutObjectCommand({ ...this.object(path), Body: text, ...condition })));
-      return true;
+      return await request(client);
     } catch (error) {
-      if (isConflict(error)) return false;
-      throw this.unwritable(path, error);
+      const region = (error as S3Error).$response?.headers?.['x-amz-bucket-region'];
+      if (!region || !/^[\w-]+$/.test(region) || region === (await client.config.region())) throw error;
+      if (region !== this.region) [this.region, this.client] = [region, this.clientFor(region)];
+      return request(this.client);
     }
   }
+}
 
-  async remove(path: string): Promise<void> {
-    await retried(() => this.client.send(new DeleteObjectCommand(this.object(path)))).catch((error) => {
-      throw this.unwritable(path, error);
-    });
-  }
-
-  async stage(): Promise<ScratchFolder> {
-    return scratchFolder(tmpdir(), { removeOnSignal: true });
-  }
-
-  async commit(staged: string, paths: readonly string[]): Promise<void> {
-    for (const path of paths) await this.write(path, joinPath(staged, path));
-  }
-
-  private object(path: string): { Bucket: string; Key: string } {
-    return { Bucket: this.bucket, Key: this.prefix + path };
-  }
-
-  private unwritable(path: string, error: unknown): StorageError {
-    const reason = messageOf(error).replace(/\.$/, '');
-    return new StorageError(`${joinPath(this.location, path)} cannot be written: ${reason}. Try again.`);
-  }
-
-  private async attempt<T>(path: string, request: () => Promise<T>): Promise<T> {
-    try {
-      return await retried(request);
-    } catch (error) {
-      throw s3Failure(joinPath(this.location, path), error);
-    }
-  }
+export async function openBucket(name: string, options: BucketOptions): Promise<Bucket> {
+  const RequestPayer = options.requesterPays ? 'requester' : undefined;
+  return new S3Bucket({ Bucket: name, RequestPayer }, await clientMaker(options));
 }

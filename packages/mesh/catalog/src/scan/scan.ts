@@ -7,9 +7,12 @@ import { InputError } from '@cadastre/core/errors';
 import { check } from '@cadastre/core/problems';
 import { sameName } from '@cadastre/core/text';
 import { FILE_FORMAT_TITLES } from '@cadastre/lake/files/formats';
+import { type BucketOptions, withBucketOptions } from '@cadastre/storage/bucket/options';
+import { bucketUrl } from '@cadastre/storage/schemes';
 import { MissingError } from '@cadastre/storage/storage';
 import { isWithin, shortPath, withSlashes } from '@cadastre/system/paths';
-import { setLake } from '@cadastre/workspace/config';
+import { setBucket, setLake } from '@cadastre/workspace/config';
+import { bucketProblem } from '@cadastre/workspace/settings/buckets';
 import type { Lake } from '@cadastre/workspace/settings/lake';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { Catalog } from '../catalog.ts';
@@ -21,7 +24,7 @@ import { mergeLake } from './merge-lake.ts';
 import { type Pass, type PassResult, surveyAndUpdate } from './survey-and-update.ts';
 import { entriesIn, type LakeSurvey, surveyLake } from './survey-lake.ts';
 
-export interface ScanOptions extends Omit<Lake, 'path' | 'replaces'> {
+export interface ScanOptions extends Omit<Lake, 'path' | 'replaces'>, BucketOptions {
   /** Told how many files have been opened so far. */
   readonly onProgress?: (opened: number) => void;
 }
@@ -82,6 +85,16 @@ function withSettings(remembered: Lake, options: ScanOptions): Lake {
   };
 }
 
+/** The options that are given for the scanned bucket, by its URL. */
+function givenBuckets(location: string, { anonymous, requesterPays }: ScanOptions): Record<string, BucketOptions> {
+  if (!anonymous && !requesterPays) return {};
+  const [bucket, flag] = [bucketUrl(location), requesterPays ? '--requester-pays' : '--anonymous'];
+  if (!bucket) throw new InputError(`${flag} is for a bucket, and ${shortPath(location)} is on disk. Leave it out.`);
+  const problem = bucketProblem(bucket, { anonymous, requesterPays });
+  if (problem) throw new InputError(`${flag}: ${problem}`);
+  return { [bucket]: anonymous ? { anonymous } : { requesterPays } };
+}
+
 interface ScanPass extends PassResult {
   readonly surveyed: LakeSurvey;
 }
@@ -113,15 +126,19 @@ async function scanOnce(
   }
   refuseUnknownColumns(options, surveyed);
   const after = await mergeLake(workspace, before, surveyed, surveys);
-  return { after, surveyed, editSettings: () => setLake(workspace, stored, lake) };
+  const editSettings = (): void => {
+    for (const [bucket, given] of Object.entries(givenBuckets(location, options))) setBucket(workspace, bucket, given);
+    setLake(workspace, stored, lake);
+  };
+  return { after, surveyed, editSettings };
 }
 
 /** Catalogues the tables at a path or URL, and remembers it in `cadastre.yaml`. */
 export async function scan(workspace: Workspace, path: string, options: ScanOptions = {}): Promise<ScanReport> {
   const location = workspace.absolute(path);
   refuseWritingInto(location, workspace);
-  const { before, after, surveyed, filesOpened } = await surveyAndUpdate<ScanPass>(workspace, options, (pass) =>
-    scanOnce(workspace, location, options, pass),
+  const { before, after, surveyed, filesOpened } = await withBucketOptions(givenBuckets(location, options), () =>
+    surveyAndUpdate<ScanPass>(workspace, options, (pass) => scanOnce(workspace, location, options, pass)),
   );
   const assets = entriesIn(after.entries, surveyed.lake).filter(({ refused }) => !refused);
   return { assets, ...changeBetween(before, after, [surveyed], filesOpened) };

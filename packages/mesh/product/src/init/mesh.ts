@@ -28,7 +28,7 @@ export default defineProduct({
   // Each night's rows replace the days that they fall in, and the other days stay.
   mode: 'partitions',
   rows: { file: 'incoming.csv' },
-  // A folder or an s3:// prefix. Without one, the files are kept in the package.
+  // A folder, or an s3://, gs:// or abfss:// URL. Without one, the files are kept in the package.
   location: process.env.PRODUCTS_LOCATION || undefined,
   questions: {
     daily: { select: ['id', 'total'], where: { day: '2024-01-02' } },
@@ -74,8 +74,8 @@ npm run release -- --registry <url>        # checks the versions, and publishes 
 \`\`\`
 
 \`.github/workflows/nightly.yml\` runs \`npm run nightly\`. Put the step that fetches each night's rows before it. Set the
-repository variable \`PRODUCTS_LOCATION\` to an \`s3://\` prefix before you rely on it: without one, earlier nights are kept only
-in the workflow's cache.
+repository variable \`PRODUCTS_LOCATION\` to an \`s3://\`, \`gs://\` or \`abfss://\` URL before you rely on it, and give the workflow
+that store's credentials: without a location, earlier nights are kept only in the workflow's cache.
 
 Cadastre is not on the public registry, so it is installed from \`${TARBALL}\`. To upgrade, run \`npm install\` with a newer tarball.
 `;

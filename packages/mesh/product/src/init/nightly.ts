@@ -19,6 +19,7 @@ jobs:
       AWS_REGION: \${{ vars.AWS_REGION || 'us-east-1' }}
       AWS_ACCESS_KEY_ID: \${{ secrets.AWS_ACCESS_KEY_ID }}
       AWS_SECRET_ACCESS_KEY: \${{ secrets.AWS_SECRET_ACCESS_KEY }}
+      AZURE_STORAGE_CONNECTION_STRING: \${{ secrets.AZURE_STORAGE_CONNECTION_STRING }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
@@ -36,6 +37,7 @@ jobs:
           key: mesh-\${{ github.run_id }}-\${{ github.run_attempt }}
           restore-keys: mesh-
           fail-on-cache-miss: \${{ github.event_name == 'schedule' && vars.PRODUCTS_LOCATION == '' }}
+      # For a gs:// location, sign in here with google-github-actions/auth.
       # Fetch tonight's rows here.
       - run: npm run nightly
       - if: \${{ !cancelled() && steps.earlier.outcome == 'success' }}

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { buckets } from './buckets.ts';
 import { lake } from './lake.ts';
 import { flag, matching, maybeText, someTexts, text, texts } from './parts.ts';
 import { server } from './server.ts';
@@ -63,6 +64,8 @@ export const configSchema = z.strictObject({
   ignore: texts(),
   locations: texts(),
   lakes: z._default(z.array(lake), []),
+  /** By a bucket's URL, how it is asked. */
+  buckets: z._default(buckets, {}),
   unions: z._default(z.record(text, someTexts), {}),
 
   engine: z._default(z.enum(['duckdb', 'trino']), 'duckdb'),

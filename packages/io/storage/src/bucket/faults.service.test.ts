@@ -200,6 +200,19 @@ test("S3: a bucket's region is learned once, and before any content is sent", as
   expect(seen.filter((request) => !isAtHome(request)).map(({ method }) => method)).toEqual(['HEAD', 'GET']);
 });
 
+test.each(['S3', 'GCS'])('%s: every request to a requester-pays bucket accepts the charges', async (name) => {
+  const { url, relay } = stores[name];
+  const storage = await withBucketOptions({ [url]: { requesterPays: true } }, () => openStorage(`${url}/paid`));
+  const seen = relay.intercept();
+  await storage.write('a', await sourceWith(LARGE));
+  await storage.replaceText('b', 'x', undefined);
+  await Promise.all([storage.list(), storage.stat('a'), storage.readText('b')]);
+  await storage.remove('a');
+  const unpaid = seen.filter(({ url, headers }) => !headers['x-amz-request-payer'] && !url.includes('userProject='));
+  // S3's question for the region has no such header, and is answered even when it is refused.
+  expect(unpaid.map(({ method }) => method)).toEqual(name === 'S3' ? ['HEAD'] : []);
+});
+
 test('Azure: the empty blobs that stand for folders are no files', async () => {
   const { storage, prefix } = await storageWith(stores.Azure, { 'k=1/a': 'rows', empty: '' });
   await stores.Azure.container.uploadBlockBlob(`${prefix}/k=1`, '', 0, { metadata: { hdi_isfolder: 'true' } });

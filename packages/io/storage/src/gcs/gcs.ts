@@ -62,7 +62,9 @@ class GcsBucket implements Bucket {
   async get(key: string, { range, stamp }: GetRequest): Promise<Download> {
     // The bytes as they are stored, which is what a listing gives the size of.
     const options = { decompress: false, validation: false as const, ...(range && { ...range, end: range.end - 1 }) };
-    const source = this.forReads.file(key, { generation: stamp }).createReadStream(options);
+    // A download does not take the project to bill from its bucket, as other requests do.
+    const { userProject } = this.forReads;
+    const source = this.forReads.file(key, { generation: stamp }).createReadStream({ ...options, userProject });
     const body = new PassThrough();
     const ended = pipeline(source, body);
     // A later failure reaches the reader of the body.

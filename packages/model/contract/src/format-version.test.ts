@@ -44,11 +44,12 @@ test('the catalog and its surveys each carry their own version', async () => {
   expect(await lake.rows('FROM t')).toEqual([[1]]);
 });
 
-test("a manifest's store is a path or an s3:// URL, which is all that installed readers open", async () => {
+test("a manifest's store is a path or a canonical URL, which is all that installed readers open", async () => {
   const product = defineProduct({ name: 't', owner: 'o', schema: z.object({ n: z.int() }), rows: [{ n: 1 }] });
   const { manifest } = await publish(product, tempFolder());
   const storeOf = (store) => parseManifest(JSON.stringify({ ...manifest, store }), 'manifest.json').store;
-  for (const store of ['/data/t', 's3://bucket/t']) expect(storeOf(store)).toBe(store);
-  for (const store of ['s3a://bucket/t', 'nosuch://bucket/t'])
-    expect(() => storeOf(store)).toThrow('manifest.json: store: Expected an absolute path or an s3:// URL.');
+  for (const store of ['/data/t', 's3://bucket/t', 'gs://bucket/t', 'abfss://lake@acme.dfs.core.windows.net/t'])
+    expect(storeOf(store)).toBe(store);
+  for (const store of ['s3a://bucket/t', 'az://lake/t', 'nosuch://bucket/t'])
+    expect(() => storeOf(store)).toThrow('manifest.json: store: Expected an absolute path or an s3://');
 });

@@ -23,7 +23,7 @@ import { plainClient, resumingClient } from './client.ts';
 import { GCS_WORDS, gcsFault } from './faults.ts';
 
 /** The generation changes with the content alone, while the entity tag also changes with the metadata. */
-const infoOf = ({ name = '', size, generation }: FileMetadata): ObjectInfo => ({
+const infoOf = ({ name = '', size = 0, generation }: FileMetadata): ObjectInfo => ({
   key: name,
   bytes: Number(size),
   stamp: String(generation),

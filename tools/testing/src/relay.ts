@@ -44,7 +44,7 @@ export async function startRelay(port: number): Promise<Relay> {
     const { method = '', url = '', headers } = incoming;
     try {
       const seen = { method, url: decodeURIComponent(url), headers, body: await buffer(incoming) };
-      const pass = (content = seen.body): Promise<Reply> =>
+      const pass = (content: Buffer = seen.body): Promise<Reply> =>
         new Promise((resolve, reject) => {
           request({ host: '127.0.0.1', port, method, path: url, headers, agent: false }, (answer) => {
             const head = { status: answer.statusCode ?? 0, headers: answer.headers };

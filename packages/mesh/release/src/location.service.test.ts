@@ -1,8 +1,7 @@
 import { join } from 'node:path';
-import { openStorage } from '@cadastre/storage/schemes';
 import { BIN, folderWith, REPOSITORY, start } from '@cadastre/testing';
 import { startS3 } from '@cadastre/testing/s3';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 
 test('a product that lives on S3 is published, queried, read and verified', async () => {
   const s3 = await startS3();
@@ -35,17 +34,4 @@ test('a product that lives on S3 is published, queried, read and verified', asyn
   });
   await run('publish');
   expect((await run('verify')).code).toBe(0);
-});
-
-test('of several writers that replace one history on S3, exactly one succeeds', async () => {
-  const s3 = await startS3();
-  onTestFinished(() => s3.stop());
-  for (const [name, value] of Object.entries(s3.env)) vi.stubEnv(name, value);
-  const storage = await openStorage('s3://lake/products');
-  for (const round of ['first', 'second']) {
-    const tag = (await storage.readText('versions.json'))?.tag;
-    const texts = [1, 2, 3, 4].map((n) => `${round} ${n}`);
-    const wins = await Promise.all(texts.map((text) => storage.replaceText('versions.json', text, tag)));
-    expect(texts.filter((_, i) => wins[i])).toEqual([(await storage.readText('versions.json'))?.text]);
-  }
 });

@@ -5,7 +5,16 @@ import { resolve } from 'node:path';
 import { build } from 'rolldown';
 
 /** Libraries that every command loads. Node takes about a millisecond for each file, so they go into the bundle. */
-const BUNDLED = ['commander', 'ensure-string', 'fastest-levenshtein', 'get-east-asian-width', 'p-map', 'yaml', 'zod'];
+const BUNDLED = [
+  'commander',
+  'ensure-string',
+  'fastest-levenshtein',
+  'get-east-asian-width',
+  'murmurhash3js-revisited',
+  'p-map',
+  'yaml',
+  'zod',
+];
 
 const installed = Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies);
 
@@ -72,6 +81,7 @@ const READER_LIBRARIES = [
   'hysnappy',
   'fastest-levenshtein',
   'ensure-string',
+  'murmurhash3js-revisited',
   'p-map',
 ];
 await build({

@@ -15,13 +15,16 @@ function onPath(program: string): string | undefined {
     .find(existsSync);
 }
 
-/** A program from conda-forge, which is installed below `.services` on first use. */
-export async function condaProgram(program: string, ...packages: string[]): Promise<string> {
-  return withLock(join(SERVICES, `${program}-lock`), () => installed(program, packages));
+/** A program from conda-forge, which is installed below `.services` on first use, by default in a folder of its name. */
+export async function condaProgram(
+  wanted: string | { program: string; folder: string },
+  ...packages: string[]
+): Promise<string> {
+  const { program, folder } = typeof wanted === 'string' ? { program: wanted, folder: wanted } : wanted;
+  return withLock(join(SERVICES, `${folder}-lock`), () => installed(join(SERVICES, folder), program, packages));
 }
 
-async function installed(program: string, packages: readonly string[]): Promise<string> {
-  const prefix = join(SERVICES, program);
+async function installed(prefix: string, program: string, packages: readonly string[]): Promise<string> {
   const path = join(prefix, 'bin', program);
   if (existsSync(path)) return path;
   const installer = onPath('micromamba');

@@ -52,7 +52,7 @@ async function secured(keytool: string, folder: string, port: number, { user, pa
   };
 }
 
-/** Starts conda-forge's Trino on loopback: a coordinator that scans nothing, one worker, and Hive on a file metastore. */
+/** Starts conda-forge's Trino on loopback: a coordinator that scans nothing, one worker, and Hive, Iceberg and Delta on file metastores. */
 export async function startTrino({ forSpeed = false } = {}): Promise<TrinoCluster> {
   const prefix = resolve(await condaProgram('trino-server', 'trino-server=434'), '../..');
   const home = join(prefix, 'opt/trino-server');
@@ -66,7 +66,7 @@ export async function startTrino({ forSpeed = false } = {}): Promise<TrinoCluste
     password: 'pa:ss word',
   };
   mkdirSync(join(folder, 'plugin'));
-  for (const plugin of ['hive', 'password-authenticators'])
+  for (const plugin of ['hive', 'iceberg', 'delta-lake', 'password-authenticators'])
     symlinkSync(join(home, 'plugin', plugin), join(folder, 'plugin', plugin));
 
   const nodes: { child: ChildProcess; exited: Promise<unknown> }[] = [];
@@ -93,6 +93,18 @@ export async function startTrino({ forSpeed = false } = {}): Promise<TrinoCluste
         'hive.parquet.time-zone': zone,
       });
     }
+    const metastore = (catalog: string) => ({ 'hive.metastore.catalog.dir': `file://${folder}/metastore-${catalog}` });
+    writeProperties(join(cwd, 'etc/catalog/iceberg.properties'), {
+      'connector.name': 'iceberg',
+      'iceberg.catalog.type': 'TESTING_FILE_METASTORE',
+      ...metastore('iceberg'),
+    });
+    writeProperties(join(cwd, 'etc/catalog/delta.properties'), {
+      'connector.name': 'delta_lake',
+      'hive.metastore': 'file',
+      'delta.enable-non-concurrent-writes': true,
+      ...metastore('delta'),
+    });
     const java = [
       '-Xmx1G',
       '-XX:+UseG1GC',

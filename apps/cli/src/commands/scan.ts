@@ -7,17 +7,24 @@ import { type Common, report } from '../io.ts';
 import { repeatable } from '../option-values.ts';
 import { type ReadFlags, readFlags, withOptionNames } from '../read-flags.ts';
 
-export const scan = command('scan', 'Catalogue the Parquet, CSV, JSON Lines and Delta tables of a lake', [
+export const scan = command('scan', 'Catalogue the Parquet, CSV, JSON Lines, Delta and Iceberg tables of a lake', [
   'scan /data/lake --owner platform --exclude "tmp_*"',
   'scan s3://bucket/exports/orders --name orders',
   'scan gs://open-data/census --anonymous',
+  'scan https://catalog.example.com/api --warehouse sales --allow s3://warehouse',
   'scan /data/lake/weather.csv --null NA --date-order dmy',
 ])
-  .argument('<path>', 'a folder, a file, or an s3://, gs://, az:// or abfss:// URL')
+  .argument('<path>', "a folder, a file, an s3://, gs://, az:// or abfss:// URL, or an Iceberg REST catalog's URL")
   .option('--name <name>', 'take the whole path as one asset with this name')
   .option('--owner <owner>', 'who owns what is found')
   .option('--subject <subject>', 'what the rows are about, for assets that hold parts or copies of the same rows')
   .option('--exclude <glob>', 'leave out matching files and folders; may be repeated', repeatable)
+  .option('--allow <place>', "let tables' metadata lead to this folder or URL too; may be repeated", repeatable)
+  .option('--warehouse <name>', 'which warehouse of an Iceberg REST catalog')
+  .option(
+    '--token-variable <name>',
+    "the environment variable with that catalog's token, if not CADASTRE_ICEBERG_TOKEN",
+  )
   .option('--anonymous', 'the bucket is public: send no credentials to it')
   .option('--requester-pays', 'accept the charges of a requester-pays bucket')
   .withOptions(readFlags())

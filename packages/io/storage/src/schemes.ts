@@ -121,8 +121,19 @@ export function bucketUrl(location: string): string | undefined {
   return isLocal(location) ? undefined : canonical(location).bucket;
 }
 
+/** Whether a lake is an Iceberg REST catalog, and no storage. */
+export const isCatalogUrl = (location: string): boolean => /^https?:\/\//i.test(location);
+
+function catalogUrl(url: string): string {
+  if (URL.canParse(url) && !/^\w+:\/\/[^/]*@|[?#]/.test(url)) return url.replace(/\/+$/, '');
+  throw new InputError(
+    "Give an Iceberg REST catalog's URL as https://host/path, with no user, password or query. Its token goes in CADASTRE_ICEBERG_TOKEN.",
+  );
+}
+
 /** A path or URL in its one spelling, taking a relative path from a folder. */
 export function absoluteLocation(location: string, from: string): string {
+  if (isCatalogUrl(location)) return catalogUrl(location);
   return canonicalUrl(location) ?? withSlashes(resolve(from, location));
 }
 

@@ -6,16 +6,6 @@ import { shortPath } from '@cadastre/system/paths';
 
 export const CONFIG_FILE = 'cadastre.yaml';
 
-/** Whether a lake is an Iceberg REST catalog, and no storage. */
-export const isCatalogUrl = (location: string): boolean => /^https?:\/\//i.test(location);
-
-function catalogUrl(url: string): string {
-  if (URL.canParse(url) && !/^\w+:\/\/[^/]*@|[?#]/.test(url)) return url.replace(/\/+$/, '');
-  throw new InputError(
-    "Give an Iceberg REST catalog's URL as https://host/path, with no user, password or query. Its token goes in CADASTRE_ICEBERG_TOKEN.",
-  );
-}
-
 /** A folder with a `cadastre.yaml`. */
 export class Workspace {
   readonly root: string;
@@ -55,6 +45,6 @@ export class Workspace {
   }
 
   absolute(stored: string): string {
-    return isCatalogUrl(stored) ? catalogUrl(stored) : absoluteLocation(stored, this.root);
+    return absoluteLocation(stored, this.root);
   }
 }

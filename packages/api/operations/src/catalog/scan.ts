@@ -1,7 +1,7 @@
 import { drift } from '@cadastre/catalog/drift/drift';
 import { type ForgetReport, forget as forgetIn, forgetOldLocations } from '@cadastre/catalog/scan/forget';
 import { type ScanOptions as LakeOptions, type ScanReport, scan as scanLake } from '@cadastre/catalog/scan/scan';
-import { canonicalUrl } from '@cadastre/storage/schemes';
+import { isLocal } from '@cadastre/storage/schemes';
 import { refuseReadOnly, whyReadOnly } from '@cadastre/system/read-only';
 import { assetJson } from '@cadastre/views/asset-json';
 import { Workspace } from '@cadastre/workspace/workspace';
@@ -22,9 +22,10 @@ export async function scan(context: Context, path: string, options: ScanOptions 
   const workspace = found ?? new Workspace(context.folder);
   refuseReadOnly(whyReadOnly(workspace.statePath()));
   // A URL with credentials in it is refused before it is shown.
-  context.step(`Scanning ${canonicalUrl(path) ?? path}`);
+  context.step(`Scanning ${isLocal(path) ? path : workspace.absolute(path)}`);
   const onProgress = context.counter('Reading files');
-  const report = await scanLake(workspace, context.path(path), { ...options, onProgress });
+  const allow = options.allow?.map((place) => place.trim() && context.path(place));
+  const report = await scanLake(workspace, context.path(path), { ...options, allow, onProgress });
   if (!found) context.step(`Started a workspace: ${workspace.configFile}`);
   await renewMetadata(context);
   const policy = await reportPolicy(context);

@@ -23,6 +23,11 @@ function passOver(error: unknown): undefined {
   return undefined;
 }
 
+function failedContent(error: unknown): Content {
+  if (!(error instanceof UnreadableError)) throw error;
+  return { outcome: 'failed', reason: error.message };
+}
+
 /** Looks into a table's files where their names leave a doubt. A file that `earlier` has unchanged is not opened. */
 export class Inspector {
   private records?: Promise<ReadonlyMap<string, FileRecord>>;
@@ -94,7 +99,7 @@ export class Inspector {
     const { likely } = this;
     if (likely && kind.kind === 'unknown' && (await this.peek(file, likely)))
       return { outcome: 'data', format: likely };
-    const content = await sniff(this.storage, file, kind, isNamed);
+    const content = await sniff(this.storage, file, kind, isNamed).catch(failedContent);
     if (kind.kind === 'unknown')
       this.likely = content.outcome === 'data' && FILE_FORMATS[content.format].hasFooter ? content.format : undefined;
     return content;

@@ -6,6 +6,7 @@ import { once } from '@cadastre/core/collections';
 import { fold } from '@cadastre/core/text';
 import { mapFiles } from '@cadastre/cost/file-index';
 import { isBucket, sourceOf, storedKeyColumn } from '@cadastre/cost/key';
+import { formatsOf } from '@cadastre/lake/tables/formats';
 import type { Catalog } from '../catalog.ts';
 import type { Difference, Drift } from '../drift/degree.ts';
 import type { Entry } from '../entry.ts';
@@ -101,8 +102,10 @@ export class TablePrivacy {
     // Under a template, nothing in a path shows which part is the key's value.
     if (stored && this.hidesPaths && (this.audience !== 'operator' || this.catalog.optionsOf(stored).pathTemplate))
       return () => WITHHELD;
+    // Such a table's folders need not have their columns' names.
+    const hasOtherNames = this.hidesPaths && stored !== undefined && !formatsOf(stored).table.hasKeyInPaths;
     const [folders, names] = [
-      folderMasker(marks.problems.length ? 'any' : marks.personal),
+      folderMasker(marks.problems.length || hasOtherNames ? 'any' : marks.personal),
       wordMasker(this.placeholders()),
     ];
     return (text) => names(folders(text));

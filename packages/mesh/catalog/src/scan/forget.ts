@@ -1,6 +1,6 @@
 import { InputError } from '@cadastre/core/errors';
 import { below } from '@cadastre/lake/tables/roots';
-import { absoluteLocation } from '@cadastre/storage/schemes';
+import { absoluteLocation, isCatalogUrl } from '@cadastre/storage/schemes';
 import { isWithin } from '@cadastre/system/paths';
 import { appendTo, editConfig, readConfig, setLake } from '@cadastre/workspace/config';
 import type { Lake } from '@cadastre/workspace/settings/lake';
@@ -73,9 +73,10 @@ export async function forget(workspace: Workspace, target: string, from = worksp
     }
     // A folder's pattern would also match the tables below it, so such a table is excluded by its own top-level files and folders.
     const prefix = origin.path && `${origin.path}/`;
-    const paths = siblings.some((other) => other.origin.path.startsWith(prefix))
-      ? (await topLevelNames(catalog.surveyOf(entry))).map((top) => prefix + top)
-      : [origin.path];
+    const paths =
+      !isCatalogUrl(origin.source) && siblings.some((other) => other.origin.path.startsWith(prefix))
+        ? (await topLevelNames(catalog.surveyOf(entry))).map((top) => prefix + top)
+        : [origin.path];
     const old = lakes.find(({ path }) => path === origin.source) ?? { path: origin.source };
     return {
       lakes: excluding(state.lakes, old, paths),

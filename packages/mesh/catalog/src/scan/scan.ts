@@ -8,12 +8,12 @@ import { check } from '@cadastre/core/problems';
 import { sameName } from '@cadastre/core/text';
 import { FILE_FORMAT_TITLES } from '@cadastre/lake/files/formats';
 import { type BucketOptions, withBucketOptions } from '@cadastre/storage/bucket/options';
-import { bucketUrl } from '@cadastre/storage/schemes';
+import { bucketUrl, isCatalogUrl } from '@cadastre/storage/schemes';
 import { MissingError } from '@cadastre/storage/storage';
 import { isWithin, shortPath, withSlashes } from '@cadastre/system/paths';
 import { setBucket, setLake } from '@cadastre/workspace/config';
 import { bucketProblem } from '@cadastre/workspace/settings/buckets';
-import type { Lake } from '@cadastre/workspace/settings/lake';
+import { GIVE_VARIABLE, type Lake, VARIABLE_NAME } from '@cadastre/workspace/settings/lake';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { Catalog } from '../catalog.ts';
 import { describerOf } from '../contracts/descriptions.ts';
@@ -67,14 +67,30 @@ function refuseUnknownColumns({ types = {} }: ScanOptions, { outcomes }: LakeSur
   if (unknown !== undefined) throw new InputError(`--type: ${unknownColumn(columns, unknown)}`);
 }
 
-/** Settings that are given again replace those remembered, except patterns, null markers and types, which add up. */
-function withSettings(remembered: Lake, options: ScanOptions): Lake {
-  const { name, owner, subject, exclude = [] } = options;
-  for (const [flag, value] of Object.entries({ name, owner, subject, exclude })) {
+function refuseMisplacedOptions(location: string, { name, warehouse, tokenVariable }: ScanOptions): void {
+  const [flag] =
+    Object.entries({ warehouse, 'token-variable': tokenVariable }).find(([, value]) => value !== undefined) ?? [];
+  if (flag && !isCatalogUrl(location))
+    throw new InputError(
+      `--${flag} is for an Iceberg REST catalog. Give that catalog's https:// URL, or leave it out.`,
+    );
+  if (name !== undefined && isCatalogUrl(location))
+    throw new InputError("--name is for one table, and a catalog's tables have their own names. Leave it out.");
+  if (tokenVariable !== undefined && !VARIABLE_NAME.test(tokenVariable))
+    throw new InputError(`--token-variable: ${GIVE_VARIABLE}`);
+}
+
+/** Settings that are given again replace those remembered, except patterns, places, null markers and types, which add up. */
+function withSettings(workspace: Workspace, remembered: Lake, options: ScanOptions): Lake {
+  const { name, owner, subject, exclude = [], allow = [], warehouse, tokenVariable } = options;
+  for (const [flag, value] of Object.entries({ name, owner, subject, exclude, allow, warehouse })) {
     if ([value].flat().some((text) => text?.trim() === ''))
       throw new InputError(`--${flag} is empty. Give it a value.`);
   }
   const patterns = [...new Set([...(remembered.exclude ?? []), ...exclude])];
+  const places = [
+    ...new Set([...(remembered.allow ?? []), ...allow.map((place) => workspace.relative(workspace.absolute(place)))]),
+  ];
   return {
     ...remembered,
     ...combineOptions(remembered, checkedOptions(options)),
@@ -82,17 +98,28 @@ function withSettings(remembered: Lake, options: ScanOptions): Lake {
     ...(owner && { owner }),
     ...(subject && { subject }),
     ...(patterns.length > 0 && { exclude: patterns }),
+    ...(places.length > 0 && { allow: places }),
+    ...(warehouse && { warehouse }),
+    ...(tokenVariable && { tokenVariable }),
   };
 }
 
 /** The options that are given for the scanned bucket, by its URL. */
-function givenBuckets(location: string, { anonymous, requesterPays }: ScanOptions): Record<string, BucketOptions> {
+function givenBuckets(
+  location: string,
+  { anonymous, requesterPays, allow = [] }: ScanOptions,
+): Record<string, BucketOptions> {
   if (!anonymous && !requesterPays) return {};
-  const [bucket, flag] = [bucketUrl(location), requesterPays ? '--requester-pays' : '--anonymous'];
-  if (!bucket) throw new InputError(`${flag} is for a bucket, and ${shortPath(location)} is on disk. Leave it out.`);
-  const problem = bucketProblem(bucket, { anonymous, requesterPays });
+  const flag = requesterPays ? '--requester-pays' : '--anonymous';
+  // A catalog's tables are in the places that it is allowed.
+  const buckets = (isCatalogUrl(location) ? allow : [location]).flatMap((place) => bucketUrl(place) ?? []);
+  if (buckets.length === 0) {
+    const cause = isCatalogUrl(location) ? 'no --allow names one' : `${shortPath(location)} is on disk`;
+    throw new InputError(`${flag} is for a bucket, and ${cause}. Leave it out.`);
+  }
+  const [problem] = buckets.flatMap((bucket) => bucketProblem(bucket, { anonymous, requesterPays }) ?? []);
   if (problem) throw new InputError(`${flag}: ${problem}`);
-  return { [bucket]: anonymous ? { anonymous } : { requesterPays } };
+  return Object.fromEntries(buckets.map((bucket) => [bucket, anonymous ? { anonymous } : { requesterPays }]));
 }
 
 interface ScanPass extends PassResult {
@@ -108,7 +135,7 @@ async function scanOnce(
   const { lakes, unions, entities } = config;
   const stored = workspace.relative(location);
   const remembered = lakes.find((other) => other.path === stored);
-  const lake = withSettings(remembered ?? { path: stored }, options);
+  const lake = withSettings(workspace, remembered ?? { path: stored }, options);
   if (Object.keys(unions).some((union) => sameName(union, lake.name ?? ''))) {
     throw new InputError(`"${lake.name}" is the name of a union in cadastre.yaml. Choose another name.`);
   }
@@ -137,6 +164,7 @@ async function scanOnce(
 export async function scan(workspace: Workspace, path: string, options: ScanOptions = {}): Promise<ScanReport> {
   const location = workspace.absolute(path);
   refuseWritingInto(location, workspace);
+  refuseMisplacedOptions(location, options);
   const { before, after, surveyed, filesOpened } = await withBucketOptions(givenBuckets(location, options), () =>
     surveyAndUpdate<ScanPass>(workspace, options, (pass) => scanOnce(workspace, location, options, pass)),
   );

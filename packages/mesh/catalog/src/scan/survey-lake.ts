@@ -5,12 +5,13 @@ import { findTables, holdsData, type Tally } from '@cadastre/lake/scan/find-tabl
 import { type Expectation, surveyTables, type TableOutcome } from '@cadastre/lake/scan/survey-tables';
 import { readWith } from '@cadastre/lake/survey/read-with';
 import { below } from '@cadastre/lake/tables/roots';
+import { isCatalogUrl } from '@cadastre/storage/schemes';
 import type { Omission } from '@cadastre/storage/storage';
 import { isWithin } from '@cadastre/system/paths';
 import { namedPlaces } from '@cadastre/workspace/places';
 import { lakesAround, readOptionsAt } from '@cadastre/workspace/read-options';
 import type { Lake } from '@cadastre/workspace/settings/lake';
-import { isCatalogUrl, type Workspace } from '@cadastre/workspace/workspace';
+import type { Workspace } from '@cadastre/workspace/workspace';
 import type { Catalog } from '../catalog.ts';
 import type { Describer, Description } from '../contracts/descriptions.ts';
 import { compareOldLocations, type OldLocationTrouble } from '../drift/old-locations.ts';

@@ -32,6 +32,7 @@ export interface Lake extends ReadOptions {
 }
 
 export const VARIABLE_NAME = /^[A-Z_][A-Z0-9_]{0,63}$/;
+export const GIVE_VARIABLE = 'Give the name of an environment variable, in capitals, and not the token.';
 
 const lakePath = z.pipe(
   text,
@@ -48,7 +49,7 @@ const lakeSchema = z.strictObject({
   replaces: z.optional(z.array(z.strictObject({ path: text, digest: text, shared: z.optional(z.boolean()) }))),
   allow: z.optional(z.array(text)),
   warehouse: maybeText,
-  tokenVariable: z.optional(matching(VARIABLE_NAME, 'Give the name of an environment variable, and not the token.')),
+  tokenVariable: z.optional(matching(VARIABLE_NAME, GIVE_VARIABLE)),
   ...readOptionsShape,
 });
 

@@ -264,7 +264,7 @@ test('metadata leads only to places that the workspace names', async () => {
     {},
     { allow: [elsewhere] },
   );
-  expect(report.seen).toBe(report.catalogued + report.skipped);
+  expect(report).toMatchObject({ catalogued: 2, seen: 2 + report.skipped });
   expect(await lake.rows('FROM t ORDER BY id')).toEqual([[1], [5]]);
   rmSync(outside);
   expect((await lake.drift()).stale).toMatchObject([{ files: { removed: [outside] } }]);

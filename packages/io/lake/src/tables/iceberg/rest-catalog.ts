@@ -118,7 +118,7 @@ export class RestCatalog {
 
   private unexpected(path: string): StorageError {
     return new StorageError(
-      `${this.address.url} does not answer ${path} as an Iceberg REST catalog does. Give the URL that comes before /v1/config`,
+      `${this.address.url} does not answer ${path} as an Iceberg REST catalog does. Give the URL that comes before /v1/config, or for a bucket its s3://, gs:// or az:// URL`,
     );
   }
 

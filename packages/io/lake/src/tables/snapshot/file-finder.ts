@@ -3,8 +3,8 @@ import { posix } from 'node:path';
 import { CadastreError, messageOf } from '@cadastre/core/errors';
 import { byteSize, shellWord } from '@cadastre/core/text';
 import { isOutside, located } from '@cadastre/lake/files/locate';
-import { canonicalUrl, isLocal, isLocation } from '@cadastre/storage/schemes';
-import { type StoredFile, UnreadableError } from '@cadastre/storage/storage';
+import { comparableUrl, isLocal, isLocation } from '@cadastre/storage/schemes';
+import { readRequired, type StoredFile, UnreadableError } from '@cadastre/storage/storage';
 import { isWithin, splitPath, withSlashes } from '@cadastre/system/paths';
 import pMap from 'p-map';
 import type { TableLocation } from '../format.ts';
@@ -23,7 +23,7 @@ export function plainLocation(uri: string): string {
   const path = local.slice(origin.length);
   // In a bucket, two slashes are part of a key.
   const isPlain = !/(^|\/)\.\.?(\/|$)/.test(path) && (origin !== '' || !path.includes('//'));
-  const start = !isLocal(origin) && isLocation(origin) ? canonicalUrl(origin) : origin;
+  const start = isLocal(origin) ? origin : comparableUrl(origin);
   return start + (isPlain ? path : posix.normalize(path)).replace(/(?<=.)\/+$/, '');
 }
 
@@ -129,9 +129,7 @@ export class FileFinder {
     if (file.bytes > MAX_METADATA_BYTES)
       throw unreadableTable(`${path} is past the limit of ${byteSize(MAX_METADATA_BYTES)}`);
     const [storage, own] = await located(this.table.storage, file);
-    const bytes = await storage.read(own.path, 0, own.bytes).catch((error) => {
-      throw error instanceof UnreadableError ? new UnreadableError(`${path}: ${error.message}`) : error;
-    });
+    const bytes = await readRequired(storage, own.path, 0, own.bytes);
     return interpreting(path, () => parse(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)));
   }
 

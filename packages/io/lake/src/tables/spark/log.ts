@@ -1,4 +1,4 @@
-import { type Storage, type StoredFile, UnreadableError } from '@cadastre/storage/storage';
+import { readRequired, type Storage, type StoredFile, UnreadableError } from '@cadastre/storage/storage';
 import pMap from 'p-map';
 
 const BATCH = /^_spark_metadata\/(\d+)(\.compact)?$/;
@@ -38,7 +38,7 @@ function actionIn(line: string): Action | undefined {
 }
 
 async function actionsIn(storage: Storage, { path, bytes }: StoredFile): Promise<Action[]> {
-  const [version, ...lines] = new TextDecoder().decode(await storage.read(path, 0, bytes)).split(/\r?\n/);
+  const [version, ...lines] = new TextDecoder().decode(await readRequired(storage, path, 0, bytes)).split(/\r?\n/);
   if (version !== 'v1')
     throw new UnreadableError(`${path} does not begin with v1, the log's known version. ${WITHOUT_LOG}`);
   return lines.flatMap((line, i) => {

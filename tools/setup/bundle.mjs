@@ -10,7 +10,7 @@ const BUNDLED = [
   'ensure-string',
   'fastest-levenshtein',
   'get-east-asian-width',
-  'murmurhash3js-revisited',
+  'murmurhash',
   'p-map',
   'yaml',
   'zod',
@@ -37,7 +37,9 @@ const zodForSettings = {
 function licenceOf(library) {
   const folder = `node_modules/${library}`;
   const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-  return `${library}\n\n${readFileSync(`${folder}/${file}`, 'utf8')}`;
+  // With no file of its own, the licence ends the README.
+  const text = readFileSync(`${folder}/${file ?? 'README.md'}`, 'utf8');
+  return `${library}\n\n${file ? text : text.slice(text.search(/^#+ Licen[cs]e/m))}`;
 }
 
 await build({
@@ -81,7 +83,7 @@ const READER_LIBRARIES = [
   'hysnappy',
   'fastest-levenshtein',
   'ensure-string',
-  'murmurhash3js-revisited',
+  'murmurhash',
   'p-map',
 ];
 await build({

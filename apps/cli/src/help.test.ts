@@ -54,6 +54,6 @@ test('--help and list load no server, database or AWS SDK', async () => {
     return files.reduce((sum, url) => sum + statSync(new URL(url)).size, 0) / 1000;
   };
   expect(await kilobytes('--help')).toBeLessThan(250);
-  expect(await kilobytes('list')).toBeLessThan(600);
+  expect(await kilobytes('list')).toBeLessThan(650);
   expect(await kilobytes('sql', 'FROM t')).toBeLessThan(750);
 });

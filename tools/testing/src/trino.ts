@@ -52,8 +52,14 @@ async function secured(keytool: string, folder: string, port: number, { user, pa
   };
 }
 
-/** Starts conda-forge's Trino on loopback: a coordinator that scans nothing, one worker, and Hive, Iceberg and Delta on file metastores. */
-export async function startTrino({ forSpeed = false } = {}): Promise<TrinoCluster> {
+/** Starts conda-forge's Trino on loopback: a coordinator that scans nothing, one worker, and Hive, Iceberg and Delta on file metastores. Delta is written only to S3, so its catalog needs the environment of a server. */
+export async function startTrino({
+  forSpeed = false,
+  s3,
+}: {
+  forSpeed?: boolean;
+  s3?: Record<string, string>;
+} = {}): Promise<TrinoCluster> {
   const prefix = resolve(await condaProgram('trino-server', 'trino-server=434'), '../..');
   const home = join(prefix, 'opt/trino-server');
   const folder = mkdtempSync(join(tmpdir(), 'cadastre-trino-'));
@@ -99,12 +105,18 @@ export async function startTrino({ forSpeed = false } = {}): Promise<TrinoCluste
       'iceberg.catalog.type': 'TESTING_FILE_METASTORE',
       ...metastore('iceberg'),
     });
-    writeProperties(join(cwd, 'etc/catalog/delta.properties'), {
-      'connector.name': 'delta_lake',
-      'hive.metastore': 'file',
-      'delta.enable-non-concurrent-writes': true,
-      ...metastore('delta'),
-    });
+    if (s3) {
+      writeProperties(join(cwd, 'etc/catalog/delta.properties'), {
+        'connector.name': 'delta_lake',
+        'hive.metastore': 'file',
+        'delta.enable-non-concurrent-writes': true,
+        'hive.s3.endpoint': String(s3.AWS_ENDPOINT_URL),
+        'hive.s3.path-style-access': true,
+        'hive.s3.aws-access-key': String(s3.AWS_ACCESS_KEY_ID),
+        'hive.s3.aws-secret-key': String(s3.AWS_SECRET_ACCESS_KEY),
+        ...metastore('delta'),
+      });
+    }
     const java = [
       '-Xmx1G',
       '-XX:+UseG1GC',
@@ -116,7 +128,7 @@ export async function startTrino({ forSpeed = false } = {}): Promise<TrinoCluste
     ];
     const main = ['-Dconfig=etc/config.properties', '-cp', join(home, 'lib/*'), 'io.trino.server.TrinoServer'];
     const log = openSync(join(folder, `${name}.log`), 'w');
-    const env = { PATH: process.env.PATH, LC_ALL: 'C.UTF-8' };
+    const env = { PATH: process.env.PATH, LC_ALL: 'C.UTF-8', AWS_EC2_METADATA_DISABLED: 'true' };
     const child = spawn(join(prefix, 'bin/java'), [...java, ...main], { cwd, env, stdio: ['ignore', log, log] });
     nodes.push({ child, exited: once(child, 'exit') });
   };

@@ -24,7 +24,7 @@ def write(path, seed):
         if action == 0:
             table.delete(f"id % 7 = {chosen % 7}")
         elif action == 1:
-            table.update(predicate=f"id % 5 = {chosen % 5}", updates={"price": "price / 2", "id": "id + 1000"})
+            table.update(predicate=f"id % 5 = {chosen % 5}", updates={"price": "-price", "id": "id + 1000"})
         elif action == 2:
             source = rows(dice, schema, [chosen, 500 + step])
             table.merge(source, "s.id = t.id", "s", "t").when_matched_update_all().when_not_matched_insert_all().execute()

@@ -1,7 +1,8 @@
+import { scan } from '@cadastre/catalog/scan/scan';
 import { Dice } from '@cadastre/testing/dice';
 import { TestLake } from '@cadastre/testing/lake';
 import { useTrino } from '@cadastre/testing/trino-workspace';
-import { expect, test } from 'vitest';
+import { expect, inject, onTestFinished, test, vi } from 'vitest';
 import { TrinoClient } from './client.ts';
 import { queryTrino } from './session.ts';
 import { trinoSettings } from './settings.ts';
@@ -30,13 +31,10 @@ const FORMATS = {
     ],
   },
   delta: {
-    properties: [
-      "partitioned_by = ARRAY['text'], column_mapping_mode = 'name', checkpoint_interval = 4",
-      "partitioned_by = ARRAY['day'], column_mapping_mode = 'id'",
-    ],
+    properties: ["column_mapping_mode = 'name'", "partitioned_by = ARRAY['day'], column_mapping_mode = 'id'"],
     changes: [
       ['RENAME COLUMN price TO cost', 'ADD COLUMN price decimal(9, 2)'],
-      ['DROP COLUMN small', 'ADD COLUMN small integer'],
+      ['DROP COLUMN small', 'ADD COLUMN small integer', 'ADD COLUMN later date'],
       [],
     ],
   },
@@ -61,13 +59,18 @@ test.each(Object.keys(FORMATS))(
     const client = new TrinoClient(trinoSettings(lake.workspace));
     await client.texts(`CREATE SCHEMA ${format}.${schema}`);
     const { properties, changes } = FORMATS[format];
+    const root = format === 'delta' ? `s3://lake/${schema}` : `file://${lake.root}`;
+    for (const [name, value] of Object.entries(inject('s3'))) vi.stubEnv(name, value);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    // With a time that has no zone, this Trino leaves column mapping out of the table's protocol.
+    const columns = Object.entries(COLUMNS).filter(([name]) => format === 'iceberg' || name !== 'placed');
     const rowsOf = (from) =>
-      `SELECT ${Object.entries(COLUMNS).map(([name, sql]) => `${sql} AS ${name}`)} FROM UNNEST(sequence(${from}, ${from + 29})) t(n)`;
+      `SELECT ${columns.map(([name, sql]) => `${sql} AS ${name}`)} FROM UNNEST(sequence(${from}, ${from + 29})) t(n)`;
 
     for (const [seed, given] of properties.entries()) {
       const [dice, table] = [new Dice(seed + Number(process.env.SEED ?? 1)), `${format}.${schema}.t${seed}`];
       await client.texts(
-        `CREATE TABLE ${table} COMMENT 'From Trino' WITH (location = 'file://${lake.path(`t${seed}`)}', ${given}) AS ${rowsOf(0)}`,
+        `CREATE TABLE ${table} COMMENT 'From Trino' WITH (location = '${root}/t${seed}', ${given}) AS ${rowsOf(0)}`,
       );
       for (const [step, alterations] of changes.entries()) {
         const some = `id % ${5 + dice.below(4)} = ${dice.below(5)}`;
@@ -77,11 +80,12 @@ test.each(Object.keys(FORMATS))(
             : `DELETE FROM ${table} WHERE ${some}`,
         );
         for (const alteration of alterations) await client.texts(`ALTER TABLE ${table} ${alteration}`);
-        if (step < 2) await client.texts(`INSERT INTO ${table} (${Object.keys(COLUMNS)}) ${rowsOf(100 + step * 100)}`);
+        if (step < 2)
+          await client.texts(`INSERT INTO ${table} (${columns.map(([name]) => name)}) ${rowsOf(100 + step * 100)}`);
       }
     }
 
-    const report = await lake.scan();
+    const report = await scan(lake.workspace, root.replace('file://', ''));
     expect(report).toMatchObject({
       failed: 0,
       refused: [],
@@ -91,7 +95,7 @@ test.each(Object.keys(FORMATS))(
       const texts = entry.columns
         .flatMap(({ name }) => (name === 'point' ? ['point.x', 'point.y'] : name))
         .map((name) => `CAST(${name} AS varchar)`);
-      for (const condition of CONDITIONS) {
+      for (const condition of CONDITIONS.filter((one) => format === 'iceberg' || !one.startsWith('placed'))) {
         const select = (table) =>
           `SELECT ${texts.map((sql, i) => `${sql} AS c${i}`)} FROM ${table} WHERE ${condition} ORDER BY id`;
         const expected = await client.texts(select(`${format}.${schema}.${entry.name}`));

@@ -1,6 +1,6 @@
 import { type Column, decimalOf, kindOf } from '@cadastre/contract/columns';
 import { parserOf, scaledText, timeText } from '@cadastre/contract/values';
-import murmur from 'murmurhash3js-revisited';
+import murmur from 'murmurhash';
 
 /** The partition transforms that only Iceberg has. Files are pruned by them, and never written by them. */
 export type IcebergTransform =
@@ -44,7 +44,7 @@ function hashedBytes(type: string, text: string): Uint8Array | undefined {
 export function icebergValue(transform: IcebergTransform, { type }: Column, text: string): string | undefined {
   if (transform.kind === 'bucket') {
     const bytes = hashedBytes(type, text);
-    return bytes && String((murmur.x86.hash32(bytes) & 0x7fffffff) % transform.size);
+    return bytes && String((murmur.v3(bytes) & 0x7fffffff) % transform.size);
   }
   const value = parserOf(type)(text);
   if (transform.kind === 'hour') return typeof value === 'bigint' ? timeText(value)?.slice(0, 13) : undefined;

@@ -67,12 +67,12 @@ test('every file seen is catalogued, skipped or failed, with a reason', async ()
 });
 
 test.each([
-  ['00001-a.metadata.json is damaged', 't/metadata/00001-a.metadata.json'],
+  [/00001-a.metadata.json is damaged|is an Iceberg table of its own/, 't/metadata/00001-a.metadata.json'],
   ['Hudi', 't/.hoodie/hoodie.properties'],
 ])('%s: the table is refused by name, and never read as folders', async (format, marker) => {
   for (const options of [{}, { name: 't' }]) {
     const { report } = await scanned({ [marker]: '{}', 't/data/k=1/0.parquet': row }, options);
-    expect(report).toMatchObject({ assets: [], refused: [{ reason: expect.stringContaining(format) }] });
+    expect(report).toMatchObject({ assets: [], refused: [{ reason: expect.stringMatching(format) }] });
   }
 });
 

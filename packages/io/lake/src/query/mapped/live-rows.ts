@@ -7,7 +7,7 @@ import type { Engine } from '../engine.ts';
 import { perFile } from '../select.ts';
 import { type DeleteSource, deletedRows, equalityDeletes, positionJoin, type WithDeletes } from './deletes.ts';
 import { finderIn } from './fields.ts';
-import { type Alike, type FieldScan, groupBySchema, scanFields } from './scan.ts';
+import { type Alike, type FieldScan, groupBySchema, scanFields, type WantedField } from './scan.ts';
 
 export type MappedTable = DeleteSource & Pick<Survey, 'partitionKey' | 'partialKey'>;
 export type MappedFile = WithDeletes & Pick<FileRecord, 'partition' | 'partial'>;
@@ -38,7 +38,7 @@ export async function scanLiveRows(
   engine: Engine,
   table: MappedTable,
   group: Alike<MappedFile>,
-  fields: readonly TableField[],
+  fields: readonly WantedField[],
 ): Promise<FieldScan> {
   const equalities = await equalityDeletes(engine, table, group.files);
   const compared = equalities.flatMap((one) => one.fields);

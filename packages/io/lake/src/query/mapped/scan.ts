@@ -73,6 +73,9 @@ export async function groupBySchema<F extends NamedFile>(
   }));
 }
 
+/** With `isChosen`, the user gave it this type, and with it any rounding. */
+export type WantedField = TableField & { readonly isChosen?: boolean };
+
 export interface FieldScan {
   /** What follows the select list. DuckDB's `file_index` and `file_row_number` are never hidden in it. */
   readonly from: string;
@@ -85,7 +88,7 @@ export async function scanFields(
   engine: Engine,
   { files, paths, schema, fields: stored }: Alike<NamedFile>,
   by: ColumnMapping['by'],
-  fields: readonly TableField[],
+  fields: readonly WantedField[],
 ): Promise<FieldScan> {
   const places = fields.map(finderIn(stored, by));
   const labels = new Map(places.map((index, i) => [index, at(fields, i).name]));
@@ -95,7 +98,9 @@ export async function scanFields(
     original: column.name,
     label: labels.get(i),
   }));
-  const wanted = places.flatMap((index, i) => (index < 0 ? [] : { index, type: at(fields, i).type, isChosen: false }));
+  const wanted = fields
+    .map(({ type, isChosen = false }, i) => ({ index: at(places, i), type, isChosen }))
+    .filter(({ index }) => index >= 0);
   const names = files.map(({ path }) => path);
   const scan = await scanParquet(engine, { paths, names, schema: { ...schema, columns }, wanted });
   const values = fields.map((field, i) => {

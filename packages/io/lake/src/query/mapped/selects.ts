@@ -1,6 +1,6 @@
 import { type Column, findColumn } from '@cadastre/contract/columns';
 import type { FileRecord } from '@cadastre/contract/survey';
-import type { ColumnMapping, TableField } from '@cadastre/contract/table-metadata';
+import type { ColumnMapping } from '@cadastre/contract/table-metadata';
 import { at } from '@cadastre/core/collections';
 import { sameName } from '@cadastre/core/text';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
@@ -12,7 +12,7 @@ import { perFile, type Select } from '../select.ts';
 import { type Needed, withheld } from '../withheld.ts';
 import { finderIn } from './fields.ts';
 import { groupsOfFiles, partitionValues, scanLiveRows } from './live-rows.ts';
-import { UnreadableFileError } from './scan.ts';
+import { UnreadableFileError, type WantedField } from './scan.ts';
 
 /** Reads the files of a table whose metadata says which of their fields is which column, and which rows are deleted. */
 export async function mappedSelects(
@@ -26,25 +26,32 @@ export async function mappedSelects(
   const { partitionKey, partialKey, deleteFiles = [], chosen = [] } = survey;
   const mapping = survey.mapping as ColumnMapping;
   const table = { storage, mapping, deleteFiles, partitionKey, partialKey };
+  const isChosen = ({ name }: Column): boolean => chosen.some((one) => sameName(one, name));
   const selects: Select[] = [];
   try {
     for (const group of await groupsOfFiles(engine, table, files)) {
       const find = finderIn(group.fields, mapping.by);
-      const read: TableField[] = [];
+      const read: WantedField[] = [];
       const sources = columns.map((column): string | number => {
         const field = findColumn(mapping.fields, column.name);
         if (!field) return cast('NULL', column.type);
         const values = partitionValues(table, group, field);
         if (values) return perFile(values, column.type);
         const isCostly = group.schema.columns[find(field)]?.physical !== undefined;
-        return withheld(survey, column, isCostly ? needed : undefined) ?? read.push(field) - 1;
+        // A file may hold values that the table's own type does not, which is a reason to choose another.
+        const isDirect = isChosen(column) && !field.children && field.initial === undefined;
+        const wanted = isDirect ? { ...field, type: column.type, isChosen: true } : field;
+        return withheld(survey, column, isCostly ? needed : undefined) ?? read.push(wanted) - 1;
       });
       const scan = await scanLiveRows(engine, table, group, read);
       const values = sources.map((source, i) => {
         if (typeof source === 'string') return source;
         const { name, type } = at(columns, i);
-        const isChosen = chosen.some((one) => sameName(one, name));
-        return convert(at(scan.values, source), at(read, source).type, { name, type, isChosen });
+        return convert(at(scan.values, source), at(read, source).type, {
+          name,
+          type,
+          isChosen: isChosen({ name, type }),
+        });
       });
       selects.push({ values, from: scan.from });
     }

@@ -22,6 +22,7 @@ const add = (path, k, more) => ({ add: { path, partitionValues: { k }, ...more }
 const described = (fields, partitionColumns = [], more = {}) => ({
   metaData: { schemaString: JSON.stringify({ type: 'struct', fields }), partitionColumns, ...more },
 });
+const mapping = { protocol: { minReaderVersion: 2 } };
 const mappedBy = (mode) => ({ configuration: { 'delta.columnMapping.mode': mode } });
 const vector = (storageType, pathOrInlineDv, cardinality, more = {}) => ({
   storageType,
@@ -304,4 +305,14 @@ test('on an unchanged table, drift opens no file, and a query lists none', async
   read.mockClear();
   expect(await lake.drift()).toMatchObject({ entries: 1, stale: [], unchecked: [] });
   expect(read).not.toHaveBeenCalled();
+});
+
+test("a value that the log's type would round is refused, and the type that the message gives keeps it", async () => {
+  const { lake } = await scanned({
+    [log(0)]: lines(protocol, described([{ name: 'price', type: 'decimal(9,2)' }]), add('a.parquet')),
+    't/a.parquet': parquet('SELECT 0.005::DECIMAL(13,3) AS price'),
+  });
+  await expect(lake.rows('FROM t')).rejects.toThrow(/Column price cannot be read.*--type price=VARCHAR/);
+  await lake.scan({ types: { price: 'VARCHAR' } });
+  expect(await lake.rows('FROM t')).toEqual([['0.005']]);
 });

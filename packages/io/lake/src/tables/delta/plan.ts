@@ -28,7 +28,7 @@ function vectorUri({ storageType, pathOrInlineDv: text }: VectorDescriptor): str
 
 async function snapshotOf({ protocol, metadata, live, commit }: LogState, finder: FileFinder) {
   refuseUnsupported(protocol, metadata);
-  const { widened, ...schema } = schemaOf(metadata);
+  const { widened, ...schema } = schemaOf(protocol, metadata);
   const key = (metadata.partitionColumns ?? []).map((name) => {
     const field = findColumn(schema.mapping.fields, name);
     if (!field || field.children) throw new Error(`its partition column ${name} is not in its schema`);

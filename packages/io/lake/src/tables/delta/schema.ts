@@ -11,7 +11,7 @@ import {
   structOf,
 } from '../snapshot/fields.ts';
 import type { Snapshot } from '../snapshot/plan.ts';
-import { unsupported } from '../snapshot/refusals.ts';
+import { unreadableTable, unsupported } from '../snapshot/refusals.ts';
 import type { MetadataAction, ProtocolAction } from './log.ts';
 
 interface DeltaField {
@@ -81,9 +81,22 @@ export interface DeltaSchema extends Pick<Snapshot, 'mapping' | 'unsupportedType
   readonly widened: ReadonlySet<string>;
 }
 
-export function schemaOf({ schemaString, configuration }: MetadataAction): DeltaSchema {
+function mappingMode(
+  { minReaderVersion, readerFeatures }: ProtocolAction,
+  { schemaString, configuration }: MetadataAction,
+): string {
   const mode = configuration?.['delta.columnMapping.mode']?.toLowerCase() ?? 'none';
   if (!['none', 'name', 'id'].includes(mode)) throw unsupportedFeature(`column mapping by ${mode}`);
+  if (mode === 'none' || minReaderVersion === 2 || readerFeatures?.includes('columnMapping')) return mode;
+  if (!schemaString.includes('delta.columnMapping.physicalName')) return 'none';
+  // Some writers then go by the physical names and others do not, so either reading could give nulls for values.
+  throw unreadableTable(
+    'its schema has column mapping and its protocol does not, so the names in its files are ambiguous',
+  );
+}
+
+export function schemaOf(protocol: ProtocolAction, metadata: MetadataAction): DeltaSchema {
+  const mode = mappingMode(protocol, metadata);
   const foreign: string[] = [];
   const typeOf = (type: DeltaType, depth: number): FieldType => {
     refuseDepth(depth);
@@ -104,16 +117,16 @@ export function schemaOf({ schemaString, configuration }: MetadataAction): Delta
         return typeOf(type.sqlType ?? String(type.type), depth + 1);
     }
   };
-  const fieldOf = ({ name, type, metadata }: DeltaField, depth: number): TableField => {
+  const fieldOf = ({ name, type, metadata: notes }: DeltaField, depth: number): TableField => {
     const plain = { name: name.toString(), ...typeOf(type, depth) };
     if (mode === 'none') return plain;
-    const [id, storedName] = [metadata?.['delta.columnMapping.id'], metadata?.['delta.columnMapping.physicalName']];
+    const [id, storedName] = [notes?.['delta.columnMapping.id'], notes?.['delta.columnMapping.physicalName']];
     if (typeof storedName !== 'string' || (mode === 'id' && typeof id !== 'number'))
       throw new Error(`column mapping is on, and ${name} has no physical name or id`);
     return { ...plain, storedName, ...(mode === 'id' && { id: Number(id) }) };
   };
 
-  const given: DeltaField[] = JSON.parse(schemaString).fields;
+  const given: DeltaField[] = JSON.parse(metadata.schemaString).fields;
   const read = given.map((field) => ({
     field: fieldOf(field, 0),
     foreign: foreign.splice(0)[0],

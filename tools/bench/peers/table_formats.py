@@ -35,6 +35,8 @@ if FORMAT == "iceberg":
     renew = lambda table: table.refresh()
     plan = lambda table: [task.file.file_path for task in table.scan(f"day == {DAY} and shop == {SHOP}").plan_files()]
 else:
+    import pyarrow as pa
+    import pyarrow.compute as pc
     from deltalake import DeltaTable, write_deltalake
 
     def write():
@@ -43,8 +45,12 @@ else:
         load().create_checkpoint()
 
     load = lambda: DeltaTable(f"{FOLDER}/lake/events")
-    renew = lambda table: table.update_incremental() or table
-    plan = lambda table: table.file_uris([("day", "=", str(DAY)), ("shop", "=", str(SHOP))])
+    # update_incremental reads the checkpoint again, and file_uris with filters is a hundred times slower than this plan.
+    renew = lambda table: table if table._table.get_latest_version() == table.version() else load()
+
+    def plan(table):
+        files = pa.table(table.get_add_actions(flatten=True))
+        return files.filter((pc.field("partition.day") == DAY) & (pc.field("partition.shop") == SHOP))["path"].to_pylist()
 
 
 def median_ms(action):

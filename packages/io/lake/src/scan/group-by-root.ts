@@ -13,9 +13,10 @@ export type Groups = Map<string, StoredFile[]>;
 
 /** Groups files by their paths alone. `claimed` are the folders whose table format decides about everything below. */
 export function groupByRoot(files: readonly StoredFile[], claimed: ReadonlySet<string>): Groups {
-  const claimOf = memoized((folder: string) =>
-    claimed.size ? [...ancestorsOf(folder), folder].findLast((above) => claimed.has(above)) : undefined,
-  );
+  const claimOf = (folder: string): string | undefined => {
+    if (claimed.has(folder)) return folder;
+    return folder && claimed.size ? claimOf(folder.slice(0, Math.max(0, folder.lastIndexOf('/')))) : undefined;
+  };
   const rootOf = memoized(tableFolderOf);
   const groups = groupBy(files, (file) => {
     const { folder } = splitPath(file.path);

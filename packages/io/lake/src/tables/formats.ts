@@ -1,6 +1,5 @@
 import { ASSET_FORMATS, type AssetFormat } from '@cadastre/contract/survey';
 import { type StoredFile, UnreadableError } from '@cadastre/storage/storage';
-import { joinPath } from '@cadastre/system/paths';
 import type { FileFormat } from '../files/format.ts';
 import { FILE_FORMATS } from '../files/formats.ts';
 import { DELTA } from './delta/format.ts';
@@ -51,11 +50,11 @@ export function markedTable(path: string): { root: string; title: string; format
   return undefined;
 }
 
-/** The path that exclusions are tested on. Essential metadata goes by its folder, so only leaving out all of that counts. */
-export function excludedAs(path: string): string {
+/** If a file is metadata without which its table would have wrong rows: the table's root, and the metadata's folder there. */
+export function essentialMetadata(path: string): { root: string; folder: string } | undefined {
   const marked = markedTable(path);
   const marker = marked?.format?.marker;
-  return marked && marker?.isEssential ? joinPath(marked.root, marker.folder) : path;
+  return marked && marker?.isEssential ? { root: marked.root, folder: marker.folder } : undefined;
 }
 
 /** A table is Hive's unless it has another format's metadata. Throws `UnreadableError` if it cannot be read as one table. */

@@ -1,5 +1,5 @@
 import type { Exclusion } from '@cadastre/lake/scan/find-tables';
-import { excludedAs } from '@cadastre/lake/tables/formats';
+import { essentialMetadata } from '@cadastre/lake/tables/formats';
 import { templateOf } from '@cadastre/lake/tables/hive/template';
 import { below } from '@cadastre/lake/tables/roots';
 import { isInSeries, isSeries } from '@cadastre/lake/tables/series';
@@ -68,7 +68,11 @@ export async function exclusionOf(
   }
   if (rules.length === 0) return undefined;
   return (path) => {
-    const full = joinPath(root, excludedAs(path));
-    return rules.find(({ matches }) => matches(full))?.reason;
+    const [full, table] = [joinPath(root, path), essentialMetadata(path)];
+    if (!table) return rules.find(({ matches }) => matches(full))?.reason;
+    // A pattern such as `*.json` or `_*` is meant for other files. One that names the folder, or takes any neighbour too, is not.
+    const inTable = (name: string): string => joinPath(joinPath(root, table.root), name);
+    const isMeant = ({ reason, matches }: Rule): boolean => reason.endsWith(table.folder) || matches(inTable('0'));
+    return rules.find((rule) => rule.matches(inTable(table.folder)) && isMeant(rule))?.reason;
   };
 }

@@ -81,7 +81,20 @@ test('a checkpoint in parts stands in for the commits before it', async () => {
 test.each([
   [
     'has no physical name',
-    { [log(0)]: lines(protocol, described([{ name: 'id', type: 'long' }], [], mappedBy('name'))) },
+    { [log(0)]: lines(mapping, described([{ name: 'id', type: 'long' }], [], mappedBy('name'))) },
+  ],
+  [
+    'its protocol does not',
+    {
+      [log(0)]: lines(
+        { protocol: { minReaderVersion: 3, readerFeatures: [] } },
+        described(
+          [{ name: 'id', type: 'long', metadata: { 'delta.columnMapping.physicalName': 'c' } }],
+          [],
+          mappedBy('name'),
+        ),
+      ),
+    },
   ],
   ['outside the places', { [log(0)]: lines(protocol, metaData, add('../../other/a.parquet', '1')) }],
   ['outside the places', { [log(0)]: lines(protocol, metaData, add('s3://other/a.parquet', '1')) }],
@@ -161,7 +174,7 @@ test.each(['name', 'id'])('columns are mapped by %s, in structs and in partition
   ];
   const lake = new TestLake();
   await lake.write({
-    [log(0)]: lines(protocol, described(fields, ['k'], mappedBy(mode)), {
+    [log(0)]: lines(mapping, described(fields, ['k'], mappedBy(mode)), {
       add: { path: 'a.parquet', partitionValues: { 'col-3': 'v' } },
     }),
   });
@@ -315,4 +328,20 @@ test("a value that the log's type would round is refused, and the type that the 
   await expect(lake.rows('FROM t')).rejects.toThrow(/Column price cannot be read.*--type price=VARCHAR/);
   await lake.scan({ types: { price: 'VARCHAR' } });
   expect(await lake.rows('FROM t')).toEqual([['0.005']]);
+});
+
+test.each([
+  ['_*', [['delta', 1]]],
+  ['*.json', [['delta', 1]]],
+  ['_delta_log', [['parquet', 2]]],
+  ['t/*', []],
+])('the pattern %s leaves out the log only if it is meant to', async (pattern, expected) => {
+  const files = {
+    [log(0)]: lines(protocol, metaData, add('part-0.parquet', '1')),
+    't/part-0.parquet': row(1),
+    't/part-1.parquet': row(2),
+  };
+  const { lake, report } = await scanned({ ...files, 'u/a.parquet': row(1) }, { exclude: [pattern] });
+  expect(report.assets.flatMap(({ name, format, rows }) => (name === 't' ? [[format, rows]] : []))).toEqual(expected);
+  expect(await lake.drift()).toMatchObject({ stale: [], unchecked: [] });
 });

@@ -89,6 +89,7 @@ function mappingMode(
   if (!['none', 'name', 'id'].includes(mode)) throw unsupportedFeature(`column mapping by ${mode}`);
   if (mode === 'none' || minReaderVersion === 2 || readerFeatures?.includes('columnMapping')) return mode;
   if (!schemaString.includes('delta.columnMapping.physicalName')) return 'none';
+  if (minReaderVersion < 2) return mode;
   // Some writers then go by the physical names and others do not, so either reading could give nulls for values.
   throw unreadableTable(
     'its schema has column mapping and its protocol does not, so the names in its files are ambiguous',

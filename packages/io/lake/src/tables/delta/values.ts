@@ -99,7 +99,8 @@ interface Statistics {
 /** Statistics are optional, so a file whose own cannot be parsed is measured by its footer. */
 function statisticsOf({ stats, stats_parsed: parsed }: AddAction): Statistics {
   try {
-    return ((stats ? parseJson(stats) : parsed) ?? {}) as Statistics;
+    // Only a long integer needs the exact parser, which is ten times slower.
+    return ((stats ? (/:\s*-?\d{16}/.test(stats) ? parseJson : JSON.parse)(stats) : parsed) ?? {}) as Statistics;
   } catch {
     return {};
   }

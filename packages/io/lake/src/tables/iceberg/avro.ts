@@ -34,28 +34,45 @@ const IS_COUNT = /(_counts?|_sizes|_offsets?|_in_bytes|_length|sequence_number)$
 // biome-ignore lint/suspicious/noExplicitAny: a schema is whatever JSON the file has
 type Schema = any;
 
+/** Passing over these takes a third off the time. */
+const UNUSED = /^(snapshot_id|column_sizes|value_counts|nan_value_counts|distinct_counts|split_offsets|partitions)$/;
+
 /** A writer's schema without what avsc would refuse and a reader does not need: defaults, and the names of a partition's fields. */
-function readable(schema: Schema, isCount = false, isPartition = false): Schema {
-  if (Array.isArray(schema)) return schema.map((branch) => readable(branch, isCount, isPartition));
+function readable(schema: Schema, isUsed: (name: string) => boolean, isCount = false, isPartition = false): Schema {
+  if (Array.isArray(schema)) return schema.map((branch) => readable(branch, isUsed, isCount, isPartition));
   if (schema === 'long' || schema.type === 'long') return isCount ? 'long' : EXACT_LONG;
-  if (schema.type === 'array') return { type: 'array', items: readable(schema.items, isCount) };
+  if (schema.type === 'array') return { type: 'array', items: readable(schema.items, isUsed, isCount) };
   if (schema.type !== 'record') return schema;
-  const fields = schema.fields.map(({ name, type }: Schema, i: number) => ({
-    name: isPartition ? `p${i}` : name,
-    type: readable(type, !isPartition && (isCount || IS_COUNT.test(name)), !isPartition && name === 'partition'),
-  }));
+  const fields = schema.fields
+    .filter(({ name }: Schema) => isPartition || isUsed(name))
+    .map(({ name, type }: Schema, i: number) => ({
+      name: isPartition ? `p${i}` : name,
+      type: readable(
+        type,
+        isUsed,
+        !isPartition && (isCount || IS_COUNT.test(name)),
+        !isPartition && name === 'partition',
+      ),
+    }));
   return { type: 'record', name: schema.name, namespace: schema.namespace, fields };
 }
 
 /** A table's manifests share a few schemas, and each takes milliseconds to compile. */
-export type Compiler = (schema: string) => avro.Type;
+export type Compiler = (schema: string) => { type: avro.Type; resolver: avro.Resolver };
 
 export const avroCompiler = (): Compiler =>
-  memoized((text: string) => avro.Type.forSchema(readable(JSON.parse(text)), { wrapUnions: false }));
+  memoized((text: string) => {
+    const typeWith = (isUsed: (name: string) => boolean): avro.Type =>
+      avro.Type.forSchema(readable(JSON.parse(text), isUsed), { wrapUnions: false });
+    const type = typeWith((name) => !UNUSED.test(name));
+    return { type, resolver: type.createResolver(typeWith(() => true)) };
+  });
 
 async function decompressor(codec: string): Promise<(block: Buffer) => Uint8Array> {
   if (codec === 'null') return (block) => block;
-  if (codec === 'deflate') return (block) => inflateRawSync(block, { maxOutputLength: MAX_METADATA_BYTES });
+  // PyIceberg writes a block for each record, and by default each would get a buffer of 16 kB.
+  if (codec === 'deflate')
+    return (block) => inflateRawSync(block, { maxOutputLength: MAX_METADATA_BYTES, chunkSize: 512 + block.length * 2 });
   const { decompressSnappy, decompressZstd } = await import('hyparquet-compressors');
   if (codec === 'zstandard') return (block) => decompressZstd(block);
   if (codec !== 'snappy') throw unsupported('an Iceberg table', `manifests compressed with ${codec}`);
@@ -68,8 +85,13 @@ async function decompressor(codec: string): Promise<(block: Buffer) => Uint8Arra
   };
 }
 
-function decoded(type: avro.Type, bytes: Buffer, start: number): { value: Schema; offset: number } {
-  const result = type.decode(bytes, start);
+function decoded(
+  type: avro.Type,
+  bytes: Buffer,
+  start: number,
+  resolver?: avro.Resolver,
+): { value: Schema; offset: number } {
+  const result = type.decode(bytes, start, resolver);
   if (result.offset < 0) throw new Error('it is cut short');
   return result;
 }
@@ -81,7 +103,7 @@ export async function readAvro<T>(
 ): Promise<{ records: T[]; meta: Record<string, Buffer | undefined> }> {
   if (bytes.toString('latin1', 0, 4) !== 'Obj\x01') throw new Error('it is not Avro');
   let { value: header, offset } = decoded(HEADER, bytes, 0);
-  const type = compile(String(header.meta['avro.schema']));
+  const { type, resolver } = compile(String(header.meta['avro.schema']));
   const decompress = await decompressor(String(header.meta['avro.codec'] ?? 'null'));
   const records: T[] = [];
   while (offset < bytes.length) {
@@ -91,7 +113,7 @@ export async function readAvro<T>(
     const data = Buffer.from(plain.buffer, plain.byteOffset, plain.length);
     if (block.count > data.length) throw new Error('a block has more records than bytes');
     for (let [left, position] = [block.count, 0]; left > 0; left--) {
-      const record = decoded(type, data, position);
+      const record = decoded(type, data, position, resolver);
       records.push(record.value);
       position = record.offset;
     }

@@ -270,6 +270,14 @@ test('metadata leads only to places that the workspace names', async () => {
   expect((await lake.drift()).stale).toMatchObject([{ files: { removed: [outside] } }]);
 });
 
+test('a location that leads up does not take its files out of the table', async () => {
+  const lake = new TestLake();
+  await writeIceberg(lake.path('../private'), { fields: [ID], files: [row(5)] });
+  const files = [{ path: 'x', entry: { file_path: '../../../private/data/5.parquet' } }];
+  await writeIceberg(lake.path('t'), { fields: [ID], files, location: '..' });
+  expect((await lake.scan()).refused).toMatchObject([{ reason: expect.stringContaining('outside the places') }]);
+});
+
 test('a warehouse that was moved whole keeps the files beside its tables', async () => {
   const lake = new TestLake();
   await writeIceberg(lake.path('_imported'), { fields: [ID], files: [row(5)] });

@@ -14,6 +14,7 @@ import { unreadableTable } from './refusals.ts';
 /** Of one file of a log or of manifests, also once it is inflated. Node's longest string is little more. */
 export const MAX_METADATA_BYTES = 500_000_000;
 
+const LEADS_UP = /(^|[\\/])\.\.([\\/]|$)/;
 const SCHEME = /^[a-z][\w+.-]+:/i;
 
 /** A path or URI from metadata in the one spelling that places are compared in. It is relative only if that was. */
@@ -37,6 +38,7 @@ export function isInPlaces(location: string, places: readonly string[]): boolean
   return (
     isOutside(location) &&
     isLocation(location) &&
+    !LEADS_UP.test(location) &&
     places.flatMap(spellingsOf).some((place) => isWithin(location, place))
   );
 }
@@ -57,6 +59,8 @@ export class FileFinder {
   private readonly roots: readonly string[];
   /** Each with a folder around it, and where that is now. */
   private readonly formerRoots = new Map<string, readonly [from: string, to: string]>();
+  /** What came before the last file's path in its URI. Most of a table's have the same, which saves parsing them. */
+  private usualStart = '';
   private readonly allowed = new Map<string, boolean>();
 
   constructor(
@@ -91,7 +95,8 @@ export class FileFinder {
 
   /** A file's path as a survey keeps it. Throws `UnreadableError` if it may not be read. */
   pathOf(uri: string): string {
-    if (this.listed.has(uri)) return uri;
+    const usual = uri.startsWith(this.usualStart) ? uri.slice(this.usualStart.length) : uri;
+    if (this.listed.has(usual)) return usual;
     const given = plainLocation(uri);
     const moved: string[] = [];
     for (const root of this.formerRoots.keys()) if (isWithin(given, root)) moved.push(below(given, root));
@@ -99,11 +104,14 @@ export class FileFinder {
     const location = isRelative && moved.length === 0 ? plainLocation(`${this.roots[0]}/${given}`) : given;
     const inside = this.roots.some((root) => isWithin(location, root)) ? [this.spelled(location)] : [];
     // A location that ends in a slash leaves two in its files' paths, which a copy has as one.
-    const own = [...inside, ...moved].map((path) => path.replace(/^\/+/, '')).filter((path) => !isOutside(path));
+    const own = [...inside, ...moved]
+      .map((path) => path.replace(/^\/+/, ''))
+      .filter((path) => !isOutside(path) && !LEADS_UP.test(path));
     const listed = own.find((path) => this.listed.has(path));
+    if (listed && uri.endsWith(listed)) this.usualStart = uri.slice(0, -listed.length);
     if (listed) return listed;
     const beside = [...this.formerRoots.values()].flatMap(([from, to]) =>
-      moved.length === 0 && from && isWithin(given, from) ? `${to}/${below(given, from)}` : [],
+      moved.length === 0 && from && isWithin(given, from) ? plainLocation(`${to}/${below(given, from)}`) : [],
     );
     const elsewhere = [...(inside.length ? [] : [location]), ...beside];
     const path = elsewhere.find((one) => this.isAllowed(splitPath(one).folder)) ?? own[0];

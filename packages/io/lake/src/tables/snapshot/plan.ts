@@ -12,6 +12,7 @@ import pMap from 'p-map';
 import type { PlanContext, PlannedFile, TableLocation, TablePlan } from '../format.ts';
 import type { FileFinder } from './file-finder.ts';
 import { footerReader } from './footers.ts';
+import { unreadableTable } from './refusals.ts';
 
 /** A live data file, as a log or a manifest has it. */
 export interface SnapshotFile {
@@ -60,6 +61,8 @@ function sharedPlaces({ options }: TableLocation, { key, files }: Snapshot): num
 export function withDeletes(file: MeasuredFile, deletes: Deletes | undefined): MeasuredFile {
   if (!deletes) return file;
   const { content } = file;
+  if (deletes.rows > content.rows)
+    throw unreadableTable(`its metadata deletes more rows of ${file.file.path} than that has`);
   const stats = content.stats.map((one): ColumnStats | null =>
     one?.[2] && one[2] !== content.rows && deletes.rows > 0 ? [one[0], one[1], null] : one,
   );

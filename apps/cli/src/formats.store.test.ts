@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } 
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { pastRuns } from '@cadastre/quality/history/read';
-import { BIN, REPOSITORY, start, tempFolder } from '@cadastre/testing';
+import { BIN, cadastre, REPOSITORY, start, tempFolder } from '@cadastre/testing';
 import { startPostgres } from '@cadastre/testing/postgres';
 import pg from 'pg';
 import { expect, test } from 'vitest';
@@ -74,4 +74,15 @@ test.each(readdirSync(FORMATS))('the backup and the export of %s load', async (v
   await workspace.run('restore', join(stored, 'backup.gz'));
   expect((await workspace.run('import', join(stored, 'export.jsonl'))).added).toEqual({});
   await expectWhole(workspace, stored);
+});
+
+test('the surveys that 0.2 stored of Delta and Iceberg tables still leave their deleted rows out', async () => {
+  const root = tempFolder();
+  cpSync(join(FORMATS, '0.2/tables'), root, { recursive: true });
+  renameSync(join(root, 'state'), join(root, '.cadastre'));
+  for (const table of ['delta', 'iceberg']) {
+    const sql = `SELECT count(*)::INT AS n, sum(amount)::INT AS total FROM ${table}`;
+    expect((await cadastre(root, 'sql', sql, '--trust-catalog', '--json')).json).toEqual([{ n: 16, total: 72 }]);
+  }
+  expect(await cadastre(root, 'drift', '--json')).toMatchObject({ code: 0, json: { entries: 2 } });
 });

@@ -100,6 +100,8 @@ async function countFiles(tally: Tally, found: FoundTable, survey: Survey, isAcc
     if (!remaining.delete(path)) tally.seen++;
     note(outcome, path, reason);
   }
+  for (const { path } of survey.deleteFiles ?? [])
+    if (remaining.delete(path)) note('skipped', path, 'a file of deletes, which are applied to its table');
   const format = formatsOf(survey).table;
   for (const path of remaining) note('skipped', path, format.reasonToSkip?.(path) ?? reasonToSkip(path));
 }

@@ -9,10 +9,8 @@ export const DELTA: TableFormat = {
     "it is a Delta table, whose folders hold deleted rows too. Query it through Trino's Delta Lake connector",
   isRewritable: true,
   rewriteWarning: 'The new layout is plain Parquet, without the Delta log and its history.',
-  reasonToSkip(path) {
-    if (path.startsWith(`${LOG_FOLDER}/`)) return "a Delta table's log";
-    return path.endsWith('.bin') ? "a Delta table's deletion vectors" : "not in the Delta table's current version";
-  },
+  reasonToSkip: (path) =>
+    path.startsWith(`${LOG_FOLDER}/`) ? "a Delta table's log" : "not in the Delta table's current version",
   plan: async (...request) => (await import('./plan.ts')).planDelta(...request),
 
   // Versions have no gaps and a log is cleaned from its start, so two requests tell, however long it is.

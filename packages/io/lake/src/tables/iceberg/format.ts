@@ -14,7 +14,7 @@ export const ICEBERG: TableFormat = {
   reasonToSkip: (path) =>
     path.startsWith(`${METADATA_FOLDER}/`)
       ? "an Iceberg table's metadata"
-      : "no data file of the Iceberg table's current snapshot",
+      : "not in the Iceberg table's current snapshot",
   plan: async (...request) => (await import('./plan.ts')).planIceberg(...request),
 
   async isAt({ storage, fromCatalog }, commit) {

@@ -3,7 +3,7 @@ import { once } from '@cadastre/core/collections';
 import { codeOf, messageOf, StorageError } from '@cadastre/core/errors';
 import { parseJson } from '@cadastre/core/json';
 import { clipped, grouped } from '@cadastre/core/text';
-import { announced } from '@cadastre/system/wait';
+import { announced, waitLimit } from '@cadastre/system/wait';
 
 export interface CatalogAddress {
   /** What comes before `/v1/config`. */
@@ -140,7 +140,7 @@ export class RestCatalog {
       const pause = PAUSES_MS[attempt];
       try {
         const headers = { accept: 'application/json', ...(token && { authorization: `Bearer ${token}` }) };
-        const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
+        const signal = AbortSignal.timeout(waitLimit(TIMEOUT_SECONDS) * 1000);
         // A redirect would lead to a place that the workspace does not name.
         const response = await announced('the Iceberg catalog', fetch(target, { headers, signal, redirect: 'manual' }));
         const text = await response.text();

@@ -91,14 +91,24 @@ function filesToReplay(files: readonly StoredFile[]): { checkpoint: LogFile[]; c
   return { checkpoint: checkpoint ?? [], commits };
 }
 
+function actionIn(line: string): Action | undefined {
+  try {
+    const action = JSON.parse(line);
+    const hasPaths = [action.add, action.remove].every((one) => !one || typeof one.path === 'string');
+    return action.constructor === Object && hasPaths ? action : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 function jsonActions(bytes: Buffer): Action[] {
   const lines = new TextDecoder().decode(bytes).split('\n');
-  const actions = lines.filter((line) => line.trim()).map((line): Action => JSON.parse(line));
+  const actions = lines.flatMap((line, i) => {
+    const action = line.trim() ? actionIn(line) : [];
+    if (!action) throw new Error(`line ${i + 1} is not an action in JSON`);
+    return action;
+  });
   if (actions.length === 0) throw new Error('it is empty');
-  const isSound = (action: Action | null): boolean =>
-    action?.constructor === Object && [action.add, action.remove].every((one) => !one || typeof one.path === 'string');
-  const wrong = actions.findIndex((action) => !isSound(action));
-  if (wrong >= 0) throw new Error(`its action ${wrong + 1} is not one of Delta's`);
   return actions;
 }
 

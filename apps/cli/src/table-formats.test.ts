@@ -35,6 +35,15 @@ describe.each(Object.keys(ORDER_TABLES))('%s', (format) => {
     expect(JSON.stringify(files)).toContain('"file.rows":8');
   });
 
+  test('one of its partitions is not scanned as plain Parquet', async () => {
+    const { folder } = await scanned();
+    const part = `lake/orders/${format === 'iceberg' ? 'data/' : ''}region=east`;
+    expect(await cadastre(folder, 'scan', part)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('table at lake/orders, and may hold deleted rows'),
+    });
+  });
+
   test('checks see only live rows', async () => {
     const fields = [
       field('id', 'BIGINT', { unique: true }),

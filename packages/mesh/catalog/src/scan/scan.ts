@@ -7,6 +7,7 @@ import { InputError } from '@cadastre/core/errors';
 import { check } from '@cadastre/core/problems';
 import { sameName } from '@cadastre/core/text';
 import { FILE_FORMAT_TITLES } from '@cadastre/lake/files/formats';
+import { enclosingTable } from '@cadastre/lake/scan/enclosing-table';
 import { type BucketOptions, withBucketOptions } from '@cadastre/storage/bucket/options';
 import { bucketUrl, isCatalogUrl } from '@cadastre/storage/schemes';
 import { MissingError } from '@cadastre/storage/storage';
@@ -138,6 +139,12 @@ async function scanOnce(
   const lake = withSettings(workspace, remembered ?? { path: stored }, options);
   if (Object.keys(unions).some((union) => sameName(union, lake.name ?? ''))) {
     throw new InputError(`"${lake.name}" is the name of a union in cadastre.yaml. Choose another name.`);
+  }
+  const around = remembered || isCatalogUrl(location) ? undefined : await enclosingTable(location);
+  if (around) {
+    throw new InputError(
+      `${shortPath(location)} is a part of the ${around.title} table at ${shortPath(around.root)}, and may hold deleted rows. Scan that table's own path.`,
+    );
   }
   const describer = await describerOf(workspace, entities);
   const catalog = new Catalog(workspace, { entries: before.entries, lakes });

@@ -345,3 +345,19 @@ test.each([
   expect(report.assets.flatMap(({ name, format, rows }) => (name === 't' ? [[format, rows]] : []))).toEqual(expected);
   expect(await lake.drift()).toMatchObject({ stale: [], unchecked: [] });
 });
+
+test('an instant in the key that names no zone is a finding, and the option that it gives reads it as written', async () => {
+  const fields = [
+    { name: 'id', type: 'long' },
+    { name: 'k', type: 'timestamp' },
+  ];
+  const { lake, report } = await scanned({
+    [log(0)]: lines(protocol, described(fields, ['k']), add('a.parquet', '2024-01-01 10:00:00')),
+    't/a.parquet': row(1),
+  });
+  expect(report.findings).toMatchObject([{ message: expect.stringContaining('--type k=TIMESTAMP') }]);
+  expect((await lake.scan({ types: { k: 'TIMESTAMP' } })).findings).toEqual([]);
+  expect(await lake.rows("SELECT CAST(k AS VARCHAR) FROM t WHERE k = '2024-01-01 10:00:00'")).toEqual([
+    ['2024-01-01 10:00:00'],
+  ]);
+});

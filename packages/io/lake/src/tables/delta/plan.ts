@@ -1,7 +1,10 @@
 import { createHash } from 'node:crypto';
-import { findColumn } from '@cadastre/contract/columns';
-import type { DeleteFile, Deletes } from '@cadastre/contract/table-metadata';
+import { findColumn, TIMESTAMPTZ } from '@cadastre/contract/columns';
+import { chosenType } from '@cadastre/contract/read-options';
+import type { Finding } from '@cadastre/contract/survey';
+import type { DeleteFile, Deletes, TableField } from '@cadastre/contract/table-metadata';
 import { memoized } from '@cadastre/core/collections';
+import { typeOption } from '@cadastre/lake/query/refusal';
 import type { StoredFile } from '@cadastre/storage/storage';
 import { joinPath } from '@cadastre/system/paths';
 import type { PlanContext, TableLocation, TablePlan } from '../format.ts';
@@ -10,7 +13,7 @@ import { FileFinder, interpreting } from '../snapshot/file-finder.ts';
 import { finished, planSnapshot, type Snapshot, type SnapshotFile, withDeletes } from '../snapshot/plan.ts';
 import { type LogState, readLog, type VectorDescriptor, vectorId } from './log.ts';
 import { refuseUnsupported, schemaOf, unsupportedFeature } from './schema.ts';
-import { PREFIX_LENGTH, partitionReader, statisticsReader } from './values.ts';
+import { PREFIX_LENGTH, partitionReader, partitionText, statisticsReader } from './values.ts';
 import { decodeZ85 } from './z85.ts';
 
 const UUID_DIGITS = 20;
@@ -26,7 +29,22 @@ function vectorUri({ storageType, pathOrInlineDv: text }: VectorDescriptor): str
   return joinPath(text.slice(0, -UUID_DIGITS), `deletion_vector_${uuid}.bin`);
 }
 
-async function snapshotOf({ protocol, metadata, live, commit }: LogState, finder: FileFinder) {
+/** The protocol lets an instant be written in the writer's zone, which the log does not record. */
+function zoneFindings({ options }: TableLocation, key: readonly TableField[], { live }: LogState): Finding[] {
+  return key.flatMap((field): Finding | [] => {
+    const { name, type } = field;
+    if (type !== TIMESTAMPTZ || chosenType(options, name)) return [];
+    if (![...live.values()].some((add) => /:\d\d:\d\d(\.\d+)?$/.test(partitionText(add, field) ?? ''))) return [];
+    const option = typeOption(name, 'TIMESTAMP');
+    return {
+      code: 'layout',
+      message: `the values of ${name} name no zone, and are taken as UTC. If their writer had another, ${option} reads them as its local times`,
+    };
+  });
+}
+
+async function snapshotOf(table: TableLocation, log: LogState, finder: FileFinder) {
+  const { protocol, metadata, live, commit } = log;
   refuseUnsupported(protocol, metadata);
   const { widened, ...schema } = schemaOf(protocol, metadata);
   const key = (metadata.partitionColumns ?? []).map((name) => {
@@ -74,6 +92,7 @@ async function snapshotOf({ protocol, metadata, live, commit }: LogState, finder
     commit,
     key: key.map(({ name, type }) => ({ name, type })),
     files,
+    findings: zoneFindings(table, key, log),
   };
   return { snapshot, deletes, deleteFiles };
 }
@@ -86,7 +105,7 @@ export async function planDelta(
 ): Promise<TablePlan> {
   const finder = new FileFinder(table, listing);
   const { snapshot, deletes, deleteFiles } = await interpreting('its Delta log', async () =>
-    snapshotOf(await readLog(finder, listing, table.storage.concurrency), finder),
+    snapshotOf(table, await readLog(finder, listing, table.storage.concurrency), finder),
   );
   const plan = await planSnapshot(table, finder, snapshot, context);
   const files = plan.files.map((one) => withDeletes(one, deletes.get(one.file.path)));

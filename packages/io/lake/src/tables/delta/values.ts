@@ -14,19 +14,24 @@ function binaryOf(text: string): Buffer {
   return /^(\\u00[0-9a-f]{2})+$/i.test(text) ? Buffer.from(text.replaceAll('\\u00', ''), 'hex') : Buffer.from(text);
 }
 
-/** Reads a column's partition values, and gives `undefined` for one that is not of its type. Empty text is null. */
-export function partitionReader({ name, storedName = name, type }: TableField): (add: AddAction) => Value | undefined {
-  const typed = memoized((text: string) => {
+/** A file's value of a partition column as the log spells it. Empty text is null. */
+export function partitionText({ partitionValues }: AddAction, { name, storedName = name }: TableField): Value {
+  const values = partitionValues ?? {};
+  const text = Object.hasOwn(values, storedName)
+    ? values[storedName]
+    : Object.entries(values).find(([key]) => key.toLowerCase() === storedName.toLowerCase())?.[1];
+  return String(text ?? '') || null;
+}
+
+/** Reads a column's partition values, and gives `undefined` for one that is not of its type. */
+export function partitionReader(field: TableField): (add: AddAction) => Value | undefined {
+  const { type } = field;
+  const typed = memoized((text: Value) => {
+    if (text === null) return null;
     if (type === 'BLOB') return blobText(binaryOf(text));
     return keyValue(type, kindOf(type) === 'decimal' ? withoutExponent(text) : text);
   });
-  return ({ partitionValues }) => {
-    const values = partitionValues ?? {};
-    const text = Object.hasOwn(values, storedName)
-      ? values[storedName]
-      : Object.entries(values).find(([key]) => key.toLowerCase() === storedName.toLowerCase())?.[1];
-    return text === null || text === undefined || text === '' ? null : typed(String(text));
-  };
+  return (add) => typed(partitionText(add, field));
 }
 
 type Side = 'min' | 'max';

@@ -1,9 +1,8 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { distinct } from '@cadastre/core/collections';
 import { jsonText } from '@cadastre/core/json';
 import { onTestFinished } from 'vitest';
+import { listen } from './relay.ts';
 
 export interface TestCatalog {
   readonly url: string;
@@ -64,10 +63,10 @@ export async function startCatalog(token: string): Promise<TestCatalog> {
       : error(401, 'NotAuthorizedException');
     response.writeHead(status, { 'content-type': 'application/json', location: '/elsewhere' }).end(jsonText(body));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const port = await listen(server);
   onTestFinished(() => {
     server.closeAllConnections();
     server.close();
   });
-  return { ...catalog, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/api` };
+  return { ...catalog, url: `http://127.0.0.1:${port}/api` };
 }

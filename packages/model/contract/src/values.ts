@@ -7,8 +7,9 @@ export type Value = string | null;
 /** A value in a form that can be ordered. Decimals are scaled integers, and times are nanoseconds since 1970. */
 export type Scalar = string | number | bigint;
 
-const NANOS_PER_MILLI = 1_000_000n;
+export const NANOS_PER_MILLI = 1_000_000n;
 const NANOS_PER_SECOND = 1_000_000_000n;
+export const NANOS_PER_DAY = 86_400_000_000_000n;
 const TIME = /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d)(?::(\d\d)(?:\.(\d{1,9}))?)?(Z|[+-]\d\d(?::?\d\d)?)?)?$/;
 const FLOAT = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 const FLOAT_WORDS = new Map([

@@ -45,3 +45,6 @@ export function sameName(a: string, b: string): boolean {
 export function shellWord(text: string): string {
   return /^[\w./:=@,+%-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
+
+/** For the names of formats, where an X is spoken as a letter. */
+export const withArticle = (title: string): string => `${/^[aeioux]/i.test(title) ? 'an' : 'a'} ${title}`;

@@ -1,7 +1,7 @@
 // biome-ignore lint/correctness/noNodejsModules: a hash is no I/O, and the platform's MD5 is the one to trust
 import { createHash } from 'node:crypto';
 import { decimalOf, kindOf } from '@cadastre/contract/columns';
-import { parserOf, scaledText, timeText, type Value } from '@cadastre/contract/values';
+import { NANOS_PER_DAY, parserOf, scaledText, timeText, type Value } from '@cadastre/contract/values';
 import { icebergValue } from './iceberg-transforms.ts';
 import type { KeyColumn, Period } from './key.ts';
 import { ANYTHING, type Comparison, type Predicate } from './predicate.ts';
@@ -12,7 +12,6 @@ type Derivation = NonNullable<KeyColumn['derived']>;
 export const HASH_MODULUS = 2_147_483_647n;
 export const HASH_MULTIPLIER = 1_327_217_885n;
 
-const NANOS_PER_DAY = 86_400_000_000_000n;
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
 function hashOf(type: string, text: string): bigint | undefined {

@@ -1,12 +1,10 @@
 import { type Column, decimalOf, kindOf } from '@cadastre/contract/columns';
-import { parserOf, scaledText, timeText } from '@cadastre/contract/values';
+import { NANOS_PER_DAY, parserOf, scaledText, timeText } from '@cadastre/contract/values';
 import murmur from 'murmurhash';
 
 /** The partition transforms that only Iceberg has. Files are pruned by them, and never written by them. */
 export type IcebergTransform =
   { readonly kind: 'hour' } | { readonly kind: 'bucket' | 'truncate'; readonly size: number };
-
-const NANOS_PER_DAY = 86_400_000_000_000n;
 
 const roundedDown = (value: bigint, unit: bigint): bigint => value - (((value % unit) + unit) % unit);
 

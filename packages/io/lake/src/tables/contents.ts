@@ -1,4 +1,5 @@
 import { constants, gunzipSync } from 'node:zlib';
+import { withArticle } from '@cadastre/core/text';
 import type { Storage, StoredFile } from '@cadastre/storage/storage';
 import { splitPath } from '@cadastre/system/paths';
 import type { FileFormatName } from '../files/format.ts';
@@ -27,7 +28,7 @@ export const LEAVE_OUT = 'Leave it out with --exclude';
 const SIGNATURES = Object.entries({ ORC: 'ORC\n', Avro: 'Obj\x01', Arrow: 'ARROW1', zip: 'PK\x03\x04', bzip2: 'BZh9' });
 
 function unread(title: string): Content {
-  const reason = `${/^[aeioux]/i.test(title) ? 'an' : 'a'} ${title} file, which is not supported. ${LEAVE_OUT}`;
+  const reason = `${withArticle(title)} file, which is not supported. ${LEAVE_OUT}`;
   return { outcome: 'failed', reason };
 }
 

@@ -1,4 +1,5 @@
 import { ASSET_FORMATS, type AssetFormat } from '@cadastre/contract/survey';
+import { withArticle } from '@cadastre/core/text';
 import { type StoredFile, UnreadableError } from '@cadastre/storage/storage';
 import type { FileFormat } from '../files/format.ts';
 import { FILE_FORMATS } from '../files/formats.ts';
@@ -28,8 +29,6 @@ export const MARKERS: readonly (Marker & { readonly format?: TableFormat })[] = 
 
 /** A stream's folder that was converted keeps its old log, and Delta may write Iceberg metadata, later, beside its own. */
 const PRECEDENCE = [ICEBERG, DELTA];
-
-const withArticle = (title: string): string => `${/^[aeiou]/i.test(title) ? 'an' : 'a'} ${title}`;
 
 /** The two formats behind the `format` of a survey or an entry. */
 export function formatsOf({ format }: { readonly format: AssetFormat }): { table: TableFormat; file: FileFormat } {

@@ -1,14 +1,12 @@
 import type { Column } from '@cadastre/contract/columns';
 import { liveRows } from '@cadastre/contract/survey';
-import { compareScalars, type Scalar } from '@cadastre/contract/values';
+import { compareScalars, NANOS_PER_DAY, type Scalar } from '@cadastre/contract/values';
 import { sum } from '@cadastre/core/collections';
 import { sameName } from '@cadastre/core/text';
 import { isTime } from '@cadastre/cost/key';
 import type { Slice, Tally } from './comparison.ts';
 import { type Bound, type Bounds, boundsIn, clipped, compareBounds, filesWithin, type Holder } from './holder.ts';
 import type { RowIdentity } from './row-identity.ts';
-
-const NANOS_PER_DAY = 86_400_000_000_000n;
 
 /** Times go by their day, since a table whose last row is at 23:00 does not lack the last hour. */
 function coarse(column: Column, { scalar }: Bound): Scalar {

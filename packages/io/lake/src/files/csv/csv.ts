@@ -1,7 +1,7 @@
 import type { ReadOptions } from '@cadastre/contract/read-options';
 import { at } from '@cadastre/core/collections';
 import type { Engine } from '@cadastre/lake/query/engine';
-import { Lease } from '@cadastre/storage/cache/lease';
+import { withLease } from '@cadastre/storage/cache/lease';
 import { type Storage, type StoredFile, UnreadableError } from '@cadastre/storage/storage';
 import type { Reading } from '../reading.ts';
 import { isGzip } from '../text/content.ts';
@@ -46,8 +46,7 @@ export async function readCsv(
   options: ReadOptions,
 ): Promise<Reading> {
   const compressed = file.bytes > 1 && isGzip(await storage.read(file.path, 0, 2));
-  const lease = new Lease();
-  try {
+  return withLease(async (lease) => {
     const paths = await storage.localPaths([file], lease);
     const head = await readHead(at(paths, 0)).catch((error) => Promise.reject(csvError(error)));
     const profileWith = async (given: ReadOptions): Promise<Profile | undefined> => {
@@ -62,7 +61,5 @@ export async function readCsv(
     const mayHaveTotal = profile.totals > 0 && options.skipLast === undefined;
     const shorter = (): Promise<Profile | undefined> => profileWith({ ...options, skipLast: 1 });
     return readingOf(mayHaveTotal ? await withoutTotal(engine, profile, shorter) : profile, file.path, options);
-  } finally {
-    lease.release();
-  }
+  });
 }

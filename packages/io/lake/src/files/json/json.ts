@@ -8,7 +8,7 @@ import { few, grouped } from '@cadastre/core/text';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { typeOption } from '@cadastre/lake/query/refusal';
 import type { Note } from '@cadastre/lake/survey/notes';
-import { Lease } from '@cadastre/storage/cache/lease';
+import { withLease } from '@cadastre/storage/cache/lease';
 import { type Storage, type StoredFile, UnreadableError } from '@cadastre/storage/storage';
 import type { Reading } from '../reading.ts';
 import { columnNotes } from '../text/column-notes.ts';
@@ -136,13 +136,12 @@ export async function readJson(
   file: StoredFile,
   options: ReadOptions,
 ): Promise<Reading> {
-  const lease = new Lease();
   try {
     const compressed = file.bytes > 1 && isGzip(await storage.read(file.path, 0, 2));
-    return await profile(engine, at(await storage.localPaths([file], lease), 0), compressed, options);
+    return await withLease(async (lease) =>
+      profile(engine, at(await storage.localPaths([file], lease), 0), compressed, options),
+    );
   } catch (error) {
     throw jsonError(error, options.encoding);
-  } finally {
-    lease.release();
   }
 }

@@ -9,6 +9,7 @@ import type { StoredFile } from '@cadastre/storage/storage';
 import { joinPath } from '@cadastre/system/paths';
 import type { PlanContext, TableLocation, TablePlan } from '../format.ts';
 import { decodePercent } from '../hive/paths.ts';
+import { uuidText } from '../snapshot/fields.ts';
 import { FileFinder, interpreting } from '../snapshot/file-finder.ts';
 import { finished, planSnapshot, type Snapshot, type SnapshotFile, withDeletes } from '../snapshot/plan.ts';
 import { type LogState, readLog, type VectorDescriptor, vectorId } from './log.ts';
@@ -23,9 +24,7 @@ function vectorUri({ storageType, pathOrInlineDv: text }: VectorDescriptor): str
   if (storageType === 'i') return undefined;
   if (storageType === 'p') return decodePercent(text);
   if (storageType !== 'u') throw unsupportedFeature(`deletion vectors of the storage type ${storageType}`);
-  const uuid = decodeZ85(text.slice(-UUID_DIGITS))
-    .toString('hex')
-    .replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+  const uuid = uuidText(decodeZ85(text.slice(-UUID_DIGITS)));
   return joinPath(text.slice(0, -UUID_DIGITS), `deletion_vector_${uuid}.bin`);
 }
 

@@ -5,6 +5,7 @@ import {
   decimalType,
   distinctFields,
   type FieldType,
+  fieldNotes,
   listOf,
   mapOf,
   refuseDepth,
@@ -128,20 +129,14 @@ export function schemaOf(protocol: ProtocolAction, metadata: MetadataAction): De
   };
 
   const given: DeltaField[] = JSON.parse(metadata.schemaString).fields;
-  const read = given.map((field) => ({
-    field: fieldOf(field, 0),
-    foreign: foreign.splice(0)[0],
-    ...(field.metadata && { notes: field.metadata }),
-  }));
+  const read = given.map((field) => ({ field: fieldOf(field, 0), foreignType: foreign.splice(0)[0] }));
   const fields = distinctFields(read.map(({ field }) => field));
-  const byName = <T>(pick: (one: (typeof read)[number]) => T | undefined): [string, T][] =>
-    read.flatMap((one, i) => (pick(one) ? [[at(fields, i).name, pick(one) as T]] : []));
   const mapping: ColumnMapping = { by: mode === 'id' ? 'id' : 'name', fields };
-  const comments = byName(({ notes }) => (typeof notes?.comment === 'string' ? notes.comment : undefined));
+  const foreignTypes = read.map(({ foreignType }) => foreignType);
+  const comments = given.map((field) => field.metadata?.comment);
   return {
     mapping,
-    unsupportedTypes: new Map(byName((one) => one.foreign)),
-    comments: comments.length ? Object.fromEntries(comments) : undefined,
-    widened: new Set(byName(({ notes }) => notes?.['delta.typeChanges']).map(([name]) => name)),
+    ...fieldNotes(fields, foreignTypes, comments),
+    widened: new Set(fields.flatMap(({ name }, i) => (at(given, i).metadata?.['delta.typeChanges'] ? name : []))),
   };
 }

@@ -1,7 +1,7 @@
 import { decimalOf, kindOf, TIMESTAMPTZ } from '@cadastre/contract/columns';
 import type { ColumnStats } from '@cadastre/contract/survey';
 import type { TableField } from '@cadastre/contract/table-metadata';
-import { parserOf, timeText, type Value } from '@cadastre/contract/values';
+import { NANOS_PER_MILLI, parserOf, timeText, type Value } from '@cadastre/contract/values';
 import { memoized } from '@cadastre/core/collections';
 import { parseJson } from '@cadastre/core/json';
 import { MAX_BOUND_LENGTH, MAX_EXACT_UNITS } from '@cadastre/lake/files/parquet/stats';
@@ -50,7 +50,6 @@ function textBound(bound: string, side: Side, prefixLength: number): string | un
   return last && start + String.fromCharCode(last.charCodeAt(0) + 1);
 }
 
-const NANOS_PER_MILLI = 1_000_000n;
 const parseInstant = parserOf(TIMESTAMPTZ);
 
 /** Times are cut to milliseconds. Before 1973 some zones' offsets had seconds, which the text leaves out. */

@@ -41,12 +41,9 @@ export async function deleteIndexOf(
   entries: readonly LiveEntry[],
   finder: FileFinder,
 ): Promise<DeleteIndex> {
-  const numbers = new Map<string, number>();
-  const partitionOf = (entry: LiveEntry): number => {
-    const text = partitioning.identityOf(entry);
-    if (!numbers.has(text)) numbers.set(text, numbers.size);
-    return numbers.get(text) as number;
-  };
+  let partitions = 0;
+  const numberOf = memoized((_identity: string) => partitions++);
+  const partitionOf = (entry: LiveEntry): number => numberOf(partitioning.identityOf(entry));
   const fieldsOf = memoized((ids: string) => ids.split(',').map((id) => latestPathTo(metadata, Number(id))));
 
   const paths = entries.map(({ file }) => finder.pathOf(file.file_path));
@@ -68,9 +65,8 @@ export async function deleteIndexOf(
     return { ...entry, hash, place: files.push({ ...found, equality: { sequence, partition, fields } }) - 1 };
   });
 
-  const { true: equalities = [], false: positional = [] } = Object.fromEntries(
-    groupBy(indexed, ({ file }) => file.content === EQUALITY_DELETES),
-  ) as Record<string, Indexed[] | undefined>;
+  const equalities = indexed.filter(({ file }) => file.content === EQUALITY_DELETES);
+  const positional = indexed.filter(({ file }) => file.content !== EQUALITY_DELETES);
   const equalitiesIn = groupBy(equalities, ({ place }) => files[place]?.equality?.partition);
   const positionsIn = groupBy(positional, (entry) => entry.file.referenced_data_file ?? partitionOf(entry));
   const inScope = memoized((key: string) => {

@@ -7,7 +7,8 @@ import { METADATA_FOLDER } from './paths.ts';
 
 type ByField<T> = readonly { readonly key: number; readonly value: T }[] | null;
 
-export const [DATA, POSITION_DELETES, EQUALITY_DELETES] = [0, 1, 2];
+/** Values of a file's `content`. The one between them stands for position deletes. */
+export const [DATA, EQUALITY_DELETES] = [0, 2];
 
 /** A data file or a delete file. An int among its partition's values is a number, and a long a bigint. */
 export interface ContentFile {

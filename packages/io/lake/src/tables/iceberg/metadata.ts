@@ -39,7 +39,6 @@ export interface IcebergSnapshot {
 /** A table's metadata file, as far as a reader needs it. Version 1 may have only `schema` and `partition-spec`. */
 export interface IcebergMetadata {
   readonly 'format-version': number;
-  readonly 'table-uuid'?: string;
   readonly location: string;
   readonly 'last-updated-ms'?: number;
   readonly schema?: IcebergSchema;

@@ -7,6 +7,7 @@ import {
   decimalType,
   distinctFields,
   type FieldType,
+  fieldNotes,
   listOf,
   mapOf,
   refuseDepth,
@@ -107,14 +108,12 @@ export function schemaOf(metadata: IcebergMetadata): Pick<Snapshot, 'mapping' | 
   const given = currentSchema(metadata).fields;
   const foreign = given.map((): string[] => []);
   const fields = distinctFields(given.map((field, i) => fieldOf(field, 0, at(foreign, i))));
-  const byName = (texts: readonly unknown[]): [string, string][] =>
-    texts.flatMap((text, i) => (text && typeof text === 'string' ? [[at(fields, i).name, text]] : []));
-  const comments = byName(given.map(({ doc }) => doc));
+  const foreignTypes = foreign.map(([type]) => type);
+  const comments = given.map(({ doc }) => doc);
   const names = metadata.properties?.['schema.name-mapping.default'];
   return {
     mapping: { by: 'id', fields, names: names ? mappedNames(parseJson(names) as unknown as NameMapping[]) : undefined },
-    unsupportedTypes: new Map(byName(foreign.map(([type]) => type))),
-    comments: comments.length ? Object.fromEntries(comments) : undefined,
+    ...fieldNotes(fields, foreignTypes, comments),
   };
 }
 

@@ -1,12 +1,10 @@
 import { decimalOf, kindOf } from '@cadastre/contract/columns';
 import type { ColumnStats } from '@cadastre/contract/survey';
 import type { TableField } from '@cadastre/contract/table-metadata';
-import { scaledText, timeText } from '@cadastre/contract/values';
+import { NANOS_PER_DAY, scaledText, timeText } from '@cadastre/contract/values';
 import { MAX_BOUND_LENGTH } from '@cadastre/lake/files/parquet/stats';
-import { blobText } from '../snapshot/fields.ts';
+import { blobText, uuidText } from '../snapshot/fields.ts';
 import type { ContentFile } from './manifests.ts';
-
-const NANOS_PER_DAY = 86_400_000_000_000n;
 
 export const dayText = (days: number): string | undefined => timeText(BigInt(days) * NANOS_PER_DAY)?.slice(0, 10);
 
@@ -26,7 +24,7 @@ function instantText(count: number | bigint, type: string): string | undefined {
 /** A partition value as Avro gives it, or `undefined` for a time outside the years 1 to 9999. */
 export function valueText(value: unknown, type: string): string | undefined {
   if (Buffer.isBuffer(value)) {
-    if (type === 'UUID') return value.toString('hex').replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+    if (type === 'UUID') return uuidText(value);
     return decimalOf(type) ? decimalText(value, type) : type === 'BLOB' ? blobText(value) : value.toString();
   }
   if (typeof value !== 'number' && typeof value !== 'bigint') return String(value);

@@ -4,6 +4,8 @@ import { scaledText } from '@cadastre/contract/values';
 import { at } from '@cadastre/core/collections';
 import { distinctNames } from '@cadastre/lake/files/parquet/names';
 import { structType } from '@cadastre/lake/files/parquet/types';
+import { MAX_DIGITS } from '@cadastre/lake/files/physical';
+import type { Snapshot } from './plan.ts';
 import { unreadableTable } from './refusals.ts';
 
 /** A field's type, before it has a name. */
@@ -15,6 +17,21 @@ export function distinctFields(fields: readonly TableField[]): TableField[] {
   return fields.map((field, i) =>
     field.name === names[i] ? field : { ...field, name: at(names, i), storedName: field.storedName ?? field.name },
   );
+}
+
+/** Fields' unsupported types and comments, by name. Both lists are in the order of the fields. */
+export function fieldNotes(
+  fields: readonly TableField[],
+  foreignTypes: readonly unknown[],
+  docs: readonly unknown[],
+): Pick<Snapshot, 'unsupportedTypes' | 'comments'> {
+  const byName = (texts: readonly unknown[]): [string, string][] =>
+    texts.flatMap((text, i) => (text && typeof text === 'string' ? [[at(fields, i).name, text]] : []));
+  const comments = byName(docs);
+  return {
+    unsupportedTypes: new Map(byName(foreignTypes)),
+    comments: comments.length ? Object.fromEntries(comments) : undefined,
+  };
 }
 
 export function structOf(fields: readonly TableField[]): FieldType {
@@ -39,7 +56,7 @@ export function refuseDepth(depth: number): void {
 /** The SQL type of `decimal(9, 2)`, as both formats spell it. */
 export function decimalType(text: string): string | undefined {
   const [, width, scale] = /^decimal\( ?(\d+), ?(\d+) ?\)$/.exec(text) ?? [];
-  return Number(width) >= Math.max(1, Number(scale)) && Number(width) <= 38
+  return Number(width) >= Math.max(1, Number(scale)) && Number(width) <= MAX_DIGITS
     ? `DECIMAL(${Number(width)},${Number(scale)})`
     : undefined;
 }
@@ -54,3 +71,6 @@ export function withoutExponent(text: string): string {
 
 /** Bytes as text that casts to a BLOB. */
 export const blobText = (bytes: Buffer): string => bytes.toString('hex').toUpperCase().replace(/../g, '\\x$&');
+
+export const uuidText = (bytes: Buffer): string =>
+  bytes.toString('hex').replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');

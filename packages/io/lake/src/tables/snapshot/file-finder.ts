@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { posix } from 'node:path';
+import { memoized } from '@cadastre/core/collections';
 import { CadastreError, messageOf } from '@cadastre/core/errors';
 import { byteSize, shellWord } from '@cadastre/core/text';
 import { isOutside, located } from '@cadastre/lake/files/locate';
@@ -61,7 +62,7 @@ export class FileFinder {
   private readonly formerRoots = new Map<string, readonly [from: string, to: string]>();
   /** What came before the last file's path in its URI. Most of a table's have the same, which saves parsing them. */
   private usualStart = '';
-  private readonly allowed = new Map<string, boolean>();
+  private readonly isAllowed = memoized((folder: string) => isInPlaces(folder, this.table.places ?? []));
 
   constructor(
     private readonly table: TableLocation,
@@ -139,12 +140,6 @@ export class FileFinder {
     const [storage, own] = await located(this.table.storage, file);
     const bytes = await readRequired(storage, own.path, 0, own.bytes);
     return interpreting(path, () => parse(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)));
-  }
-
-  private isAllowed(folder: string): boolean {
-    const allowed = this.allowed.get(folder) ?? isInPlaces(folder, this.table.places ?? []);
-    this.allowed.set(folder, allowed);
-    return allowed;
   }
 
   private async stat(path: string): Promise<StoredFile | undefined> {

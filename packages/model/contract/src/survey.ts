@@ -7,12 +7,23 @@ import type { Value } from './values.ts';
 /** Bounds on a column in one file, and its count of nulls. Each is null where it is not known. */
 export type ColumnStats = readonly [min: Value, max: Value, nulls: number | null];
 
+/** What a Parquet file says of a field, beyond its type. Engines that are given the file by itself go by it. */
+export interface StoredField {
+  readonly id?: number;
+  /** The name of a nested field in the file, where that is empty or clashes with another. */
+  readonly original?: string;
+  /** Of bytes that have a fixed length, or of a half-precision float. */
+  readonly length?: number;
+}
+
 /** A column of one file. In its type, `NULL` stands for whatever the file gives no type. */
 export interface FileColumn extends Column {
   /** The same type with the file's own leaves, where DuckDB has no name for one, as for a duration in seconds. */
   readonly physical?: string;
   /** The name in the file, where that is empty or clashes with another. */
   readonly original?: string;
+  /** For the column and each field in it, parents first. Left out where the file says nothing more of any. */
+  readonly fields?: readonly StoredField[];
   /** How messages name it, where `name` only serves one statement. */
   readonly label?: string;
 }

@@ -46,7 +46,8 @@ function leavesWithPaths(tree: TypeTree<SeenLeaf>, path = ''): { path: string; l
   );
 }
 
-function mergedColumns(members: readonly Member[]): MergedColumn[] {
+/** The columns of several tables, each with why it cannot be read, if no type holds its values. */
+export function mergedColumns(members: readonly Member[]): MergedColumn[] {
   const all = members.flatMap((member) => member.columns.map((column) => ({ member, column })));
   return [...groupBy(all, ({ column }) => fold(column.name)).values()].map((same) => {
     const { name } = same[0].column;

@@ -37,7 +37,12 @@ export interface TableLocation {
   /** Where its metadata may lead, besides its own folder. */
   readonly places?: readonly string[];
   /** What a catalog says of the table now. One that the catalog no longer has is given no metadata. */
-  readonly fromCatalog?: { readonly commit: string; readonly metadata?: unknown };
+  readonly fromCatalog?: {
+    readonly commit: string;
+    readonly metadata?: unknown;
+    /** Asks again, for the metadata with all its snapshots. */
+    whole?(): Promise<{ readonly metadata: unknown; readonly metadataLocation?: string } | undefined>;
+  };
 }
 
 /** A live data file. Its partition values are decoded, but not yet typed. */

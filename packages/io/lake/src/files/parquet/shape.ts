@@ -1,5 +1,5 @@
 import { decimalOf } from '@cadastre/contract/columns';
-import type { ColumnStats, FileColumn } from '@cadastre/contract/survey';
+import type { ColumnStats, FileColumn, StoredField } from '@cadastre/contract/survey';
 import { type Child, leafOf, leavesOf, mapLeaves, typeText, UNTYPED } from '@cadastre/contract/type-tree';
 import { at } from '@cadastre/core/collections';
 import type { FileMetaData, RowGroup, SchemaTree } from 'hyparquet';
@@ -7,7 +7,7 @@ import { parquetSchema } from 'hyparquet/src/metadata.js';
 import { isWideDecimal, NANOSECOND_TIMES, plainType } from '../physical.ts';
 import { withDistinctNames } from './names.ts';
 import { statsReader } from './stats.ts';
-import { fieldsOf } from './types.ts';
+import { type FileLeaf, fieldsOf } from './types.ts';
 
 /** What a file's writer says of its leaves, beyond their Parquet types. */
 export interface Hints {
@@ -38,6 +38,16 @@ export interface Shape {
 
 const chunksIn = (node: SchemaTree): number => node.children.reduce((total, child) => total + chunksIn(child), 0) || 1;
 
+function storedFields({ name, original = name, id, tree }: Child<FileLeaf>, isColumn = false): StoredField[] {
+  const element = tree.kind === 'leaf' && ['BLOB', 'FLOAT'].includes(tree.type) ? tree.node.element : undefined;
+  const own = {
+    ...(id !== undefined && { id }),
+    ...(original !== name && !isColumn && { original }),
+    ...(element?.type === 'FIXED_LEN_BYTE_ARRAY' && { length: element.type_length }),
+  };
+  return [own, ...(tree.kind === 'leaf' ? [] : tree.children.flatMap((child) => storedFields(child)))];
+}
+
 export function shapeOf(metadata: FileMetaData, { durations, isFromSpark }: Hints): Shape {
   const readers: Shape['readers'][number][] = [];
   const chunks: Chunk[] = [];
@@ -58,7 +68,9 @@ export function shapeOf(metadata: FileMetaData, { durations, isFromSpark }: Hint
     const [physical, type] = [typeText(tree), typeText(mapLeaves(tree, (leaf) => leafOf(plainType(leaf.type))))];
     readers.push(tree.kind !== 'leaf' || field.children.length ? () => null : statsReader(type, field.element, first));
     const isSpecial = physical !== type || leavesOf(tree).some((leaf) => isWideDecimal(leaf.type));
-    return { name: field.element.name, type, ...(isSpecial && { physical }) };
+    const facts = storedFields(at(fields, column), true);
+    const hasFacts = facts.some((one) => Object.keys(one).length > 0);
+    return { name: field.element.name, type, ...(isSpecial && { physical }), ...(hasFacts && { fields: facts }) };
   });
   return { columns: withDistinctNames(columns), fields, readers, chunks };
 }

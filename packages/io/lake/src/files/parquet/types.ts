@@ -79,6 +79,10 @@ export interface FileLeaf extends Leaf {
   readonly node: SchemaTree;
 }
 
+function withParts(kind: 'list' | 'map', ...parts: SchemaTree[]): TypeTree<FileLeaf> {
+  return { kind, children: parts.map((part) => ({ name: '', tree: treeOf(part), id: part.element.field_id })) };
+}
+
 function singleTree(node: SchemaTree): TypeTree<FileLeaf> {
   const { element, children, path } = node;
   const [only] = children;
@@ -92,12 +96,11 @@ function singleTree(node: SchemaTree): TypeTree<FileLeaf> {
   if (annotation === 'VARIANT') return { kind: 'leaf', type: 'VARIANT', node };
   const isWrapper = children.length === 1 && only.element.repetition_type === 'REPEATED';
   const [first, second] = only.children;
-  if (isWrapper && annotation?.startsWith('MAP') && first && second)
-    return branchOf('map', treeOf(first), treeOf(second));
+  if (isWrapper && annotation?.startsWith('MAP') && first && second) return withParts('map', first, second);
   if (isWrapper && annotation === 'LIST') {
     // In lists from old writers the repeated group is the element itself.
     const isElement = !first || second || ['array', `${element.name}_tuple`].includes(only.element.name);
-    return isElement ? treeOf(only) : branchOf('list', treeOf(first));
+    return isElement ? treeOf(only) : withParts('list', first);
   }
   return { kind: 'struct', children: fieldsOf(node) };
 }

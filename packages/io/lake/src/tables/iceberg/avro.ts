@@ -1,4 +1,5 @@
-import { inflateRawSync } from 'node:zlib';
+import { createHash } from 'node:crypto';
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { memoized } from '@cadastre/core/collections';
 import avro from 'avsc';
 import { MAX_METADATA_BYTES } from '../snapshot/file-finder.ts';
@@ -120,4 +121,19 @@ export async function readAvro<T>(
     offset = end;
   }
   return { records, meta: header.meta };
+}
+
+/** Writes Avro files of one schema. Each long is given as a bigint, and the same records give the same bytes. */
+export function avroWriter(schema: object): (records: readonly unknown[], notes: Record<string, string>) => Buffer {
+  const text = JSON.stringify(schema);
+  const typeHook = (part: Schema): avro.Type | undefined => ((part.type ?? part) === 'long' ? EXACT_LONG : undefined);
+  const type = avro.Type.forSchema(JSON.parse(text), { wrapUnions: false, typeHook });
+  return (records, notes) => {
+    const all = Object.entries({ ...notes, 'avro.schema': text, 'avro.codec': 'deflate' });
+    const meta = Object.fromEntries(all.map(([key, value]) => [key, Buffer.from(value)]));
+    const data = deflateRawSync(Buffer.concat(records.map((record) => type.toBuffer(record))));
+    const sync = createHash('sha256').update(data).digest().subarray(0, SYNC.size);
+    const header = HEADER.toBuffer({ magic: Buffer.from('Obj\x01'), meta, sync });
+    return records.length ? Buffer.concat([header, BLOCK.toBuffer({ count: records.length, data, sync })]) : header;
+  };
 }

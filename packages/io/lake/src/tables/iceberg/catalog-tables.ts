@@ -52,7 +52,8 @@ export class CatalogTables {
   /** Where a table is now. Throws `UnreadableError` if the workspace does not name that place. */
   async open(path: string): Promise<Pick<TableLocation, 'storage' | 'format' | 'fromCatalog'>> {
     const steps = path.split('/').map(decodePercent);
-    const loaded = await this.catalog.load(steps.slice(0, -1), steps.at(-1) ?? '');
+    const load = (snapshots: 'refs' | 'all') => this.catalog.load(steps.slice(0, -1), steps.at(-1) ?? '', snapshots);
+    const loaded = await load('refs');
     // Nothing is listed or read for a table that was dropped, so its storage only has to name it.
     if (!loaded) return { storage: new DiskStorage(joinPath(this.address.url, path)), fromCatalog: { commit: '' } };
     const { metadata, metadataLocation } = loaded;
@@ -61,6 +62,7 @@ export class CatalogTables {
     const commit = createHash('sha1')
       .update(metadataLocation ?? jsonText(metadata))
       .digest('hex');
-    return { storage: await openStorage(location), format: 'iceberg', fromCatalog: { commit, metadata } };
+    const fromCatalog = { commit, metadata, whole: () => load('all') };
+    return { storage: await openStorage(location), format: 'iceberg', fromCatalog };
   }
 }

@@ -78,15 +78,13 @@ export async function currentMetadata(
   finder: FileFinder,
   files: readonly string[],
   chosen: string | undefined,
-): Promise<{ metadata: IcebergMetadata; findings: Finding[] }> {
+): Promise<{ name: string; metadata: IcebergMetadata; findings: Finding[] }> {
   const names = files.filter((name) => METADATA_FILE.test(name)).sort((a, b) => numberOf(a) - numberOf(b));
   const read: Read = memoized((name: string) => finder.read(`${METADATA_FOLDER}/${name}`, parseMetadata));
   if (chosen === undefined) {
     const hint = files.includes(HINT_FILE) && (await finder.read(`${METADATA_FOLDER}/${HINT_FILE}`, String)).trim();
-    return {
-      metadata: await read((hint && hinted(names, stemOf(hint))) || (await newestOf(names, read))),
-      findings: [],
-    };
+    const name = (hint && hinted(names, stemOf(hint))) || (await newestOf(names, read));
+    return { name, metadata: await read(name), findings: [] };
   }
   const [{ name }, last = ''] = [splitPath(chosen), names.at(-1)];
   if (!names.includes(name)) {
@@ -96,5 +94,6 @@ export async function currentMetadata(
     );
   }
   const message = `it is read as of ${name}, although ${last} is there too. To follow its commits, take metadataFile out of cadastre.yaml`;
-  return { metadata: await read(name), findings: numberOf(last) > numberOf(name) ? [{ code: 'layout', message }] : [] };
+  const findings: Finding[] = numberOf(last) > numberOf(name) ? [{ code: 'layout', message }] : [];
+  return { name, metadata: await read(name), findings };
 }

@@ -39,12 +39,12 @@ async function metadataOf(
   const files = listing.flatMap((file) =>
     file.path.startsWith(`${METADATA_FOLDER}/`) ? { ...file, path: below(file.path, METADATA_FOLDER) } : [],
   );
-  const current = await currentMetadata(
+  const { metadata, findings } = await currentMetadata(
     finder,
     files.map(({ path }) => path),
     options?.metadataFile,
   );
-  return { ...current, commit: commitAmong(files) };
+  return { metadata, findings, commit: commitAmong(files) };
 }
 
 async function snapshotOf(table: TableLocation, listing: readonly StoredFile[], finder: FileFinder) {

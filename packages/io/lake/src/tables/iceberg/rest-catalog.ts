@@ -74,10 +74,11 @@ export class RestCatalog {
   async load(
     namespace: readonly string[],
     name: string,
+    snapshots: 'refs' | 'all',
   ): Promise<{ metadata: Answer; metadataLocation?: string } | undefined> {
     const path = `${await this.tablesPath(namespace)}/${encodeURIComponent(name)}`;
     try {
-      const answer = await this.get((await this.config()).prefix + path, { snapshots: 'refs' });
+      const answer = await this.get((await this.config()).prefix + path, { snapshots });
       if (typeof answer.metadata?.location !== 'string') throw this.unexpected(path);
       return { metadata: answer.metadata, metadataLocation: answer['metadata-location'] ?? undefined };
     } catch (error) {

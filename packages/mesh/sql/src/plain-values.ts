@@ -51,3 +51,18 @@ export async function plainRows(engine: Engine, query: string): Promise<QueryRes
   }
   return { columns, batches: batches() };
 }
+
+/** The same result, in which a failure part of the way through is thrown by `fail`. */
+export function explainingFailures(
+  { columns, batches }: QueryResult,
+  fail: (error: unknown) => Promise<never>,
+): QueryResult {
+  async function* explained(): AsyncGenerator<unknown[][]> {
+    try {
+      yield* batches;
+    } catch (error) {
+      await fail(error);
+    }
+  }
+  return { columns, batches: explained() };
+}

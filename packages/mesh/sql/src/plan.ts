@@ -2,20 +2,18 @@ import type { Catalog } from '@cadastre/catalog/catalog';
 import { type Current, currentAsset } from '@cadastre/catalog/drift/current';
 import { labelOf } from '@cadastre/catalog/drift/label';
 import type { Entry } from '@cadastre/catalog/entry';
-import { unknownAsset } from '@cadastre/catalog/names';
-import { unionNamed } from '@cadastre/catalog/unions';
+import { requireTable, tableNamed } from '@cadastre/catalog/unions';
 import { type Column, findColumn } from '@cadastre/contract/columns';
 import type { FileRecord } from '@cadastre/contract/survey';
 import { groupBy } from '@cadastre/core/collections';
-import { InputError } from '@cadastre/core/errors';
-import { fold, sameName } from '@cadastre/core/text';
+import { fold } from '@cadastre/core/text';
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import type { Predicate } from '@cadastre/cost/predicate';
 import { unreadFiles } from '@cadastre/cost/unread';
 import type { Engine } from '@cadastre/lake/query/engine';
+import { identifier } from '@cadastre/lake/query/quote';
 import { unionColumns } from '@cadastre/lake/query/union';
 import { wholeTable } from '@cadastre/lake/query/whole';
-import { readConfig } from '@cadastre/workspace/config';
 import { type Reads, type Reference, readsOf } from './references.ts';
 import { relisted } from './relist.ts';
 import { parseQuery } from './syntax.ts';
@@ -39,20 +37,32 @@ export interface QueryPlan {
   readonly tables: readonly PlannedTable[];
 }
 
+/** The view that gives a table its name. */
+export function viewOf({ schema, table }: PlannedTable): { name: string; setUp: string[] } {
+  return {
+    name: [schema ?? [], table].flat().map(identifier).join('.'),
+    setUp: schema ? [`CREATE SCHEMA IF NOT EXISTS ${identifier(schema)}`] : [],
+  };
+}
+
 export interface PlanOptions {
   /** Plan from the entries alone, without listing storage again. */
   readonly trustCatalog?: boolean;
+  /**
+   * Whether the statement cannot see a column of the table with these assets. Its name then means something else there,
+   * and its bounds must choose no files.
+   */
+  hides?(entries: readonly Entry[], column: string): boolean;
 }
 
 /** `raw.orders` is the asset `raw/orders`. */
-const nameOf = ({ schema, table }: Reference): string => [schema ?? [], table].flat().join('/');
+export const nameOf = ({ schema, table }: Pick<Reference, 'schema' | 'table'>): string =>
+  [schema ?? [], table].flat().join('/');
 
-function entriesFor(catalog: Catalog, name: string): Entry[] {
-  const found = catalog.named(name);
-  if (found[0] && sameName(found[0].name, name)) return found;
-  const union = unionNamed(catalog, readConfig(catalog.workspace).unions, name);
-  if (!union && found.length > 1) throw new InputError(unknownAsset(name, found, catalog.names));
-  return union ?? found;
+/** There are none for a name that is no asset's and no union's. */
+function entriesFor(catalog: Catalog, name: string): readonly Entry[] {
+  const isAmbiguous = catalog.named(name).length > 1;
+  return (isAmbiguous ? requireTable : tableNamed)(catalog, name)?.entries ?? [];
 }
 
 /** A row is needed if any place needs it. A column that a union casts to another type compares differently, so it is left out. */
@@ -88,14 +98,15 @@ async function planAssets(
   references: readonly Reference[],
   options: PlanOptions,
 ): Promise<PlannedAsset[]> {
-  const catalogued = unionColumns(entries);
+  const visible = (columns: Column[]): Column[] => columns.filter(({ name }) => !options.hides?.(entries, name));
+  const catalogued = visible(unionColumns(entries));
   const assets: (Current & { entry: Entry })[] = [];
   for (const entry of entries) {
     const predicate = predicateFor(references, entry.columns, catalogued);
     const current = await assetFor(catalog, engine, entry, predicate, options);
     assets.push({ ...current, entry, label: labelOf(catalog, entry) });
   }
-  const merged = unionColumns(assets.map(({ survey }) => survey));
+  const merged = visible(unionColumns(assets.map(({ survey }) => survey)));
   return Promise.all(
     assets.map(async (asset) => {
       const predicate = predicateFor(references, asset.survey.columns, merged);

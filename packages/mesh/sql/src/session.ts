@@ -1,6 +1,6 @@
 import type { Catalog } from '@cadastre/catalog/catalog';
-import { unknownAsset } from '@cadastre/catalog/names';
 import { attachMetadata, METADATA_SCHEMA } from '@cadastre/catalog/state/metadata-file';
+import { unknownTable } from '@cadastre/catalog/unions';
 import type { Column } from '@cadastre/contract/columns';
 import { InputError, messageOf } from '@cadastre/core/errors';
 import { sameName } from '@cadastre/core/text';
@@ -8,9 +8,8 @@ import { Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { chooseOptimizers } from '@cadastre/lake/query/optimizers';
 import { cast, identifier } from '@cadastre/lake/query/quote';
 import { unionRelation } from '@cadastre/lake/query/union';
-import { readConfig } from '@cadastre/workspace/config';
-import { plainRows, type QueryResult } from './plain-values.ts';
-import { planQuery, type QueryPlan } from './plan.ts';
+import { explainingFailures, plainRows, type QueryResult } from './plain-values.ts';
+import { planQuery, type QueryPlan, viewOf } from './plan.ts';
 import { saveParquet } from './save-parquet.ts';
 
 export interface QueryOptions {
@@ -45,17 +44,8 @@ export class SqlSession {
     const fail = async (error: unknown): Promise<never> => {
       throw await this.failure(error);
     };
-    const { columns, batches } = await this.createViews(plan)
-      .then(() => plainRows(this.engine, plan.sql))
-      .catch(fail);
-    async function* explained(): AsyncGenerator<unknown[][]> {
-      try {
-        yield* batches;
-      } catch (error) {
-        await fail(error);
-      }
-    }
-    return { columns, batches: explained() };
+    const started = this.createViews(plan).then(() => plainRows(this.engine, plan.sql));
+    return explainingFailures(await started.catch(fail), fail);
   }
 
   /** Throws if the statement names a table or a column that is not there. It opens no file of an asset. */
@@ -103,12 +93,10 @@ export class SqlSession {
       const select = columns.map((column) => `${cast('NULL', column.type)} AS ${identifier(column.name)}`);
       create(identifier(name), `SELECT ${select.join(', ')} WHERE false`);
     }
-    for (const { schema, table, assets } of tables) {
-      if (schema) statements.push(`CREATE SCHEMA IF NOT EXISTS ${identifier(schema)}`);
-      create(
-        [schema ?? [], table].flat().map(identifier).join('.'),
-        await unionRelation(this.engine, assets, reads.needs),
-      );
+    for (const table of tables) {
+      const { name, setUp } = viewOf(table);
+      statements.push(...setUp);
+      create(name, await unionRelation(this.engine, table.assets, reads.needs));
     }
     if (statements.length > 0) await this.engine.run(statements.join(';'));
 
@@ -150,7 +138,6 @@ export class SqlSession {
     const name = missingTable(error);
     if (name === undefined || messageOf(error).includes(`${METADATA_SCHEMA}.`))
       return engineFailure(await this.engine.explained(error));
-    const known = [...this.catalog.names, ...Object.keys(readConfig(this.catalog.workspace).unions)];
-    return new InputError(unknownAsset(name, [], known));
+    return new InputError(unknownTable(this.catalog, name));
   }
 }

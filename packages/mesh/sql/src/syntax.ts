@@ -5,6 +5,9 @@ import { byteSize } from '@cadastre/core/text';
 import type { Engine } from '@cadastre/lake/query/engine';
 
 const MAX_SQL_LENGTH = 1_000_000;
+const USUAL_ADVICE =
+  'give a SELECT, WITH, FROM, DESCRIBE or SUMMARIZE. Use --output to save a result, --explain for a plan, ' +
+  'and list the values of a PIVOT with IN.';
 
 /** The parts of DuckDB's syntax tree that pruning looks at. Whatever else it holds is walked without being understood. */
 export interface Expression {
@@ -72,7 +75,7 @@ function syntaxError(sql: string, { error_message, position }: Serialized): Inpu
 }
 
 /** Reads one statement with DuckDB's own parser, which gives a tree only for a query. That is what keeps `sql` read-only. */
-export async function parseQuery(engine: Engine, sql: string): Promise<object> {
+export async function parseQuery(engine: Engine, sql: string, advice = USUAL_ADVICE): Promise<object> {
   if (sql.length > MAX_SQL_LENGTH) throw new InputError(`The SQL is past the limit of ${byteSize(MAX_SQL_LENGTH)}.`);
   if (sql.includes('\0')) throw new InputError('The SQL holds a NUL character. Write it as chr(0).');
   const serialize = 'SELECT json_serialize_sql($1::VARCHAR, skip_null := true, skip_empty := true)';
@@ -80,12 +83,7 @@ export async function parseQuery(engine: Engine, sql: string): Promise<object> {
   // DuckDB writes an overflowing constant such as 1e999 as a bare word.
   const parsed = parseJson(json.replace(/"value":-?(Infinity|NaN)\}/g, '"value":null}')) as Serialized;
   if (parsed.error_type === 'parser') throw syntaxError(sql, parsed);
-  if (parsed.error_type) {
-    throw new InputError(
-      'SQL here is read-only: give a SELECT, WITH, FROM, DESCRIBE or SUMMARIZE. Use --output to save a result, ' +
-        '--explain for a plan, and list the values of a PIVOT with IN.',
-    );
-  }
+  if (parsed.error_type) throw new InputError(`SQL here is read-only: ${advice}`);
   const { statements = [] } = parsed;
   if (statements.length !== 1) throw new InputError(`Give one statement, not ${statements.length}.`);
   return at(statements, 0);

@@ -12,6 +12,8 @@ import { currentSurvey, verifyEntry } from './verify.ts';
 export interface Current extends Surveyed {
   /** Set if the entry says otherwise. */
   readonly drift?: Drift;
+  /** Of the listing that it was seen in, if all of it was listed. */
+  readonly digest?: string;
 }
 
 /** An asset as storage has it now, perhaps with files that cannot be read. To read all its rows, use `wholeAsset`. */
@@ -21,7 +23,7 @@ export async function currentAsset(catalog: Catalog, entry: Entry, engine: Engin
   if (verdict.state === 'unchecked')
     throw new (verdict.refused ? PartialTableError : StorageError)(refusalText(catalog, entry, verdict));
   const survey = currentSurvey(catalog, entry, verdict);
-  if (survey) return { storage: verdict.storage, survey, label, drift: verdict.drift };
+  if (survey) return { storage: verdict.storage, survey, label, drift: verdict.drift, digest: verdict.digest };
   if (entry.packageFault) throw new StorageError(`${entry.name} is absent: ${entry.error}.`);
   throw new StorageError(
     `${entry.name} is stale (absent): its files are gone from ${verdict.storage.location}. ` +

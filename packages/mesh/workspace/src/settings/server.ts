@@ -88,6 +88,8 @@ export const server = z.strictObject({
   digest: z.optional(z.strictObject({ realm: matching(/^[\w .@/-]+$/, 'Use letters, digits and _ . @ / -.') })),
   ldap: z.optional(ldap),
   oidc: z.optional(oidc),
+  /** Where the metadata of the Iceberg catalog's tables is kept: a folder or a URL that its clients can read. */
+  iceberg: z.optional(z.strictObject({ location: text })),
   limits: z.prefault(limits, {}),
 });
 

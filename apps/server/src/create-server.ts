@@ -10,6 +10,8 @@ import { signInRoutes } from './api/sign-in.ts';
 import { transferRoutes } from './api/transfer.ts';
 import { catalogRoutes } from './catalog/routes.ts';
 import { HttpError } from './errors.ts';
+import { sendIcebergError } from './iceberg/errors.ts';
+import { icebergRoutes } from './iceberg/routes.ts';
 import { sendError, useExactJson } from './json.ts';
 import { limitBodies, SMALL_BODY } from './limits/bodies.ts';
 import { limitReplies } from './limits/replies.ts';
@@ -36,6 +38,7 @@ const ROUTES: readonly ((app: FastifyInstance, services: Services) => Promise<vo
   transferRoutes,
   metacatRoutes,
   catalogRoutes,
+  icebergRoutes,
   webRoutes,
 ];
 
@@ -79,7 +82,8 @@ export async function createServer(services: Services, log?: LogStream): Promise
       // A library's error may carry the request that caused it, secrets and all.
       serializers: { err: ({ name, message, stack = '' }) => ({ type: name, message, stack }) },
     },
-    frameworkErrors: (error, _request, reply) => void sendError(reply, error),
+    frameworkErrors: (error, { url }, reply) =>
+      void (url.startsWith('/iceberg/') ? sendIcebergError : sendError)(reply, error),
   }) as unknown as FastifyInstance;
   if (tls) app.server.prependListener('connection', () => tls.refresh(app.server as unknown as Server, app.log));
   recordRoutes(app);

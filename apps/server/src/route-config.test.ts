@@ -26,13 +26,14 @@ const READ = words(`
   /data /data/categories /data/category /data/dataset /data/dataset_count /data/dataset_counts /data/dataset_files
   /data/datasets /data/file /data/files /data/named_queries /data/named_query /data/namespace /data/namespace_counts
   /data/namespaces /data/query /data/realm /data/report_metadata_counts_ranges /data/report_metadata_keys
-  /data/report_metadata_values /data/search_queries /data/simulate_503 /data/version`);
+  /data/report_metadata_values /data/search_queries /data/simulate_503 /data/version /iceberg`);
 
 const pathOf = ({ url }: RouteEntry): string => url.replace('*', 'x').replace(/:\w+/g, 'x');
 
 /** One name for a route's methods and endings, where they cannot differ in what they do. */
 function nameOf({ method, url }: RouteEntry): string {
   if (url.startsWith('/api/docs')) return '/api/docs';
+  if (url.startsWith('/iceberg')) return '/iceberg';
   if (url.startsWith('/data')) return url.replace('/*', '');
   return /^(GET|HEAD)$/.test(method) || OPEN.includes(url) ? url : `${method}:${url}`;
 }

@@ -17,8 +17,10 @@ export interface TestServer extends RunningServer {
 }
 
 /** Starts a server in this process, until the test ends. `config` is the content of `cadastre.yaml`. */
-export async function startServer(options: { config?: string | object; root?: string } = {}): Promise<TestServer> {
-  const { config, root = tempFolder() } = options;
+export async function startServer(
+  options: { config?: string | object; root?: string; port?: number } = {},
+): Promise<TestServer> {
+  const { config, root = tempFolder(), port = 0 } = options;
   const workspace = new Workspace(root);
   if (config !== undefined || !existsSync(workspace.configFile)) {
     writeFileSync(workspace.configFile, typeof config === 'object' ? JSON.stringify(config) : (config ?? ''));
@@ -32,7 +34,7 @@ export async function startServer(options: { config?: string | object; root?: st
     return closing;
   };
   onTestFinished(close);
-  server = await serve(workspace, registry, { port: 0, log: { write: (line) => void log.push(line) } });
+  server = await serve(workspace, registry, { port, log: { write: (line) => void log.push(line) } });
   const { tokens } = server.services;
   return { ...server, workspace, registry, log, close, tokenFor: async (user) => (await tokens.issue(user)).token };
 }

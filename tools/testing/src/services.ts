@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -26,12 +26,14 @@ export async function condaProgram(
 
 async function installed(prefix: string, program: string, packages: readonly string[]): Promise<string> {
   const path = join(prefix, 'bin', program);
-  if (existsSync(path)) return path;
+  // A package's record is named for it and its version.
+  const records = existsSync(path) ? readdirSync(join(prefix, 'conda-meta')) : [];
+  if (packages.every((one) => records.some((name) => name.startsWith(`${one.split('=')[0]}-`)))) return path;
   const installer = onPath('micromamba');
   if (!installer)
     throw new Error(`These tests install ${packages.join(' and ')} with micromamba. Put micromamba on the PATH.`);
   await mustRun(REPOSITORY, installer, [
-    'create',
+    records.length > 0 ? 'install' : 'create',
     '-q',
     '-y',
     '-p',

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { documented } from './documented.ts';
 import { mustRun } from './index.ts';
 import { condaProgram, eventually, freePorts } from './services.ts';
 
@@ -12,6 +13,8 @@ export interface TrinoCluster {
   readonly url: string;
   /** Takes `user` with `password`, behind the certificate in the file `ca`. */
   readonly secure: { readonly url: string; readonly ca: string; readonly user: string; readonly password: string };
+  /** Where its catalog `cadastre` looks for a server, which a test starts. */
+  readonly catalogPort: number;
   stop(): Promise<void>;
 }
 
@@ -63,7 +66,7 @@ export async function startTrino({
   const prefix = resolve(await condaProgram('trino-server', 'trino-server=434'), '../..');
   const home = join(prefix, 'opt/trino-server');
   const folder = mkdtempSync(join(tmpdir(), 'cadastre-trino-'));
-  const [port = 0, workerPort = 0, securePort = 0] = await freePorts(3);
+  const [port = 0, workerPort = 0, securePort = 0, catalogPort = 0] = await freePorts(4);
   const url = `http://127.0.0.1:${port}`;
   const secure = {
     url: `https://127.0.0.1:${securePort}`,
@@ -105,6 +108,8 @@ export async function startTrino({
       'iceberg.catalog.type': 'TESTING_FILE_METASTORE',
       ...metastore('iceberg'),
     });
+    const [catalog = ''] = documented('properties', `http://127.0.0.1:${catalogPort}`);
+    writeFileSync(join(cwd, 'etc/catalog/cadastre.properties'), catalog);
     if (s3) {
       writeProperties(join(cwd, 'etc/catalog/delta.properties'), {
         'connector.name': 'delta_lake',
@@ -159,7 +164,7 @@ export async function startTrino({
       );
       throw new Error(`Trino did not start:\n${logs.join('\n')}`);
     }
-    return { url, secure, stop };
+    return { url, secure, catalogPort, stop };
   } catch (error) {
     await stop();
     throw error;

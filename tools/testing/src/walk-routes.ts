@@ -40,6 +40,7 @@ function requestOf({ method, url, schema }: RouteEntry, topic: Topic): [path: st
     Object.entries(values).filter(([name]) => name in ((part as { shape?: object })?.shape ?? {}));
   const search = (pairs: [string, unknown][]): string =>
     `${url.replace(/\*|:\w+/g, '')}?${new URLSearchParams(pairs.map(([name, value]): [string, string] => [name, String(value)]))}`;
+  if (url.startsWith('/iceberg')) return [url.replace(':namespace', 'mesh').replace('*', topic.asset)];
   const hasBody = !['GET', 'HEAD'].includes(method);
   // MetaCat's routes have no schemas, and pass over parameters that they do not know.
   if (url.startsWith('/data'))

@@ -5,7 +5,7 @@ import { condaProgram } from './services.ts';
 
 /** Each needs another version of Python, so each is installed on its own. */
 const PACKAGES = {
-  pyiceberg: ['pyiceberg=0.11.1', 'pyarrow', 'sqlalchemy'],
+  pyiceberg: ['pyiceberg=0.11.1', 'pyarrow', 'sqlalchemy', 'python-duckdb'],
   deltalake: ['deltalake=1.5.0', 'pyarrow'],
 };
 

@@ -46,6 +46,7 @@ await build({
   input: {
     cli: 'apps/cli/src/main.ts',
     index: 'apps/cli/src/index.ts',
+    'sql-process': 'packages/api/operations/src/agent/sql-process.ts',
     'outline-worker': 'apps/cli/src/library/outline-worker.ts',
   },
   platform: 'node',

@@ -114,7 +114,7 @@ async function served(server = { url: 'https://catalog.example.org' }) {
 
 /** Routes that hold nothing of the catalog, or that are walked under their other method. */
 const NOT_REACHED =
-  /categor|named.quer|search_queries|simulate_503|\/data\/(realm|\*)|POST \/data\/namespaces|GET \/data\/files/;
+  /categor|named.quer|search_queries|simulate_503|\/data\/(realm|\*)|POST \/data\/namespaces|GET \/data\/files| \/iceberg\/\*/;
 
 test('no route gives a personal value from the moment it is marked, and none gives the public an undescribed one', async () => {
   const { root, running, topics } = await served();

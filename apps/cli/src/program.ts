@@ -29,7 +29,7 @@ import { release } from './commands/release.ts';
 import { repartition } from './commands/repartition.ts';
 import { role } from './commands/role.ts';
 import { forget, scan } from './commands/scan.ts';
-import { serve, site } from './commands/serve.ts';
+import { mcp, serve, site } from './commands/serve.ts';
 import { show } from './commands/show.ts';
 import { sql } from './commands/sql.ts';
 import { exportCommand, importCommand } from './commands/transfer.ts';
@@ -50,7 +50,7 @@ const GROUPS: Groups = {
   'Track files:': [query, file, dataset, namespace, category, namedQuery],
   'Import and export:': [importCommand, exportCommand],
   'Access control:': [user, role, audit],
-  'Serve and back up:': [serve, site, login, logout, backup, restore],
+  'Serve and back up:': [serve, mcp, site, login, logout, backup, restore],
 };
 
 function adopt(parent: Command, child: Command): void {

@@ -104,7 +104,10 @@ test("the catalog's commands print the same with --server", async () => {
   const expectSame = async (words) => {
     const [theirs, ours] = await Promise.all([run(words), here(words)]);
     const shown = ({ code, stdout }) => [words, code, stdout.replace(/\d\d:\d\d UTC/g, '')];
-    expect(shown(theirs)).toEqual(shown(ours));
+    // A snippet names the server that was asked, or else the one that `serve` would start.
+    expect(shown(theirs)).toEqual(
+      shown({ code: ours.code, stdout: ours.stdout.replaceAll('http://127.0.0.1:8080', url) }),
+    );
     return ours.code;
   };
   await here('scan lake --owner shop');

@@ -1,8 +1,10 @@
 import { count } from '@cadastre/core/text';
 import { InvalidArgumentError } from 'commander';
 import { command } from '../command.ts';
-import { type Common, print, report } from '../io.ts';
+import { type Common, note, print, report } from '../io.ts';
+import type { McpOptions } from '../library/mcp.ts';
 import type { ServeOptions } from '../library/serve.ts';
+import { positiveNumber, wholeNumber } from '../option-values.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
@@ -22,7 +24,7 @@ function firstSignal(): Promise<string> {
   });
 }
 
-export const serve = command('serve', "Serve the web app, the API and MetaCat's protocol", [
+export const serve = command('serve', "Serve the web app, the API, an Iceberg catalog and MetaCat's protocol", [
   'serve',
   'serve --host 0.0.0.0 --port 8443',
 ])
@@ -40,6 +42,21 @@ export const serve = command('serve', "Serve the web app, the API and MetaCat's 
       // A site's filter, or a log that nobody reads, must not keep the process alive.
       setTimeout(() => process.exit(), 1000).unref();
     }
+  });
+
+export const mcp = command('mcp', 'Serve the catalog to an agent, over MCP on standard input and output', [
+  'mcp',
+  'mcp /data/workspace --timeout 10 --max-rows 200',
+])
+  .argument('[folder]', 'the workspace, for a client that starts the command elsewhere')
+  .option('--timeout <seconds>', 'for one call of a tool; by default 30', positiveNumber)
+  .option('--max-rows <count>', 'of one query; by default 1000', wholeNumber(1, 100_000))
+  .runs(async (cadastre, folder: string | undefined, options: McpOptions) => {
+    if (process.stdin.isTTY)
+      note("This speaks MCP, and is meant to be started by an agent's client. Stop with Ctrl+D.");
+    await cadastre.mcp(folder, options);
+    // A look at storage that nobody waits for must not keep the process alive.
+    setTimeout(() => process.exit(), 1000).unref();
   });
 
 export const site = command('site', "Write the catalog's pages as a static site", [

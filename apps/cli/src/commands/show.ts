@@ -5,7 +5,8 @@ import { valueText } from '@cadastre/contract/values';
 import { changesText } from '@cadastre/contract/version-text';
 import { byteSize, count, sameName } from '@cadastre/core/text';
 import { keyText } from '@cadastre/cost/key';
-import type { ShowOptions } from '@cadastre/operations/catalog/show';
+import type { ShownAsset, ShowOptions } from '@cadastre/operations/catalog/show';
+import type { Block } from '@cadastre/output/document';
 import { standingText } from '../asset-report.ts';
 import { titled } from '../change-report.ts';
 import { command } from '../command.ts';
@@ -28,6 +29,15 @@ function promisesText(field: Field | undefined): string {
   return [is_nullable ? `nulls ${null_expectation}` : 'required', unique && 'unique', is_pii && 'personal', ...limits]
     .filter(Boolean)
     .join(', ');
+}
+
+function usage({ snippets, notServed }: ShownAsset): Block[] {
+  if (!snippets) return titled('From other tools', notServed ? [notServed] : []);
+  return [
+    ...titled('From Python, while "cadastre serve" runs', snippets.python.split('\n').filter(Boolean)),
+    ...titled('From DuckDB, after those lines', [snippets.duckdb]),
+    ...titled('From Trino', [snippets.trino]),
+  ];
 }
 
 export const show = command('show', "Show an asset's columns, contract, coverage and findings", [
@@ -109,6 +119,7 @@ export const show = command('show', "Show an asset's columns, contract, coverage
             ]),
           }
         : '',
+      ...(refused ? [] : usage(asset)),
       fileList && !refused
         ? { head: ['File', 'Rows', 'Bytes'], rows: fileList.map(({ path, rows, bytes }) => [path, rows, bytes]) }
         : '',

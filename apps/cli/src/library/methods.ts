@@ -49,6 +49,7 @@ import type { QueryResult } from '@cadastre/sql/plain-values';
 import type { QueryOptions } from '@cadastre/sql/session';
 import type { SyncReport } from '@cadastre/trino/sync';
 import type { SiteReport } from '@cadastre/views/site';
+import type { McpOptions } from './mcp.ts';
 import type { ServeOptions, Serving } from './serve.ts';
 
 /**
@@ -215,8 +216,10 @@ export interface Cadastre extends RecordOperations, QueryOperations {
   /** The same lines in batches, which can be read until `read` returns. */
   streamExport<T>(read: (batches: AsyncIterable<readonly string[]>) => Promise<T>): Promise<T>;
 
-  /** Serves the web app, the API and MetaCat's protocol, until the result or this object is closed. */
+  /** Serves the web app, the API, an Iceberg catalog and MetaCat's protocol, until the result or this object is closed. */
   serve(options?: ServeOptions): Promise<Serving>;
+  /** Serves a workspace to an agent over MCP, on standard input and output, until the input ends. */
+  mcp(folder?: string, options?: McpOptions): Promise<void>;
   /** Writes the catalog's pages as a static site. */
   site(folder: string, options?: SiteOptions): Promise<SiteReport>;
   /** Signs in to the server. */

@@ -102,6 +102,7 @@ export async function openCadastre(folder = '.', options?: CadastreOptions): Pro
     file: fileOperations(context),
     dataset: datasetOperations(context),
     serve: async (...args) => (await import('./serve.ts')).serve(context, ...args),
+    mcp: async (...args) => (await import('./mcp.ts')).mcp(context, ...args),
     async site(...args) {
       const { builtApp } = await import('@cadastre/server/built-app');
       return (await import('@cadastre/operations/site')).site(context, builtApp, ...args);

@@ -5,6 +5,7 @@ import { comparerOf, type Value } from '@cadastre/contract/values';
 import { at, groupBy, sum } from '@cadastre/core/collections';
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import { keyOf } from '@cadastre/cost/prune';
+import { whyNotServed } from '@cadastre/iceberg/check';
 import type { AssetDetail, AssetFile } from './schemas/assets.ts';
 import type { Snapshot } from './snapshot.ts';
 
@@ -36,6 +37,7 @@ export async function detailOf(snapshot: Snapshot, entry: Entry): Promise<AssetD
   return {
     ...snapshot.assetOf(entry),
     location: snapshot.catalog.locationOf(entry),
+    notServed: (await whyNotServed(entry, snapshot.policy)) ?? null,
     contract: contract ? privacy.contract(contract) : null,
     contractProblems: privacy.marks.problems.slice(0, MOST.problems).map((one) => snapshot.policy.problem(one)),
     versions: await versionsOf(snapshot.catalog.workspace, entry, privacy),

@@ -55,7 +55,7 @@ export async function siteData(
   const before = await current();
   // A file that cannot be read may be the one that marks a column as personal.
   if (before.contracts.problems.length > 0) throw problemsFailure(before.contracts.problems);
-  const report = await driftIn(before, drift ? before.catalog.entries : []);
+  const report = await driftIn(before, { entries: drift ? before.catalog.entries : [] });
   const snapshot = await current();
   const { entries } = snapshot.catalog;
   const warnings = report.unchecked.map(

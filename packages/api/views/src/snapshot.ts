@@ -61,7 +61,7 @@ export class Snapshot {
     this.assetsByName = new Map(this.assets.map((asset) => [asset.name, asset]));
   }
 
-  private readonly lineage = once(() => lineageOf(this.contracts));
+  readonly lineage = once(() => lineageOf(this.contracts));
 
   readonly graph = memoized((kind: GraphKind): Graph => {
     const isTroubled = ({ entry, checks }: SnapshotTable): boolean =>

@@ -5,9 +5,13 @@ import { standings } from '@cadastre/catalog/state/verifications';
 import type { Contract } from '@cadastre/contract/contract';
 import { type Finding, failedFiles } from '@cadastre/contract/survey';
 import { fileIndexOf } from '@cadastre/cost/file-index';
+import { whyNotServed } from '@cadastre/iceberg/check';
+import { type Snippets, snippetsFor } from '@cadastre/iceberg/snippets';
 import { assetJson } from '@cadastre/views/asset-json';
 import { fileOf } from '@cadastre/views/detail';
 import type { AssetFile } from '@cadastre/views/schemas/assets';
+import { readConfig } from '@cadastre/workspace/config';
+import type { ServerSettings } from '@cadastre/workspace/settings/server';
 import type { Context } from '../context.ts';
 import { reportPolicy } from '../privacy.ts';
 import { askServer, listFromServer } from '../remote/requests.ts';
@@ -28,12 +32,28 @@ export interface ShownAsset extends ListedAsset {
   readonly behind: readonly string[];
   /** Of a product that is published from here, newest first. */
   readonly versions: readonly ShownVersion[];
+  /** Code that reads it through the server's Iceberg catalog. Null if it is not served there. */
+  readonly snippets: Snippets | null;
+  /** Why it is not. */
+  readonly notServed: string | null;
   readonly fileList?: readonly AssetFile[];
 }
 
+/** Where `serve` can be reached, as far as the settings tell. */
+function serverUrl({ url, host, port, tls }: ServerSettings): string {
+  const name = ['0.0.0.0', '::'].includes(host) ? 'localhost' : host.includes(':') ? `[${host}]` : host;
+  return url ?? `${tls ? 'https' : 'http'}://${name}:${port}`;
+}
+
+const usageOf = (name: string, url: string, notServed: string | null = null) => ({
+  snippets: notServed === null ? snippetsFor(name, url) : null,
+  notServed,
+});
+
 export async function show(context: Context, name: string, { files }: ShowOptions = {}): Promise<ShownAsset> {
   if (context.server) {
-    const asset = await askServer<ShownAsset>(context, 'asset', { name });
+    const detail = await askServer<ShownAsset>(context, 'asset', { name });
+    const asset = { ...detail, ...usageOf(detail.name, context.server, detail.notServed) };
     return files ? { ...asset, fileList: await listFromServer(context, 'asset/files', { name }) } : asset;
   }
   const catalog = await context.catalog();
@@ -56,6 +76,7 @@ export async function show(context: Context, name: string, { files }: ShowOption
     failed: failedFiles(survey).map(({ path, reason }) => ({ path, reason })),
     behind: changedInputs(catalog)(entry),
     versions: await versionsOf(catalog.workspace, entry, privacy),
+    ...usageOf(entry.name, serverUrl(readConfig(catalog.workspace).server), await whyNotServed(entry, policy)),
     ...(records && { fileList: records.map((file) => fileOf(survey, file)) }),
   };
 }

@@ -69,6 +69,7 @@ export const detailSchema = assetSchema.extend({
     'The kept versions of a product that is published from this workspace, newest first',
   ),
   location: z.string(),
+  notServed: text.describe('Why the Iceberg catalog refuses it, if that is known without a look at storage'),
   contract: contractSchema.nullable(),
   contractProblems: names.describe('Mistakes in files that may be its contract. With any, all values are withheld'),
   findings: list(z.object({ code: z.string(), message: z.string() })),

@@ -10,7 +10,12 @@ export const question = (table: string): string =>
   `SELECT count(*) AS n, sum(id) AS total FROM ${table} WHERE day = 7 AND shard = 42`;
 
 /** Writes files of 1,000 rows and five columns each. They are copies of a hundred different ones. */
-export async function writeLake(folder: string, files: number, pathOf: (i: number) => string): Promise<void> {
+export async function writeLake(
+  folder: string,
+  files: number,
+  pathOf: (i: number) => string,
+  nameOf = (_i: number): string => 'part-0.parquet',
+): Promise<void> {
   const contents = await withEngine(async (engine) => {
     const all: Buffer[] = [];
     for (let i = 0; i < 100; i++) {
@@ -22,7 +27,7 @@ export async function writeLake(folder: string, files: number, pathOf: (i: numbe
     return all;
   });
   for (let i = 0; i < files; i++) {
-    const path = join(folder, 'lake', pathOf(i), 'part-0.parquet');
+    const path = join(folder, 'lake', pathOf(i), nameOf(i));
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, at(contents, i % 100));
   }

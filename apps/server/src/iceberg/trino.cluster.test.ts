@@ -44,9 +44,8 @@ test('Trino reads the rows that sql gives, also under conditions and in earlier 
     );
     expect(rows).toEqual(ids.map((id) => [String(id), `s/${id}`]));
   }
-  expect(await trino.texts('SELECT count(*) FROM cadastre.mesh.stock FOR TIMESTAMP AS OF current_timestamp')).toEqual([
-    ['3'],
-  ]);
+  const justNow = "(current_timestamp - INTERVAL '1' SECOND)";
+  expect(await trino.texts(`SELECT count(*) FROM cadastre.mesh.stock FOR TIMESTAMP AS OF ${justNow}`)).toEqual([['3']]);
   expect((await trino.texts('SHOW TABLES FROM cadastre.mesh')).flat()).toEqual(
     expect.arrayContaining(['orders', 'units']),
   );

@@ -32,3 +32,12 @@ test('an index counts, prunes, looks up and iterates in path order', async () =>
   expect(await unbounded.matching(predicate, 'statistics')).toHaveLength(2);
   expect(await index.matching(predicate, 'statistics')).toHaveLength(1);
 });
+
+test('a range of a floating-point column is pruned at both ends, unless NaN could match it', async () => {
+  const { lake, report } = await scanned(
+    Object.fromEntries([1, 2, 3].map((x) => [`t/${x}.parquet`, parquet(`SELECT ${x}::DOUBLE AS x`)])),
+  );
+  const index = fileIndexOf(lake.catalog.surveyOf(report.assets[0]));
+  const matching = async (filter) => pathsOf(await index.matching(predicateOf(parseFilters([filter])), 'statistics'));
+  expect([await matching('x=1.5..2.5'), (await matching('x>=1.5')).length]).toEqual([['2.parquet'], 3]);
+});

@@ -98,15 +98,26 @@ export function keyTest(columns: readonly KeyColumn[], predicate: Predicate): Te
   });
 }
 
-function statsTest(leaf: Leaf, type: string): (stats: ColumnStats, rows: number) => boolean {
+/** NaN is above every number. */
+function holdsForNan(leaf: Leaf, type: string): boolean {
+  if (leaf.kind !== 'compare') return leaf.kind === 'not-null';
+  const literals = readingsOf(leaf, type);
+  return literals.length === 0 || literals.some((literal) => canCompare(leaf.op, literal, Number.NaN, Number.NaN));
+}
+
+/** Whether a row can match whose value of a column is NaN. One cannot in a range with an upper end. */
+export function admitsNan(predicate: Predicate, column: Column): boolean {
+  if (kindOf(column.type) !== 'float') return false;
+  const holds = (leaf: Leaf): boolean => !findColumn([column], leaf.column) || holdsForNan(leaf, column.type);
+  return compile<void>(predicate, (leaf) => () => holds(leaf))();
+}
+
+function statsTest(leaf: Leaf, type: string, mayBeNan: boolean): (stats: ColumnStats, rows: number) => boolean {
   if (leaf.kind === 'null') return ([, , nulls]) => nulls !== 0;
   const parse = parserOf(type);
   const literals = readingsOf(leaf, type);
-  // Bounds leave NaN out, and NaN is above every number.
-  const nanMatches =
-    leaf.kind === 'compare' &&
-    kindOf(type) === 'float' &&
-    literals.some((literal) => canCompare(leaf.op, literal, Number.NaN, Number.NaN));
+  // Bounds leave NaN out.
+  const nanMatches = mayBeNan && holdsForNan(leaf, type);
   return ([min, max, nulls], rows) => {
     if (nulls === rows) return false;
     if (leaf.kind !== 'compare' || literals.length === 0 || nanMatches) return true;
@@ -122,14 +133,19 @@ export function keepsOrder(from: string, to: string): boolean {
   return kindOf(to) === 'timestamp' && (from === 'DATE' || from === 'TIMESTAMP');
 }
 
-function fileTest(leaf: Leaf, survey: Prunable, key: readonly Column[]): Test<FileRecord> {
+function fileTest(
+  leaf: Leaf,
+  survey: Prunable,
+  key: readonly Column[],
+  mayBeNan: (column: Column) => boolean,
+): Test<FileRecord> {
   const column = findColumn(survey.columns, leaf.column);
   if (!column) return () => true;
   if (findColumn(key, column.name)) {
     const test = keyTest(key, leaf);
     return (file) => test(file.partition);
   }
-  const test = statsTest(leaf, column.type);
+  const test = statsTest(leaf, column.type, mayBeNan(column));
   const bySchema = survey.schemas.map((schema): Test<FileRecord> => {
     const { columns } = schema;
     const index = indexOfColumn(columns, column.name);
@@ -193,6 +209,7 @@ export function prune(survey: Prunable, predicate: Predicate, level: PruneLevel)
     byKey([run.value]) ? run.files.filter((file) => byKey(file.partition) && byPartial(file)) : [],
   );
   if (level === 'key') return files;
-  const byStatistics = compile(predicate, (leaf) => fileTest(leaf, survey, key));
+  const mayBeNan = memoized((column: Column) => admitsNan(predicate, column));
+  const byStatistics = compile(predicate, (leaf) => fileTest(leaf, survey, key, mayBeNan));
   return files.filter((file) => liveRows(file) > 0 && byStatistics(file));
 }

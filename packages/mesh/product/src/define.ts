@@ -19,6 +19,9 @@ type ColumnOf<Schema extends z.ZodObject> = keyof Schema['shape'] & string;
 
 type PeriodOf<Schema extends z.ZodObject> = `${'year' | 'month' | 'day'}(${ColumnOf<Schema>})`;
 
+type KeyTermOf<Schema extends z.ZodObject> =
+  ColumnOf<Schema> | PeriodOf<Schema> | `bucket${number}(${ColumnOf<Schema>})`;
+
 export interface Product<Schema extends z.ZodObject = z.ZodObject> {
   /** The asset's name in the catalog and in SQL. */
   readonly name: string;
@@ -32,8 +35,16 @@ export interface Product<Schema extends z.ZodObject = z.ZodObject> {
   readonly subject?: string;
   /** One row. Every row is checked against it. */
   readonly schema: Schema;
-  /** One file is written for each combination of these columns' values, or of `month(time)`, `bucket16(id)` and the like. */
-  readonly partitionKey?: readonly (ColumnOf<Schema> | PeriodOf<Schema> | `bucket${number}(${ColumnOf<Schema>})`)[];
+  /** A folder is written for each combination of these columns' values, or of `month(time)`, `bucket16(id)` and the like. */
+  readonly partitionKey?: readonly KeyTermOf<Schema>[];
+  /** The order of a partition's rows: by what a key may have, `bands16(column)` or `zorder(a, b)`. By default, the source's. */
+  readonly orderBy?: readonly (KeyTermOf<Schema> | `bands${number}(${ColumnOf<Schema>})` | `zorder(${string})`)[];
+  /** The rows in a row group, which is the least that a query can skip. By default, 122,880. */
+  readonly rowGroupRows?: number;
+  /** The most rows in a file. By default a publish writes one file for each partition. */
+  readonly fileRows?: number;
+  /** Columns that get a Bloom filter in each row group, however many values they have. */
+  readonly bloomFilters?: readonly ColumnOf<Schema>[];
   /** The columns whose combinations of values are recorded as coverage. By default, the key's plain columns. */
   readonly dimensions?: readonly ColumnOf<Schema>[];
   /** Columns that are checked, and may be dimensions, but are not written. */

@@ -5,15 +5,15 @@ import { at } from '@cadastre/core/collections';
 import { StorageError } from '@cadastre/core/errors';
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import { FileReader } from '@cadastre/lake/files/read-files';
+import { withRoom } from '@cadastre/lake/query/bounded';
 import { cast, identifier, literal } from '@cadastre/lake/query/quote';
 import { surveyTable } from '@cadastre/lake/survey/survey';
 import type { TableLocation } from '@cadastre/lake/tables/format';
 import { listTable } from '@cadastre/lake/tables/listing';
-import { copiesOf } from '@cadastre/lake/write/write';
+import { planFiles } from '@cadastre/lake/write/write';
 import { sha256Of } from '@cadastre/storage/checksum';
 import { DiskStorage } from '@cadastre/storage/disk/disk';
 import { hashOf } from './hash.ts';
-import { withRoom } from './rows/long-statement.ts';
 import type { Staged, Staging } from './rows/stage.ts';
 import type { Part } from './versions/parts.ts';
 
@@ -34,13 +34,9 @@ export async function batchOf({ engine, plan }: Staging, { table }: Staged): Pro
   return hashOf(sums).slice(0, 16);
 }
 
-export async function writeDraft(
-  { engine, plan, progress }: Staging,
-  { table, order }: Staged,
-  folder: string,
-): Promise<Draft> {
+export async function writeDraft({ engine, plan, progress }: Staging, staged: Staged, folder: string): Promise<Draft> {
   const advice = (): string => "Give it .meta({ data_type: 'VARCHAR' }).";
-  const copies = await withRoom(engine, () => copiesOf(engine, table, { ...plan, order, advice }, folder));
+  const { table, copies } = await planFiles(engine, staged.table, { ...plan, order: staged.order, advice }, folder);
   const report = progress(`files written, of ${copies.length}`);
   // With one thread, row groups end at the same rows on every machine, and so the bytes are the same.
   await engine.run('SET threads = 1');

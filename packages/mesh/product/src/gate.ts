@@ -2,12 +2,12 @@ import { tableTypeOf } from '@cadastre/contract/contract';
 import { currentVersion } from '@cadastre/contract/history';
 import { InputError, StorageError } from '@cadastre/core/errors';
 import { count, few, grouped } from '@cadastre/core/text';
+import { withBoundedEngine, withRoom } from '@cadastre/lake/query/bounded';
 import type { CheckResult } from '@cadastre/quality/checks/model';
 import { criticalChecks } from '@cadastre/quality/gate';
 import type { KnownTables } from './inputs.ts';
 import { type Job, publishCommand } from './job.ts';
 import type { Prepared } from './prepare.ts';
-import { withBoundedEngine, withRoom } from './rows/long-statement.ts';
 import { tableOf } from './versions/parts.ts';
 
 function lineOf({ entity, column, kind, message, samples }: CheckResult): string {

@@ -17,6 +17,7 @@ import { normalType, unknownType } from '@cadastre/contract/type-names';
 import { check, type Path, type Problem, problemsError } from '@cadastre/core/problems';
 import { fold, sameName } from '@cadastre/core/text';
 import { type KeyColumn, keyColumnNamed, sourceOf } from '@cadastre/cost/key';
+import { fileLayoutOf, type TableLayout } from '@cadastre/cost/layout';
 import { isLocation, LOCATION_FORMS } from '@cadastre/storage/schemes';
 import { z } from 'zod';
 import type { Product } from './define.ts';
@@ -39,12 +40,11 @@ export interface Inherited {
 }
 
 /** A product whose definition has been checked. */
-export interface Plan {
+export interface Plan extends TableLayout {
   readonly product: Product;
   readonly contract: Contract;
   readonly rowColumns: readonly RowColumn[];
   readonly columns: readonly Column[];
-  readonly key: readonly KeyColumn[];
   readonly dimensions: readonly RowColumn[];
   /** The same definition, checked again with what it inherits. */
   inheriting(inherited: Inherited): Plan;
@@ -76,6 +76,10 @@ const definitionSchema = z.strictObject({
   subject: z.string().min(1).optional(),
   schema: z.custom((value) => (value as z.ZodType)?.def?.type === 'object', 'Use z.object({ … }) from zod 4.'),
   partitionKey: names,
+  orderBy: names,
+  rowGroupRows: z.number().optional(),
+  fileRows: z.number().optional(),
+  bloomFilters: names,
   dimensions: names,
   omit: names,
   inputs: names,
@@ -196,6 +200,8 @@ export function planOf(
   if (written.every((column) => key.includes(column))) {
     problems.push({ path: ['partitionKey'], message: 'No column is left for the files. Keep one out of the key.' });
   }
+  const layout = fileLayoutOf(written, key, product);
+  if ('problems' in layout) problems.push(...layout.problems);
   const { retention, questions = {} } = product;
   const ages = [...dimensions, ...key.filter(({ derived }) => typeof derived?.transform === 'string')];
   if (product.mode === 'partitions' && !product.partitionKey?.length)
@@ -256,6 +262,7 @@ export function planOf(
     rowColumns,
     columns,
     key,
+    ...layout,
     dimensions,
     inheriting: (more) => planOf(definition, placeOf, more),
   };

@@ -11,11 +11,11 @@ import { CadastreError } from '@cadastre/core/errors';
 import { count, few, fold } from '@cadastre/core/text';
 import { isTime, type KeyColumn, sourceOf } from '@cadastre/cost/key';
 import { keyOf } from '@cadastre/cost/prune';
+import { withBoundedEngine } from '@cadastre/lake/query/bounded';
 import { engineFailure } from '@cadastre/lake/query/engine';
 import { groupsOf } from '@cadastre/lake/query/groups';
 import { withKey } from '@cadastre/lake/query/key-sql';
 import { relationOf } from '@cadastre/lake/query/relation';
-import { withBoundedEngine } from '@cadastre/product/rows/long-statement';
 import { partsOf, refuseLost, tableOf } from '@cadastre/product/versions/parts';
 import { openStorage } from '@cadastre/storage/schemes';
 

@@ -96,7 +96,10 @@ export function liveRows({ rows, deletes }: Pick<FileRecord, 'rows' | 'deletes'>
 export const deletesOf = ({ deletes }: FileRecord): string | undefined => (deletes?.rows ? deletes.digest : undefined);
 
 /** Whether a stored record still describes a file, so that the file need not be opened. Surveys, drift and queries all ask this. */
-export function canReuse(record: FileRecord, now: Pick<FileRecord, 'bytes' | 'stamp'>): boolean {
+export function canReuse(
+  record: Pick<FileRecord, 'bytes' | 'stamp'>,
+  now: Pick<FileRecord, 'bytes' | 'stamp'>,
+): boolean {
   return record.stamp !== undefined && record.stamp === now.stamp && record.bytes === now.bytes;
 }
 

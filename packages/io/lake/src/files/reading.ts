@@ -18,3 +18,6 @@ export const COVERAGE_KEY = 'cadastre.coverage';
 
 /** The key under which a rewritten file keeps the order of its table's columns. */
 export const ORDER_KEY = 'cadastre.columns';
+
+/** The key under which a file keeps the order and the sizes that it was written with, if any were chosen. */
+export const LAYOUT_KEY = 'cadastre.layout';

@@ -9,6 +9,7 @@ import type {
   Survey,
 } from '@cadastre/contract/survey';
 import type { TableMetadata } from '@cadastre/contract/table-metadata';
+import type { TableLayout } from '@cadastre/cost/layout';
 import type { Storage, StoredFile } from '@cadastre/storage/storage';
 import type { FileReader } from '../files/read-files.ts';
 import type { Reading } from '../files/reading.ts';
@@ -83,6 +84,27 @@ export interface Marker {
   readonly isEssential?: boolean;
 }
 
+/** A table whose own engine is to lay it out anew. */
+export interface LayoutRequest {
+  /** As its engine knows it, as far as that can be told. */
+  readonly name: readonly string[];
+  readonly location: string;
+  readonly survey: Survey;
+  /** Left out to merge small files, and no more. */
+  readonly layout?: TableLayout;
+}
+
+/** What the engine of a table with a log can write, and the statements that make it do so. */
+export interface OwnEngine {
+  readonly title: string;
+  /** It partitions by periods and buckets as well as by columns. */
+  readonly derivesKeys: boolean;
+  /** `zorder` places rows in files and does not order them there, so that a file is the least that a query can skip. */
+  readonly order: 'columns' | 'zorder';
+  readonly hasBloomFilters: boolean;
+  statements(request: LayoutRequest): Promise<string[]>;
+}
+
 /** What makes a set of files a table. Every command loads these, so each imports its planner lazily if that is large. */
 export interface TableFormat {
   readonly marker: Marker | null;
@@ -94,6 +116,10 @@ export interface TableFormat {
   readonly hiveRefusal: string | null;
   /** Cadastre may write the rows in a new layout and switch the catalog to it. */
   readonly isRewritable: boolean;
+  /** Set if it is plain Parquet after such a rewrite, which advice therefore leaves to its engine. */
+  readonly ownEngine?: OwnEngine;
+  /** Why its small files cannot be merged where they are, if it has no engine that does so. */
+  readonly compactRefusal?: string;
   /** What the user is told before such a rewrite. */
   readonly rewriteWarning: string | null;
   /** Why a file in the table's folder, which its plan does not mention, is no part of it. */

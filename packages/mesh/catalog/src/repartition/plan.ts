@@ -1,9 +1,20 @@
 import { namesOf } from '@cadastre/contract/columns';
+import { at } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { count, grouped, sameName } from '@cadastre/core/text';
 import { fileIndexOf } from '@cadastre/cost/file-index';
-import { type KeyColumn, keyNamed } from '@cadastre/cost/key';
+import { isWritable, type KeyColumn, keyNamed } from '@cadastre/cost/key';
+import {
+  fileLayoutOf,
+  filesOfPartition,
+  LAYOUT_FLAGS,
+  type LayoutSpec,
+  specOf,
+  type TableLayout,
+} from '@cadastre/cost/layout';
 import { type FileSizes, sizesOf } from '@cadastre/cost/payoff';
+import { keyOf } from '@cadastre/cost/prune';
+import { columnsOfTerm } from '@cadastre/cost/row-order';
 import { stemOf } from '@cadastre/lake/files/formats';
 import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { groupsOf } from '@cadastre/lake/query/groups';
@@ -11,7 +22,8 @@ import { withKey } from '@cadastre/lake/query/key-sql';
 import { relationOf } from '@cadastre/lake/query/relation';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
 import { formatsOf } from '@cadastre/lake/tables/formats';
-import { MAX_COMBINATIONS } from '@cadastre/lake/write/write';
+import { MAX_COMBINATIONS } from '@cadastre/lake/write/stage';
+import { refuseTooManyFiles } from '@cadastre/lake/write/write';
 import { isCatalogUrl, openStorage, parentOf } from '@cadastre/storage/schemes';
 import { isWithin, joinPath, shortPath } from '@cadastre/system/paths';
 import { readConfig } from '@cadastre/workspace/config';
@@ -19,25 +31,23 @@ import { type Catalog, tableFormatOf } from '../catalog.ts';
 import { describerOf } from '../contracts/descriptions.ts';
 import type { Entry } from '../entry.ts';
 import type { TablePrivacy } from '../privacy/table.ts';
+import { type Handover, handoverOf } from './handover.ts';
 
-export interface LayoutFacts extends FileSizes {
-  readonly key: readonly string[];
+export interface LayoutFacts extends FileSizes, LayoutSpec {
   readonly location: string | null;
 }
 
-export interface RepartitionPlan {
+export interface RepartitionPlan extends Pick<Handover, 'product'> {
   readonly asset: string;
   readonly rows: number;
   readonly bytes: number;
   readonly from: LayoutFacts;
   readonly to: LayoutFacts;
-  /** A product is not rewritten here. Its owner changes this line in its definition, and publishes again. */
-  readonly product?: { readonly folder: string; readonly line: string };
   readonly warnings: readonly string[];
 }
 
-export function checkedKey(privacy: TablePrivacy, { survey }: Surveyed, names: readonly string[]): KeyColumn[] {
-  const key = keyNamed(survey.columns, names);
+function checkedKey(privacy: TablePrivacy, { survey }: Surveyed, names: readonly string[] | undefined): KeyColumn[] {
+  const key = names ? keyNamed(survey.columns, names) : keyOf(survey).filter(isWritable);
   if ('problem' in key) throw new InputError(`--key: ${key.problem}`);
   const personal = key.find(
     ({ name, derived }) => typeof derived?.transform !== 'number' && privacy.isPersonal(derived?.source.name ?? name),
@@ -47,10 +57,19 @@ export function checkedKey(privacy: TablePrivacy, { survey }: Surveyed, names: r
   return key;
 }
 
+/** With no key, the asset keeps its own. */
+export function checkedLayout(privacy: TablePrivacy, table: Surveyed, spec: Partial<LayoutSpec>): TableLayout {
+  const key = checkedKey(privacy, table, spec.key);
+  const files = fileLayoutOf(table.survey.columns, key, spec);
+  if (!('problems' in files)) return { key, ...files };
+  const { path, message } = at(files.problems, 0);
+  throw new InputError(`--${LAYOUT_FLAGS[path[0] as keyof LayoutSpec]}: ${message}`);
+}
+
 const isTaken = async (location: string): Promise<boolean> => (await openStorage(location)).exists();
 
 /** Beside the old files, under a name that nothing has. */
-async function targetOf(catalog: Catalog, entry: Entry, key: readonly KeyColumn[], given: string | undefined) {
+async function targetOf(catalog: Catalog, entry: Entry, layout: TableLayout, given: string | undefined) {
   const old = catalog.locationOf(entry);
   if (given !== undefined) {
     const target = catalog.workspace.absolute(given);
@@ -62,7 +81,8 @@ async function targetOf(catalog: Catalog, entry: Entry, key: readonly KeyColumn[
   const parent = parentOf(old);
   if (!parent || old === catalog.workspace.absolute('.'))
     throw new InputError(`There is no place beside ${shortPath(old)}. Give one with --to.`);
-  const words = namesOf(key).map((column) => column.replace(/[^\p{L}\p{N}]+/gu, '_').replace(/_$/, ''));
+  const by = layout.key.length > 0 ? layout.key : (layout.orderBy ?? []).flatMap(columnsOfTerm);
+  const words = namesOf(by).map((column) => column.replace(/[^\p{L}\p{N}]+/gu, '_').replace(/_$/, ''));
   const base = joinPath(
     parent.folder,
     `${stemOf(parent.name).replace(/\.by-[^.]*$|\*$/, '') || 'table'}.by-${words.join('-').slice(0, 60) || 'none'}`,
@@ -104,11 +124,11 @@ export async function planOf(
   catalog: Catalog,
   entry: Entry,
   current: Surveyed,
-  key: readonly KeyColumn[],
+  layout: TableLayout,
   to: string | undefined,
 ): Promise<RepartitionPlan> {
   refuseUnfit(catalog, entry, current);
-  const [{ survey }, { name, origin }] = [current, entry];
+  const [{ survey }, { name, origin }, { key }] = [current, entry, layout];
   const groups = await groupsOf(
     engine,
     withKey(await relationOf(engine, current), key),
@@ -123,9 +143,9 @@ export async function planOf(
         'Use a coarser key, such as month(time) or bucket64(column).',
     );
   }
-  const quoted = namesOf(key).map((column) => `'${JSON.stringify(column).slice(1, -1).replaceAll("'", "\\'")}'`);
+  refuseTooManyFiles(groups, layout);
   const tableFormat = tableFormatOf({ origin, format: survey.format });
-  const location = tableFormat.isRewritable ? await targetOf(catalog, entry, key, to) : null;
+  const location = tableFormat.isRewritable ? await targetOf(catalog, entry, layout, to) : null;
   if (location) await refuseOrphaning(catalog, entry, location);
   const skipped = survey.rejected.length;
   return {
@@ -138,14 +158,11 @@ export async function planOf(
       ...sizesOf(await fileIndexOf(survey).all()),
     },
     to: {
-      key: namesOf(key),
+      ...specOf(layout),
       location,
-      ...sizesOf(groups),
+      ...sizesOf(groups.flatMap(({ rows }) => filesOfPartition(rows, layout).map((part) => ({ rows: part })))),
     },
-    product:
-      origin.kind === 'package'
-        ? { folder: catalog.workspace.absolute(origin.source), line: `partitionKey: [${quoted.join(', ')}],` }
-        : undefined,
+    product: (await handoverOf(catalog, entry, current, layout)).product,
     warnings: [
       tableFormat.rewriteWarning,
       formatsOf(survey).file.rewriteWarning,

@@ -2,9 +2,10 @@ import { leafOf, mapLeaves, parseType, typeText } from '@cadastre/contract/type-
 import { InputError, messageOf, StorageError } from '@cadastre/core/errors';
 import { count } from '@cadastre/core/text';
 import { fileIndexOf } from '@cadastre/cost/file-index';
-import type { KeyColumn } from '@cadastre/cost/key';
+import type { FileLayoutSpec, TableLayout } from '@cadastre/cost/layout';
+import { withBoundedEngine } from '@cadastre/lake/query/bounded';
 import { type Content, contentOf } from '@cadastre/lake/query/content';
-import { type Engine, engineFailure, withEngine } from '@cadastre/lake/query/engine';
+import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { relationOf } from '@cadastre/lake/query/relation';
 import { type Surveyed, surveyPath } from '@cadastre/lake/survey/survey-path';
 import { digestOf } from '@cadastre/lake/tables/digest';
@@ -19,10 +20,10 @@ import { wholeAsset } from '../drift/current.ts';
 import type { Entry } from '../entry.ts';
 import { openCatalog } from '../open.ts';
 import { PrivacyPolicy } from '../privacy/policy.ts';
-import { checkedKey, planOf, type RepartitionPlan } from './plan.ts';
+import { checkedLayout, planOf, type RepartitionPlan } from './plan.ts';
 import { AssetChanged, release, relocate, reserve } from './relocate.ts';
 
-export interface RepartitionOptions {
+export interface RepartitionOptions extends FileLayoutSpec {
   /** Write the new layout and switch to it. Without this, nothing changes. */
   readonly apply?: boolean;
   /** Where to write; by default beside the old files. */
@@ -69,7 +70,7 @@ interface Job {
   readonly old: Surveyed;
   /** Of the listing from before the old files were surveyed. */
   readonly digest: string;
-  readonly key: readonly KeyColumn[];
+  readonly layout: TableLayout;
   readonly target: string;
 }
 
@@ -79,7 +80,7 @@ async function digestNow(catalog: Catalog, entry: Entry): Promise<string> {
 
 /** The old files are only read, and the catalog switches to the new ones last, so it is safe to stop at any point. */
 async function rewrite(engine: Engine, job: Job, { onProgress }: RepartitionOptions) {
-  const { catalog, entry, old, key, target } = job;
+  const { catalog, entry, old, layout, target } = job;
   const { workspace } = catalog;
   const refuseChanged = async (now: Catalog): Promise<void> => {
     if ((await digestNow(now, entry)) === job.digest) return;
@@ -96,9 +97,9 @@ async function rewrite(engine: Engine, job: Job, { onProgress }: RepartitionOpti
   const draft = withSlashes(scratch.pathOf('files'));
   try {
     onProgress?.('Writing the new layout');
-    const [relation, dimensions] = [await relationOf(engine, old), key.filter(({ derived }) => !derived)];
+    const [relation, dimensions] = [await relationOf(engine, old), layout.key.filter(({ derived }) => !derived)];
     const { columns } = old.survey;
-    await writeTable(engine, { relation, columns, key, dimensions, keepsOrder: true }, draft);
+    await writeTable(engine, { ...layout, relation, columns, dimensions, keepsOrder: true }, draft);
     onProgress?.('Comparing it with the old');
     const written = await surveyPath(engine, draft);
     await refuseChanged(catalog);
@@ -135,40 +136,41 @@ async function rewrite(engine: Engine, job: Job, { onProgress }: RepartitionOpti
 async function repartitionOnce(
   workspace: Workspace,
   asset: string,
-  keyNames: readonly string[],
+  key: readonly string[] | undefined,
   options: RepartitionOptions,
 ): Promise<Repartition> {
   const catalog = await openCatalog(workspace);
   const entry = catalog.require(asset);
-  return withEngine(async (engine) => {
+  return withBoundedEngine(async (engine) => {
     // Where this listing fails, the survey fails too, and says why.
     const digest = await digestNow(catalog, entry).catch(() => '');
     const old = await wholeAsset(catalog, entry, engine);
-    const key = checkedKey((await PrivacyPolicy.now(catalog, 'operator')).asset(entry), old, keyNames);
-    const plan = await planOf(engine, catalog, entry, old, key, options.to);
+    const privacy = (await PrivacyPolicy.now(catalog, 'operator')).asset(entry);
+    const layout = checkedLayout(privacy, old, { ...options, key });
+    const plan = await planOf(engine, catalog, entry, old, layout, options.to);
     const target = plan.to.location;
     if (!options.apply || target === null) return { ...plan, applied: false };
     return {
       ...plan,
       applied: true,
-      ...(await rewrite(engine, { catalog, entry, old, digest, key, target }, options)),
+      ...(await rewrite(engine, { catalog, entry, old, digest, layout, target }, options)),
     };
   });
 }
 
 /**
- * Plans a new partition key for an asset, and with `apply` writes it beside the old layout and switches to it. If
+ * Plans a new layout for an asset, by default under its own key, and with `apply` writes it beside the old layout and switches to it. If
  * another command moves, forgets or redescribes the asset meanwhile, it starts again from what that left.
  */
 export async function repartition(
   workspace: Workspace,
   asset: string,
-  keyNames: readonly string[],
+  key: readonly string[] | undefined,
   options: RepartitionOptions = {},
 ): Promise<Repartition> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await repartitionOnce(workspace, asset, keyNames, options);
+      return await repartitionOnce(workspace, asset, key, options);
     } catch (error) {
       if (!(error instanceof AssetChanged) || attempt === ATTEMPTS) throw error;
       options.onProgress?.(`Starting again, because another command changed ${asset}`);

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { InputError } from '@cadastre/core/errors';
+import { fileSpecOf } from '@cadastre/cost/layout';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { literal } from '@cadastre/lake/query/quote';
 import { readWith } from '@cadastre/lake/survey/read-with';
@@ -104,5 +105,14 @@ export async function sourcesDigest(
   const facts = await ('file' in rows ? fileFacts(rows, surroundings) : sqlFacts(engine, plan, rows.sql, surroundings));
   if (schema === undefined || facts === undefined) return undefined;
   const inputs = surroundings.inputs.map(({ version, digest }) => [version.name, digest]);
-  return hashOf([described, mode, plan.key, plan.dimensions, schema, facts, inputs]);
+  return hashOf([
+    described,
+    mode,
+    plan.key,
+    plan.dimensions,
+    schema,
+    facts,
+    inputs,
+    ...Object.entries(fileSpecOf(plan)),
+  ]);
 }

@@ -4,14 +4,14 @@ import { at } from '@cadastre/core/collections';
 import { CadastreError, InputError, messageOf } from '@cadastre/core/errors';
 import { count } from '@cadastre/core/text';
 import { assertComplete } from '@cadastre/database/duckdb-driver';
+import { withRoom } from '@cadastre/lake/query/bounded';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { cast, identifier, literal } from '@cadastre/lake/query/quote';
-import { loadByKey, sortByKey } from '@cadastre/lake/write/write';
+import { loadByKey, sortByKey } from '@cadastre/lake/write/stage';
 import { isDiskFull } from '@cadastre/system/files';
 import type { Plan } from '../plan.ts';
 import { type Compiled, compileColumn } from './compile.ts';
 import { takesJson } from './convert.ts';
-import { type Progress, withRoom } from './long-statement.ts';
 import { refiner } from './refinements.ts';
 import { RowChecker } from './row-checker.ts';
 import type { Source, TableSource } from './source.ts';
@@ -28,7 +28,8 @@ export interface Staging {
   readonly plan: Plan;
   /** Names the product and its source in messages. */
   readonly where: string;
-  readonly progress: Progress;
+  /** Gives a function that is told a running count. */
+  readonly progress: (label: string) => (count: number) => void;
 }
 
 /** The column with each row's place in the source. */

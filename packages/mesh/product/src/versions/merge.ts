@@ -7,12 +7,12 @@ import { type Part, partitionOf } from './parts.ts';
 
 export const contentOf = (part: Part): string => `${partitionOf(part)}${part.record.sha256}`;
 
-/** The files of the next version. A file that is published already stands in for a new one with the same bytes. */
+/** The files of the next version. A file that is published already stands in for one new file with the same bytes. */
 export function merged(mode: Mode, published: readonly Part[], added: readonly Part[], isRepeated: boolean): Part[] {
   if (mode === 'append') {
     if (!isRepeated) return [...published, ...added];
-    const again = new Map(added.map((part) => [contentOf(part), part]));
-    return published.map((part) => (part.file ? part : (again.get(contentOf(part)) ?? part)));
+    const again = groupBy(added, contentOf);
+    return published.map((part) => (part.file ? part : (again.get(contentOf(part))?.shift() ?? part)));
   }
   const present = groupBy(
     published.filter(({ file }) => file),
@@ -20,7 +20,7 @@ export function merged(mode: Mode, published: readonly Part[], added: readonly P
   );
   const replaced = new Set(added.map(partitionOf));
   const kept = mode === 'replace' ? [] : published.filter((part) => !replaced.has(partitionOf(part)));
-  return [...kept, ...added.map((part) => present.get(contentOf(part))?.[0] ?? part)];
+  return [...kept, ...added.map((part) => present.get(contentOf(part))?.shift() ?? part)];
 }
 
 /** Tells whether all of a file's rows are older than the newest values that the retention keeps of some files. Null never is. */

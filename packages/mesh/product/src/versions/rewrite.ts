@@ -3,13 +3,13 @@ import { coverageOf } from '@cadastre/contract/coverage';
 import type { Manifest } from '@cadastre/contract/manifest';
 import { InputError } from '@cadastre/core/errors';
 import { keyText } from '@cadastre/cost/key';
+import { withRoom } from '@cadastre/lake/query/bounded';
 import { holdsValue } from '@cadastre/lake/query/holds-value';
 import { bound, cast, identifier, literal, typeName } from '@cadastre/lake/query/quote';
 import { relationOf } from '@cadastre/lake/query/relation';
-import { sortByKey } from '@cadastre/lake/write/write';
+import { sortByKey } from '@cadastre/lake/write/stage';
 import type { PublishOptions } from '../job.ts';
 import type { Plan, RowColumn } from '../plan.ts';
-import { withRoom } from '../rows/long-statement.ts';
 import type { Staged, Staging } from '../rows/stage.ts';
 import { type Part, tableOf } from './parts.ts';
 

@@ -25,6 +25,11 @@ export function schemaOffsets(footer: Buffer, elements: number): number[] | unde
 }
 
 const PARSERS = { ...DEFAULT_PARSERS, ...EXACT_TIMES } as ParquetParsers;
+
+/** All that a footer says. It comes with its trailer. */
+export const parseWholeFooter = (footer: Buffer): FileMetaData =>
+  parquetMetadata(footer, { parsers: PARSERS, geoparquet: false });
+
 const decoder = new TextDecoder();
 
 /** A struct of parquet.thrift, with its fields by number. */
@@ -63,7 +68,7 @@ let last: { head: Buffer; metadata: FileMetaData; leaves: readonly SchemaElement
  */
 export function parseFooter(footer: Buffer, keys: ReadonlySet<string>): FileMetaData {
   if (!last || footer.length < last.head.length || last.head.compare(footer, 0, last.head.length) !== 0) {
-    const metadata = parquetMetadata(footer, { parsers: PARSERS, geoparquet: false });
+    const metadata = parseWholeFooter(footer);
     const end = schemaOffsets(footer, metadata.schema.length)?.at(-1);
     const leaves = metadata.schema.filter(({ type }) => type);
     last = end ? { head: Buffer.from(footer.subarray(0, end)), metadata, leaves } : undefined;

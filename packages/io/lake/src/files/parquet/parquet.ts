@@ -16,7 +16,7 @@ const GEO_KEY = 'geo';
 const KEYS = new Set([COVERAGE_KEY, ORDER_KEY, ARROW_KEY, SPARK_KEY, GEO_KEY]);
 const MAX_FOOTER_BYTES = 256_000_000;
 
-async function footerOf(storage: Storage, { path, bytes }: StoredFile): Promise<Buffer> {
+export async function footerOf(storage: Storage, { path, bytes }: StoredFile): Promise<Buffer> {
   const read = await storage.read(path, Math.max(0, bytes - storage.readAheadBytes), bytes);
   const tail = Buffer.from(read.buffer, read.byteOffset, read.length);
   const magic = tail.toString('latin1', tail.length - 4);
@@ -33,7 +33,7 @@ async function footerOf(storage: Storage, { path, bytes }: StoredFile): Promise<
   return Buffer.from(whole.buffer, whole.byteOffset, whole.length);
 }
 
-function noted({ key_value_metadata: pairs }: FileMetaData, wanted: string): string | undefined {
+export function noted({ key_value_metadata: pairs }: FileMetaData, wanted: string): string | undefined {
   if (pairs) for (const pair of pairs) if (pair.key === wanted) return pair.value;
   return undefined;
 }
@@ -70,7 +70,7 @@ interface Known extends Hints {
 /** The files of a table mostly share a schema, so the last one is kept. */
 let last: Known | undefined;
 
-function knownShape(metadata: FileMetaData): Known {
+export function knownShape(metadata: FileMetaData): Known {
   const elements = metadata.schema;
   const arrow = noted(metadata, ARROW_KEY);
   const isGeoParquet = noted(metadata, GEO_KEY) === undefined ? undefined : true;

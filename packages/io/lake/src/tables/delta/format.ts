@@ -8,6 +8,13 @@ export const DELTA: TableFormat = {
   hiveRefusal:
     "it is a Delta table, whose folders hold deleted rows too. Query it through Trino's Delta Lake connector",
   isRewritable: true,
+  ownEngine: {
+    title: 'Spark with Delta Lake',
+    derivesKeys: false,
+    order: 'zorder',
+    hasBloomFilters: false,
+    statements: async (request) => (await import('./statements.ts')).deltaStatements(request),
+  },
   rewriteWarning: 'The new layout is plain Parquet, without the Delta log and its history.',
   reasonToSkip: (path) =>
     path.startsWith(`${LOG_FOLDER}/`) ? "a Delta table's log" : "not in the Delta table's current version",

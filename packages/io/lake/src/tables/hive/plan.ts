@@ -7,6 +7,7 @@ import { splitPath } from '@cadastre/system/paths';
 import { LEAVE_OUT } from '../contents.ts';
 import type { PlanContext, PlannedFile, TableLocation, TablePlan } from '../format.ts';
 import { isOwnFile } from '../roots.ts';
+import { replacedFiles } from './compaction.ts';
 import { type DataFiles, dataFilesOf, rejection } from './data-files.ts';
 import { type PathValues, pathReader } from './path-values.ts';
 import { ONLY_PARTITIONS } from './paths.ts';
@@ -98,5 +99,8 @@ export async function planHive(
   listing: readonly StoredFile[],
   context: PlanContext,
 ): Promise<TablePlan> {
-  return planPaths(table, await dataFilesOf(table, listing, context));
+  const replaced = await replacedFiles(table.storage, listing, context.previous);
+  const gone = new Set(replaced.map(({ path }) => path));
+  const data = await dataFilesOf(table, gone.size ? listing.filter(({ path }) => !gone.has(path)) : listing, context);
+  return planPaths(table, { ...data, rejected: [...data.rejected, ...replaced] });
 }

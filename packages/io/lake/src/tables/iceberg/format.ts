@@ -10,6 +10,14 @@ export const ICEBERG: TableFormat = {
   hiveRefusal:
     "it is an Iceberg table, whose folders hold deleted rows too. Query it through Trino's Iceberg connector",
   isRewritable: true,
+  ownEngine: {
+    title: 'Spark with Iceberg',
+    derivesKeys: true,
+    // Its Z-order interleaves the bytes of values and not their ranks, so its effect cannot be told from ours.
+    order: 'columns',
+    hasBloomFilters: true,
+    statements: async (request) => (await import('./statements.ts')).icebergStatements(request),
+  },
   rewriteWarning: "The new layout is plain Parquet, without Iceberg's metadata and its snapshots.",
   reasonToSkip: (path) =>
     path.startsWith(`${METADATA_FOLDER}/`)

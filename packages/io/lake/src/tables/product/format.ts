@@ -13,6 +13,7 @@ export const PRODUCT: TableFormat = {
   hiveRefusal: null,
   // Its owner changes the definition and publishes again.
   isRewritable: false,
+  compactRefusal: "a product's manifest names its files",
   rewriteWarning: null,
   plan: async (table, listing, context) =>
     table.format

@@ -7,6 +7,7 @@ export const SPARK: TableFormat = {
   statesColumns: false,
   hiveRefusal: null,
   isRewritable: true,
+  compactRefusal: "a Spark stream's log names its files",
   rewriteWarning: null,
   plan: async (table, listing, context) => (await import('./plan.ts')).planSpark(table, listing, context),
 };

@@ -1,10 +1,7 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { messageOf } from '@cadastre/core/errors';
-import { type Engine, withEngine } from '@cadastre/lake/query/engine';
 import { isDiskFull } from '@cadastre/system/files';
-
-/** Gives a function that is told a running count. */
-export type Progress = (label: string) => (count: number) => void;
+import { type Engine, withEngine } from './engine.ts';
 
 /** Work that needs more spills to disk. */
 const FIRST_MEGABYTES = Math.max(300, 75 * availableParallelism());

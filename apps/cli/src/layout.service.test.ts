@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ListObjectsV2Command } from '@aws-sdk/client-s3';
+import { GetObjectCommand, ListObjectsV2Command } from '@aws-sdk/client-s3';
 import { BIN, folderWith, parquet, start, tempFolder } from '@cadastre/testing';
 import { startS3 } from '@cadastre/testing/s3';
 import { expect, onTestFinished, test } from 'vitest';
@@ -33,7 +33,7 @@ test('calibrate only reads a bucket, and repartition writes beside the old objec
   await run('scan', url, '--owner', 'ops');
   const question = "SELECT count(*) AS n, sum(id % 1000) AS total FROM t WHERE k = 'c/d'";
   const answer = await run('sql', question);
-  const { stores } = await run('advise', 't', '--prove');
+  const { stores } = await run('advise', 't', '--model', 'simple', '--prove');
   expect(stores).toMatchObject([{ key: ['k'], proof: { notes: [] } }]);
   await run('repartition', 't', '--key', 'k', '--apply');
   expect((await keys()).filter((key) => !before.includes(key))).toEqual([
@@ -43,4 +43,15 @@ test('calibrate only reads a bucket, and repartition writes beside the old objec
   await run('refresh');
   expect(await run('list')).toMatchObject([{ name: 't', owner: 'ops', partitionKey: ['k'], rows: 200_000 }]);
   expect(await run('sql', question)).toEqual(answer);
+
+  const copied = await server.client.send(
+    new GetObjectCommand({ Bucket: server.bucket, Key: 'data/t.by-k/k=a%20b/part-0.parquet' }),
+  );
+  await server.put('data/t.by-k/k=a%20b/part-1.parquet', await copied.Body.transformToByteArray());
+  expect(await run('compact', 't', '--apply')).toMatchObject({ applied: true, filesBefore: 3, filesAfter: 2 });
+  expect((await keys()).filter((key) => key.includes('k=a%20b'))).toEqual([
+    expect.stringMatching(/part-0-m\d+.parquet$/),
+  ]);
+  expect(await run('sql', 'SELECT count(*)::INT AS n FROM t')).toEqual([{ n: 300_000 }]);
+  await run('drift');
 });

@@ -1,9 +1,9 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { Catalog } from '@cadastre/catalog/catalog';
 import { repartition } from '@cadastre/catalog/repartition/repartition';
-import { BIN, cadastre, folderWith, parquet, REPOSITORY, start } from '@cadastre/testing';
+import { cadastre, folderWith, parquet, REPOSITORY } from '@cadastre/testing';
+import { killedAt } from '@cadastre/testing/killer';
 import { TestLake } from '@cadastre/testing/lake';
 import { Workspace } from '@cadastre/workspace/workspace';
 import { expect, test } from 'vitest';
@@ -42,7 +42,7 @@ test('what sql answered is the workload, unless it was told not to log', async (
   expect((await cadastre(folder, 'advise', 't')).stderr).toContain('Nothing in the query log can be priced for t');
   for (const more of [[], [], ['--no-log'], ['--explain']])
     await cadastre(folder, 'sql', 'SELECT id FROM t WHERE k = 1', ...more);
-  expect((await cadastre(folder, 'advise', 't', '--json')).json).toMatchObject({
+  expect((await cadastre(folder, 'advise', 't', '--model', 'simple', '--json')).json).toMatchObject({
     workload: { priced: 2 },
     stores: [{ key: ['k'], saving: 1200 }],
   });
@@ -94,34 +94,14 @@ test('measure --json prints its value also when the report goes to a file', asyn
   expect([json.rows, readFileSync(file, 'utf8')]).toEqual([2200, expect.stringContaining('| mesh |')]);
 });
 
-/** Kills its process just before the nth change that it makes to the file system. */
-const KILLER = `import fs from 'node:fs';
-import { syncBuiltinESMExports } from 'node:module';
-let left = Number(process.env.KILL_AT);
-for (const name of ['mkdirSync', 'writeFileSync', 'renameSync', 'rmSync']) {
-  const real = fs[name];
-  fs[name] = (...args) => (--left === 0 ? process.kill(process.pid, 'SIGKILL') : real(...args));
-}
-syncBuiltinESMExports();`;
-
 test('kill -9 at any step of a repartition loses no row, and leaves one readable asset', async () => {
-  const [original, tools] = [await workspace(), await folderWith({ 'killer.mjs': KILLER })];
-  const args = [
-    '--import',
-    pathToFileURL(join(tools, 'killer.mjs')).href,
-    BIN,
-    'repartition',
-    't',
-    '--key',
-    'k',
-    '--apply',
-  ];
+  const original = await workspace();
   const keysSeen = new Set();
   for (let step = 1, code = null; code === null; step++) {
     const lake = new TestLake();
     const { root } = lake.workspace;
     cpSync(original, root, { recursive: true });
-    ({ code } = await start(root, process.execPath, args, { KILL_AT: String(step) }).done);
+    ({ code } = await killedAt(step, root, 'repartition', 't', '--key', 'k', '--apply'));
     expect([null, 0]).toContain(code);
     const isWhole = async () => {
       expect(await lake.rows('SELECT count(*), sum(id * (k + 1)) FROM t')).toEqual([[900, 809_700]]);

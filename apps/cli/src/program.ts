@@ -7,6 +7,7 @@ import { build } from './commands/build.ts';
 import { calibrate } from './commands/calibrate.ts';
 import { category } from './commands/category.ts';
 import { acceptDrop, check } from './commands/check.ts';
+import { compact } from './commands/compact.ts';
 import { contract } from './commands/contract.ts';
 import { dataset } from './commands/dataset.ts';
 import { diff } from './commands/diff.ts';
@@ -46,7 +47,7 @@ const GROUPS: Groups = {
   'Ship a product:': [init, publish, rollback, gc, diff, release, verify],
   'Erase personal data:': [locate, withdraw],
   'Check contracts:': [entity, validate, check, acceptDrop, contract],
-  'Choose a layout:': [measure, calibrate, advise, repartition],
+  'Choose a layout:': [measure, calibrate, advise, repartition, compact],
   'Track files:': [query, file, dataset, namespace, category, namedQuery],
   'Import and export:': [importCommand, exportCommand],
   'Access control:': [user, role, audit],

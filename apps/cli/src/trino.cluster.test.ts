@@ -191,3 +191,25 @@ test("a product's other versions, which share its folder, stay out of its table"
   ]);
   expect(await total()).toEqual([320, 320]);
 });
+
+test("a cluster's own list of queries is a workload, from its API and from its system table", async () => {
+  const { workspace } = await described({ 'raw/logged-rows/0.parquet': parquet('SELECT range AS id FROM range(9)') });
+  const schema = useTrino(workspace);
+  const run = (...args) => cadastre(workspace.root, ...args);
+  await run('engine', 'sync');
+  const settings = trinoSettings(workspace);
+  const client = new TrinoClient(settings);
+  await client.texts(`SELECT approx_distinct(id) FROM hive.${schema}.logged_rows WHERE id = 77`);
+
+  const listed = await fetch(new URL('/v1/query', settings.url), { headers: { 'X-Trino-User': 'ops' } });
+  writeFileSync(join(workspace.root, 'api.json'), await listed.text());
+  const rows = await client.texts('SELECT state, query FROM system.runtime.queries');
+  const lines = [['state', 'query'], ...rows].map((row) => row.map((text) => `"${text.replaceAll('"', '""')}"`).join());
+  writeFileSync(join(workspace.root, 'table.csv'), lines.join('\n'));
+  for (const log of ['api.json', 'table.csv']) {
+    const { code, stdout, stderr } = await run('advise', '--workload', log, '--json');
+    expect(code, stderr).toBe(0);
+    expect(JSON.parse(stdout).assets).toMatchObject([{ asset: 'logged-rows', verdict: 'keep', layout: { key: [] } }]);
+    expect(stderr).toContain('1 query that no row can match');
+  }
+});

@@ -1,57 +1,45 @@
-import type { Repartition } from '@cadastre/catalog/repartition/repartition';
-import { byteSize, count, few } from '@cadastre/core/text';
-import { keyText } from '@cadastre/cost/key';
+import { byteSize, count } from '@cadastre/core/text';
+import { layoutText } from '@cadastre/cost/layout';
 import type { RepartitionOptions } from '@cadastre/operations/layout/repartition';
-import type { Block } from '@cadastre/output/document';
 import { shortPath } from '@cadastre/system/paths';
 import { command } from '../command.ts';
 import { type Common, report, setExit } from '../io.ts';
+import { rowCount } from '../layout-options.ts';
 import { keyList } from '../option-values.ts';
 
-const shown = (path: string): string => shortPath(path);
-
-function outcomeOf({ asset, product, verified, oldFiles = [], to }: Repartition): Block[] {
-  if (product) {
-    return [
-      `${asset} is a published product, so nothing is rewritten here. In its defineProduct, set`,
-      `  ${product.line}`,
-      `and run "cadastre publish ${shown(product.folder)}", then "cadastre build".`,
-    ];
-  }
-  if (!verified) return ['Nothing was changed. Add --apply to write the new layout and switch the catalog to it.'];
-  const items = [
-    `Both layouts hold ${count(verified.rows, 'row')} with the checksum ${verified.checksum}.`,
-    `${asset} is now read from ${shown(to.location ?? '')}. Whatever writes to it has to write there from now on.`,
-    `The old files are out of the catalog, and stay until you remove them: ${few(oldFiles.map(shown))}`,
-    '"cadastre drift" reports anything that is written there.',
-  ];
-  return [{ items }];
-}
-
-export const repartition = command('repartition', 'Rewrite an asset under another partition key', [
+export const repartition = command('repartition', 'Rewrite an asset under another key or order', [
   'repartition orders --key "country,month(placed_at)"',
-  'repartition orders --key "bucket64(customer_id)" --apply',
+  'repartition orders --key none --order-by "bands16(customer_id),total" --file-rows 1000000 --apply',
 ])
   .argument('<asset>')
-  .requiredOption('--key <columns>', 'columns, year(time), month(time), day(time), bucket16(column); or none', keyList)
+  .option(
+    '--key <columns>',
+    'columns, year(time), month(time), day(time), bucket16(column), or none; by default it stays',
+    keyList,
+  )
+  .option('--order-by <terms>', 'the order of rows: what a key may have, bands16(column) or zorder(a,b)', keyList)
+  .option('--row-group-rows <n>', 'the rows in a row group; by default 122880', rowCount)
+  .option('--file-rows <n>', 'the most rows in a file; by default a partition is one file', rowCount)
+  .option('--bloom-filters <columns>', 'columns to write Bloom filters for', keyList)
   .option('--apply', 'write the new layout, compare it with the old and switch the catalog; otherwise only plan')
   .option('--to <location>', 'a new folder, or a URL in a bucket; by default beside the old files')
   .runs(async (cadastre, asset: string, options: Common & RepartitionOptions) => {
     const result = await cadastre.repartition(asset, options);
+    const { rewriteBlocks } = await import('@cadastre/measure/advice/next-steps');
     report(options, result, () => [
       `${result.asset}: ${count(result.rows, 'row')}, ${byteSize(result.bytes)}.`,
       {
         head: ['Layout', 'Key', 'Files', 'Rows in smallest', 'in median', 'Location'],
         rows: Object.entries({ old: result.from, new: result.to }).map(([which, one]) => [
           which,
-          keyText(one.key),
+          layoutText(one),
           one.files,
           one.smallestFile,
           one.medianFile,
-          one.location && shown(one.location),
+          one.location && shortPath(one.location),
         ]),
       },
-      ...outcomeOf(result),
+      ...rewriteBlocks(result),
     ]);
     setExit({ unreachable: result.engineErrors.length > 0 });
   });

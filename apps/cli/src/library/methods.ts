@@ -1,4 +1,4 @@
-import type { Advice } from '@cadastre/advisor/advise';
+import type { MeshAdvice } from '@cadastre/advisor/advise-all';
 import type { Measurement } from '@cadastre/advisor/measure';
 import type { DriftReport } from '@cadastre/catalog/drift/drift';
 import type { SearchHit } from '@cadastre/catalog/find/search';
@@ -12,7 +12,14 @@ import type { ListedAsset } from '@cadastre/operations/catalog/list';
 import type { Refreshed, WatchOptions } from '@cadastre/operations/catalog/refresh';
 import type { ForgetOptions, Scanned, ScanOptions } from '@cadastre/operations/catalog/scan';
 import type { ShownAsset, ShowOptions } from '@cadastre/operations/catalog/show';
-import type { AdviseOptions, Calibrated, CalibrateOptions } from '@cadastre/operations/layout/advise';
+import type {
+  AdviseAllOptions,
+  Advised,
+  AdviseOptions,
+  Calibrated,
+  CalibrateOptions,
+} from '@cadastre/operations/layout/advise';
+import type { Compacted, CompactOptions } from '@cadastre/operations/layout/compact';
 import type { MeasureOptions } from '@cadastre/operations/layout/measure';
 import type { Repartitioned, RepartitionOptions } from '@cadastre/operations/layout/repartition';
 import type { Initialized, InitOptions } from '@cadastre/operations/product/init';
@@ -194,10 +201,14 @@ export interface Cadastre extends RecordOperations, QueryOperations {
   measure(scenario?: string, options?: MeasureOptions): Promise<Measurement>;
   /** Measures what opening a file costs on the storage of an asset or a path. */
   calibrate(target?: string, options?: CalibrateOptions): Promise<Calibrated>;
-  /** The cheapest partition key for the workload of an asset or a scenario. */
-  advise(target?: string, options?: AdviseOptions): Promise<Advice>;
-  /** Plans a rewrite under another partition key, and with `apply` carries it out. */
-  repartition(asset: string, options: RepartitionOptions): Promise<Repartitioned>;
+  /** The cheapest layout for the workload of an asset, or the cheapest keys for a scenario, by default the workspace's own. */
+  advise(target?: string, options?: AdviseOptions): Promise<Advised>;
+  /** Ranks all assets by what a new layout would save on the logged queries, or on a workload. */
+  adviseAll(options?: AdviseAllOptions): Promise<MeshAdvice>;
+  /** Plans a rewrite under another key, order or sizes, and with `apply` carries it out. */
+  repartition(asset: string, options?: RepartitionOptions): Promise<Repartitioned>;
+  /** Plans how small files are merged in their partitions, and with `apply` merges them. */
+  compact(asset: string, options?: CompactOptions): Promise<Compacted>;
 
   /**
    * The registry's files.

@@ -85,6 +85,8 @@ export async function openCadastre(folder = '.', options?: CadastreOptions): Pro
     measure: async (...args) => (await import('@cadastre/operations/layout/measure')).measure(context, ...args),
     calibrate: async (...args) => (await import('@cadastre/operations/layout/advise')).calibrate(context, ...args),
     advise: async (...args) => (await import('@cadastre/operations/layout/advise')).advise(context, ...args),
+    adviseAll: async (...args) => (await import('@cadastre/operations/layout/advise')).adviseAll(context, ...args),
+    compact: async (...args) => (await import('@cadastre/operations/layout/compact')).compact(context, ...args),
     repartition: async (...args) =>
       (await import('@cadastre/operations/layout/repartition')).repartition(context, ...args),
     import: async (...args) => (await import('@cadastre/operations/registry/transfer')).importRecords(context, ...args),

@@ -87,7 +87,8 @@ const EVENTS = parquet(`SELECT TIMESTAMP '2024-01-01' + to_minutes(i * 20) AS ts
 async function advised(sql, options = {}, files = { 'events/0.parquet': EVENTS }) {
   const { lake } = await scanned(files);
   const workload = join(await folderWith({ 'q.sql': sql }), 'q.sql');
-  const again = (more = {}) => advise('events', { workload, constant: 500, ...options, ...more }, lake.workspace.root);
+  const again = (more = {}) =>
+    advise('events', { workload, model: 'simple', constant: 500, ...options, ...more }, lake.workspace.root);
   return { lake, again, advice: await again() };
 }
 
@@ -166,15 +167,6 @@ test('CSV is read whole, and the Parquet that replaces it is not', async () => {
 test('a value that no row has is pointed out, because it makes its key look free', async () => {
   const { advice } = await advised("FROM events WHERE kind = 'K1'; FROM events WHERE kind = 'k1'");
   expect(advice.warnings).toEqual([expect.stringMatching(/1 query that no row can match.*'K1'/)]);
-});
-
-test('the refined model sees that bounds already prune files that are in order', async () => {
-  const part = (i) => parquet(`SELECT * FROM (${EVENTS.select}) WHERE month(ts) = ${i + 1}`);
-  const files = Object.fromEntries([0, 1, 2, 3].map((i) => [`events/${i}.parquet`, part(i)]));
-  const { advice, again } = await advised(MONTH, {}, files);
-  expect(advice.stores[0].verdict).toBe('change');
-  // One file, and 31 days of 72 rows in the selected column and the filtered one.
-  expect((await again({ model: 'refined' })).stores[0]).toMatchObject({ verdict: 'keep', cost: 500 + 31 * 72 * 2 });
 });
 
 test('a proof writes and times each layout, and leaves nothing behind', async () => {

@@ -30,7 +30,7 @@ test('a product follows the advice for its declared questions by changing the li
   expect(await release({ questions })).not.toContain('unmeasured');
 
   // The plain column would be cheaper, but it is personal data.
-  const { stores } = await advise('visits', { constant: 20 }, lake.workspace.root);
+  const { stores } = await advise('visits', { model: 'simple', constant: 20 }, lake.workspace.root);
   const { product } = await repartition(lake.workspace, 'visits', stores[0].key);
   expect(product.line).toBe("partitionKey: ['month(day)', 'bucket16(email)'],");
   await release({ questions, ...new Function(`return { ${product.line} }`)() });

@@ -43,6 +43,14 @@ function pathTests({ options }: TableLocation, survey: Survey, predicate: Predic
   return { enter, isNeeded };
 }
 
+/** The files that are now in the folders that a predicate could match, and the test of whether a file is among those. */
+export async function listMatching(table: TableLocation, survey: Survey, predicate: Predicate) {
+  const { enter, isNeeded } = pathTests(table, survey, predicate);
+  // All that lies below a partitioned table is its own, which a listing that enters no partition would not show.
+  const listing = await listTable(survey.partitionKey.length ? { ...table, shared: false } : table, enter);
+  return { listed: new Map(listing.filter(isNeeded).map((file) => [file.path, file])), isNeeded };
+}
+
 /** The survey, with today's stamps, if every folder that the predicate could match is as the survey has it. */
 async function confirm(
   table: TableLocation,
@@ -50,10 +58,7 @@ async function confirm(
   predicate: Predicate,
   engine: Engine,
 ): Promise<Survey | undefined> {
-  const { enter, isNeeded } = pathTests(table, survey, predicate);
-  // All that lies below a partitioned table is its own, which a listing that enters no partition would not show.
-  const listing = await listTable(survey.partitionKey.length ? { ...table, shared: false } : table, enter);
-  const listed = new Map(listing.filter(isNeeded).map((file) => [file.path, file]));
+  const { listed, isNeeded } = await listMatching(table, survey, predicate);
   const expected = await fileIndexOf(survey).matching(predicate, 'key');
   const rejected = survey.rejected.filter(isNeeded);
   const isListed = ({ path, bytes }: StoredFile): boolean => listed.get(path)?.bytes === bytes;

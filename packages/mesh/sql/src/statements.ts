@@ -12,6 +12,8 @@ export interface Statement {
   readonly place: string;
   /** Why it is known to be unusable before it is parsed. */
   readonly fault?: string;
+  /** How often it ran, if not once. */
+  readonly times?: number;
 }
 
 const OPENING = /--|\/\*|(?<![\w$])[eE]'|['";]|(?<![\w$])\$(?:[A-Za-z_]\w*)?\$|[\w$]+|\S/g;

@@ -3,8 +3,8 @@ import { type EngineSync, renewMetadata, syncEngineIfUsed } from '../catalog/der
 import type { Context } from '../context.ts';
 
 export interface RepartitionOptions extends Omit<catalog.RepartitionOptions, 'onProgress'> {
-  /** Columns, or terms such as `month(placed_at)`. An empty key means no partitions. */
-  readonly key: readonly string[];
+  /** Columns, or terms such as `month(placed_at)`. An empty key means no partitions. By default the key stays. */
+  readonly key?: readonly string[];
 }
 
 export type Repartitioned = catalog.Repartition & EngineSync;
@@ -12,9 +12,10 @@ export type Repartitioned = catalog.Repartition & EngineSync;
 export async function repartition(
   context: Context,
   asset: string,
-  { key, apply, to }: RepartitionOptions,
+  { key, apply, to, orderBy, rowGroupRows, fileRows, bloomFilters }: RepartitionOptions = {},
 ): Promise<Repartitioned> {
-  const options = { apply, to: context.path(to), onProgress: context.step };
+  const layout = { orderBy, rowGroupRows, fileRows, bloomFilters };
+  const options = { ...layout, apply, to: context.path(to), onProgress: context.step };
   const report = await catalog.repartition(
     apply ? context.workspaceToChange() : context.workspace(),
     asset,

@@ -7,6 +7,7 @@ import { openCatalog } from '@cadastre/catalog/open';
 import { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
 import { unionNamed } from '@cadastre/catalog/unions';
 import { type Column, requireColumn } from '@cadastre/contract/columns';
+import { groupBy } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { suggest } from '@cadastre/core/suggest';
 import { sameName } from '@cadastre/core/text';
@@ -14,9 +15,7 @@ import { ANYTHING, predicateOf } from '@cadastre/cost/predicate';
 import type { Constant, StorageFormat } from '@cadastre/cost/price';
 import { stemOf } from '@cadastre/lake/files/formats';
 import type { Engine } from '@cadastre/lake/query/engine';
-import { loggedStatements } from '@cadastre/sql/query-log';
-import { statementsInFile } from '@cadastre/sql/statements';
-import { shortPath } from '@cadastre/system/paths';
+import { tableName } from '@cadastre/trino/cluster';
 import { readConfig } from '@cadastre/workspace/config';
 import { constantOf } from '@cadastre/workspace/constant';
 import { Workspace } from '@cadastre/workspace/workspace';
@@ -26,6 +25,8 @@ import { openScenario, pricingOf } from '../measure.ts';
 import { type Model, modelOf } from '../model.ts';
 import { Rows } from '../rows.ts';
 import { type RowsNamed, sqlWorkload } from './sql-workload.ts';
+import { type Script, scriptOf } from './statements.ts';
+import { withStandIns } from './withheld-values.ts';
 import { declaredQueries, queryOf, type Workload, workloadOf } from './workload.ts';
 
 export interface CaseOptions {
@@ -33,7 +34,7 @@ export interface CaseOptions {
   readonly arrangement?: string;
   /** Of a scenario; by default its first. */
   readonly mix?: string;
-  /** A file of SQL statements. */
+  /** A file of SQL statements, or a Trino query log. */
   readonly workload?: string;
   /** Take the statements that `cadastre sql` has logged. */
   readonly log?: boolean;
@@ -43,6 +44,8 @@ export interface CaseOptions {
 export interface Case {
   /** The asset or the arrangement. */
   readonly name: string;
+  /** Left out for a scenario. */
+  readonly asset?: { readonly catalog: Catalog; readonly entry: Entry };
   readonly rows: Rows;
   readonly splitBy?: Column;
   readonly stores: readonly NamedStore[];
@@ -55,20 +58,19 @@ export interface Case {
   readonly warnings: readonly string[];
 }
 
-function statementWorkload(rows: Rows, file: string | undefined, workspace: Workspace | undefined, named: RowsNamed) {
-  const [source, statements] =
-    file === undefined
-      ? ['the query log', loggedStatements(workspace ?? Workspace.require())]
-      : [shortPath(resolve(file)), statementsInFile(resolve(file))];
-  return sqlWorkload(rows.engine, source, statements, rows.columns, named);
-}
-
-/** The assets that a name in a statement stands for. */
-function assetsNamed(catalog: Catalog): (name: string) => readonly Entry[] {
+/** The assets that a name in a statement stands for. A cluster has them in schemas of its own, and under plainer names. */
+export function assetsNamed(catalog: Catalog, isTrino: boolean): (name: string) => readonly Entry[] {
   const { unions } = readConfig(catalog.workspace);
-  return (name) => {
+  const exactly = (name: string): readonly Entry[] => {
     const found = catalog.named(name);
     return unionNamed(catalog, unions, name) ?? (found.length === 1 ? found : []);
+  };
+  const synced = groupBy(catalog.entries, ({ name }) => tableName(name));
+  return (name) => {
+    if (!isTrino || exactly(name).length > 0) return exactly(name);
+    const table = name.slice(name.indexOf('/') + 1);
+    const found = synced.get(tableName(table)) ?? [];
+    return found.length === 1 ? found : exactly(table);
   };
 }
 
@@ -77,28 +79,37 @@ async function personalIn(catalog: Catalog, entries: readonly Entry[]): Promise<
   return entries.flatMap((entry) => policy.asset(entry).withheld());
 }
 
-async function assetCase(engine: Engine, catalog: Catalog, name: string, options: CaseOptions): Promise<Case> {
+/** With no script, the workload is that of the options, or else the product's questions or the log. */
+export async function assetCase(
+  engine: Engine,
+  catalog: Catalog,
+  entry: Entry,
+  options: CaseOptions,
+  given?: Script,
+): Promise<Case> {
   if ((options.mix ?? options.arrangement) !== undefined)
-    throw new InputError(`--mix and --arrangement are for a scenario, and ${name} is an asset. Leave them out.`);
-  const entry = catalog.require(name);
+    throw new InputError(`--mix and --arrangement are for a scenario, and ${entry.name} is an asset. Leave them out.`);
   const current = await wholeAsset(catalog, entry, engine);
   const rows = new Rows(engine, [current]);
   if (rows.count === 0) throw new InputError(`${entry.name} has no rows, so there is nothing to advise on.`);
-  const [{ questions = {} }, behind] = [entry, assetsNamed(catalog)];
+  const { questions = {} } = entry;
   const isDeclared = options.workload === undefined && !options.log && Object.keys(questions).length > 0;
+  const script = given ?? (isDeclared ? undefined : await scriptOf(engine, options.workload, catalog.workspace));
+  const behind = assetsNamed(catalog, script?.isTrino ?? false);
+  const workload = script
+    ? await sqlWorkload(engine, script, rows.columns, (table) => (behind(table).includes(entry) ? ANYTHING : undefined))
+    : workloadOf('the questions that the product declares', await declaredQueries(rows, questions));
+  const personal = await personalIn(catalog, [entry]);
   return {
     name: entry.name,
+    asset: { catalog, entry },
     rows,
     stores: [await storeOf(entry, current)],
-    workload: isDeclared
-      ? workloadOf('the questions that the product declares', await declaredQueries(rows, questions))
-      : await statementWorkload(rows, options.workload, catalog.workspace, (table) =>
-          behind(table).includes(entry) ? ANYTHING : undefined,
-        ),
+    workload: await withStandIns(rows, workload, personal),
     format: 'columnar',
     constant: constantOf(catalog.workspace),
     labels: {},
-    personal: await personalIn(catalog, [entry]),
+    personal,
     warnings: current.drift
       ? [`The entry of ${entry.name} is stale (${current.drift.degree}), so its files are used.`]
       : [],
@@ -126,9 +137,10 @@ function scenarioNames(
   document: ScenarioDocument,
   parts: readonly Entry[],
   { splitBy, stores }: Arrangement,
+  isTrino: boolean,
 ): RowsNamed {
   const { rows } = document.scenario;
-  const behind = parts.length ? assetsNamed(document.catalog([])) : () => [];
+  const behind = parts.length ? assetsNamed(document.catalog([]), isTrino) : () => [];
   return (name) => {
     const entries = behind(name);
     if (sameName(name, 'rows') || (typeof rows === 'string' && sameName(name, stemOf(basename(rows))))) return ANYTHING;
@@ -147,10 +159,11 @@ async function scenarioCase(engine: Engine, document: ScenarioDocument, options:
   const [arrangement] = model.arrangements as [Arrangement];
   const parts = typeof scenario.rows === 'string' ? [] : document.assets(scenario.rows.assets, []);
   const { format, labels, sweep: _, ...constant } = pricingOf(document);
-  const workload =
-    options.workload === undefined && !options.log
-      ? mixWorkload(document, model, options.mix)
-      : await statementWorkload(model.rows, options.workload, workspace, scenarioNames(document, parts, arrangement));
+  const script =
+    options.workload !== undefined || options.log ? await scriptOf(engine, options.workload, workspace) : undefined;
+  const workload = script
+    ? await sqlWorkload(engine, script, model.rows.columns, scenarioNames(document, parts, arrangement, script.isTrino))
+    : mixWorkload(document, model, options.mix);
   const personal = parts.length ? await personalIn(document.catalog([]), parts) : [];
   return {
     ...arrangement,
@@ -177,8 +190,10 @@ export async function caseOf(
   const catalog = target !== undefined && workspace && (await openCatalog(workspace));
   const isFile = (path: string): boolean =>
     /\.(ya?ml|json)$/i.test(path) || Boolean(statSync(resolve(from, path), { throwIfNoEntry: false })?.isFile());
-  if (target !== undefined && ((catalog && catalog.named(target).length > 0) || !isFile(target)))
-    return assetCase(engine, catalog || (await openCatalog(Workspace.require(from))), target, options);
+  if (target !== undefined && ((catalog && catalog.named(target).length > 0) || !isFile(target))) {
+    const known = catalog || (await openCatalog(Workspace.require(from)));
+    return assetCase(engine, known, known.require(target), options);
+  }
   if (/\.(parquet|csv|sql)$/i.test(target ?? '')) {
     throw new InputError(`${target} is no scenario. Give an asset's name ("cadastre scan" adds one) and --workload.`);
   }

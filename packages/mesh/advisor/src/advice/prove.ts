@@ -1,12 +1,11 @@
 import { copyFileSync, mkdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { namesOf } from '@cadastre/contract/columns';
 import { at, distinct, sum } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { count } from '@cadastre/core/text';
 import { fileIndexOf } from '@cadastre/cost/file-index';
-import { keyId, keyText } from '@cadastre/cost/key';
+import { type LayoutSpec, layoutId, layoutText, specOf } from '@cadastre/cost/layout';
 import { median, rankCorrelation, runsToRepay } from '@cadastre/cost/payoff';
 import { ANYTHING, predicateOf } from '@cadastre/cost/predicate';
 import { priceOf } from '@cadastre/cost/price';
@@ -18,6 +17,7 @@ import { identifier, literal } from '@cadastre/lake/query/quote';
 import { relationOf } from '@cadastre/lake/query/relation';
 import { type Surveyed, surveyPath } from '@cadastre/lake/survey/survey-path';
 import { writeTable } from '@cadastre/lake/write/write';
+import { listMatching } from '@cadastre/sql/relist';
 import { withLease } from '@cadastre/storage/cache/lease';
 import { DiskStorage } from '@cadastre/storage/disk/disk';
 import { isDiskFull, systemReason } from '@cadastre/system/files';
@@ -25,8 +25,7 @@ import { withSlashes } from '@cadastre/system/paths';
 import { type ScratchFolder, scratchFolder } from '@cadastre/system/scratch';
 import type { NamedStore } from '../arrangements.ts';
 import type { Case } from './case.ts';
-import type { StoreLayout } from './layouts.ts';
-import type { StoreRanking } from './ranking.ts';
+import type { StoreLayout, StoreRanking } from './ranking.ts';
 import { viewsSql } from './sql-workload.ts';
 import { type Query, singleQueries, weightedSample } from './workload.ts';
 
@@ -35,13 +34,15 @@ const ROUNDS = 5;
 const BUDGET_MS = 60_000;
 const MOST_QUERIES = 200;
 
-export interface Trial {
-  readonly key: readonly string[];
+export interface Trial extends LayoutSpec {
   readonly present: boolean;
+  readonly advised: boolean;
   readonly files: number;
   readonly predicted: number;
   /** One run of the workload, from the median time of each query. */
   readonly measuredMs: number;
+  /** The part of it that the search did not see, if there is one. */
+  readonly heldBackMs: number | null;
   /** Null for the present layout. */
   readonly writeMs: number | null;
   readonly runsToRepay: number | null;
@@ -67,7 +68,9 @@ export interface ProofOptions {
 async function copied({ storage, survey }: Surveyed, folder: string): Promise<Surveyed> {
   const originals = await fileIndexOf(survey).all();
   // A table's metadata can name files outside its folder, so the copies get names of their own.
-  const files = originals.map((file, i) => ({ ...file, path: `${i}/${file.path.replace(/.*\//s, '')}` }));
+  const files = survey.mapping
+    ? originals.map((file, i) => ({ ...file, path: `${i}/${file.path.replace(/.*\//s, '')}` }))
+    : originals;
   await withLease(async (lease) => {
     const sources = await localPathsOf(storage, originals, lease);
     for (const [i, { path }] of files.entries()) {
@@ -79,18 +82,20 @@ async function copied({ storage, survey }: Surveyed, folder: string): Promise<Su
   return { storage: new DiskStorage(folder), survey: { ...survey, files, deleteFiles } };
 }
 
-async function written({ rows, splitBy }: Case, store: NamedStore, { key }: StoreLayout, folder: string) {
+async function written({ rows, splitBy }: Case, store: NamedStore, layout: StoreLayout, folder: string) {
   const { engine, columns } = rows;
   const isOwn = splitBy ? predicateOf([{ column: splitBy.name, values: [store.value] }]) : ANYTHING;
   const relation = `FROM (${await rows.relation()}) WHERE ${predicateSql(isOwn, columns)}`;
   const began = performance.now();
-  await writeTable(engine, { relation, columns, key, dimensions: [], keepsOrder: true }, folder);
+  await writeTable(engine, { ...layout, relation, columns, dimensions: [], keepsOrder: true }, folder);
   const writeMs = performance.now() - began;
   return { table: await surveyPath(engine, folder, { declared: columns }), writeMs };
 }
 
 /** Plans and runs a query as `sql` does, and gives its count of rows. Hashing the answer keeps the engine from skipping any of it. */
-async function run(engine: Engine, table: Surveyed, { predicate, columns, statement }: Query): Promise<unknown> {
+async function run(engine: Engine, table: Surveyed, query: Query, lists: boolean): Promise<unknown> {
+  const { predicate, columns, statement } = query;
+  if (lists) await listMatching({ storage: table.storage }, table.survey, predicate);
   const relation = await relationOf(engine, table, await fileIndexOf(table.survey).matching(predicate, 'statistics'));
   if (statement) await engine.run(viewsSql(statement.tables, relation));
   const answer = statement
@@ -100,12 +105,12 @@ async function run(engine: Engine, table: Surveyed, { predicate, columns, statem
 }
 
 /** The layouts take turns at each query, after a round that warms the caches and compares their answers. */
-async function timed(engine: Engine, tables: readonly Surveyed[], queries: readonly Query[]) {
+async function timed(engine: Engine, tables: readonly Surveyed[], queries: readonly Query[], lists: boolean) {
   let disagreeing = 0;
   const began = performance.now();
   for (const query of queries) {
     const answers = new Set<unknown>();
-    for (const table of tables) answers.add(await run(engine, table, query));
+    for (const table of tables) answers.add(await run(engine, table, query, lists));
     if (answers.size > 1) disagreeing++;
   }
   const times = tables.map(() => queries.map((): number[] => []));
@@ -114,13 +119,14 @@ async function timed(engine: Engine, tables: readonly Surveyed[], queries: reado
     for (const [q, query] of queries.entries()) {
       for (const [t, table] of tables.entries()) {
         const start = performance.now();
-        await run(engine, table, query);
+        await run(engine, table, query, lists);
         at(at(times, t), q).push(performance.now() - start);
       }
     }
   } while (++rounds < ROUNDS && performance.now() - began < BUDGET_MS);
-  const totals = times.map((own) => sum(queries.entries(), ([q, query]) => median(at(own, q)) * query.times));
-  return { totals, rounds, disagreeing };
+  const totalsOf = (counts: (query: Query) => boolean | undefined): number[] =>
+    times.map((own) => sum(queries.entries(), ([q, query]) => (counts(query) ? median(at(own, q)) * query.times : 0)));
+  return { totals: totalsOf(() => true), heldBack: totalsOf(({ isHeldBack }) => isHeldBack), rounds, disagreeing };
 }
 
 function scratchIn(parent: string): ScratchFolder {
@@ -136,15 +142,17 @@ function scratchIn(parent: string): ScratchFolder {
 export async function prove(
   subject: Case,
   store: NamedStore,
-  { present, best, compared }: StoreRanking,
-  advised: StoreLayout,
+  { present, advised, compacted, best, compared }: StoreRanking,
   { scratch = tmpdir(), onProgress }: ProofOptions,
 ): Promise<Proof> {
   const { rows, splitBy, constant, workload } = subject;
   const costOf = ({ work }: StoreLayout): number => Math.round(priceOf(work, constant.fileConstant).cost);
+  // To the refined model, real files are not the same as their layout written anew.
+  const isUnique = store.hasRowFiles || (store.surveyed && present.rowsRead !== undefined);
   const idOf = (layout: StoreLayout): string =>
-    layout === present && store.hasRowFiles ? 'present' : `${keyId(layout.key)} ${layout.files}`;
-  const layouts = distinct([present, ...best, ...compared], idOf).sort((a, b) => costOf(a) - costOf(b));
+    layout === present && (isUnique || advised === compacted) ? 'present' : layoutId(layout);
+  const all = [present, advised, ...(compacted ? [compacted] : []), ...best, ...compared];
+  const layouts = distinct(all, idOf).sort((a, b) => costOf(a) - costOf(b));
   const asked = singleQueries(workload.queries).filter(({ predicate }) =>
     keyTest(splitBy ? [splitBy] : [], predicate)([store.value]),
   );
@@ -153,25 +161,29 @@ export async function prove(
   try {
     const made: { table: Surveyed; writeMs?: number }[] = [];
     for (const [i, layout] of layouts.entries()) {
-      onProgress?.(`Writing ${store.name} by ${keyText(namesOf(layout.key))}: ${count(layout.files, 'file')}`);
+      onProgress?.(`Writing ${store.name} as ${layoutText(specOf(layout))}: ${count(layout.files, 'file')}`);
       const real = layout === present && store.surveyed;
       made.push(real ? { table: await copied(real, placeOf(i)) } : await written(subject, store, layout, placeOf(i)));
     }
     onProgress?.(`Timing ${count(layouts.length, 'layout')} of ${store.name}`);
-    const { totals, rounds, disagreeing } = await timed(
+    const { totals, heldBack, rounds, disagreeing } = await timed(
       rows.engine,
       made.map(({ table }) => table),
       weightedSample(asked, MOST_QUERIES),
+      // Of a table with a log, `sql` lists no folder.
+      !store.surveyed?.survey.mapping,
     );
     const timeOf = (layout: StoreLayout): number => at(totals, layouts.map(idOf).indexOf(idOf(layout)));
     const trials = layouts.map((layout, i): Trial => {
       const writeMs = layout === present ? null : (at(made, i).writeMs ?? null);
       return {
-        key: namesOf(layout.key),
+        ...specOf(layout),
         present: layout === present,
+        advised: layout === advised,
         files: fileIndexOf(at(made, i).table.survey).count,
         predicted: costOf(layout),
         measuredMs: at(totals, i),
+        heldBackMs: at(heldBack, i) || null,
         writeMs,
         runsToRepay: writeMs === null ? null : runsToRepay(writeMs, timeOf(present) - at(totals, i)),
       };

@@ -1,213 +1,54 @@
-import { type Column, namesOf } from '@cadastre/contract/columns';
-import { at, distinct, groupBy, sum } from '@cadastre/core/collections';
-import { InputError } from '@cadastre/core/errors';
-import { count, few, grouped, sameName } from '@cadastre/core/text';
-import { keyId, sourceOf } from '@cadastre/cost/key';
-import { type Estimate, KeySearch, type Term } from '@cadastre/cost/key-search';
-import { filteredColumns, termsOf } from '@cadastre/cost/key-terms';
-import { priceOf, totalWork } from '@cadastre/cost/price';
-import type { Case } from './case.ts';
-import { type Key, LayoutPricer, type StoreLayout } from './layouts.ts';
-import { RefinedModel, widthsOf } from './refined.ts';
-import { Sample } from './sample.ts';
+import type { Estimate } from '@cadastre/cost/key-search';
+import type { FileLayout, TableLayout } from '@cadastre/cost/layout';
+import type { Work } from '@cadastre/cost/price';
+import type { Query } from './workload.ts';
 
-const MOST_COLUMNS = 12;
-/** Beyond the keys that are shown, how many more a store may have counted in full because sampling underestimated their cost. */
-const SPARE_COUNTS = 4;
-/** How many of the simple model's best keys the refined one prices, besides every key of one column. */
-const SHORTLIST = 16;
-
-type Order = (a: Estimate, b: Estimate) => number;
-
+/** `simple` is the scenario model, which knows keys alone. `refined` prices what `sql` reads. */
 export type CostModel = 'simple' | 'refined';
 
 export interface SearchOptions {
-  readonly model: CostModel;
   readonly top: number;
   readonly maxFiles: number;
   readonly sampleRows?: number;
-  /** Keys to price, however they rank. */
-  readonly compare: readonly Key[];
+  /** Layouts to price, however they rank. */
+  readonly compare: readonly TableLayout[];
 }
+
+/** A store in a layout, with its files. */
+export interface StoreLayout extends Estimate, FileLayout {
+  readonly sizes: readonly { readonly rows: number }[];
+  /** Its files were counted in a sample only. */
+  readonly estimated: boolean;
+  /** In one run of the workload. The simple model does not tell. */
+  readonly rowsRead?: number;
+  /** Of the queries that the search did not see. */
+  readonly heldBackWork?: Work;
+}
+
+/** What each part of a layout saves, on top of those before it. */
+export type Contributions = Record<'compaction' | 'key' | 'order' | 'sizes' | 'bloomFilters', number>;
 
 export interface StoreRanking {
   readonly present: StoreLayout;
+  /** It is `present` if nothing is to change, and `compacted` if merging its files is enough. */
+  readonly advised: StoreLayout;
+  readonly compacted?: StoreLayout;
   /** Cheapest first. */
   readonly best: readonly StoreLayout[];
   readonly compared: readonly StoreLayout[];
-  /** Every key that was tried. */
+  /** Every layout that was tried. */
   readonly tried: readonly Estimate[];
+  readonly contributions?: Contributions;
+  /** The rows that one run of the workload selects, which no layout can skip. */
+  readonly selectedRows?: number;
 }
 
 export interface Ranking {
   readonly stores: readonly StoreRanking[];
   /** The best key for all stores alike. */
   readonly standard: Estimate;
+  /** The queries that no row can match. */
+  readonly idle: readonly Query[];
   /** Where the search sampled or stopped short. */
   readonly notes: readonly string[];
-}
-
-/** Cheapest first. Of keys that cost the same, the one with fewer files, then the plainer. */
-function byCost(constant: number): Order {
-  const complexity = ({ key }: Estimate): number => sum(key, ({ derived }) => (derived ? 3 : 2));
-  return (a, b) =>
-    priceOf(a.work, constant).cost - priceOf(b.work, constant).cost ||
-    a.files - b.files ||
-    complexity(a) - complexity(b);
-}
-
-/** Keys that make the same files, such as one with the year added to a year's rows, are one choice. */
-const outcomeOf = ({ work, files }: Estimate): string => `${work.cells} ${work.files} ${files}`;
-
-function together(parts: readonly Estimate[]): Estimate {
-  return {
-    key: at(parts, 0).key,
-    work: totalWork(parts.map(({ work }) => work)),
-    files: sum(parts, ({ files }) => files),
-  };
-}
-
-/** The keys that every store can have, each with its total. */
-function sharedKeys(tried: readonly (readonly Estimate[])[]): Estimate[] {
-  const byKey = groupBy(tried.flat(), ({ key }) => keyId(key));
-  return [...byKey.values()].filter((parts) => parts.length === tried.length).map(together);
-}
-
-async function termsIn(subject: Case, sample: Sample, columns: readonly Column[], maxFiles: number) {
-  const terms: Term[] = [];
-  let tooFine = 0;
-  for (const column of columns) {
-    const values = await sample.countValues(column);
-    const isPersonal = subject.personal.some((name) => sameName(name, column.name));
-    for (const term of termsOf(column, values, subject.workload.queries, isPersonal)) {
-      if (!term.derived && values > maxFiles * subject.stores.length) tooFine++;
-      else terms.push(await sample.termOf(term));
-    }
-  }
-  // Coarse folders go above fine ones.
-  return { terms: terms.sort((a, b) => a.values.length - b.values.length), tooFine };
-}
-
-/** Each store's shortlist, priced again by the refined model. */
-async function refine(
-  layouts: LayoutPricer,
-  tried: readonly Estimate[][],
-  top: number,
-  order: Order,
-): Promise<Estimate[][]> {
-  const shortlist = [
-    ...sharedKeys(tried).sort(order).slice(0, SHORTLIST),
-    ...tried.flatMap((own) => own.slice(0, top)),
-  ];
-  const listed = new Set(shortlist.map(({ key }) => keyId(key)));
-  const refined: Estimate[][] = [];
-  for (const [index, own] of tried.entries()) {
-    const priced: Estimate[] = [];
-    for (const one of own.filter(({ key }) => key.length < 2 || listed.has(keyId(key))))
-      priced.push({ ...one, work: (await layouts.refinedWork(index, one.key)) ?? one.work });
-    refined.push(priced.sort(order));
-  }
-  return refined;
-}
-
-/** Replaces estimates with exact figures, cheapest first, until none that is left could enter the best few. */
-async function settle(
-  estimates: readonly Estimate[],
-  wanted: number,
-  order: Order,
-  exact: (key: Key) => Promise<Estimate | undefined>,
-): Promise<Estimate[]> {
-  const settled: Estimate[] = [];
-  for (const estimate of distinct(estimates, outcomeOf)) {
-    const last = settled[wanted - 1];
-    if (last && (order(last, estimate) <= 0 || settled.length >= wanted + SPARE_COUNTS)) break;
-    const one = await exact(estimate.key);
-    if (one) settled.push(one);
-    settled.sort(order);
-  }
-  return settled;
-}
-
-/** The best keys of each store and of all together, and how many keys had too many files once they were counted. */
-async function choose(layouts: LayoutPricer, tried: readonly Estimate[][], order: Order, options: SearchOptions) {
-  const { top, maxFiles, compare } = options;
-  const settled = tried.map(() => new Map<string, StoreLayout | undefined>());
-  const layoutOf = async (index: number, key: Key): Promise<StoreLayout | undefined> => {
-    const known = at(settled, index);
-    if (!known.has(keyId(key))) {
-      const layout = await layouts.under(index, key);
-      known.set(keyId(key), layout && layout.files <= maxFiles ? layout : undefined);
-    }
-    return known.get(keyId(key));
-  };
-  const standards = await settle(sharedKeys(tried).sort(order), 1, order, async (key) => {
-    const parts: (StoreLayout | undefined)[] = [];
-    for (const index of tried.keys()) parts.push(await layoutOf(index, key));
-    return parts.includes(undefined) ? undefined : together(parts as StoreLayout[]);
-  });
-
-  const stores: StoreRanking[] = [];
-  for (const [index, own] of tried.entries()) {
-    await settle(own, top, order, (key) => layoutOf(index, key));
-    const compared: StoreLayout[] = [];
-    for (const key of compare) {
-      const layout = await layouts.under(index, key, true);
-      if (!layout) throw new InputError(`--compare ${namesOf(key)} would make too many files. Use a coarser key.`);
-      compared.push(layout);
-    }
-    const known = at(settled, index);
-    const fitting = [...known.values(), ...compared].flatMap((one) => (one && one.files <= maxFiles ? one : []));
-    stores.push({
-      present: await layouts.present(index),
-      best: distinct(fitting.sort(order), outcomeOf).slice(0, top),
-      compared,
-      tried: own.flatMap((one) => (known.has(keyId(one.key)) ? (known.get(keyId(one.key)) ?? []) : one)),
-    });
-  }
-  const tooFine = settled.flatMap((known) => [...known.values()]).filter((layout) => !layout).length;
-  return { stores, standard: at(standards, 0), tooFine };
-}
-
-/** Tries every key on a sample, then counts the most promising in all the rows. */
-export async function rank(subject: Case, options: SearchOptions): Promise<Ranking> {
-  const { rows, splitBy, format, workload } = subject;
-  const { maxFiles } = options;
-  const order = byCost(subject.constant.fileConstant);
-  const filtered = filteredColumns(rows.columns, workload.queries).filter(({ name }) => name !== splitBy?.name);
-  const keyed = [...subject.stores.map(({ key }) => key), ...options.compare].flat().map(sourceOf);
-  const columns = distinct([...filtered, ...keyed], ({ name }) => name);
-  const sample = await Sample.draw(subject, columns, options.sampleRows);
-  const { terms, tooFine: fineTerms } = await termsIn(subject, sample, filtered.slice(0, MOST_COLUMNS), maxFiles);
-  const search = new KeySearch({
-    terms,
-    queries: workload.queries,
-    splitBy,
-    format,
-    width: rows.columns.length,
-    maxFiles,
-  });
-  const isRefined = options.model === 'refined';
-  const refined = isRefined ? new RefinedModel(subject, sample, filtered, await widthsOf(subject)) : undefined;
-  const layouts = new LayoutPricer(subject, sample, search, refined);
-
-  const found = sample.slices.map((slice) => search.keysIn(slice));
-  const simple = found.map(({ estimates }) => estimates.sort(order));
-  const tried = isRefined ? await refine(layouts, simple, options.top, order) : simple;
-  const { stores, standard, ...chosen } = await choose(layouts, tried, order, options);
-  const tooFine = fineTerms + chosen.tooFine + sum(found, (one) => one.tooFine);
-  const notes = [
-    !sample.isWhole &&
-      `Keys were tried on a sample of ${grouped(sample.rows)} of the ${count(rows.count, 'row')}. Those shown were ` +
-        'then counted in all rows, unless marked with ~. The range of constants rests on the sample.',
-    isRefined &&
-      `The refined model priced ${grouped(tried.flat().length)} of ${count(simple.flat().length, 'key')}: those of ` +
-        `one column, and the simple model's best.${sample.isWhole ? '' : ' Its costs rest on the bounds in the sample.'}`,
-    tooFine > 0 &&
-      `The search stopped at ${count(tooFine, 'key')} that would make over ${count(maxFiles, 'file')} in a store. ` +
-        '--max-files moves the limit.',
-    filtered.length > MOST_COLUMNS &&
-      `Only the ${MOST_COLUMNS} columns that are filtered on most were tried, and not ` +
-        `${few(namesOf(filtered.slice(MOST_COLUMNS)))}.`,
-  ].filter((note) => typeof note === 'string');
-  return { stores, standard, notes };
 }

@@ -1,16 +1,14 @@
 import { type Column, namesOf } from '@cadastre/contract/columns';
-import { distinct, groupBy } from '@cadastre/core/collections';
+import { distinct, groupBy, sum } from '@cadastre/core/collections';
 import { InputError, messageOf } from '@cadastre/core/errors';
-import { grouped } from '@cadastre/core/text';
 import { ANYTHING, columnsIn, type Predicate } from '@cadastre/cost/predicate';
 import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { cast, identifier, literal } from '@cadastre/lake/query/quote';
 import { readsOf } from '@cadastre/sql/references';
 import type { Statement } from '@cadastre/sql/statements';
 import { parseQuery, walk } from '@cadastre/sql/syntax';
+import { refuseTooMany, type Script } from './statements.ts';
 import type { Query, Remark, TableName, Workload } from './workload.ts';
-
-const MAX_STATEMENTS = 50_000;
 
 /** Which of the rows a table's name stands for, or `undefined` if it is some other table. */
 export type RowsNamed = (name: string) => Predicate | undefined;
@@ -36,10 +34,28 @@ async function bindsAlone(engine: Engine, sql: string, tables: readonly TableNam
   }
 }
 
-async function readStatement(engine: Engine, sql: string, columns: readonly Column[], rowsNamed: RowsNamed) {
-  const tree = await parseQuery(engine, sql).catch((error) => {
+export async function parsedStatement(engine: Engine, { sql, fault }: Statement): Promise<object> {
+  if (fault) throw new InputError(fault);
+  return parseQuery(engine, sql).catch((error) => {
     throw messageOf(error).includes('read-only') ? new InputError('It is not a query.') : error;
   });
+}
+
+/** Why a statement is not priced. Any failure but its own is thrown again. */
+export function remarkOn({ place, sql, times = 1 }: Statement, error: unknown): Remark {
+  if (!(error instanceof InputError)) throw error;
+  const reason = error.message.replace(/\n.*/s, '').replace(/^SQL line \d+, column \d+: |^Binder Error: /, '');
+  return { place, sql, times, reason };
+}
+
+async function readStatement(
+  engine: Engine,
+  statement: Statement,
+  columns: readonly Column[],
+  rowsNamed: RowsNamed,
+  isTrino: boolean,
+) {
+  const [{ sql }, tree] = [statement, await parsedStatement(engine, statement)];
   const reads = await readsOf(engine, tree);
   const own = reads.references.flatMap((reference) => {
     const { schema } = reference;
@@ -54,7 +70,8 @@ async function readStatement(engine: Engine, sql: string, columns: readonly Colu
     if (node.show_type === 'DESCRIBE') throw new InputError('It reads no rows.');
   });
   const tables = distinct(own.map(({ name }) => name));
-  const isAlone = (await bindsAlone(engine, sql, tables, columns)) && own.every(({ part }) => part === ANYTHING);
+  const isAlone =
+    !isTrino && (await bindsAlone(engine, sql, tables, columns)) && own.every(({ part }) => part === ANYTHING);
   const selected = namesOf(reads.selected(columns));
   const query: Omit<Query, 'times'> = {
     predicate: { kind: 'or', of: own.map(({ part, predicate }) => ({ kind: 'and', of: [part, predicate] })) },
@@ -68,29 +85,23 @@ async function readStatement(engine: Engine, sql: string, columns: readonly Colu
 /** Statements as `cadastre sql` would plan them. A repeated statement counts each time. */
 export async function sqlWorkload(
   engine: Engine,
-  source: string,
-  statements: readonly Statement[],
+  { source, statements, isTrino }: Script,
   columns: readonly Column[],
   rowsNamed: RowsNamed,
 ): Promise<Workload> {
   const bySql = groupBy(statements, ({ sql }) => sql);
-  if (bySql.size > MAX_STATEMENTS) {
-    throw new InputError(`${source} has over ${grouped(MAX_STATEMENTS)} different statements. Give a sample of them.`);
-  }
+  refuseTooMany(source, bySql.size);
   const [queries, unpriced, unpruned]: [Query[], Remark[], Remark[]] = [[], [], []];
   let elsewhere = 0;
   for (const [sql, same] of bySql) {
-    const [{ place, fault }, times] = [same[0], same.length];
+    const [{ place }, times] = [same[0], sum(same, (one) => one.times ?? 1)];
     try {
-      if (fault) throw new InputError(fault);
-      const read = await readStatement(engine, sql, columns, rowsNamed);
+      const read = await readStatement(engine, same[0], columns, rowsNamed, isTrino);
       if (read) queries.push({ ...read.query, times });
       else elsewhere += times;
       if (read?.isUnpruned) unpruned.push({ place, sql, times, reason: 'No column is compared with a constant.' });
     } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      const reason = error.message.replace(/\n.*/s, '').replace(/^SQL line \d+, column \d+: |^Binder Error: /, '');
-      unpriced.push({ place, sql, times, reason });
+      unpriced.push(remarkOn({ ...same[0], times }, error));
     }
   }
   return { source, queries, unpriced, unpruned, elsewhere };

@@ -22,6 +22,8 @@ export interface Query extends WeightedQuery {
   readonly columns: readonly string[];
   /** Set for a statement that reads nothing but these rows, and so can be run as it was written. */
   readonly statement?: { readonly sql: string; readonly tables: readonly TableName[] };
+  /** The search does not see it, so that it can show whether the advice holds for other queries. */
+  readonly isHeldBack?: boolean;
 }
 
 export interface Remark {

@@ -1,39 +1,15 @@
-import type { Proof } from '@cadastre/advisor/advice/prove';
-import type { Remark } from '@cadastre/advisor/advice/workload';
-import type { Advice, Candidate, StoreAdvice } from '@cadastre/advisor/advise';
-import { sum } from '@cadastre/core/collections';
-import { clipped, count, grouped, shellWord } from '@cadastre/core/text';
+import type { Advice, Candidate, StoreAdvice } from '@cadastre/advisor/advice/result';
+import { count, grouped, shellWord } from '@cadastre/core/text';
 import { keyText } from '@cadastre/cost/key';
 import { constantText } from '@cadastre/cost/price';
 import type { Block } from '@cadastre/output/document';
-import { MOST_STORES, storeText } from './report.ts';
+import { MOST_STORES, storeText } from '../report.ts';
+import { layoutBlocks } from './layouts.ts';
+import { handoverBlocks, repartitionCommand } from './next-steps.ts';
+import { proofBlocks } from './proof.ts';
+import { percent, remarks } from './remarks.ts';
 
-const MOST_REMARKS = 20;
-
-const percent = (part: number, whole: number): string => `${whole ? Math.trunc((1000 * part) / whole) / 10 : 0}%`;
 const keyPhrase = (key: readonly string[]): string => (key.length ? `the key ${keyText(key)}` : 'no key');
-
-function remarks(title: string, all: readonly Remark[]): Block[] {
-  if (all.length === 0) return [];
-  const rest = all.length - MOST_REMARKS;
-  return [
-    {
-      heading: `${title}: ${count(
-        sum(all, ({ times }) => times),
-        'statement',
-      )}`,
-    },
-    {
-      items: all
-        .slice(0, MOST_REMARKS)
-        .flatMap(({ place, sql, times, reason }) => [
-          `${place}${times > 1 ? ` (${grouped(times)} times)` : ''}: ${clipped(reason, 200)}`,
-          `  ${clipped(sql.replace(/\s+/g, ' '), 100)}`,
-        ]),
-    },
-    rest > 0 ? `${grouped(rest)} more can be seen with --json.` : '',
-  ];
-}
 
 function holdsText({ from, to, below, above }: StoreAdvice['holds']): string {
   const [low, high] = [grouped(Math.ceil(from)), grouped(Math.floor(to ?? 0))];
@@ -46,7 +22,7 @@ function holdsText({ from, to, below, above }: StoreAdvice['holds']): string {
 }
 
 function verdictLines(store: StoreAdvice): string[] {
-  const { verdict, key, saving, present, runsToRepay, asset, keysTried } = store;
+  const { verdict, key, saving, present, runsToRepay, keysTried } = store;
   if (verdict === 'keep')
     return [`The key in use is already the best of ${grouped(keysTried)} tried.`, holdsText(store.holds)];
   const action =
@@ -56,43 +32,16 @@ function verdictLines(store: StoreAdvice): string[] {
   return [
     `${action}: it saves ${grouped(saving)} (${percent(saving, present.cost)}) a run. About ${count(runsToRepay ?? 0, 'run')} of the workload would repay the rewrite.`,
     holdsText(store.holds),
-    ...(asset ? [`Next: cadastre repartition ${shellWord(asset)} --key ${shellWord(key.join(',') || 'none')}`] : []),
   ];
 }
 
-function proofBlocks({ trials, rounds, rankCorrelation, advisedToFastest, notes }: Proof): Block[] {
-  const rounded = (ms: number): number => Number(ms.toFixed(1));
-  return [
-    {
-      head: ['Timed', 'Files', 'Predicted cost', 'Measured ms', 'Write ms', 'Runs to repay'],
-      rows: trials.map(({ key, present, files, predicted, measuredMs, writeMs, runsToRepay }) => [
-        `${keyText(key)}${present ? ' (in use)' : ''}`,
-        files,
-        predicted,
-        rounded(measuredMs),
-        writeMs && Math.round(writeMs),
-        present ? null : (runsToRepay ?? 'never'),
-      ]),
-    },
-    {
-      items: [
-        `Medians of ${count(rounds, 'round')} on local disk. The advised layout ${advisedToFastest === 1 ? 'was the fastest' : `took ${percent(advisedToFastest - 1, 1)} longer than the fastest`}.`,
-        ...(rankCorrelation === null
-          ? []
-          : [`Rank correlation of predicted and measured: ${rankCorrelation.toFixed(2)}.`]),
-        ...notes,
-      ],
-    },
-  ];
-}
-
-function storeBlocks(store: StoreAdvice, isAlone: boolean): Block[] {
-  const { present, candidates, compared, proof } = store;
+/** A store's keys, as the simple model prices them. */
+function keyBlocks(store: StoreAdvice): Block[] {
+  const { present, candidates, compared } = store;
   const identity = ({ key, files }: Candidate): string => JSON.stringify([key.toSorted(), files]);
   const others = new Map([...candidates, ...compared].map((one) => [identity(one), one]));
   if (store.verdict !== 'compact') others.delete(identity(present));
   return [
-    isAlone ? '' : { heading: storeText(store) },
     {
       head: ['Key', 'Cost', 'Saving', 'Files', 'Rows in smallest', 'in median'],
       rows: [present, ...others.values()]
@@ -107,7 +56,27 @@ function storeBlocks(store: StoreAdvice, isAlone: boolean): Block[] {
         ]),
     },
     { items: verdictLines(store) },
+  ];
+}
+
+function nextStep(store: StoreAdvice): Block[] {
+  const { asset, verdict, product, engine, present, files } = store;
+  if (!asset || verdict === 'keep') return [];
+  if (product ?? engine) return handoverBlocks(asset, store);
+  const inPlace = verdict === 'compact' && files < present.files;
+  return [
+    `Next: ${repartitionCommand(asset, store)} --apply`,
+    inPlace ? `"cadastre compact ${shellWord(asset)}" merges small Parquet files where they are.` : '',
+  ];
+}
+
+function storeBlocks(store: StoreAdvice, isAlone: boolean, hasNextStep: boolean): Block[] {
+  const { contributions, proof } = store;
+  return [
+    isAlone ? '' : { heading: storeText(store) },
+    ...(contributions ? layoutBlocks(store, contributions) : keyBlocks(store)),
     ...(proof ? proofBlocks(proof) : []),
+    ...(hasNextStep ? nextStep(store) : []),
   ];
 }
 
@@ -134,7 +103,7 @@ function totals({ stores, cost, presentCost, standard, priceOfStandard, priceOfF
 }
 
 /** Advice for people to read. */
-export function adviceBlocks(advice: Advice): Block[] {
+export function adviceBlocks(advice: Advice, hasNextStep = true): Block[] {
   const { subject, rows, model, workload, stores, notes } = advice;
   const elsewhere = workload.elsewhere
     ? ` Left out for reading only other tables: ${grouped(workload.elsewhere)}.`
@@ -147,7 +116,7 @@ export function adviceBlocks(advice: Advice): Block[] {
         `Cost = cells + c × files, by the ${model} model. ${constantText(advice)}`,
       ],
     },
-    ...stores.slice(0, MOST_STORES).flatMap((store) => storeBlocks(store, stores.length === 1)),
+    ...stores.slice(0, MOST_STORES).flatMap((store) => storeBlocks(store, stores.length === 1, hasNextStep)),
     advice.constantBasis === 'assumed' && stores.some(({ proof }) => proof)
       ? 'Predictions follow the times only as far as the constant fits this machine. "cadastre calibrate" measures it.'
       : '',

@@ -1,0 +1,4 @@
+import { judged } from '../advice.ts';
+import { STUDIES } from '../studies.ts';
+
+export default judged(STUDIES.lineItems);

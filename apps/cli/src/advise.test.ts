@@ -45,7 +45,7 @@ test('--apply writes the advised layout and switches to it, and then finds nothi
 test('a layout is compared as reports spell it, and a mistake in one names its part', async () => {
   const { run } = await workspace();
   const text =
-    'bucket4(id); order-by bands8(id), zorder(account, id); row-group-rows 8192; file-rows 90000; bloom-filters account';
+    'key bucket4(id); order-by bands8(id), zorder(account, id); row-group-rows 8192; file-rows 90000; bloom-filters account';
   expect((await run('advise', 'payments', '--workload', 'q.sql', '--compare', text)).stdout).toContain(text);
   const refusals = [
     [['advise', 'payments', '--workload', 'q.sql', '--compare', 'none; sort id'], 'give one of order-by'],

@@ -4,7 +4,7 @@ import { keyList, wholeNumber } from './option-values.ts';
 
 export const rowCount = wholeNumber(1, 1e12);
 
-/** A layout as reports spell it: a key, and after each semicolon a flag of `repartition` and its value. */
+/** A layout as reports spell it: flags of `repartition` with their values, between semicolons. A key needs no flag at the start. */
 export function layoutValue(text: string): LayoutSpec {
   const spec: Partial<Record<keyof LayoutSpec, unknown>> = { key: [] };
   for (const [i, part] of text.split(';').entries()) {

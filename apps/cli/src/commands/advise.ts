@@ -14,7 +14,7 @@ const FOR_ONE_ASSET = ['apply', 'to', 'prove', 'scratch', 'compare'] as const;
 export const advise = command('advise', 'Find the fastest layout for a workload', [
   'advise',
   'advise orders --workload queries.sql --apply',
-  'advise orders --prove --compare "month(placed_at); order-by customer_id"',
+  'advise orders --prove --compare "key month(placed_at); order-by customer_id"',
   'advise scenario.yaml --arrangement mesh --mix A',
 ])
   .argument('[target]', 'an asset or a scenario file; with neither, all assets are ranked by what a change would save')

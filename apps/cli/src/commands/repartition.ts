@@ -32,7 +32,7 @@ export const repartition = command('repartition', 'Rewrite an asset under anothe
         head: ['Layout', 'Key', 'Files', 'Rows in smallest', 'in median', 'Location'],
         rows: Object.entries({ old: result.from, new: result.to }).map(([which, one]) => [
           which,
-          layoutText(one),
+          layoutText(one).replace(/^key /, ''),
           one.files,
           one.smallestFile,
           one.medianFile,

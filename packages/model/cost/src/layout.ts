@@ -112,10 +112,10 @@ export function layoutParts(spec: LayoutSpec): { member: keyof LayoutSpec; flag:
   });
 }
 
-/** As `advise --compare` takes it: `month(day); order-by bands8(account), amount; row-group-rows 30720`. */
+/** As `advise --compare` takes it: `key month(day); order-by bands8(account), amount; row-group-rows 30720`. */
 export function layoutText(spec: LayoutSpec): string {
   return layoutParts(spec)
-    .map(({ member, flag, value }) => (member === 'key' ? value : `${flag} ${value}`))
+    .map(({ flag, value }) => `${flag} ${value}`)
     .join('; ');
 }
 

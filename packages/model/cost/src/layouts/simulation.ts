@@ -1,22 +1,14 @@
 import { findColumn } from '@cadastre/contract/columns';
 import type { Value } from '@cadastre/contract/values';
-import { at, memoized } from '@cadastre/core/collections';
+import { at, memoized, sum } from '@cadastre/core/collections';
 import { isOrdered, type KeyColumn, sourceOf } from '../key.ts';
 import type { Term } from '../key-search.ts';
 import { filesOfPartition, ROW_GROUP_ROWS, type TableLayout } from '../layout.ts';
 import { keyTest } from '../prune.ts';
+import { type ColumnProfile, encoded } from './encoding.ts';
 import { boundsOfRuns, boundsTest, mayMatch, type RankBounds, type RankedColumn, type RankTest } from './ranks.ts';
 import { CELLS, type Reading, type ReadQuery, readingOf } from './reading.ts';
 import { SampleSorter, type Sorted, type SortKey } from './sorting.ts';
-
-/** A column as it is stored in row groups of the usual size. */
-export interface ColumnProfile {
-  readonly cellsPerRow: number;
-  /** An estimate of how many different values it has. */
-  readonly values: number;
-  /** A survey keeps no bounds of such a column, so they skip row groups and no files. */
-  readonly isPersonal: boolean;
-}
 
 /** A sample of a table's rows, in their present order. */
 export interface SampledTable {
@@ -36,11 +28,6 @@ export interface Simulated {
   /** The rows of each file. */
   readonly files: readonly number[];
 }
-
-/** DuckDB gives a column a dictionary, and with it a Bloom filter, if a row group has this many rows for each value. */
-const ROWS_PER_VALUE = 5;
-/** What a forced dictionary adds to a column whose values hardly repeat. */
-const INDEX_CELLS = 4 * CELLS.byte;
 
 /** Runs of the sorted sample that stand for files or row groups. */
 interface Runs {
@@ -144,7 +131,7 @@ export class Simulation {
       return files.edges.map((edge) => ranks[edge] ?? 0);
     });
     const chunks = table.chunks - (layout.key.length - derived.length);
-    const stored = memoized((name: string) => this.storedAs(layout, name));
+    const stored = memoized((name: string) => this.storedAs(layout, name, groups, ofGroups));
 
     const readings = this.queries.map((query, q): Reading => {
       const [test, reached] = [at(this.tests, q), derived.map((term) => at(this.reached(term), q))];
@@ -181,15 +168,27 @@ export class Simulation {
     return { readings, files: files.rows };
   }
 
-  /** `undefined` for a column that is in the paths alone. */
-  private storedAs({ key, rowGroupRows = ROW_GROUP_ROWS, bloomFilters = [] }: TableLayout, name: string) {
-    if (findColumn(key, name)) return undefined;
-    const { cellsPerRow, values } = this.table.profileOf(name);
-    const [hasDictionary, isForced] = [values * ROWS_PER_VALUE <= rowGroupRows, bloomFilters.length > 0];
-    return {
-      cellsPerRow: cellsPerRow + (isForced && !hasDictionary ? INDEX_CELLS : 0),
-      hasBloomFilter: hasDictionary || isForced,
-    };
+  /** `undefined` for a column that is in the paths alone. `bounds` are those of the layout's row groups. */
+  private storedAs(layout: TableLayout, name: string, groups: Runs, bounds: readonly (RankBounds | undefined)[]) {
+    if (findColumn(layout.key, name)) return undefined;
+    const { rows, columns, profileOf } = this.table;
+    const index = columns.findIndex(({ column }) => column.name === name);
+    const [own, buckets] = [
+      bounds[index],
+      layout.key.find(({ derived }) => derived?.source.name === name)?.derived?.transform,
+    ];
+    const spanOf = (group: number): number =>
+      own ? Math.min(1, Math.max(0, at(own.high, group) - at(own.low, group) + 1) / at(columns, index).size) || 0 : 1;
+    // Means over the rows, since most rows may be in a few of the groups.
+    const mean = (amountOf: (group: number) => number): number =>
+      sum(groups.rows.keys(), (group) => at(groups.rows, group) * amountOf(group)) / rows;
+    const share = mean(spanOf) / (typeof buckets === 'number' ? buckets : 1);
+    return encoded(
+      profileOf(name),
+      layout,
+      mean((group) => at(groups.rows, group)),
+      share,
+    );
   }
 
   private boundsOf({ key }: TableLayout, sorted: Sorted, groups: Runs, firstGroups: readonly number[]) {

@@ -15,7 +15,6 @@ export interface ColumnChunks {
   readonly stats: ColumnStats | null;
   /** Encoded, and before compression. */
   bytes: number;
-  compressedBytes: number;
   /** With those of lists, there may be more than there are rows. */
   values: number;
   hasBloomFilter: boolean;
@@ -45,12 +44,11 @@ export async function readStructure(storage: Storage, file: StoredFile): Promise
     const metadata = parseWholeFooter(await footerOf(storage, file));
     const { schema, shape } = knownShape(metadata);
     const groups = metadata.row_groups.map((group) => {
-      const empty = { bytes: 0, compressedBytes: 0, values: 0, hasBloomFilter: false };
+      const empty = { bytes: 0, values: 0, hasBloomFilter: false };
       const columns = shape.readers.map((read): ColumnChunks => ({ stats: read([group]), ...empty }));
       for (const [i, { meta_data: chunk }] of group.columns.entries()) {
         const column = at(columns, at(shape.chunks, i).column);
         column.bytes += Number(chunk?.total_uncompressed_size ?? 0);
-        column.compressedBytes += Number(chunk?.total_compressed_size ?? 0);
         column.values += Number(chunk?.num_values ?? 0);
         column.hasBloomFilter ||= Boolean(chunk?.bloom_filter_offset);
       }

@@ -1,46 +1,58 @@
-import { statSync } from 'node:fs';
-import { type Column, findColumn, kindOf, namesOf } from '@cadastre/contract/columns';
-import { at, sum } from '@cadastre/core/collections';
+import { type Column, findColumn, isNested, kindOf } from '@cadastre/contract/columns';
 import { sameName } from '@cadastre/core/text';
 import { derivedValue } from '@cadastre/cost/derive';
 import type { KeyColumn } from '@cadastre/cost/key';
 import type { Term } from '@cadastre/cost/key-search';
 import { termsOf } from '@cadastre/cost/key-terms';
-import { ROW_GROUP_ROWS } from '@cadastre/cost/layout';
+import type { ColumnProfile } from '@cadastre/cost/layouts/encoding';
 import type { Dimension } from '@cadastre/cost/layouts/moves';
 import type { RankedColumn } from '@cadastre/cost/layouts/ranks';
 import { leavesOf } from '@cadastre/cost/predicate';
-import { readStructure } from '@cadastre/lake/files/parquet/row-groups';
-import { identifier, literal } from '@cadastre/lake/query/quote';
-import { DiskStorage } from '@cadastre/storage/disk/disk';
-import { splitPath, withSlashes } from '@cadastre/system/paths';
+import { identifier } from '@cadastre/lake/query/quote';
 import type { Case } from '../case.ts';
 import type { Sample } from '../sample.ts';
 import type { Query } from '../workload.ts';
-import { cellsIn, type StoredLayout } from './stored.ts';
 
-/** In smaller row groups, dictionaries and headers take more than they would after a rewrite. */
-const LEAST_GROUP_ROWS = 16_000;
+/** Under a larger `LIMIT`, DuckDB reads the whole table. */
+const FIRST_ROWS = 8_192;
 
-/** The stored size of each column: as the files have it or, where they cannot tell, in one row group that is written for the purpose. */
-export async function cellsPerRow(
+/** The bytes of a value that is stored as it is, for the types that have neither eight nor a length of their own. */
+const WIDTHS: [RegExp, number][] = [
+  [/^BOOLEAN$/, 1 / 8],
+  [/^(U?(TINYINT|SMALLINT|INTEGER)|FLOAT|DATE|DECIMAL\(\d,.*)$/, 4],
+  [/^(UUID|U?HUGEINT|INTERVAL|DECIMAL\((19|[23]\d),.*)$/, 16],
+];
+
+function plainBytesSql({ name, type }: Column): string {
+  const value = identifier(name);
+  if (isNested(type) || /^(VARCHAR|JSON|BLOB|VARIANT)$/.test(type)) return `strlen(CAST(${value} AS VARCHAR)) + 4`;
+  return `CASE WHEN ${value} IS NOT NULL THEN ${WIDTHS.find(([types]) => types.test(type))?.[1] ?? 8} END`;
+}
+
+/** The count of equally likely values, at least, of which so many draws give so many different ones. */
+function valuesBehind(seen: number, draws: number): number {
+  let values = seen;
+  for (let step = 0; step < 200; step++) values = seen / (1 - Math.exp(-draws / values));
+  return values;
+}
+
+/** The size of each column's values and how many different ones it has, judged by the table's first rows. */
+export async function firstRows(
   { rows }: Case,
   columns: readonly Column[],
-  stored: StoredLayout | undefined,
-): Promise<Map<string, number>> {
-  const known = new Map(columns.map(({ name }) => [name, stored?.cellsPerRow(name, LEAST_GROUP_ROWS)]));
-  const unknown = namesOf(columns).filter((name) => known.get(name) === undefined);
-  if (unknown.length > 0) {
-    const file = withSlashes(rows.engine.scratchPath());
-    const first = `SELECT ${unknown.map(identifier)} FROM (${await rows.relation()}) LIMIT ${ROW_GROUP_ROWS}`;
-    await rows.engine.run(`COPY (${first}) TO ${literal(file)} (FORMAT parquet)`);
-    const { folder, name: path } = splitPath(file);
-    const { groups } = await readStructure(new DiskStorage(folder), { path, bytes: statSync(file).size });
-    const written = sum(groups, (group) => group.rows);
-    for (const [i, name] of unknown.entries())
-      known.set(name, sum(groups, (group) => cellsIn(at(group.columns, i))) / written);
-  }
-  return known as Map<string, number>;
+): Promise<Map<string, Omit<ColumnProfile, 'isPersonal'>>> {
+  const measures = columns.flatMap((column) => [
+    `avg(coalesce(${plainBytesSql(column)}, 0))`,
+    `count(DISTINCT hash(${identifier(column.name)}))`,
+  ]);
+  const first = `FROM (${await rows.relation()}) LIMIT ${FIRST_ROWS}`;
+  const [found = []] = await rows.engine.texts(`SELECT ${[...measures, 'count(*)']} FROM (${first})`);
+  return new Map(
+    columns.map(({ name }, i) => {
+      const [plainBytes, seen] = [Number(found[2 * i]), Number(found[2 * i + 1])];
+      return [name, { plainBytes, values: Math.min(rows.count, valuesBehind(seen, Number(found.at(-1)))) }];
+    }),
+  );
 }
 
 export async function rankedColumns(
@@ -59,16 +71,17 @@ export async function rankedColumns(
   return ranked;
 }
 
-/** The more of a sample's values it has only once, the more there are that it lacks. */
+/** Chao's estimate: the more values a sample has once, and the fewer twice, the more there are that it lacks. */
 export function valuesIn({ ranks, size }: RankedColumn, weight: number): number {
   const counts = new Int32Array(size + 1);
   for (const rank of ranks) (counts[rank] as number)++;
-  let [seen, single] = [0, 0];
+  let [seen, once, twice] = [0, 0, 0];
   for (const count of counts) {
     if (count > 0) seen++;
-    if (count === 1) single++;
+    if (count === 1) once++;
+    if (count === 2) twice++;
   }
-  return Math.round(seen + ((weight - 1) * single * single) / ranks.length);
+  return Math.round(seen + Math.min((weight - 1) * once, (once * (once - 1)) / (2 * (twice + 1))));
 }
 
 export function dimensionOf({ personal, workload }: Case, column: Column, values: number, maxFiles: number): Dimension {

@@ -5,14 +5,15 @@ import { keyId, sourceOf } from '@cadastre/cost/key';
 import type { Estimate } from '@cadastre/cost/key-search';
 import { filteredColumns } from '@cadastre/cost/key-terms';
 import { type FileLayout, fileLayoutOf, filesOfPartition, type TableLayout } from '@cadastre/cost/layout';
-import { type ColumnProfile, Simulation } from '@cadastre/cost/layouts/simulation';
+import type { ColumnProfile } from '@cadastre/cost/layouts/encoding';
+import { Simulation } from '@cadastre/cost/layouts/simulation';
 import { columnsIn } from '@cadastre/cost/predicate';
 import { priceOf, totalWork } from '@cadastre/cost/price';
 import { columnsOfTerm } from '@cadastre/cost/row-order';
 import type { Case } from '../case.ts';
 import type { Ranking, SearchOptions, StoreRanking } from '../ranking.ts';
 import { Sample } from '../sample.ts';
-import { cellsPerRow, derivedTerms, dimensionOf, rankedColumns, valuesIn } from './columns.ts';
+import { derivedTerms, dimensionOf, firstRows, rankedColumns, valuesIn } from './columns.ts';
 import { readQueries } from './queries.ts';
 import { type StoreModel, StoreSearch } from './store-search.ts';
 import { chunksOf, StoredLayout } from './stored.ts';
@@ -53,10 +54,10 @@ async function modelsOf(subject: Case, options: SearchOptions): Promise<StoreMod
     .slice(0, MOST_COLUMNS)
     .map((column) => dimensionOf(subject, column, values.get(column.name) ?? 0, options.maxFiles));
   const derived = await derivedTerms(sample, [...terms, ...dimensions.flatMap(({ keys }) => keys)]);
-  const widths = await cellsPerRow(subject, read, stores.length === 1 ? stored[0] : undefined);
+  const first = await firstRows(subject, read);
   const profileOf = (name: string): ColumnProfile => ({
-    cellsPerRow: widths.get(name) ?? 0,
-    values: values.get(name) ?? 0,
+    plainBytes: first.get(name)?.plainBytes ?? 0,
+    values: values.get(name) ?? first.get(name)?.values ?? 0,
     isPersonal: subject.personal.some((other) => sameName(other, name)),
   });
 

@@ -17,7 +17,7 @@ import pMap from 'p-map';
 const LEAST_TEXT_BYTES = 5;
 
 /** What decoding a column of a row group costs. */
-export const cellsIn = ({ bytes, values }: ColumnChunks): number => bytes * CELLS.byte + values * CELLS.value;
+const cellsIn = ({ bytes, values }: ColumnChunks): number => bytes * CELLS.byte + values * CELLS.value;
 
 export const chunksOf = (columns: readonly Column[]): number =>
   sum(columns, ({ type }) => leavesOf(parseType(type)).length);
@@ -89,18 +89,6 @@ export class StoredLayout {
   get layout(): FileLayoutSpec | undefined {
     const noted = distinct([...this.files.values()].flatMap(({ layout }) => layout ?? []));
     return noted.length === 1 ? noted[0] : undefined;
-  }
-
-  /** Of a column that the files hold, in row groups of at least so many rows on average. */
-  cellsPerRow(name: string, leastRows: number): number | undefined {
-    const index = indexOfColumn(this.columns, name);
-    const groups = [...this.files.values()].flatMap((file) =>
-      file.groups.filter(({ cells }) => cells[index] !== undefined),
-    );
-    const rows = sum(groups, (group) => group.rows);
-    return rows >= Math.max(1, leastRows * groups.length)
-      ? sum(groups, ({ cells }) => cells[index] ?? 0) / rows
-      : undefined;
   }
 
   async reading(query: ReadQuery): Promise<Reading> {

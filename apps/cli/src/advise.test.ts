@@ -132,7 +132,8 @@ test.each([
 });
 
 test('a table that is no query log is refused with its columns', async () => {
-  const { run } = await workspace({ 'log.csv': 'id,text\n1,SELECT 1\n' });
+  const { run } = await workspace({ 'log.csv': 'id,text\n1,SELECT 1\n', 'empty.csv': 'state,query\n' });
+  expect((await run('advise', '--workload', 'empty.csv')).stderr).toContain('empty.csv has no query in its column');
   expect(await run('advise', '--workload', 'log.csv')).toMatchObject({
     code: 2,
     stderr: expect.stringMatching(/log.csv is no Trino query log.*id, text/),

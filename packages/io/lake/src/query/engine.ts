@@ -9,6 +9,7 @@ import { isDiskFull, systemReason } from '@cadastre/system/files';
 import { type ScratchFolder, scratchFolder } from '@cadastre/system/scratch';
 import { Semaphore } from '@cadastre/system/semaphore';
 import type { DuckDBConnection, DuckDBInstance, DuckDBValue } from '@duckdb/node-api';
+import { UNSAFE_BELOW_LIMIT } from './optimizers.ts';
 
 /** As many as Node has threads for native calls. */
 const CONNECTIONS = 4;
@@ -171,7 +172,7 @@ export class Engine {
     const instance = await duckdb().DuckDBInstance.create(':memory:', {
       autoinstall_known_extensions: 'false',
       // Until `chooseOptimizers` has seen that a statement is safe with it.
-      disabled_optimizers: 'join_filter_pushdown',
+      disabled_optimizers: UNSAFE_BELOW_LIMIT,
       temp_directory: this.spillFolder(),
       ...(threads && { threads: String(threads) }),
       ...(memoryLimit && { memory_limit: memoryLimit }),

@@ -1,7 +1,10 @@
 import type { Engine } from './engine.ts';
 
-/** DuckDB 1.5 can push a join's filter below a LIMIT or an OFFSET, which then picks other rows (duckdb/duckdb#22963). */
-const UNSAFE_BELOW_LIMIT = 'join_filter_pushdown';
+/**
+ * DuckDB 1.5 can push a join's filter below a LIMIT or an OFFSET, which then picks other rows (duckdb/duckdb#22963). Late
+ * materialization turns a LIMIT into a join that needs that push, and without it reads the whole table.
+ */
+export const UNSAFE_BELOW_LIMIT = 'join_filter_pushdown,late_materialization';
 
 /** It also skips a row group for `n IS DISTINCT FROM 1 OR n = 5` by its bounds alone, and so loses the rows where `n` is null. */
 const UNSAFE_FOR_NULLS = 'filter_pushdown';

@@ -44,6 +44,8 @@ async function trinoLog(engine: Engine, path: string): Promise<Statement[]> {
         `WHERE sql IS NOT NULL GROUP BY sql ORDER BY 3 LIMIT ${MAX_STATEMENTS + 1}`,
     )
     .catch((error) => Promise.reject(engineFailure(error, shown)));
+  if (rows.length === 0 && !event && findColumn(columns, 'query'))
+    throw new InputError(`${shown} has no query in its column query. Export the log again.`);
   if (rows.length === 0) {
     throw new InputError(
       `${shown} is no Trino query log: it has no column query, and no metadata.query. Its columns are ` +

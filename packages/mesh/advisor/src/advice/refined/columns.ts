@@ -13,8 +13,7 @@ import type { Case } from '../case.ts';
 import type { Sample } from '../sample.ts';
 import type { Query } from '../workload.ts';
 
-/** Under a larger `LIMIT`, DuckDB reads the whole table. */
-const FIRST_ROWS = 8_192;
+const FIRST_ROWS = 16_384;
 
 /** The bytes of a value that is stored as it is, for the types that have neither eight nor a length of their own. */
 const WIDTHS: [RegExp, number][] = [

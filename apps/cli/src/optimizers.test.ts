@@ -26,7 +26,7 @@ test('other statements keep the optimizers', async () => {
   const { lake } = await scanned(FILES);
   const disabled = (from) => lake.rows(`SELECT current_setting('disabled_optimizers') FROM ${from} LIMIT 1`);
   expect(await disabled('t')).toEqual([['']]);
-  expect(await disabled('(FROM t LIMIT 1)')).toEqual([['join_filter_pushdown']]);
+  expect(await disabled('(FROM t LIMIT 1)')).toEqual([['join_filter_pushdown,late_materialization']]);
 });
 
 test.each([

@@ -1,4 +1,5 @@
-import { LAYOUT_FLAGS, type LayoutSpec } from '@cadastre/cost/layout';
+import type { LayoutSpec } from '@cadastre/cost/layout';
+import { LAYOUT_FLAGS } from '@cadastre/cost/layout-text';
 import { InvalidArgumentError } from 'commander';
 import { keyList, wholeNumber } from './option-values.ts';
 

@@ -4,7 +4,7 @@ import type { Proof } from '@cadastre/advisor/advice/prove';
 import type { Advice } from '@cadastre/advisor/advice/result';
 import { at } from '@cadastre/core/collections';
 import { grouped } from '@cadastre/core/text';
-import { layoutText } from '@cadastre/cost/layout';
+import { layoutText } from '@cadastre/cost/layout-text';
 import { withEngine } from '@cadastre/lake/query/engine';
 import { literal } from '@cadastre/lake/query/quote';
 import { type Benchmark, BIN, medians, type Result, type Sample, timeDuckDb, timeProcess, within } from './harness.ts';

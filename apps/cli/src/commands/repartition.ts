@@ -1,5 +1,5 @@
 import { byteSize, count } from '@cadastre/core/text';
-import { layoutText } from '@cadastre/cost/layout';
+import { layoutText } from '@cadastre/cost/layout-text';
 import type { RepartitionOptions } from '@cadastre/operations/layout/repartition';
 import { shortPath } from '@cadastre/system/paths';
 import { command } from '../command.ts';

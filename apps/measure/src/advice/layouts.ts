@@ -2,7 +2,7 @@ import type { Contributions } from '@cadastre/advisor/advice/ranking';
 import type { Candidate, StoreAdvice } from '@cadastre/advisor/advice/result';
 import { distinct } from '@cadastre/core/collections';
 import { count, grouped } from '@cadastre/core/text';
-import { layoutText } from '@cadastre/cost/layout';
+import { layoutText } from '@cadastre/cost/layout-text';
 import type { Block } from '@cadastre/output/document';
 import { percent } from './remarks.ts';
 

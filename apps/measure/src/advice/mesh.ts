@@ -1,6 +1,6 @@
 import type { MeshAdvice } from '@cadastre/advisor/advise-all';
 import { count, grouped } from '@cadastre/core/text';
-import { layoutText } from '@cadastre/cost/layout';
+import { layoutText } from '@cadastre/cost/layout-text';
 import type { Block } from '@cadastre/output/document';
 import { percent, remarks } from './remarks.ts';
 

@@ -1,7 +1,8 @@
 import type { Handover } from '@cadastre/catalog/repartition/handover';
 import type { Repartition } from '@cadastre/catalog/repartition/repartition';
 import { count, few, shellWord } from '@cadastre/core/text';
-import { type LayoutSpec, layoutParts } from '@cadastre/cost/layout';
+import type { LayoutSpec } from '@cadastre/cost/layout';
+import { layoutParts } from '@cadastre/cost/layout-text';
 import type { Block } from '@cadastre/output/document';
 import { shortPath } from '@cadastre/system/paths';
 

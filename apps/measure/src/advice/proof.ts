@@ -1,6 +1,6 @@
 import type { Proof } from '@cadastre/advisor/advice/prove';
 import { count } from '@cadastre/core/text';
-import { layoutText } from '@cadastre/cost/layout';
+import { layoutText } from '@cadastre/cost/layout-text';
 import type { Block } from '@cadastre/output/document';
 import { percent } from './remarks.ts';
 

@@ -1,7 +1,7 @@
 import { type Column, findColumn, isNested, namesOf, unknownColumn } from '@cadastre/contract/columns';
 import type { Problem } from '@cadastre/core/problems';
 import { grouped } from '@cadastre/core/text';
-import { type KeyColumn, keyId, keyText } from './key.ts';
+import { type KeyColumn, keyId } from './key.ts';
 import { type OrderTerm, orderTermNamed } from './row-order.ts';
 
 /** DuckDB's default. It ends a row group with the first batch of 2,048 rows that fills it. */
@@ -91,41 +91,4 @@ export function filesOfPartition(rows: number, { fileRows = rows }: Pick<FileLay
   const files: number[] = [];
   for (let left = rows; left > 0; left -= fileRows) files.push(Math.min(fileRows, left));
   return files;
-}
-
-/** The flag of `repartition` for each member of a spec. */
-export const LAYOUT_FLAGS = {
-  key: 'key',
-  orderBy: 'order-by',
-  rowGroupRows: 'row-group-rows',
-  fileRows: 'file-rows',
-  bloomFilters: 'bloom-filters',
-} as const satisfies Record<keyof LayoutSpec, string>;
-
-/** The members of a spec that are set, each with its flag and its value as it is typed. */
-export function layoutParts(spec: LayoutSpec): { member: keyof LayoutSpec; flag: string; value: string }[] {
-  return (Object.keys(LAYOUT_FLAGS) as (keyof LayoutSpec)[]).flatMap((member) => {
-    const given = spec[member];
-    const value =
-      member === 'key' ? keyText(spec.key) : typeof given === 'object' ? given.join(', ') : `${given ?? ''}`;
-    return value ? { member, flag: LAYOUT_FLAGS[member], value } : [];
-  });
-}
-
-/** As `advise --compare` takes it: `key month(day); order-by bands8(account), amount; row-group-rows 30720`. */
-export function layoutText(spec: LayoutSpec): string {
-  return layoutParts(spec)
-    .map(({ flag, value }) => `${flag} ${value}`)
-    .join('; ');
-}
-
-const quoted = (name: string): string => `'${JSON.stringify(name).slice(1, -1).replaceAll("'", "\\'")}'`;
-
-/** The lines that declare a layout in `defineProduct`. */
-export function definitionLines(spec: LayoutSpec): string[] {
-  return layoutParts(spec).map(({ member }) => {
-    const given = spec[member];
-    const value = typeof given === 'object' ? `[${given.map(quoted).join(', ')}]` : given;
-    return `${member === 'key' ? 'partitionKey' : member}: ${value},`;
-  });
 }

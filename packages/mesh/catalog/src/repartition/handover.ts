@@ -1,4 +1,5 @@
-import { definitionLines, specOf, type TableLayout } from '@cadastre/cost/layout';
+import { specOf, type TableLayout } from '@cadastre/cost/layout';
+import { definitionLines } from '@cadastre/cost/layout-text';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
 import { isCatalogUrl } from '@cadastre/storage/schemes';
 import { type Catalog, tableFormatOf } from '../catalog.ts';

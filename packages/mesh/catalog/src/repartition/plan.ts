@@ -4,14 +4,8 @@ import { InputError } from '@cadastre/core/errors';
 import { count, grouped, sameName } from '@cadastre/core/text';
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import { isWritable, type KeyColumn, keyNamed } from '@cadastre/cost/key';
-import {
-  fileLayoutOf,
-  filesOfPartition,
-  LAYOUT_FLAGS,
-  type LayoutSpec,
-  specOf,
-  type TableLayout,
-} from '@cadastre/cost/layout';
+import { fileLayoutOf, filesOfPartition, type LayoutSpec, specOf, type TableLayout } from '@cadastre/cost/layout';
+import { LAYOUT_FLAGS } from '@cadastre/cost/layout-text';
 import { type FileSizes, sizesOf } from '@cadastre/cost/payoff';
 import { keyOf } from '@cadastre/cost/prune';
 import { columnsOfTerm } from '@cadastre/cost/row-order';

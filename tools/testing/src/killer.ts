@@ -14,6 +14,9 @@ syncBuiltinESMExports();`;
 
 /** Runs the command until its nth change to the file system. Its `code` is null if it was killed. */
 export async function killedAt(step: number, cwd: string, ...args: string[]): Promise<Outcome> {
-  const killer = pathToFileURL(join(await folderWith({ 'killer.mjs': KILLER }), 'killer.mjs')).href;
-  return start(cwd, process.execPath, ['--import', killer, BIN, ...args], { KILL_AT: String(step) }).done;
+  const folder = await folderWith({ 'killer.mjs': KILLER });
+  const killer = pathToFileURL(join(folder, 'killer.mjs')).href;
+  // In a shared temporary folder, sweeping up after other killed runs would count among the steps.
+  const env = { KILL_AT: String(step), TMPDIR: folder, TEMP: folder };
+  return start(cwd, process.execPath, ['--import', killer, BIN, ...args], env).done;
 }

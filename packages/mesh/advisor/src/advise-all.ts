@@ -1,9 +1,9 @@
 import type { Catalog } from '@cadastre/catalog/catalog';
 import type { Entry } from '@cadastre/catalog/entry';
-import { groupBy, sum } from '@cadastre/core/collections';
+import { at, groupBy, sum } from '@cadastre/core/collections';
 import { CadastreError, InputError, StorageError } from '@cadastre/core/errors';
 import { compareText, count } from '@cadastre/core/text';
-import type { LayoutSpec } from '@cadastre/cost/layout';
+import { type LayoutSpec, layoutIn } from '@cadastre/cost/layout';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { nameOf } from '@cadastre/sql/plan';
 import type { Statement } from '@cadastre/sql/statements';
@@ -12,7 +12,7 @@ import { readConfig } from '@cadastre/workspace/config';
 import { assetCase, assetsNamed } from './advice/case.ts';
 import type { StoreAdvice } from './advice/result.ts';
 import { parsedStatement, remarkOn } from './advice/sql-workload.ts';
-import { refuseTooMany, type Script, scriptOf } from './advice/statements.ts';
+import { distinctStatements, type Script, scriptOf } from './advice/statements.ts';
 import type { Remark } from './advice/workload.ts';
 import { type AdviceOptions, adviseOn, withAdviceEngine } from './advise.ts';
 
@@ -39,17 +39,12 @@ export interface MeshAdvice {
   readonly warnings: readonly string[];
 }
 
-const timesOf = (statements: readonly Statement[]): number => sum(statements, ({ times = 1 }) => times);
-
-/** Parses each statement once, so that an asset is then given only its own. */
-async function byAsset(engine: Engine, catalog: Catalog, { source, statements, isTrino }: Script) {
-  const bySql = groupBy(statements, ({ sql }) => sql);
-  refuseTooMany(source, bySql.size);
-  const behind = assetsNamed(catalog, isTrino);
+/** Sorts the statements by the assets that they name, so that an asset is priced with only its own. */
+async function byAsset(engine: Engine, catalog: Catalog, script: Script) {
+  const behind = assetsNamed(catalog, script.isTrino);
   const [reads, unpriced]: [{ entry: Entry; statement: Statement }[], Remark[]] = [[], []];
   let elsewhere = 0;
-  for (const same of bySql.values()) {
-    const statement = { ...same[0], times: timesOf(same) };
+  for (const statement of distinctStatements(script)) {
     try {
       const tables = await tablesIn(engine, await parsedStatement(engine, statement));
       const entries = new Set(tables.flatMap((table) => behind(nameOf(table))));
@@ -80,7 +75,13 @@ export async function adviseAll(catalog: Catalog, options: AdviseAllOptions): Pr
     const whole = await scriptOf(engine, options.workload, catalog.workspace);
     return { script: whole, ...(await byAsset(engine, catalog, whole)) };
   });
-  if (reads.size === 0) throw nothingToRank(catalog, script.source, elsewhere, timesOf(unpriced));
+  if (reads.size === 0)
+    throw nothingToRank(
+      catalog,
+      script.source,
+      elsewhere,
+      sum(unpriced, ({ times }) => times),
+    );
   const [assets, failed, warnings]: [AssetAdvice[], MeshAdvice['failed'][number][], string[]] = [[], [], []];
   for (const entry of catalog.entries) {
     const [asset, statements] = [entry.name, reads.get(entry)?.map(({ statement }) => statement) ?? []];
@@ -101,10 +102,9 @@ export async function adviseAll(catalog: Catalog, options: AdviseAllOptions): Pr
       if (subject.workload.queries.length === 0) return unread;
       const advice = await adviseOn(subject, { ...options, top: 1 });
       warnings.push(...advice.warnings.map((warning) => `${asset}: ${warning}`));
-      const [
-        { verdict, cost, saving, runsToRepay, contributions, key, orderBy, rowGroupRows, fileRows, bloomFilters },
-      ] = advice.stores as [StoreAdvice];
-      const [queries, layout] = [advice.workload.priced, { key, orderBy, rowGroupRows, fileRows, bloomFilters }];
+      const store = at(advice.stores, 0);
+      const { verdict, cost, saving, runsToRepay, contributions } = store;
+      const [queries, layout] = [advice.workload.priced, layoutIn(store)];
       return {
         asset,
         queries,

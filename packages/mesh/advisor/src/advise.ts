@@ -8,7 +8,7 @@ import { fileLayoutOf, type LayoutSpec, specOf, type TableLayout } from '@cadast
 import { layoutText } from '@cadastre/cost/layout-text';
 import { TOLERANCE } from '@cadastre/cost/layouts/search';
 import { rewriteCost, runsToRepay, sizesOf, winningRange } from '@cadastre/cost/payoff';
-import { type Constant, priceOf, repeated, type Work } from '@cadastre/cost/price';
+import { costOf, repeated } from '@cadastre/cost/price';
 import { type Engine, engineFailure, withEngine } from '@cadastre/lake/query/engine';
 import { MAX_COMBINATIONS } from '@cadastre/lake/write/stage';
 import { assumed } from '@cadastre/workspace/constant';
@@ -43,8 +43,6 @@ export interface AdviceOptions extends CaseOptions, ProofOptions {
   /** Also write the layouts and time the workload on them. */
   readonly prove?: boolean;
 }
-
-const costOf = (work: Work, { fileConstant }: Constant): number => Math.round(priceOf(work, fileConstant).cost);
 
 function heldBackOf({ constant, workload }: Case, { present, advised }: StoreRanking): StoreAdvice['heldBack'] {
   const queries = Math.round(sum(workload.queries, ({ isHeldBack, times }) => (isHeldBack ? times : 0)));

@@ -4,7 +4,7 @@ import type { ColumnMapping, TableField } from '@cadastre/contract/table-metadat
 import { type Child, leafOf, parseType, type TypeTree } from '@cadastre/contract/type-tree';
 import { at, groupBy } from '@cadastre/core/collections';
 import { fileIndexOf } from '@cadastre/cost/file-index';
-import { finderIn, identified } from '@cadastre/lake/query/mapped/fields';
+import { finderIn, identified, PART_NAMES } from '@cadastre/lake/query/mapped/fields';
 import { fixedType } from './types.ts';
 
 /** A field as a file has it, which is all that another engine sees of it. */
@@ -25,8 +25,6 @@ export interface FileLayout {
   readonly fields: readonly FileField[];
   readonly files: readonly [FileRecord, ...FileRecord[]];
 }
-
-export const PART_NAMES = { list: ['element'], map: ['key', 'value'] } as const;
 
 /** A column with what the file says of each of its fields. */
 function childOf(column: FileColumn): Child {

@@ -12,6 +12,7 @@ import { mergedColumns } from '@cadastre/lake/query/union';
 import { wholeTable } from '@cadastre/lake/query/whole';
 import { digestOf } from '@cadastre/lake/tables/digest';
 import { listTable } from '@cadastre/lake/tables/listing';
+import { Semaphore } from '@cadastre/system/semaphore';
 import pMap from 'p-map';
 import { type Footers, type KeptVersions, keptVersions, memberOf, versionOf } from './members.ts';
 import { KEPT_MS, MetadataFolder } from './metadata-folder.ts';
@@ -69,7 +70,8 @@ async function stillHolds(known: Derived, { entries }: AssetOrUnion, catalog: Ca
 export class IcebergTables {
   /** There is a new policy whenever the catalog or a contract changes. */
   private readonly derived = new WeakMap<PrivacyPolicy, Map<string, Derived>>();
-  private readonly turns = new Map<string, Promise<unknown>>();
+  /** One request at a time looks at a table, so that those behind it find its metadata made. */
+  private readonly turnAt = memoized((_table: string) => new Semaphore(1));
   private readonly footers = memoized((_asset: string): Footers => new Map());
 
   constructor(private readonly root: string) {}
@@ -79,7 +81,7 @@ export class IcebergTables {
     try {
       const own = table.asset && (await passedThrough(table.asset, policy));
       if (own) return own;
-      const { metadata, location, misread } = await this.inTurn(table.name, () =>
+      const { metadata, location, misread } = await this.turnAt(table.name).during(() =>
         this.current(table, policy).catch((error) => this.retire(table, policy, error)),
       );
       return { metadata: metadataFor(userAgent, metadata, misread), location };
@@ -93,16 +95,6 @@ export class IcebergTables {
     if (error instanceof InputError || error instanceof PartialTableError)
       await (await MetadataFolder.open(this.root, table.name)).sweep(personalIn(table, policy));
     throw error;
-  }
-
-  /** One request at a time looks at a table, so that those behind it find its metadata made. */
-  private inTurn<T>(name: string, action: () => Promise<T>): Promise<T> {
-    const result = Promise.resolve(this.turns.get(name)).then(action);
-    this.turns.set(
-      name,
-      result.catch(() => undefined),
-    );
-    return result;
   }
 
   private async current(table: AssetOrUnion, policy: PrivacyPolicy): Promise<Derived> {

@@ -83,6 +83,11 @@ export function fileSpecOf({ orderBy = [], rowGroupRows, fileRows, bloomFilters 
 
 export const specOf = (layout: TableLayout): LayoutSpec => ({ key: namesOf(layout.key), ...fileSpecOf(layout) });
 
+/** The layout alone, of a report that has more. */
+export function layoutIn({ key, orderBy, rowGroupRows, fileRows, bloomFilters }: LayoutSpec): LayoutSpec {
+  return { key, orderBy, rowGroupRows, fileRows, bloomFilters };
+}
+
 /** The same for layouts that make the same files. */
 export const layoutId = (layout: TableLayout): string => keyId(layout.key) + JSON.stringify(fileSpecOf(layout));
 

@@ -51,3 +51,8 @@ export function repeated({ files, cells }: Work, times: number): Work {
 export function priceOf({ files, cells }: Work, fileConstant: number): Price {
   return { cells, files, cost: cells + fileConstant * files };
 }
+
+/** In whole cells, as reports give it. */
+export function costOf(work: Work, { fileConstant }: Constant): number {
+  return Math.round(priceOf(work, fileConstant).cost);
+}

@@ -4,6 +4,7 @@ import * as mesh from '@cadastre/advisor/advise-all';
 import { type Calibration, calibrate as timeStorage } from '@cadastre/advisor/calibrate';
 import { at } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
+import { layoutIn } from '@cadastre/cost/layout';
 import { saveCalibration } from '@cadastre/workspace/constant';
 import type { Context } from '../context.ts';
 import { type Repartitioned, repartition } from './repartition.ts';
@@ -33,10 +34,9 @@ export async function advise(context: Context, target?: string, options: AdviseO
   const paths = { workload: context.path(options.workload), scratch: context.path(options.scratch) };
   const advice = await search(target, { ...options, ...paths, onProgress: context.step }, context.folder);
   advice.warnings.forEach(context.warn);
-  const { verdict, product, engine, key, orderBy, rowGroupRows, fileRows, bloomFilters } = at(advice.stores, 0);
-  if (!apply || verdict === 'keep' || product || engine) return { ...advice, applied: false };
-  const layout = { key, orderBy, rowGroupRows, fileRows, bloomFilters };
-  const rewrite = await repartition(context, advice.subject, { ...layout, apply, to });
+  const store = at(advice.stores, 0);
+  if (!apply || store.verdict === 'keep' || store.product || store.engine) return { ...advice, applied: false };
+  const rewrite = await repartition(context, advice.subject, { ...layoutIn(store), apply, to });
   return { ...advice, applied: rewrite.applied, rewrite };
 }
 

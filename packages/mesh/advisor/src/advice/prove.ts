@@ -9,7 +9,7 @@ import { type LayoutSpec, layoutId, specOf } from '@cadastre/cost/layout';
 import { layoutText } from '@cadastre/cost/layout-text';
 import { median, rankCorrelation, runsToRepay } from '@cadastre/cost/payoff';
 import { ANYTHING, predicateOf } from '@cadastre/cost/predicate';
-import { priceOf } from '@cadastre/cost/price';
+import { costOf } from '@cadastre/cost/price';
 import { keyTest } from '@cadastre/cost/prune';
 import { fullPath, localPathsOf } from '@cadastre/lake/files/locate';
 import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
@@ -147,13 +147,12 @@ export async function prove(
   { scratch = tmpdir(), onProgress }: ProofOptions,
 ): Promise<Proof> {
   const { rows, splitBy, constant, workload } = subject;
-  const costOf = ({ work }: StoreLayout): number => Math.round(priceOf(work, constant.fileConstant).cost);
   // To the refined model, real files are not the same as their layout written anew.
   const isUnique = store.hasRowFiles || (store.surveyed && present.rowsRead !== undefined);
   const idOf = (layout: StoreLayout): string =>
     layout === present && (isUnique || advised === compacted) ? 'present' : layoutId(layout);
   const all = [present, advised, ...(compacted ? [compacted] : []), ...best, ...compared];
-  const layouts = distinct(all, idOf).sort((a, b) => costOf(a) - costOf(b));
+  const layouts = distinct(all, idOf).sort((a, b) => costOf(a.work, constant) - costOf(b.work, constant));
   const asked = singleQueries(workload.queries).filter(({ predicate }) =>
     keyTest(splitBy ? [splitBy] : [], predicate)([store.value]),
   );
@@ -182,7 +181,7 @@ export async function prove(
         present: layout === present,
         advised: layout === advised,
         files: fileIndexOf(at(made, i).table.survey).count,
-        predicted: costOf(layout),
+        predicted: costOf(layout.work, constant),
         measuredMs: at(totals, i),
         heldBackMs: at(heldBack, i) || null,
         writeMs,

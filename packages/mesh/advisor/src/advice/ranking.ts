@@ -1,6 +1,7 @@
+import { at, sum } from '@cadastre/core/collections';
 import type { Estimate } from '@cadastre/cost/key-search';
 import type { FileLayout, TableLayout } from '@cadastre/cost/layout';
-import type { Work } from '@cadastre/cost/price';
+import { totalWork, type Work } from '@cadastre/cost/price';
 import type { Query } from './workload.ts';
 
 /** `simple` is the scenario model, which knows keys alone. `refined` prices what `sql` reads. */
@@ -51,4 +52,13 @@ export interface Ranking {
   readonly idle: readonly Query[];
   /** Where the search sampled or stopped short. */
   readonly notes: readonly string[];
+}
+
+/** Stores that share one key, as one. */
+export function together(parts: readonly Estimate[]): Estimate {
+  return {
+    key: at(parts, 0).key,
+    work: totalWork(parts.map(({ work }) => work)),
+    files: sum(parts, ({ files }) => files),
+  };
 }

@@ -1,13 +1,14 @@
 import { type Column, namesOf } from '@cadastre/contract/columns';
-import { distinct, groupBy, sum } from '@cadastre/core/collections';
+import { distinct } from '@cadastre/core/collections';
 import { InputError, messageOf } from '@cadastre/core/errors';
 import { ANYTHING, columnsIn, type Predicate } from '@cadastre/cost/predicate';
 import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { cast, identifier, literal } from '@cadastre/lake/query/quote';
+import { nameOf } from '@cadastre/sql/plan';
 import { readsOf } from '@cadastre/sql/references';
 import type { Statement } from '@cadastre/sql/statements';
 import { parseQuery, walk } from '@cadastre/sql/syntax';
-import { refuseTooMany, type Script } from './statements.ts';
+import { distinctStatements, type Script } from './statements.ts';
 import type { Query, Remark, TableName, Workload } from './workload.ts';
 
 /** Which of the rows a table's name stands for, or `undefined` if it is some other table. */
@@ -59,7 +60,7 @@ async function readStatement(
   const reads = await readsOf(engine, tree);
   const own = reads.references.flatMap((reference) => {
     const { schema } = reference;
-    const part = rowsNamed([schema ?? [], reference.table].flat().join('/'));
+    const part = rowsNamed(nameOf(reference));
     return part ? { name: { schema, table: reference.table }, part, predicate: reference.predicate(columns) } : [];
   });
   if (own.length === 0) return undefined;
@@ -85,23 +86,22 @@ async function readStatement(
 /** Statements as `cadastre sql` would plan them. A repeated statement counts each time. */
 export async function sqlWorkload(
   engine: Engine,
-  { source, statements, isTrino }: Script,
+  script: Script,
   columns: readonly Column[],
   rowsNamed: RowsNamed,
 ): Promise<Workload> {
-  const bySql = groupBy(statements, ({ sql }) => sql);
-  refuseTooMany(source, bySql.size);
+  const { source, isTrino } = script;
   const [queries, unpriced, unpruned]: [Query[], Remark[], Remark[]] = [[], [], []];
   let elsewhere = 0;
-  for (const [sql, same] of bySql) {
-    const [{ place }, times] = [same[0], sum(same, (one) => one.times ?? 1)];
+  for (const statement of distinctStatements(script)) {
+    const { sql, place, times } = statement;
     try {
-      const read = await readStatement(engine, same[0], columns, rowsNamed, isTrino);
+      const read = await readStatement(engine, statement, columns, rowsNamed, isTrino);
       if (read) queries.push({ ...read.query, times });
       else elsewhere += times;
       if (read?.isUnpruned) unpruned.push({ place, sql, times, reason: 'No column is compared with a constant.' });
     } catch (error) {
-      unpriced.push(remarkOn({ ...same[0], times }, error));
+      unpriced.push(remarkOn(statement, error));
     }
   }
   return { source, queries, unpriced, unpruned, elsewhere };

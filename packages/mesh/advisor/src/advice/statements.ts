@@ -1,5 +1,6 @@
 import { basename, resolve } from 'node:path';
 import { findColumn } from '@cadastre/contract/columns';
+import { groupBy, sum } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { few, grouped } from '@cadastre/core/text';
 import { formatOfName } from '@cadastre/lake/files/formats';
@@ -12,7 +13,7 @@ import { type Statement, statementsInFile } from '@cadastre/sql/statements';
 import { shortPath, withSlashes } from '@cadastre/system/paths';
 import { Workspace } from '@cadastre/workspace/workspace';
 
-export const MAX_STATEMENTS = 50_000;
+const MAX_STATEMENTS = 50_000;
 
 /** The statements of a workload, before they are parsed. */
 export interface Script {
@@ -58,7 +59,14 @@ async function trinoLog(engine: Engine, path: string): Promise<Statement[]> {
   );
 }
 
-export function refuseTooMany(source: string, statements: number): void {
+/** Each different statement at its first place, with all its runs. */
+export function distinctStatements({ source, statements }: Script): (Statement & { readonly times: number })[] {
+  const bySql = groupBy(statements, ({ sql }) => sql);
+  refuseTooMany(source, bySql.size);
+  return [...bySql.values()].map((same) => ({ ...same[0], times: sum(same, ({ times = 1 }) => times) }));
+}
+
+function refuseTooMany(source: string, statements: number): void {
   if (statements > MAX_STATEMENTS)
     throw new InputError(`${source} has over ${grouped(MAX_STATEMENTS)} different statements. Give a sample of them.`);
 }

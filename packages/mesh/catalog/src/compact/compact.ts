@@ -120,20 +120,21 @@ async function compactOn(engine: Engine, workspace: Workspace, asset: string, op
     );
   }
   const { merges, leftAlone } = await planMerges(table, current, fileBytes);
-  if (options.apply) await recover(workspace, current.storage);
-  for (const [i, merge] of options.apply ? merges.entries() : []) {
+  const planned = report(
+    merges.map((merge) => merge.files),
+    leftAlone,
+  );
+  if (!options.apply) return planned;
+  await recover(workspace, current.storage);
+  for (const [i, merge] of merges.entries()) {
     if (i % 100 === 0) options.onProgress?.(`Merging into file ${i + 1} of ${count(merges.length, 'file')}`);
     const folder = withSlashes(engine.scratchPath());
     await swap(workspace, current.storage, merge, await draftOf(engine, current, merge, folder));
     rmSync(folder, { recursive: true });
     engine.endQuery();
   }
-  if (options.apply) await updateEntry(workspace, entry.name);
-  const planned = report(
-    merges.map((merge) => merge.files),
-    leftAlone,
-  );
-  return { ...planned, applied: Boolean(options.apply) && merges.length > 0 };
+  await updateEntry(workspace, entry.name);
+  return { ...planned, applied: merges.length > 0 };
 }
 
 /** Plans how an asset's small files are merged within their folders, and with `apply` merges them. */

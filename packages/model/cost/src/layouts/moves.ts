@@ -19,7 +19,7 @@ const MOST_TERMS = 3;
 /** A column with no more values than this can lead an order as it is. */
 const FEW_VALUES = 64;
 const BAND_COUNTS = [2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 512, MAX_BANDS];
-export const GROUP_SIZES = [8_192, 16_384, 32_768, 65_536, ROW_GROUP_ROWS, 262_144, 524_288, 1_048_576];
+const GROUP_SIZES = [8_192, 16_384, 32_768, 65_536, ROW_GROUP_ROWS, 262_144, 524_288, 1_048_576];
 
 const replaced = <T>(items: readonly T[], index: number, ...others: T[]): T[] => items.toSpliced(index, 1, ...others);
 

@@ -5,7 +5,7 @@ import { layoutId, ROW_GROUP_ROWS, type TableLayout } from '../layout.ts';
 import { priceOf } from '../price.ts';
 import { columnsOfTerm } from '../row-order.ts';
 import { type Dimension, Moves } from './moves.ts';
-import { type Reading, totalReading } from './reading.ts';
+import { totalReading } from './reading.ts';
 import type { Simulated, Simulation } from './simulation.ts';
 
 /** A simpler layout is preferred if it costs no more than this much as the cheapest. */
@@ -22,7 +22,6 @@ const FIRST_SIZES = { rowGroupRows: 32_768, fileRows: 524_288 };
 
 export interface Tried extends Simulated {
   readonly layout: TableLayout;
-  readonly work: Reading;
   readonly cost: number;
 }
 
@@ -108,7 +107,7 @@ export class LayoutSearch {
     const simulated = isFew ? simulation.run(layout) : undefined;
     if (!simulated || simulated.files.length > space.maxFiles) return void this.tooFine++;
     const work = totalReading(this.weights, simulated.readings);
-    return { layout, ...simulated, work, cost: priceOf(work, space.fileConstant).cost };
+    return { layout, ...simulated, cost: priceOf(work, space.fileConstant).cost };
   }
 
   private ranked(layouts: readonly TableLayout[]): Tried[] {

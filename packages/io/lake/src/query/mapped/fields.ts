@@ -6,7 +6,7 @@ import { UnreadableError } from '@cadastre/storage/storage';
 import type { Sources } from '../convert.ts';
 import { cast, identifier, literal } from '../quote.ts';
 
-const PART_NAMES = { list: ['element'], map: ['key', 'value'] };
+export const PART_NAMES = { list: ['element'], map: ['key', 'value'] };
 
 function named(fields: readonly Child[], names: readonly MappedName[] = []): Child[] {
   const byName = new Map(names.flatMap((one) => one.names.map((name) => [name, one] as const)));

@@ -8,10 +8,10 @@ import { type FileLayout, fileLayoutOf, filesOfPartition, type TableLayout } fro
 import type { ColumnProfile } from '@cadastre/cost/layouts/encoding';
 import { Simulation } from '@cadastre/cost/layouts/simulation';
 import { columnsIn } from '@cadastre/cost/predicate';
-import { priceOf, totalWork } from '@cadastre/cost/price';
+import { priceOf } from '@cadastre/cost/price';
 import { columnsOfTerm } from '@cadastre/cost/row-order';
 import type { Case } from '../case.ts';
-import type { Ranking, SearchOptions, StoreRanking } from '../ranking.ts';
+import { type Ranking, type SearchOptions, type StoreRanking, together } from '../ranking.ts';
 import { Sample } from '../sample.ts';
 import { derivedTerms, dimensionOf, firstRows, rankedColumns, valuesIn } from './columns.ts';
 import { readQueries } from './queries.ts';
@@ -84,10 +84,7 @@ async function modelsOf(subject: Case, options: SearchOptions): Promise<StoreMod
 function standardOf({ constant }: Case, searches: readonly StoreSearch[], stores: readonly StoreRanking[]): Estimate {
   if (stores.length === 1) return at(stores, 0).advised;
   const keys = distinct([[], ...stores.flatMap(({ best }) => best.map(({ key }) => key))], keyId);
-  const shared = keys.map((key): Estimate => {
-    const parts = searches.map((search) => search.simulated({ key }));
-    return { key, work: totalWork(parts.map(({ work }) => work)), files: sum(parts, ({ files }) => files) };
-  });
+  const shared = keys.map((key) => together(searches.map((search) => search.simulated({ key }))));
   const costOf = ({ work }: Estimate): number => priceOf(work, constant.fileConstant).cost;
   return shared.reduce((best, one) => (costOf(one) < costOf(best) ? one : best));
 }

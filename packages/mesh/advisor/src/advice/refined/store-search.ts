@@ -10,7 +10,7 @@ import { type Reading, totalReading } from '@cadastre/cost/layouts/reading';
 import { complexityOf, LayoutSearch, TOLERANCE, type Tried } from '@cadastre/cost/layouts/search';
 import type { Simulation } from '@cadastre/cost/layouts/simulation';
 import { COMPACT_BYTES, mergesOf } from '@cadastre/cost/merges';
-import { priceOf } from '@cadastre/cost/price';
+import { costOf } from '@cadastre/cost/price';
 import { columnsOfTerm } from '@cadastre/cost/row-order';
 import { formatsOf } from '@cadastre/lake/tables/formats';
 import { MAX_COMBINATIONS } from '@cadastre/lake/write/stage';
@@ -108,7 +108,7 @@ export class StoreSearch {
   }
 
   private costOf({ work }: Pick<StoreLayout, 'work'>): number {
-    return Math.round(priceOf(work, this.subject.constant.fileConstant).cost);
+    return costOf(work, this.subject.constant);
   }
 
   private priced(

@@ -6,9 +6,9 @@ import { workloadIn } from '@cadastre/cost/arrangement';
 import { keyId, sourceOf } from '@cadastre/cost/key';
 import { type Estimate, KeySearch, type Term } from '@cadastre/cost/key-search';
 import { filteredColumns, termsOf } from '@cadastre/cost/key-terms';
-import { priceOf, totalWork } from '@cadastre/cost/price';
+import { costOf, priceOf } from '@cadastre/cost/price';
 import type { Case } from '../case.ts';
-import type { Ranking, SearchOptions, StoreRanking } from '../ranking.ts';
+import { type Ranking, type SearchOptions, type StoreRanking, together } from '../ranking.ts';
 import { Sample } from '../sample.ts';
 import { type Key, type KeyedStore, LayoutPricer } from './layouts.ts';
 
@@ -29,14 +29,6 @@ function byCost(constant: number): Order {
 
 /** Keys that make the same files, such as one with the year added to a year's rows, are one choice. */
 const outcomeOf = ({ work, files }: Estimate): string => `${work.cells} ${work.files} ${files}`;
-
-function together(parts: readonly Estimate[]): Estimate {
-  return {
-    key: at(parts, 0).key,
-    work: totalWork(parts.map(({ work }) => work)),
-    files: sum(parts, ({ files }) => files),
-  };
-}
 
 /** The keys that every store can have, each with its total. */
 function sharedKeys(tried: readonly (readonly Estimate[])[]): Estimate[] {
@@ -79,9 +71,8 @@ async function settle(
 
 /** The best keys of each store and of all together, and how many keys had too many files once they were counted. */
 async function choose(subject: Case, layouts: LayoutPricer, tried: readonly Estimate[][], options: SearchOptions) {
-  const { fileConstant } = subject.constant;
-  const order = byCost(fileConstant);
-  const costOf = ({ work }: Estimate): number => Math.round(priceOf(work, fileConstant).cost);
+  const { constant } = subject;
+  const order = byCost(constant.fileConstant);
   const { top, maxFiles, compare } = options;
   const settled = tried.map(() => new Map<string, KeyedStore | undefined>());
   const layoutOf = async (index: number, key: Key): Promise<KeyedStore | undefined> => {
@@ -113,7 +104,7 @@ async function choose(subject: Case, layouts: LayoutPricer, tried: readonly Esti
     const [first = present] = best;
     const hasSameKey = keyId(first.key) === keyId(present.key);
     const isSame = hasSameKey && first.files === present.files && !at(subject.stores, index).hasRowFiles;
-    const advised = !isSame && costOf(first) < costOf(present) ? first : present;
+    const advised = !isSame && costOf(first.work, constant) < costOf(present.work, constant) ? first : present;
     stores.push({
       present,
       advised,

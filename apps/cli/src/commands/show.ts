@@ -1,6 +1,7 @@
 import type { DimensionSummary } from '@cadastre/catalog/entry';
 import type { Field } from '@cadastre/contract/contract';
 import { noticesOf } from '@cadastre/contract/notices';
+import { columnsText, targetText } from '@cadastre/contract/table-rules';
 import { valueText } from '@cadastre/contract/values';
 import { changesText } from '@cadastre/contract/version-text';
 import { byteSize, count, sameName } from '@cadastre/core/text';
@@ -93,7 +94,7 @@ export const show = command('show', "Show an asset's columns, contract, coverage
       ...titled(
         'Relationships',
         (contract?.relationships ?? []).map(
-          (one) => `${one.source_column} -> ${one.target_table}.${one.target_column} (${one.relationship_type})`,
+          (one) => `${columnsText(one.source_column)} -> ${targetText(one)} (${one.relationship_type})`,
         ),
       ),
       ...titled('Notices', noticesOf(asset.name, asset.contract, asset.deprecated, new Date())),

@@ -1,4 +1,5 @@
 import { noticesOf } from '@cadastre/contract/notices';
+import { columnsText, targetText } from '@cadastre/contract/table-rules';
 import { byteSize, count, few, grouped } from '@cadastre/core/text';
 import type { AssetDetail } from '@cadastre/views/schemas/assets';
 import type { ReactNode } from 'react';
@@ -28,7 +29,7 @@ function Neighbours({ name, upstream, downstream, contract }: AssetDetail): Reac
       </>
     );
   const related = (contract?.relationships ?? []).map(
-    (one) => `${one.source_column} → ${one.target_table}.${one.target_column}`,
+    (one) => `${columnsText(one.source_column)} → ${targetText(one)}`,
   );
   const links = (
     <>

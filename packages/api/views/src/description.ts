@@ -1,6 +1,7 @@
 import type { AssetOrUnion } from '@cadastre/catalog/unions';
 import { findColumn } from '@cadastre/contract/columns';
 import { noticesOf } from '@cadastre/contract/notices';
+import { columnsText } from '@cadastre/contract/table-rules';
 import type { Value } from '@cadastre/contract/values';
 import { sum } from '@cadastre/core/collections';
 import { clipped, sameName } from '@cadastre/core/text';
@@ -105,9 +106,9 @@ export function describeTable(snapshot: Snapshot, { name, entries, asset: entry 
     notices: notices.slice(0, MOST.items).map((notice) => clipped(notice, MOST.text / 4)),
     ...(asset ? assetFacts(asset) : { members: assets.slice(0, MOST.members).map((one) => one.name) }),
     relationships: contract?.relationships?.slice(0, MOST.members).map((one) => ({
-      column: one.source_column,
+      column: columnsText(one.source_column),
       table: one.target_table,
-      tableColumn: one.target_column,
+      tableColumn: columnsText(one.target_column),
       type: one.relationship_type,
     })),
     columns,

@@ -1,4 +1,5 @@
 import type { Lineage } from '@cadastre/catalog/lineage/lineage';
+import { columnsText } from '@cadastre/contract/table-rules';
 import { distinct } from '@cadastre/core/collections';
 import type { Graph, GraphKind } from './schemas/graph.ts';
 
@@ -9,8 +10,8 @@ const EDGES: Record<GraphKind, (lineage: Lineage) => Graph['edges']> = {
       relationships.map(({ from, to, relationship }) => ({
         from,
         to,
-        fromColumn: relationship.source_column,
-        toColumn: relationship.target_column,
+        fromColumn: columnsText(relationship.source_column),
+        toColumn: columnsText(relationship.target_column),
         type: relationship.relationship_type,
       })),
     ),

@@ -9,6 +9,7 @@ import { packageFindings, refuseUnbuilt } from '@cadastre/catalog/products/findi
 import { inputName } from '@cadastre/catalog/products/majors';
 import { findColumn, namesOf } from '@cadastre/contract/columns';
 import { ruleProblems } from '@cadastre/contract/rules';
+import { columnsIn } from '@cadastre/contract/table-rules';
 import type { Problem } from '@cadastre/core/problems';
 import { suggest } from '@cadastre/core/suggest';
 import { compareText, count, few, sameName } from '@cadastre/core/text';
@@ -39,7 +40,7 @@ function sourceProblems({ catalog }: Contracts, declaration: Bound): Problem[] {
 }
 
 function relationshipProblems(contracts: Contracts, { outline }: Bound): Problem[] {
-  return (outline.relationships ?? []).flatMap(({ target_table: table, target_column: column }, i): Problem | [] => {
+  return (outline.relationships ?? []).flatMap(({ target_table: table, target_column: wanted }, i): Problem | [] => {
     if (table === undefined) return [];
     const target = contracts.target(table);
     if (!target) {
@@ -49,7 +50,8 @@ function relationshipProblems(contracts: Contracts, { outline }: Bound): Problem
     const declared = (target.declaration?.outline.fields ?? []).flatMap(({ name }) => name ?? []);
     const columns = [...new Set([...declared, ...namesOf(target.entry?.columns ?? [])])];
     if (target.entry?.refused && declared.length === 0) return [];
-    if (column === undefined || columns.some((name) => sameName(name, column))) return [];
+    const column = columnsIn(wanted).find((one) => !columns.some((name) => sameName(name, one)));
+    if (column === undefined) return [];
     const message = `${table} has no column "${column}". ${suggest(column, columns)}`;
     return { path: ['relationships', i, 'target_column'], message };
   });

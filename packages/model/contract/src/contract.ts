@@ -72,6 +72,13 @@ export const constraintsSchema = z.strictObject({
   rules: z.array(ruleSchema).optional().describe('Further rules, each of which has to hold as well'),
 });
 
+const memberPath = text.describe('Names with dots between them, as in address.city. Lists need no step of their own');
+
+const requiredFieldSchema = z.union(
+  [memberPath, z.strictObject({ path: memberPath, severity })],
+  'Give a path, as in address.city, or { path: address.city, severity: warning }.',
+);
+
 export const fieldSchema = z.strictObject({
   name: text.describe("The column's name"),
   data_type: text.describe('A DuckDB type, such as BIGINT, VARCHAR, DECIMAL(18,2) or TIMESTAMP'),
@@ -91,6 +98,10 @@ export const fieldSchema = z.strictObject({
   deprecated,
   waiver: reason.describe('Why it is not personal, although it is made from a column that is'),
   constraints: constraintsSchema.optional(),
+  required_fields: z
+    .array(requiredFieldSchema)
+    .optional()
+    .describe('Fields inside a nested column that are never null where what holds them is there'),
   /** What a zod schema demands of the column and a contract has no word for. */
   not_carried: z.array(text).optional(),
 });
@@ -100,13 +111,48 @@ export const freshnessSchema = z.strictObject({
   severity,
 });
 
+const columnList = z.array(text).min(1);
+const relatedColumns = z.union([text, columnList], 'Give a column, or several as in [order_id, line].');
+
 export const relationshipSchema = z.strictObject({
-  source_column: text,
+  source_column: relatedColumns.describe('A column, or a list of several'),
   target_table: text.describe('An entity or an asset'),
-  target_column: text,
+  target_column: relatedColumns.describe('As many columns, in the same order'),
   relationship_type: z.enum(RELATIONSHIP_TYPES),
   severity,
 });
+
+export const uniqueKeySchema = z.union(
+  [columnList, z.strictObject({ columns: columnList, severity })],
+  'Give each key as a list of columns, as in unique_keys: [[order_id, line]], or as { columns: [order_id, line], severity: warning }.',
+);
+
+export const rowCountSchema = z.strictObject({
+  min: z.int().min(0).optional().describe('The fewest rows'),
+  max: z.int().min(0).optional().describe('The most rows'),
+  severity,
+});
+
+export const MAX_RULES = 1000;
+export const MAX_RULE_CHARACTERS = 100_000;
+
+export const sqlRuleSchema = z.strictObject({
+  name: text.describe('Names the rule in reports and in the history'),
+  sql: text.max(MAX_RULE_CHARACTERS).describe('One SELECT on catalogued tables that gives the offending rows'),
+  description: z.string().optional(),
+  severity,
+});
+
+const anomaliesSchema = z.union(
+  [
+    z.boolean(),
+    z.strictObject({
+      severity: z.enum(SEVERITIES).optional().describe('By default, info: they warn, and fail no run'),
+      ignore: z.array(text).optional().describe('Periods that are odd for a known reason, such as 2024-12-25'),
+    }),
+  ],
+  'Give false, or any of severity and ignore.',
+);
 
 const tableType = z.enum(['event', 'snapshot']).optional().describe('An event table only grows; a snapshot may shrink');
 
@@ -164,6 +210,19 @@ export const contractSchema = z.strictObject({
   fields: z.array(fieldSchema),
   freshness: freshnessSchema.optional(),
   relationships: z.array(relationshipSchema).optional(),
+  unique_keys: z
+    .array(uniqueKeySchema)
+    .optional()
+    .describe('Sets of columns whose values together occur once. A row with a null in one of them does not count'),
+  row_count: rowCountSchema.optional().describe('How many rows the table has'),
+  rules: z
+    .array(sqlRuleSchema)
+    .max(MAX_RULES)
+    .optional()
+    .describe('Queries that give no rows while the table is right'),
+  anomalies: anomaliesSchema
+    .optional()
+    .describe('The checks for missing partitions, odd sizes and jumps in nulls. false turns them off'),
   retention: retentionSchema.optional(),
   draft: z
     .boolean()
@@ -178,6 +237,7 @@ export type Constraints = z.infer<typeof constraintsSchema>;
 export type Rule = z.infer<typeof ruleSchema>;
 export type LogicalType = (typeof LOGICAL_TYPES)[number];
 export type Relationship = z.infer<typeof relationshipSchema>;
+export type SqlRule = z.infer<typeof sqlRuleSchema>;
 export type Unchecked = z.infer<typeof uncheckedSchema>;
 export type Deprecation = z.infer<typeof deprecationSchema>;
 export type Severity = (typeof SEVERITIES)[number];

@@ -10,7 +10,10 @@ import {
   LOGICAL_TYPES,
   lineageSchema,
   relationshipSchema,
+  rowCountSchema,
   sourcesSchema,
+  sqlRuleSchema,
+  uniqueKeySchema,
 } from './contract.ts';
 import { takesText } from './logical-types.ts';
 import { lengthIn, normalType, unknownType } from './type-names.ts';
@@ -35,6 +38,10 @@ export const entitySchema = z.strictObject({
   fields: z.array(entityFieldSchema).max(MAX_FIELDS),
   freshness: contractSchema.shape.freshness,
   relationships: contractSchema.shape.relationships,
+  unique_keys: contractSchema.shape.unique_keys,
+  row_count: contractSchema.shape.row_count,
+  rules: contractSchema.shape.rules,
+  anomalies: contractSchema.shape.anomalies,
   retention: contractSchema.shape.retention,
   waiver: contractSchema.shape.waiver,
   deprecated: contractSchema.shape.deprecated,
@@ -59,6 +66,9 @@ const outlineSchema = salvaged({
   fields: z.array(salvaged({ ...entityFieldSchema.shape, constraints: salvaged(constraintsSchema.shape) })),
   freshness: salvaged(freshnessSchema.shape),
   relationships: z.array(salvaged(relationshipSchema.shape)),
+  unique_keys: z.array(uniqueKeySchema.catch([])),
+  row_count: salvaged(rowCountSchema.shape),
+  rules: z.array(salvaged(sqlRuleSchema.shape)),
 });
 
 /** What can be made out of an entity that has mistakes, so that its other mistakes are found in the same pass. */
@@ -75,11 +85,12 @@ const EXAMPLES: Record<string, string> = {
   data_type: 'data_type: VARCHAR',
   is_nullable: 'is_nullable: false',
   sla_minutes: 'sla_minutes: 60',
+  sql: 'sql: SELECT * FROM orders WHERE total < 0',
   relationship_type: 'relationship_type: many-to-one',
 };
 
 const NAMES =
-  /^(entity|description|owner|name|table|path|pattern|upstream|downstream|rule|definition|column|contact|tags|successor|reference|\w+_(column|table))$/;
+  /^(entity|description|owner|name|table|path|pattern|upstream|downstream|rule|definition|columns?|unique_keys|required_fields|ignore|contact|tags|successor|reference|\w+_(column|table))$/;
 const WORDS = /^(null_expectation|status|severity|table_type|relationship_type|logical_type|format)$/;
 
 function isTextual(field: { data_type?: unknown; logical_type?: unknown }): boolean {
@@ -100,7 +111,7 @@ function asTyped(source: YamlSource, value: unknown, path: Path, asText = true):
   if (typeof value === 'string') return WORDS.test(key) ? value.toLowerCase() : value;
   if (value === null) return value;
   if (NAMES.test(key)) return source.written(path) ?? String(value);
-  const isValue = (path.includes('rules') ? /^values$/ : /^(min|max|enum)$/).test(key);
+  const isValue = path[0] === 'fields' && (path.includes('rules') ? /^values$/ : /^(min|max|enum)$/).test(key);
   return isValue ? exactScalar(source, path, value, asText) : value;
 }
 

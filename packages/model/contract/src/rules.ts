@@ -1,10 +1,11 @@
 import type { Path, Problem } from '@cadastre/core/problems';
 import { nearest, suggest } from '@cadastre/core/suggest';
-import { fold, grouped } from '@cadastre/core/text';
+import { count, fold, grouped } from '@cadastre/core/text';
 import { isNumeric, kindOf, TIMESTAMPTZ } from './columns.ts';
 import { MAX_FIELDS, type Outline } from './entity-file.ts';
 import { valueType } from './logical-types.ts';
 import { patternMistake } from './patterns.ts';
+import { columnsIn, uniqueKeysOf } from './table-rules.ts';
 import { compareScalars, parserOf, type Scalar } from './values.ts';
 
 type Field = NonNullable<Outline['fields']>[number];
@@ -87,11 +88,47 @@ function sourceRules({ sources }: Outline, report: Report): void {
   }
 }
 
+/** The mistakes of rules that are about several columns, or about the whole table. */
+function tableRules(outline: Outline, report: Report): void {
+  const { fields, relationships = [], rules = [], row_count: rowCount } = outline;
+  const known = (fields ?? []).flatMap(({ name }) => name ?? []);
+  const names = new Set(known.map(fold));
+  const columnRules = (path: Path, columns: readonly string[], areOwn = true): void => {
+    const seen = new Set<string>();
+    for (const column of columns) {
+      if (seen.has(fold(column))) report(path, `${column} is listed twice. Remove one.`);
+      else if (areOwn && fields && !names.has(fold(column)))
+        report(path, `Unknown field "${column}". ${suggest(column, known)}`);
+      seen.add(fold(column));
+    }
+  };
+  for (const [i, { source_column, target_column }] of relationships.entries()) {
+    const [own, theirs] = [columnsIn(source_column), columnsIn(target_column)];
+    columnRules(['relationships', i, 'source_column'], own);
+    columnRules(['relationships', i, 'target_column'], theirs, false);
+    if (own.length > 0 && theirs.length > 0 && own.length !== theirs.length)
+      report(
+        ['relationships', i, 'target_column'],
+        `source_column has ${count(own.length, 'column')}, and this has ${theirs.length}. Give as many, in the same order.`,
+      );
+  }
+  for (const [i, { columns }] of uniqueKeysOf(outline).entries()) columnRules(['unique_keys', i], columns);
+  if (rowCount && (rowCount.min ?? rowCount.max) === undefined) report(['row_count'], 'Give min, max or both.');
+  if ((rowCount?.min ?? 0) > (rowCount?.max ?? Infinity))
+    report(['row_count', 'min'], 'This is above max, so nothing can pass. Swap them.');
+  const taken = new Set<string>();
+  for (const [i, { name }] of rules.entries()) {
+    if (name === undefined) continue;
+    if (taken.has(fold(name))) report(['rules', i, 'name'], `Another rule is named "${name}". Rename one.`);
+    taken.add(fold(name));
+  }
+}
+
 /** What is wrong with a contract taken by itself, beyond its keys and their types. */
 export function ruleProblems(outline: Outline): Problem[] {
   const problems: Problem[] = [];
   const report: Report = (path, message) => void problems.push({ path, message });
-  const { fields = [], freshness, relationships = [] } = outline;
+  const { fields = [], freshness } = outline;
   sourceRules(outline, report);
   if (fields.length > MAX_FIELDS) report(['fields'], `The limit is ${grouped(MAX_FIELDS)} columns.`);
   const names = new Set<string>();
@@ -109,11 +146,7 @@ export function ruleProblems(outline: Outline): Problem[] {
       ['fields', i, 'freshness_indicator'],
       `${indicators[0]?.[1].name} is the indicator already. Keep exactly one.`,
     );
-  const known = fields.flatMap(({ name }) => name ?? []);
-  for (const [i, { source_column: column }] of relationships.entries()) {
-    if (column !== undefined && outline.fields && !names.has(fold(column)))
-      report(['relationships', i, 'source_column'], `Unknown field "${column}". ${suggest(column, known)}`);
-  }
+  tableRules(outline, report);
   return problems;
 }
 

@@ -1,4 +1,5 @@
 import { findColumn } from '@cadastre/contract/columns';
+import { columnsIn } from '@cadastre/contract/table-rules';
 import { distinct, groupBy } from '@cadastre/core/collections';
 import { fold, sameName } from '@cadastre/core/text';
 import type { Catalog } from '../catalog.ts';
@@ -77,7 +78,7 @@ export function reachOf(contracts: Contracts, breakages: readonly Breakage[]): R
       add(to, own);
     }
     for (const { from, relationship } of referring.get(through) ?? [])
-      if (broken === 'all' || broken.has(fold(relationship.target_column)))
+      if (broken === 'all' || columnsIn(relationship.target_column).some((column) => broken.has(fold(column))))
         reached.push({ asset: from, through, by: 'relationship' });
   }
   return distinct(

@@ -3,6 +3,7 @@ import { usesOf } from '@cadastre/catalog/lineage/reach';
 import { namesOf } from '@cadastre/contract/columns';
 import type { Deprecation } from '@cadastre/contract/contract';
 import { deprecatedParts, deprecationText, isOverdue } from '@cadastre/contract/deprecation';
+import { columnsIn } from '@cadastre/contract/table-rules';
 import { distinct } from '@cadastre/core/collections';
 import { type CheckResult, passedIf } from './model.ts';
 
@@ -28,7 +29,7 @@ export function deprecationChecks(contracts: Contracts, { contract, entry }: Ent
       ),
     ),
     ...(contract.relationships ?? []).flatMap(({ target_table, target_column }) =>
-      used(target_table, () => [target_column]),
+      used(target_table, () => columnsIn(target_column)),
     ),
   ];
   return distinct(found, ([target]) => target).map(([target, deprecation]) => {

@@ -7,6 +7,7 @@ import {
   type Severity,
   tableTypeOf,
 } from '@cadastre/contract/contract';
+import { columnsText, targetText } from '@cadastre/contract/table-rules';
 import { distinct } from '@cadastre/core/collections';
 import { type Check, type CheckKind, idOf } from './model.ts';
 import { uncheckedRules } from './unchecked.ts';
@@ -96,12 +97,12 @@ export function deriveChecks(contract: Contract): Derived[] {
   );
   derived.push({ on: 'files', check: check('schema', null, 0) });
   for (const relationship of distinct(relationships)) {
-    const { source_column, target_table, target_column, severity } = relationship;
-    const target = `${target_table}.${target_column}`;
+    const { source_column, severity } = relationship;
+    const target = targetText(relationship);
     derived.push({
       on: 'relationship',
       relationship,
-      check: { ...check('relationship', source_column, 0, severity), target },
+      check: { ...check('relationship', columnsText(source_column), 0, severity), target },
     });
   }
   if (freshness) {

@@ -2,6 +2,7 @@ import type { Contracts, Entity, Target } from '@cadastre/catalog/contracts/cont
 import type { Router } from '@cadastre/catalog/router';
 import { findColumn } from '@cadastre/contract/columns';
 import type { Field, Relationship } from '@cadastre/contract/contract';
+import { columnsIn } from '@cadastre/contract/table-rules';
 import type { Value } from '@cadastre/contract/values';
 import { at } from '@cadastre/core/collections';
 import { StorageError } from '@cadastre/core/errors';
@@ -94,7 +95,12 @@ function rowCount(entity: string, kept: number, baseline: number | undefined, dr
 }
 
 async function relationshipVerdict(context: Context, entity: Entity, reader: TableReader, link: Relationship) {
-  const { source_column, target_table, target_column } = link;
+  const { target_table } = link;
+  const [[source_column = '', more], [target_column = '']] = [
+    columnsIn(link.source_column),
+    columnsIn(link.target_column),
+  ];
+  if (more) return notEvaluated('unsupported', 'no check runs a relationship of several columns');
   const column = reader.column(source_column);
   if (!column) return notEvaluated('no_column', `no file has the column ${source_column}`);
   const target = context.contracts.target(target_table);

@@ -1,4 +1,5 @@
 import { type Contract, isRule, ROW_REFINEMENT, type Unchecked } from '@cadastre/contract/contract';
+import { columnsIn, columnsText, uniqueKeysOf } from '@cadastre/contract/table-rules';
 import { sameName } from '@cadastre/core/text';
 
 /** A rule that no check runs, with what can truly be said of it. */
@@ -21,10 +22,18 @@ function otherSources({ sources = {} }: Contract): UncheckedRule[] {
 }
 
 /** A relationship's check looks for orphans only. `unique` shows that a value has one row. */
-function cardinalities({ fields, relationships = [] }: Contract): UncheckedRule[] {
-  return relationships.flatMap(({ source_column: column, target_table, relationship_type: type, severity }) => {
-    if (type !== 'one-to-one' || fields.some(({ name, unique }) => unique && sameName(name, column))) return [];
-    const message = `nothing checks that a row of ${target_table} has only one here. Add unique: true to ${column}`;
+function cardinalities(contract: Contract): UncheckedRule[] {
+  const { fields, relationships = [] } = contract;
+  const keys = [
+    ...fields.flatMap(({ name, unique }) => (unique ? [[name]] : [])),
+    ...uniqueKeysOf(contract).map(({ columns }) => columns),
+  ];
+  return relationships.flatMap(({ source_column, target_table, relationship_type: type, severity }) => {
+    const [columns, column] = [columnsIn(source_column), columnsText(source_column)];
+    const isKey = keys.some((key) => key.every((name) => columns.some((own) => sameName(own, name))));
+    if (type !== 'one-to-one' || isKey) return [];
+    const fix = columns.length > 1 ? `Add [${columns.join(', ')}] to unique_keys` : `Add unique: true to ${column}`;
+    const message = `nothing checks that a row of ${target_table} has only one here. ${fix}`;
     return { rule: `one-to-one with ${target_table}`, column, severity, message };
   });
 }

@@ -5,6 +5,7 @@ import { lineageOf } from '@cadastre/catalog/lineage/lineage';
 import { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
 import { standings } from '@cadastre/catalog/state/verifications';
 import { tableTypeOf } from '@cadastre/contract/contract';
+import { columnsText } from '@cadastre/contract/table-rules';
 import { fold } from '@cadastre/core/text';
 import type { Cell } from '@cadastre/database/database';
 import { shortPath } from '@cadastre/system/paths';
@@ -85,9 +86,9 @@ function contractTables(policy: PrivacyPolicy): SparseTable[] {
       columns: texts('source_table', 'source_column', 'target_table', 'target_column', 'relationship_type'),
       rows: relationships.map(({ from, to, relationship }) => [
         from,
-        relationship.source_column,
+        columnsText(relationship.source_column),
         to,
-        relationship.target_column,
+        columnsText(relationship.target_column),
         relationship.relationship_type,
       ]),
     },

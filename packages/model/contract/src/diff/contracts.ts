@@ -2,6 +2,7 @@ import { count, sameName } from '@cadastre/core/text';
 import { strictnessOf } from '../classification.ts';
 import { type Contract, SEVERITIES } from '../contract.ts';
 import { deprecationOf } from '../deprecation.ts';
+import { columnsText, targetText } from '../table-rules.ts';
 import { type Change, deprecationChanges, fromTo, loosening, promise, wording } from './change.ts';
 import { fieldChanges } from './fields.ts';
 
@@ -32,9 +33,7 @@ function freshnessChanges(before: Contract, after: Contract): Change[] {
 
 function relationshipChanges(before: Contract, after: Contract): Change[] {
   const [was = [], is = []] = [before, after].map(({ relationships = [] }) =>
-    relationships.map(
-      (one) => `${one.source_column} to ${one.target_table}.${one.target_column} (${one.relationship_type})`,
-    ),
+    relationships.map((one) => `${columnsText(one.source_column)} to ${targetText(one)} (${one.relationship_type})`),
   );
   return [
     ...was

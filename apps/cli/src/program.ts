@@ -18,6 +18,7 @@ import { locate, withdraw } from './commands/erasure.ts';
 import { file } from './commands/file.ts';
 import { find } from './commands/find.ts';
 import { init } from './commands/init.ts';
+import { lineage } from './commands/lineage.ts';
 import { list, search } from './commands/list.ts';
 import { login, logout } from './commands/login.ts';
 import { measure } from './commands/measure.ts';
@@ -42,7 +43,7 @@ import { print } from './io.ts';
 
 const GROUPS: Groups = {
   'Fill the catalog:': [scan, build, forget],
-  'Find and query:': [list, show, search, find, sql],
+  'Find and query:': [list, show, search, find, sql, lineage],
   'Drift:': [drift, refresh, engine],
   'Ship a product:': [init, publish, rollback, gc, diff, release, verify],
   'Erase personal data:': [locate, withdraw],

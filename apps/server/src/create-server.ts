@@ -16,6 +16,7 @@ import { sendError, useExactJson } from './json.ts';
 import { limitBodies, SMALL_BODY } from './limits/bodies.ts';
 import { limitReplies } from './limits/replies.ts';
 import { takeTurns } from './limits/turns.ts';
+import { lineageRoutes } from './lineage/routes.ts';
 import { metacatRoutes } from './metacat/routes.ts';
 import { metacatSignInRoutes } from './metacat/sign-in.ts';
 import { monitoringRoutes } from './monitoring.ts';
@@ -38,6 +39,7 @@ const ROUTES: readonly ((app: FastifyInstance, services: Services) => Promise<vo
   transferRoutes,
   metacatRoutes,
   catalogRoutes,
+  lineageRoutes,
   icebergRoutes,
   webRoutes,
 ];

@@ -2,6 +2,7 @@ import type { Failure } from '@cadastre/client/failure';
 import { codeOf, InputError, messageOf, PartialTableError, StorageError } from '@cadastre/core/errors';
 import { MqlError } from '@cadastre/mql/error';
 import { RegistryError } from '@cadastre/registry/errors';
+import { UnknownTableError } from '@cadastre/views/lineage';
 
 export const STATUS: Readonly<Record<Reason, number>> = {
   invalid: 400,
@@ -46,6 +47,7 @@ export function failureOf(error: unknown): Failure {
   if (error instanceof MqlError) {
     return { reason: 'mql', message, span: error.span, stage: error.stage, problem: error.problem };
   }
+  if (error instanceof UnknownTableError) return { reason: 'not_found', message };
   if (error instanceof InputError) return { reason: 'invalid', message };
   if (error instanceof PartialTableError) return { reason: 'partial_table', message };
   if (error instanceof StorageError) return { reason: 'unavailable', message };

@@ -18,7 +18,7 @@ const OPEN = words(`
 /** What answers anyone without it. */
 const READ = words(`
   /api/asset /api/asset/files /api/assets /api/checks /api/checks/history /api/columns /api/consumers /api/drift /api/find
-  /api/freshness /api/lineage /api/measure /api/measure/layouts /api/overview /api/relationships /api/search
+  /api/freshness /api/lineage /api/lineage/trace /api/measure /api/measure/layouts /api/overview /api/relationships /api/search
   /metrics /api/categories /api/category /api/dataset /api/dataset/counts /api/datasets /api/file /api/key/range
   /api/key/values /api/keys /api/named-queries /api/named-query /api/namespace /api/namespace/counts /api/namespaces
   POST:/api/files/lookup POST:/api/query POST:/api/query/count POST:/api/query/explain POST:/api/query/keys

@@ -11,6 +11,8 @@ declare module 'fastify' {
     access?: 'read' | 'open' | 'static';
     /** What its body holds, if that can be over 64 kB. */
     body?: 'query' | 'record' | 'list' | 'batch';
+    /** Its body may be compressed. The limit then holds for both sizes. */
+    gzip?: boolean;
     /** The dataset that it writes to. The right to do so is checked before a large body is read. */
     dataset?(request: FastifyRequest): string | undefined;
     /** It may scan the registry or stream a result, and so counts among the caller's open queries. */

@@ -4,7 +4,7 @@ import { shortPath } from '@cadastre/system/paths';
 import { command } from '../command.ts';
 import { type Common, report, send } from '../io.ts';
 
-export const backup = command('backup', 'Save the registry, check history and catalog in one file', [
+export const backup = command('backup', 'Save the registry, check history, lineage and catalog in one file', [
   'backup',
   'backup /backups/nightly.jsonl.gz --force',
   'backup - | gpg --encrypt --recipient backups > nightly.gpg',
@@ -21,7 +21,7 @@ export const backup = command('backup', 'Save the registry, check history and ca
     const result = await cadastre.backup(given, options);
     const { file, bytes, records } = result;
     report(options, result, () => [
-      `Wrote ${file} (${byteSize(bytes)}): the catalog, the check history and ${count(records, 'record')} of the registry.`,
+      `Wrote ${file} (${byteSize(bytes)}): the catalog, the lineage, the check history and ${count(records, 'record')} of the registry.`,
     ]);
   });
 

@@ -23,8 +23,8 @@ function effectBlocks(effect: KeyEffect): Block[] {
   ];
 }
 
-export const reachedText = ({ asset, owner, through, by }: Diff['downstream'][number]): string =>
-  `${asset}${owner ? ` (${owner})` : ''}, by ${by} from ${through}`;
+export const reachedText = ({ asset, owner, through, by, job }: Diff['downstream'][number]): string =>
+  `${asset}${owner ? ` (${owner})` : ''}, by ${job ?? by} from ${through}`;
 
 function blocksOf({ bump, changes, downstream, keyEffects, notes }: Diff): Block[] {
   const rows = changes.map((one) => [

@@ -27,7 +27,7 @@ export default defineProduct({
 });`;
 
 test('the examples are found', () => {
-  expect([inComments.length, inDocs.length]).toEqual([10, 2]);
+  expect([inComments.length, inDocs.length]).toEqual([11, 2]);
 });
 
 // What an example prints stands in a comment after its console.log.

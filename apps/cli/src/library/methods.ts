@@ -8,6 +8,7 @@ import type { RestoreOptions, RestoreReport } from '@cadastre/operations/backup/
 import type { BuildOptions, Built } from '@cadastre/operations/catalog/build';
 import type { SyncOptions } from '@cadastre/operations/catalog/derived';
 import type { FindOptions, Found } from '@cadastre/operations/catalog/find';
+import type { LineageTrace, TraceOptions } from '@cadastre/operations/catalog/lineage';
 import type { ListedAsset } from '@cadastre/operations/catalog/list';
 import type { Refreshed, WatchOptions } from '@cadastre/operations/catalog/refresh';
 import type { ForgetOptions, Scanned, ScanOptions } from '@cadastre/operations/catalog/scan';
@@ -87,6 +88,14 @@ export interface Cadastre extends RecordOperations, QueryOperations {
   list(): Promise<ListedAsset[]>;
   /** An asset's columns, contract, coverage and findings. */
   show(asset: string, options?: ShowOptions): Promise<ShownAsset>;
+  /**
+   * The tables that a table is made from and those made from it, at any distance, with the jobs and columns between them.
+   *
+   * @example
+   * const { upstream } = await cadastre.lineage('orders');
+   * console.log(upstream); // []
+   */
+  lineage(name: string, options?: TraceOptions): Promise<LineageTrace>;
   /** The assets that have all these words in their names, columns, owners or descriptions. */
   search(words: string): Promise<SearchHit[]>;
   /**

@@ -30,6 +30,7 @@ export async function openCadastre(folder = '.', options?: CadastreOptions): Pro
     forget: async (...args) => (await import('@cadastre/operations/catalog/scan')).forget(context, ...args),
     list: async (...args) => (await import('@cadastre/operations/catalog/list')).list(context, ...args),
     show: async (...args) => (await import('@cadastre/operations/catalog/show')).show(context, ...args),
+    lineage: async (...args) => (await import('@cadastre/operations/catalog/lineage')).lineage(context, ...args),
     search: async (...args) => (await import('@cadastre/operations/catalog/list')).search(context, ...args),
     find: async (...args) => (await import('@cadastre/operations/catalog/find')).find(context, ...args),
     sql: async (...args) => (await import('@cadastre/operations/sql')).sql(context, ...args),

@@ -19,8 +19,8 @@ const hit = z.object({
   matches: names.describe('Where the words were found'),
 });
 
-function unionsOf(snapshot: Snapshot) {
-  const edges = snapshot.lineage().graph.edges.filter(({ by }) => by === 'union');
+async function unionsOf(snapshot: Snapshot) {
+  const edges = (await snapshot.lineage()).graph.edges.filter(({ by }) => by === 'union');
   return [...groupBy(edges, ({ to }) => to)].map(([name, members]) => {
     const assets = members.flatMap(({ from }) => snapshot.assetsByName.get(from) ?? []);
     return {
@@ -48,7 +48,7 @@ export const search = tool({
 
   async run({ query, ...paging }, { catalog }) {
     const snapshot = await catalog.snapshot();
-    const unions = unionsOf(snapshot);
+    const unions = await unionsOf(snapshot);
     const byName = new Map([...snapshot.assets, ...unions].map((one) => [one.name, one]));
     const hits = query.trim()
       ? [...searchAssets(snapshot.assets, query), ...searchIn(unions, query)]

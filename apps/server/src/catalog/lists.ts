@@ -4,7 +4,6 @@ import { fileIndexOf } from '@cadastre/cost/file-index';
 import { RegistryError } from '@cadastre/registry/errors';
 import { consumersOf } from '@cadastre/views/consumers';
 import { detailOf, fileOf } from '@cadastre/views/detail';
-import { neighbourhood, USUAL_NODES } from '@cadastre/views/neighbourhood';
 import {
   assetSchema,
   columnSchema,
@@ -16,7 +15,6 @@ import {
   overviewSchema,
 } from '@cadastre/views/schemas/assets';
 import { checkSchema, checkStatus, freshnessSchema, historySchema } from '@cadastre/views/schemas/checks';
-import { graphKind, graphSchema } from '@cadastre/views/schemas/graph';
 import { names, pageSchema } from '@cadastre/views/schemas/parts';
 import { ASSET_ORDERS, searchAssets, selectAssets, selectChecks, selectColumns } from '@cadastre/views/select';
 import type { Snapshot, SnapshotTable } from '@cadastre/views/snapshot';
@@ -61,7 +59,7 @@ export function listRoutes(api: Api, current: (request: FastifyRequest) => Promi
     { schema: { ...described('One asset', detailSchema), querystring: named } },
     async (request) => {
       const snapshot = await current(request);
-      return detailOf(snapshot, entryNamed(snapshot, request.query.name));
+      return detailOf(snapshot, await snapshot.lineage(), entryNamed(snapshot, request.query.name));
     },
   );
 
@@ -90,7 +88,7 @@ export function listRoutes(api: Api, current: (request: FastifyRequest) => Promi
     { schema: { ...described('What a change to an asset would break', consumersSchema), querystring: consumerQuery } },
     async (request) => {
       const { name: asset, version, column: columns } = request.query;
-      return { consumers: consumersOf((await current(request)).contracts, [{ asset, version, columns }]) };
+      return { consumers: await consumersOf((await current(request)).contracts, [{ asset, version, columns }]) };
     },
   );
 
@@ -165,32 +163,4 @@ export function listRoutes(api: Api, current: (request: FastifyRequest) => Promi
     },
     async (request) => pageIn((await current(request)).freshness(), request.query, ({ entity }) => entity),
   );
-
-  const graphQuery = z.strictObject({
-    focus: word.optional().describe('Only this table, what leads to it and what it leads to'),
-    depth: z.coerce.number().int().min(1).optional().describe('How many steps from the focus'),
-    limit: z.coerce
-      .number()
-      .int()
-      .min(1)
-      .max(100_000)
-      .optional()
-      .describe(`The most tables: by default ${USUAL_NODES}`),
-  });
-  for (const kind of graphKind.options) {
-    api.get(
-      `/api/${kind}`,
-      { schema: { ...described(`The graph of ${kind}`, graphSchema), querystring: graphQuery } },
-      async (request) => {
-        const snapshot = await current(request);
-        const graph = snapshot.graph(kind);
-        const isKnown =
-          request.query.focus === undefined || graph.nodes.some(({ name }) => name === request.query.focus);
-        return neighbourhood(graph, {
-          ...request.query,
-          focus: isKnown ? request.query.focus : tableNamed(snapshot, request.query.focus ?? '').name,
-        });
-      },
-    );
-  }
 }

@@ -6,7 +6,7 @@ import { SECRET, shopCopies } from '@cadastre/testing/shop';
 import * as assets from '@cadastre/views/schemas/assets';
 import { checkSchema, freshnessSchema, historySchema } from '@cadastre/views/schemas/checks';
 import { findSchema } from '@cadastre/views/schemas/find';
-import { graphSchema } from '@cadastre/views/schemas/graph';
+import { graphSchema, traceSchema } from '@cadastre/views/schemas/graph';
 import { layoutsSchema, measurementSchema } from '@cadastre/views/schemas/measure';
 import { pageSchema } from '@cadastre/views/schemas/parts';
 import { expect, test } from 'vitest';
@@ -35,6 +35,7 @@ const ROUTES = {
   'checks/history?name=visits': historySchema,
   freshness: pageSchema(freshnessSchema),
   lineage: graphSchema,
+  'lineage/trace?name=orders': traceSchema,
   relationships: graphSchema,
   'consumers?name=customers&column=email': assets.consumersSchema,
   drift: assets.driftSchema,

@@ -7,6 +7,7 @@ import { z } from 'zod';
 import { flag, typed } from '../api/common.ts';
 import { configureRoutes, READ } from '../route-config.ts';
 import type { Services } from '../services.ts';
+import { graphRoutes } from './graphs.ts';
 import { listRoutes } from './lists.ts';
 import { described, entryNamed, nothingAsked, pageIn, paging, repeated, word } from './parameters.ts';
 
@@ -15,7 +16,7 @@ export async function catalogRoutes(app: FastifyInstance, services: Services): P
   configureRoutes(app, READ);
   const api = typed(app);
   const { catalogFor } = services;
-  listRoutes(api, (request) => catalogFor(request).snapshot());
+  for (const routes of [listRoutes, graphRoutes]) routes(api, (request) => catalogFor(request).snapshot());
 
   const findQuery = z.strictObject({
     where: repeated.describe('Filters: column=value, column=a,b, column=a..b, column>=a, column<=b or column=null'),

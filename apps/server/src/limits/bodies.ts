@@ -1,4 +1,7 @@
 import { Readable } from 'node:stream';
+import { promisify } from 'node:util';
+import { gunzip } from 'node:zlib';
+import { codeOf } from '@cadastre/core/errors';
 import { RegistryError } from '@cadastre/registry/errors';
 import { FairSemaphore } from '@cadastre/system/fair-semaphore';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
@@ -68,6 +71,23 @@ function received({ state, routeOptions }: FastifyRequest, payload: Readable, li
   });
 }
 
+async function unzipped(
+  { headers, routeOptions, state }: FastifyRequest,
+  sent: Buffer,
+  limits: Limits,
+): Promise<Buffer> {
+  const encoding = headers['content-encoding']?.toLowerCase() ?? 'identity';
+  if (encoding === 'identity') return sent;
+  if (encoding !== 'gzip') throw new HttpError('invalid', 'Send the body as it is, or with Content-Encoding: gzip.');
+  const body = await promisify(gunzip)(sent, { maxOutputLength: routeOptions.bodyLimit }).catch((error) => {
+    if (codeOf(error) === 'ERR_BUFFER_TOO_LARGE') throw tooLarge(routeOptions.bodyLimit, limits);
+    throw new HttpError('invalid', 'The body is not whole gzip data, though Content-Encoding says so. Send it again.');
+  });
+  state.hold(body.length);
+  state.quota?.checkBytes();
+  return body;
+}
+
 /** Gives each route its limit, and reads bodies so that no caller can fill memory or keep the one thread busy. */
 export function limitBodies(app: FastifyInstance, services: Services): void {
   const { limits } = services.settings;
@@ -86,13 +106,15 @@ export function limitBodies(app: FastifyInstance, services: Services): void {
       const release = await checking.take(state.quota, state.signal);
       await checkRights(request, services).finally(release);
     }
-    const body = await received(request, payload, limits);
+    const sent = await received(request, payload, limits);
+    const body = routeOptions.config.gzip ? await unzipped(request, sent, limits) : sent;
     if (body.length > SMALL_BODY) {
       const release = await parsing.take(state.quota, state.signal);
       // The timer is late by as long as this body keeps the thread busy. The next one waits as long again.
       const began = performance.now();
       setTimeout(() => setTimeout(release, performance.now() - began), 1);
     }
-    return Readable.from(body);
+    // Fastify compares this with Content-Length.
+    return Object.assign(Readable.from(body), { receivedEncodedLength: sent.length });
   });
 }

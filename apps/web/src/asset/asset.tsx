@@ -21,7 +21,7 @@ const MOST_LINKS = 30;
 function Neighbours({ name, upstream, downstream, contract }: AssetDetail): ReactNode {
   const side = (tables: AssetDetail['upstream']): ReactNode =>
     tables.length === 0 ? (
-      <None>nothing declared</None>
+      <None>nothing known</None>
     ) : (
       <>
         <TableNames tables={tables.slice(0, MOST_LINKS)} />

@@ -11,7 +11,16 @@ const ENDS: Record<string, string> = {
   'one-to-many': '1:n',
   'many-to-many': 'n:m',
 };
-const KIND_LABELS = { reference: 'reference table', union: 'union', external: 'outside the catalog' };
+const KIND_LABELS = { reference: 'reference table', union: 'union', external: 'outside the catalog', job: 'job' };
+
+/** The two lines of a box. Paths and the names of jobs differ at their ends, so those are kept. */
+function linesOf({ name, kind, owner, troubled, job }: Graph['nodes'][number]): [title: string, below: string] {
+  const own = job?.name ?? name;
+  const cutsStart = (job || kind === 'external') && own.length > NODE.mostLetters;
+  const title = cutsStart ? `…${own.slice(1 - NODE.mostLetters)}` : clipped(own, NODE.mostLetters);
+  if (job) return [title, `${troubled ? 'failed job' : 'job'} in ${job.namespace}`];
+  return [title, troubled ? 'needs attention' : kind === 'asset' ? (owner ?? 'no owner') : KIND_LABELS[kind]];
+}
 
 interface Point {
   readonly x: number;
@@ -32,7 +41,7 @@ function layOut({ nodes, edges }: Graph) {
   const graph = new DagreGraph({ multigraph: true }).setGraph({
     rankdir: 'LR',
     nodesep: 12,
-    ranksep: 100,
+    ranksep: nodes.some(({ job }) => job) ? 48 : 100,
     marginx: 24,
     marginy: 24,
   });
@@ -40,9 +49,8 @@ function layOut({ nodes, edges }: Graph) {
   const ids = new Map(nodes.map(({ name }, i) => [name, String(i)]));
   const idOf = (name: string): string => ids.get(name) ?? '';
   const boxes = nodes.map((node) => {
-    const title = clipped(node.name, NODE.mostLetters);
-    const about = node.kind === 'asset' ? (node.owner ?? 'no owner') : KIND_LABELS[node.kind];
-    const below = clipped(node.troubled ? 'needs attention' : about, NODE.mostLetters);
+    const [title, about] = linesOf(node);
+    const below = clipped(about, NODE.mostLetters);
     const width = Math.max(title.length * NODE.perLetter, below.length * 6.4) + NODE.padding;
     return { ...node, title, below, width };
   });
@@ -115,7 +123,7 @@ export function Diagram({ label, graph, focus, hrefOf }: DiagramProps): ReactNod
             >
               <title>{name}</title>
               <g transform={`translate(${at.x - width / 2},${at.y - NODE.height / 2})`}>
-                <rect width={width} height={NODE.height} rx="8" />
+                <rect width={width} height={NODE.height} rx={kind === 'job' ? NODE.height / 2 : 8} />
                 <text x="14" y="21">
                   {title}
                 </text>

@@ -8,23 +8,28 @@ import { Page, Section } from '../components/page.tsx';
 import { Empty, Loaded, Notice } from '../components/states.tsx';
 import { Table } from '../components/table.tsx';
 import { useCatalog } from '../data/catalog.ts';
+import { moment } from '../format.ts';
 import { changed, go, href, useChoice, useParam } from '../router.ts';
+import { ColumnLineage } from './column-lineage.tsx';
 
 const WORDS = {
   lineage: {
     title: 'Lineage',
-    lead: 'What each table is made from. Data flows from left to right.',
+    lead: 'What each table is made from, and by which jobs. Data flows from left to right.',
     key: 'lineage.upstream',
+    more: ', and from OpenLineage events that are sent to the server',
   },
-  relationships: { title: 'Relationships', lead: 'Which columns refer to which.', key: 'relationships' },
+  relationships: { title: 'Relationships', lead: 'Which columns refer to which.', key: 'relationships', more: '' },
 };
+
+const RUN_STATES = { START: 'started', RUNNING: 'running', COMPLETE: 'completed', ABORT: 'aborted', FAIL: 'failed' };
 
 function Links({ kind, graph: { nodes, edges } }: { readonly kind: GraphKind; readonly graph: Graph }): ReactNode {
   const assets = new Set(nodes.filter((node) => node.kind === 'asset').map(({ name }) => name));
   const end = (name: string, column?: string): ReactNode => (
-    <>
+    <span className="long-name">
       <TableName name={name} asset={assets.has(name)} /> {column && <code>{column}</code>}
-    </>
+    </span>
   );
   return (
     <Section title={count(edges.length, 'link')}>
@@ -41,10 +46,36 @@ function Links({ kind, graph: { nodes, edges } }: { readonly kind: GraphKind; re
   );
 }
 
+function Jobs({ graph }: { readonly graph: Graph }): ReactNode {
+  const jobs = graph.nodes.flatMap(({ name: focus, job }) => (job ? { focus, ...job } : []));
+  if (jobs.length === 0) return null;
+  return (
+    <Section title={count(jobs.length, 'job')}>
+      <Table
+        label="Jobs"
+        rows={jobs}
+        columns={[
+          {
+            head: 'Job',
+            cell: ({ focus, name }) => (
+              <a className="long-name" href={href('lineage', { focus })}>
+                {name}
+              </a>
+            ),
+          },
+          { head: 'Namespace', cell: ({ namespace }) => <span className="long-name">{namespace}</span> },
+          { head: 'Last run', kind: 'short', cell: ({ lastRun }) => (lastRun ? RUN_STATES[lastRun.state] : 'none') },
+          { head: 'When', kind: 'short', cell: ({ lastRun }) => lastRun && moment(lastRun.at) },
+        ]}
+      />
+    </Section>
+  );
+}
+
 function GraphPage({ kind }: { readonly kind: GraphKind }): ReactNode {
   const [focus, depth] = [useParam('focus'), useChoice('depth', ['1', '2', '3'])];
   const query = useCatalog(kind, { focus, depth: depth && Number(depth) }, { keep: true });
-  const { title, lead, key } = WORDS[kind];
+  const { title, lead, key, more } = WORDS[kind];
   const isAsset = query.data?.nodes.some((node) => node.name === focus && node.kind === 'asset');
   const actions = focus && (
     <>
@@ -74,14 +105,14 @@ function GraphPage({ kind }: { readonly kind: GraphKind }): ReactNode {
         {(graph) =>
           graph.edges.length === 0 ? (
             <Empty title="There are no links to show.">
-              They come from <code>{key}</code> in entity files and in products' contracts.
+              They come from <code>{key}</code> in entity files and in products' contracts{more}.
             </Empty>
           ) : (
             <>
               {graph.omitted > 0 && (
                 <Notice>
-                  This leaves out {count(graph.omitted, 'more table')}. Choose one here, or open the diagram from an
-                  asset's page.
+                  This leaves out {count(graph.omitted, 'more table or job', 'more tables and jobs')}. Choose one here,
+                  or open the diagram from an asset's page.
                 </Notice>
               )}
               <Diagram
@@ -90,6 +121,8 @@ function GraphPage({ kind }: { readonly kind: GraphKind }): ReactNode {
                 focus={focus}
                 hrefOf={(name) => href(kind, { focus: name, depth })}
               />
+              {focus && <ColumnLineage graph={graph} focus={focus} />}
+              <Jobs graph={graph} />
               <Links kind={kind} graph={graph} />
             </>
           )

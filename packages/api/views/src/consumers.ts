@@ -6,7 +6,7 @@ import { assetFor } from '@cadastre/catalog/products/majors';
 export function consumersOf(
   contracts: Contracts,
   breakages: readonly (Breakage & { readonly version?: string })[],
-): Reached[] {
+): Promise<Reached[]> {
   const nameOf = ({ asset, version }: (typeof breakages)[number]): string =>
     (version && assetFor(contracts.catalog, { name: asset, version })?.name) || asset;
   return reachOf(

@@ -1,4 +1,5 @@
 import type { Entry } from '@cadastre/catalog/entry';
+import type { Lineage } from '@cadastre/catalog/lineage/lineage';
 import { versionsOf } from '@cadastre/catalog/products/versions';
 import { type FileRecord, failedFiles, liveRows, type Survey } from '@cadastre/contract/survey';
 import { comparerOf, type Value } from '@cadastre/contract/values';
@@ -25,15 +26,14 @@ function partitionsOf(survey: Survey, records: readonly FileRecord[]): AssetDeta
   return { largest: largest.sort((a, b) => inOrder(a.values, b.values)), total: all.length };
 }
 
-export async function detailOf(snapshot: Snapshot, entry: Entry): Promise<AssetDetail> {
-  const { edges } = snapshot.graph('lineage');
+export async function detailOf(snapshot: Snapshot, { graph }: Lineage, entry: Entry): Promise<AssetDetail> {
   const privacy = snapshot.privacyOf(entry);
   const survey = snapshot.surveyOf(entry);
   const contract = snapshot.contracts.of(entry)?.contract;
   const index = fileIndexOf(survey);
   const [{ dimensions, combinations }, files] = [await index.coverage(), await index.all()];
   const sizes = Float64Array.from(files, ({ bytes }) => bytes).sort();
-  const link = (name: string) => ({ name, asset: snapshot.assetsByName.has(name) });
+  const link = ({ name }: { name: string }) => ({ name, asset: snapshot.assetsByName.has(name) });
   return {
     ...snapshot.assetOf(entry),
     location: snapshot.catalog.locationOf(entry),
@@ -43,8 +43,8 @@ export async function detailOf(snapshot: Snapshot, entry: Entry): Promise<AssetD
     versions: await versionsOf(snapshot.catalog.workspace, entry, privacy),
     findings: survey.findings,
     failed: failedFiles(survey).map(({ path, reason }) => ({ path, reason })),
-    upstream: edges.filter(({ to }) => to === entry.name).map(({ from }) => link(from)),
-    downstream: edges.filter(({ from }) => from === entry.name).map(({ to }) => link(to)),
+    upstream: graph.upstream([entry.name], 1).map(link),
+    downstream: graph.downstream([entry.name], 1).map(link),
     combinations: { dimensions, values: combinations.slice(0, MOST.combinations), total: combinations.length },
     partitions: partitionsOf(survey, files),
     fileBytes: sizes.length

@@ -17,12 +17,12 @@ const lakeOf = (assets, ...entities) =>
 /** The lineage as the API, `_metadata` and `diff` each give it. */
 async function seenFrom(lake, start) {
   await buildMetadata(lake.workspace);
-  const { nodes, edges } = (await snapshotsOf(lake.workspace, 'member')()).graph('lineage');
+  const { nodes, edges } = await (await snapshotsOf(lake.workspace, 'member')()).graph('lineage');
   return {
     kinds: Object.fromEntries(nodes.map(({ name, kind }) => [name, kind])),
     api: edges.map(({ from, to }) => [from, to]),
     metadata: await lake.rows('FROM _metadata.catalog_lineage'),
-    diff: reachOf(await Contracts.read(await openCatalog(lake.workspace)), [{ asset: start }]).map(
+    diff: (await reachOf(await Contracts.read(await openCatalog(lake.workspace)), [{ asset: start }])).map(
       ({ through, asset }) => [through, asset],
     ),
   };
@@ -74,10 +74,10 @@ test('all three know a table that is not scanned yet by the name in its entity f
 test("the API and diff keep an asset's inputs while its entity file has a mistake", async () => {
   const lake = await lakeOf(['orders', 'report'], madeFrom('report', 'orders'));
   await lake.write({ '../entities/0.yaml': table('report', { fields: 7 }) });
-  expect((await snapshotsOf(lake.workspace, 'member')()).graph('lineage').edges).toEqual([
+  expect((await (await snapshotsOf(lake.workspace, 'member')()).graph('lineage')).edges).toEqual([
     { from: 'orders', to: 'report' },
   ]);
-  expect(reachOf(await Contracts.read(await openCatalog(lake.workspace)), [{ asset: 'orders' }])).toMatchObject([
+  expect(await reachOf(await Contracts.read(await openCatalog(lake.workspace)), [{ asset: 'orders' }])).toMatchObject([
     { asset: 'report', owner: 'a team' },
   ]);
 });
@@ -98,7 +98,7 @@ test('relationships have their columns, and an asset or a reference table that f
   );
   await lake.write({ '../codes.csv': 'id\n1\n1\n', 'bad/a.csv': 'id\n1\n1\n' });
   await check(lake.catalog);
-  const { nodes, edges } = (await snapshotsOf(lake.workspace, 'member')()).graph('relationships');
+  const { nodes, edges } = await (await snapshotsOf(lake.workspace, 'member')()).graph('relationships');
   expect(edges[0]).toEqual({ from: 'good', to: 'codes', fromColumn: 'id', toColumn: 'id', type: 'many-to-one' });
   expect(nodes).toEqual([
     { name: 'good', kind: 'asset', owner: 'a team', troubled: false },

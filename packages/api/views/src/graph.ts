@@ -1,4 +1,5 @@
 import type { Lineage } from '@cadastre/catalog/lineage/lineage';
+import type { LineageNode } from '@cadastre/catalog/lineage/nodes';
 import { columnsText } from '@cadastre/contract/table-rules';
 import { distinct } from '@cadastre/core/collections';
 import type { Graph, GraphKind } from './schemas/graph.ts';
@@ -17,10 +18,12 @@ const EDGES: Record<GraphKind, (lineage: Lineage) => Graph['edges']> = {
     ),
 };
 
-/** Every edge of one kind. Tables without one are left out. `troubled` names the tables that need attention. */
-export function graphOf(lineage: Lineage, kind: GraphKind, troubled: ReadonlySet<string>): Graph {
+/** Every edge of one kind. Tables without one are left out. */
+export function graphOf(lineage: Lineage, kind: GraphKind, isTroubled: (node: LineageNode) => boolean): Graph {
   const edges = EDGES[kind](lineage);
   const names = new Set(edges.flatMap(({ from, to }) => [from, to]));
-  const nodes = [...names].map((name) => ({ ...lineage.nodes.named(name), troubled: troubled.has(name) }));
-  return { nodes, edges, omitted: 0 };
+  const nodes = [...names]
+    .map((name) => lineage.nodes.named(name))
+    .map((node) => ({ ...node, troubled: isTroubled(node) }));
+  return { nodes, edges, ...(kind === 'lineage' && { columns: lineage.columns() }), omitted: 0 };
 }

@@ -74,8 +74,8 @@ export async function siteData(
   write('columns', snapshot.columns());
   write('checks', snapshot.checks());
   write('freshness', snapshot.freshness());
-  write('lineage', snapshot.graph('lineage'));
-  write('relationships', snapshot.graph('relationships'));
+  write('lineage', await snapshot.graph('lineage'));
+  write('relationships', await snapshot.graph('relationships'));
   write('layouts', layouts);
   write('find', {
     constant: constantOf(workspace),
@@ -86,11 +86,12 @@ export async function siteData(
     groupBy(report.stale, ({ asset }) => asset),
     groupBy(report.unchecked, ({ asset }) => asset),
   ];
+  const lineage = await snapshot.lineage();
   for (let start = 0; start < entries.length; start += SHARD) {
     const shard = entries.slice(start, start + SHARD);
     const details: SiteAsset[] = [];
     for (const entry of shard) {
-      const detail = await detailOf(snapshot, entry);
+      const detail = await detailOf(snapshot, lineage, entry);
       details.push({
         // A published site should not say where the workspace lies.
         detail: { ...detail, location: detail.path },

@@ -1,7 +1,8 @@
 import type { Catalog } from '@cadastre/catalog/catalog';
 import type { Contracts, KnownTable } from '@cadastre/catalog/contracts/contracts';
 import type { Entry } from '@cadastre/catalog/entry';
-import { lineageOf } from '@cadastre/catalog/lineage/lineage';
+import { type Lineage, lineageOf } from '@cadastre/catalog/lineage/lineage';
+import type { LineageNode } from '@cadastre/catalog/lineage/nodes';
 import type { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
 import type { TablePrivacy } from '@cadastre/catalog/privacy/table';
 import { changedInputs } from '@cadastre/catalog/products/behind';
@@ -38,6 +39,7 @@ export class Snapshot {
   readonly assets: readonly Asset[];
   readonly assetsByName: ReadonlyMap<string, Asset>;
   private readonly byEntry: ReadonlyMap<Entry | undefined, SnapshotTable>;
+  private readonly graphs = new WeakMap<Lineage, (kind: GraphKind) => Graph>();
 
   constructor(
     readonly policy: PrivacyPolicy,
@@ -61,12 +63,26 @@ export class Snapshot {
     this.assetsByName = new Map(this.assets.map((asset) => [asset.name, asset]));
   }
 
-  readonly lineage = once(() => lineageOf(this.contracts));
+  /** With the events that have come until now. They are too frequent to make a new snapshot for each. */
+  lineage(): Promise<Lineage> {
+    return lineageOf(this.contracts);
+  }
 
-  readonly graph = memoized((kind: GraphKind): Graph => {
+  async graph(kind: GraphKind): Promise<Graph> {
+    const lineage = await this.lineage();
+    const graphs = this.graphs.get(lineage) ?? memoized((one: GraphKind) => graphOf(lineage, one, this.isTroubled));
+    this.graphs.set(lineage, graphs);
+    return graphs(kind);
+  }
+
+  /** A table that needs attention, or a job whose last run failed. */
+  readonly isTroubled = ({ name, job }: LineageNode): boolean =>
+    job ? job.lastRun?.state === 'FAIL' : this.troubled().has(name);
+
+  private readonly troubled = once((): ReadonlySet<string> => {
     const isTroubled = ({ entry, checks }: SnapshotTable): boolean =>
       entry ? this.assetOf(entry).concerns.length > 0 : (checks ?? []).some(({ status }) => status === 'failed');
-    return graphOf(this.lineage(), kind, new Set(this.tables.filter(isTroubled).map(({ name }) => name)));
+    return new Set(this.tables.filter(isTroubled).map(({ name }) => name));
   });
 
   readonly columns = once((): GlossaryColumn[] => glossaryOf(this.tables));

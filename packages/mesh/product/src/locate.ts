@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { manifestFileOf } from '@cadastre/catalog/contracts/contracts';
 import { wholeAsset } from '@cadastre/catalog/drift/current';
 import type { Entry } from '@cadastre/catalog/entry';
-import { valueSources } from '@cadastre/catalog/lineage/reach';
+import { valueSources } from '@cadastre/catalog/lineage/value-sources';
 import type { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
 import { readableManifest } from '@cadastre/catalog/products/live';
 import type { Column } from '@cadastre/contract/columns';

@@ -15,6 +15,8 @@ export const FORMAT_VERSIONS = {
   verifications: 1,
   /** The files that a table's old location had when it was rewritten. */
   oldListing: 1,
+  /** What OpenLineage events have said of one job or dataset: a file, a row in PostgreSQL or a line of a backup. */
+  lineage: 1,
   /** The catalog's part of a backup. */
   dump: 1,
 };

@@ -9,8 +9,9 @@ import { shortPath } from '@cadastre/system/paths';
 // A backup is gzipped JSON Lines: a header, each section after a line that names it, and a last line with their counts.
 
 const TYPE = 'cadastre-backup';
-const VERSION = 1;
-const SECTIONS = ['catalog', 'history', 'registry'] as const;
+/** Version 1 has no lineage. */
+const VERSION = 2;
+const SECTIONS = ['catalog', 'lineage', 'history', 'registry'] as const;
 const END = '{"backupEnd":';
 /** Node cannot hold a much longer string. */
 const LONGEST_LINE = 500_000_000;
@@ -31,7 +32,7 @@ export async function writeArchive(
   sections: Sections,
   save: (pieces: AsyncIterable<Uint8Array>) => Promise<unknown>,
 ): Promise<Contents & { readonly bytes: number }> {
-  const contents = { createdAt: new Date().toISOString(), lines: { catalog: 0, history: 0, registry: 0 } };
+  const contents = { createdAt: new Date().toISOString(), lines: { catalog: 0, lineage: 0, history: 0, registry: 0 } };
   async function* text(): AsyncGenerator<string> {
     yield `${JSON.stringify({ type: TYPE, formatVersion: VERSION, createdAt: contents.createdAt })}\n`;
     for (const section of SECTIONS) {
@@ -94,20 +95,22 @@ function createdAtIn(header: string, file: string): string {
 }
 
 /** Reads all of a backup, and throws unless it is whole. */
-export async function verifyArchive(file: string): Promise<Contents> {
-  const lines = { catalog: 0, history: 0, registry: 0 };
+export async function verifyArchive(file: string): Promise<Pick<Contents, 'createdAt'>> {
+  const lines: Partial<Record<Section, number>> = {};
   let [createdAt, end]: (string | undefined)[] = [];
   let section: Section | undefined;
   for await (const batch of linesOf(file)) {
     for (const line of batch) {
       if (createdAt === undefined) createdAt = createdAtIn(line, file);
       else if (line.startsWith(END)) end = line;
-      else if (line.startsWith('{"backupSection":')) section = SECTIONS.find((one) => markOf(one) === line);
-      else if (section) lines[section]++;
+      else if (line.startsWith('{"backupSection":')) {
+        section = SECTIONS.find((one) => markOf(one) === line);
+        if (section) lines[section] = 0;
+      } else if (section) lines[section] = (lines[section] ?? 0) + 1;
     }
   }
   if (!createdAt || end !== `${END}${JSON.stringify(lines)}}`) throw unusable(file, 'is damaged or cut short');
-  return { createdAt, lines };
+  return { createdAt };
 }
 
 /** The lines of one section of a verified backup, in batches. */
@@ -116,6 +119,8 @@ export async function* readSection(file: string, section: Section): AsyncGenerat
   for await (const batch of linesOf(file)) {
     const from: number = isInside ? 0 : batch.indexOf(markOf(section)) + 1;
     isInside ||= from > 0;
+    // Where a backup has no lineage, the history follows the catalog.
+    if (!isInside && section === 'lineage' && batch.includes(markOf('history'))) return;
     if (!isInside) continue;
     const to = batch.findIndex((line, i) => i >= from && line.startsWith('{"backup'));
     yield batch.slice(from, to < 0 ? undefined : to);

@@ -95,7 +95,7 @@ test('changes nothing for a file that is not a whole backup', async () => {
   for (const [content, message] of [
     [whole.subarray(0, -4), /cut short/],
     [gzipSync(text.replace(/.*"type":"user".*\n/, '')), /cut short/],
-    [gzipSync(text.replace('"formatVersion":1', '"formatVersion":2')), /later Cadastre/],
+    [gzipSync(text.replace('"formatVersion":2', '"formatVersion":3')), /later Cadastre/],
     [gzipSync('a,b\n'), /not a backup/],
     [text, /not a backup/],
     ['', /cut short/],

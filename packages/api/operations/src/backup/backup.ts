@@ -1,3 +1,4 @@
+import { dumpLineage } from '@cadastre/catalog/lineage/events/dump';
 import { dumpCatalog } from '@cadastre/catalog/state/dump';
 import { restoreStamp } from '@cadastre/catalog/state/restore-marks';
 import { InputError, StorageError } from '@cadastre/core/errors';
@@ -29,7 +30,7 @@ export const toFile =
   (pieces) =>
     savePieces(file, pieces, { mode: PRIVATE_MODE, durable: true });
 
-/** Writes the catalog, the check history and the registry, each as it is at one moment. */
+/** Writes the catalog, the check history and the registry, each as it is at one moment, and each job's lineage. */
 export async function writeBackup(
   workspace: Workspace,
   registry: Pick<Transfer, 'export'>,
@@ -43,7 +44,12 @@ export async function writeBackup(
       throw new StorageError('The workspace was restored while it was backed up. Run the backup again.');
   }
   const { createdAt, lines, bytes } = await writeArchive(
-    { catalog: () => dumpCatalog(workspace), history: () => dumpHistory(workspace), registry: records },
+    {
+      catalog: () => dumpCatalog(workspace),
+      lineage: () => dumpLineage(workspace),
+      history: () => dumpHistory(workspace),
+      registry: records,
+    },
     read,
   );
   // Less the export's header.

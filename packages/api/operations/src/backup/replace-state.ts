@@ -1,4 +1,5 @@
 import { mkdirSync } from 'node:fs';
+import { hasLineage, readLineageDump } from '@cadastre/catalog/lineage/events/dump';
 import { openCatalog } from '@cadastre/catalog/open';
 import { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
 import { loadCatalog } from '@cadastre/catalog/state/dump';
@@ -46,8 +47,9 @@ export interface Restored {
 const notEmpty = (): InputError =>
   new InputError('This workspace is not empty. Give --replace to put the backup in place of what it has.');
 
-async function hasCatalogOrHistory(workspace: Workspace): Promise<boolean> {
-  return (await openCatalog(workspace)).entries.length > 0 || Boolean(await readHistory(workspace, lastRun));
+async function hasState(workspace: Workspace): Promise<boolean> {
+  const { entries } = await openCatalog(workspace);
+  return entries.length > 0 || (await hasLineage(workspace)) || Boolean(await readHistory(workspace, lastRun));
 }
 
 async function* each(file: string, section: Section): AsyncGenerator<string> {
@@ -65,7 +67,7 @@ async function listLakes(workspace: Workspace): Promise<void> {
 
 /** Saves what the workspace has, and gives the file's path in the workspace, or null if it has nothing. */
 async function saveEarlier(workspace: Workspace, registry: Replaced, mayReplace: boolean): Promise<string | null> {
-  if (registry.isEmpty && !(await hasCatalogOrHistory(workspace))) return null;
+  if (registry.isEmpty && !(await hasState(workspace))) return null;
   if (!mayReplace) throw notEmpty();
   mkdirSync(workspace.statePath(), { recursive: true });
   const file = workspace.statePath(`before-restore-${new Date().toISOString().replace(/[-:.]/g, '')}.jsonl.gz`);
@@ -74,7 +76,7 @@ async function saveEarlier(workspace: Workspace, registry: Replaced, mayReplace:
   return workspace.relative(file);
 }
 
-/** Commits the history and the catalog, and leaves the workspace marked. Both are read whole before either commits. */
+/** Commits the history, the catalog and the lineage, and leaves the workspace marked. All are read whole before any commits. */
 async function switchOthers(
   workspace: Workspace,
   { file, stamp, backup, replace }: Restoring,
@@ -85,6 +87,7 @@ async function switchOthers(
   // What an unfinished restore left is a mix, and is not worth saving.
   const replaced =
     earlier?.replaced === undefined ? await saveEarlier(workspace, registry, replace || !!earlier) : earlier.replaced;
+  const switchLineage = await readLineageDump(each(file, 'lineage'));
   const checkRuns = await loadHistory(workspace, each(file, 'history'), async () => {
     signal?.throwIfAborted();
     if (stampOf(file) !== stamp) throw new InputError(`${backup} changed while it was read. Restore it again.`);
@@ -94,6 +97,7 @@ async function switchOthers(
       if (error instanceof InputError) await markRestore(workspace, earlier);
       throw error;
     });
+    await switchLineage(workspace);
   });
   await listLakes(workspace);
   const assets = (await openCatalog(workspace)).entries.length;
@@ -111,8 +115,8 @@ async function withState(workspace: Workspace, error: unknown, isRestored: boole
 }
 
 /**
- * Puts a backup in place of the registry, the check history and the catalog. The registry is loaded first, in a
- * transaction that commits last, so the workspace is closed only while the three switch. `workspace` comes from
+ * Puts a backup in place of the registry, the check history, the catalog and the lineage. The registry is loaded first, in a
+ * transaction that commits last, so the workspace is closed only while they switch. `workspace` comes from
  * `forRestoring`.
  */
 export async function replaceState(
@@ -142,7 +146,7 @@ export async function replaceState(
       signal,
       async beforeLoad(isEmpty) {
         if (restoring.replace || (await unfinishedRestore(workspace))) return;
-        if (!isEmpty || (await hasCatalogOrHistory(workspace))) throw notEmpty();
+        if (!isEmpty || (await hasState(workspace))) throw notEmpty();
       },
       async beforeCommit(old, { records, warnings }) {
         if (records < read.records) {

@@ -91,7 +91,7 @@ function holderIn(context: Context): RegistryHolder {
   return { open, close };
 }
 
-/** Puts a backup in place of the registry, the check history and the catalog. The audit log only gains entries. */
+/** Puts a backup in place of the registry, the check history, the catalog and the lineage. The audit log only gains entries. */
 export async function restore(
   context: Context,
   given: string,

@@ -64,6 +64,6 @@ export async function brokenBy(
   const platform =
     context.path(catalog) ??
     (configured && (/^https?:/i.test(configured) ? configured : workspace.absolute(configured)));
-  const here = workspace ? consumersOf(await Contracts.read(await openCatalog(workspace)), breakages) : [];
+  const here = workspace ? await consumersOf(await Contracts.read(await openCatalog(workspace)), breakages) : [];
   return distinct([...here, ...(platform ? await onPlatform(context, platform, breakages) : [])], ({ asset }) => asset);
 }

@@ -128,7 +128,13 @@ export const hitSchema = z.object({
 
 export const consumersSchema = z.object({
   consumers: list(
-    z.object({ asset: z.string(), owner: text, through: z.string(), by: z.enum(['lineage', 'union', 'relationship']) }),
+    z.object({
+      asset: z.string(),
+      owner: text,
+      through: z.string(),
+      by: z.enum(['lineage', 'union', 'job', 'relationship']),
+      job: z.string().optional(),
+    }),
   ),
 });
 

@@ -23,3 +23,11 @@ test('a chain longer than the call stack is walked to its end', () => {
   const edges = Array.from({ length: 100_000 }, (_, i) => ({ from: `t${i}`, to: `t${i + 1}` }));
   expect(new DirectedGraph(edges).downstream(['t0']).at(-1)).toMatchObject({ name: 't100000', distance: 100_000 });
 });
+
+test('a job is no step of its own, and only a whole walk names it', () => {
+  const graph = new DirectedGraph(graphOf('a>J b>J J>c J>a c>K K>d').edges, new Set('JK'));
+  expect(shown(graph.downstream(['a']))).toBe('c1 d2');
+  expect(shown(graph.walk('upstream', ['d'], 1))).toBe('K1 c1');
+  expect(graph.upstream(['d']).map(({ through }) => through)).toEqual(['d', 'c', 'c']);
+  expect(shown(graph.upstream(['J']))).toBe('a1 b1');
+});

@@ -7,41 +7,68 @@ export interface Edge {
   readonly to: string;
 }
 
+export const DIRECTIONS = ['upstream', 'downstream'] as const;
+export type Direction = (typeof DIRECTIONS)[number];
+
 /** A node that a walk reached, with the last edge of a shortest path to it. */
 export interface Step<E extends Edge> {
   readonly name: string;
-  /** In edges, from the nearest start. */
+  /** From the nearest start. A job is as far as the tables behind it. */
   readonly distance: number;
   readonly edge: E;
+  /** The last node before it that is no job, or else the start. */
+  readonly through: string;
 }
 
-/** A directed graph, which may have cycles. A walk gives each node once, nearest first, and leaves out its starts. */
+/**
+ * A directed graph, which may have cycles. A walk gives each node once, nearest first, and leaves out its starts. A job
+ * joins its inputs to its outputs with an edge for each, and not for each pair. Passing through it is one step.
+ */
 export class DirectedGraph<E extends Edge> {
   private readonly edgesAt: Readonly<Record<keyof Edge, ReadonlyMap<string, readonly E[]>>>;
 
-  constructor(readonly edges: readonly E[]) {
+  constructor(
+    readonly edges: readonly E[],
+    private readonly jobs: ReadonlySet<string> = new Set(),
+  ) {
     this.edgesAt = { from: groupBy(edges, ({ from }) => from), to: groupBy(edges, ({ to }) => to) };
   }
 
-  upstream(starts: readonly string[], depth = Infinity): Step<E>[] {
-    return this.walk(starts, depth, 'to', 'from');
+  edgesFrom(name: string): readonly E[] {
+    return this.edgesAt.from.get(name) ?? [];
   }
 
-  downstream(starts: readonly string[], depth = Infinity): Step<E>[] {
-    return this.walk(starts, depth, 'from', 'to');
+  edgesTo(name: string): readonly E[] {
+    return this.edgesAt.to.get(name) ?? [];
   }
 
-  private walk(starts: readonly string[], depth: number, near: keyof Edge, far: keyof Edge): Step<E>[] {
+  /** Without the jobs on the way. */
+  upstream(starts: readonly string[], depth?: number): Step<E>[] {
+    return this.walk('upstream', starts, depth).filter(({ name }) => !this.jobs.has(name));
+  }
+
+  /** Without the jobs on the way. */
+  downstream(starts: readonly string[], depth?: number): Step<E>[] {
+    return this.walk('downstream', starts, depth).filter(({ name }) => !this.jobs.has(name));
+  }
+
+  walk(direction: Direction, starts: readonly string[], depth = Infinity): Step<E>[] {
+    const [near, far] = direction === 'upstream' ? (['to', 'from'] as const) : (['from', 'to'] as const);
     const distances = new Map(starts.map((name) => [name, 0]));
     const steps: Step<E>[] = [];
+    const leave = (node: string, through: string, distance: number): void => {
+      for (const edge of this.edgesAt[near].get(node) ?? []) {
+        const name = edge[far];
+        if (distances.has(name)) continue;
+        distances.set(name, distance);
+        steps.push({ name, distance, edge, through });
+        if (this.jobs.has(name)) leave(name, through, distance);
+      }
+    };
     // A loop over a Map also visits what is added during it, which makes this a breadth-first search.
     for (const [name, distance] of distances) {
       if (distance >= depth) break;
-      for (const edge of this.edgesAt[near].get(name) ?? []) {
-        if (distances.has(edge[far])) continue;
-        distances.set(edge[far], distance + 1);
-        steps.push({ name: edge[far], distance: distance + 1, edge });
-      }
+      leave(name, name, distance + 1);
     }
     return steps;
   }

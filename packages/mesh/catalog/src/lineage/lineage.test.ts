@@ -10,7 +10,7 @@ const madeFrom = (name, ...upstream) => table(name, { lineage: { upstream } });
 async function lineageIn(assets, entities, settings = '') {
   const lake = await described(Object.fromEntries(assets.map((name) => [`${name}/a.csv`, 'id\n1\n'])), ...entities);
   appendFileSync(lake.workspace.configFile, `${settings}\n`);
-  const lineage = lineageOf(await Contracts.read(lake.catalog));
+  const lineage = await lineageOf(await Contracts.read(lake.catalog));
   return { ...lineage, edges: lineage.graph.edges.map(({ from, to, by }) => `${from} > ${to} (${by})`) };
 }
 

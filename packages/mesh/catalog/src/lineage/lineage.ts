@@ -1,17 +1,27 @@
 import type { Relationship } from '@cadastre/contract/contract';
-import { distinct } from '@cadastre/core/collections';
+import { distinct, once } from '@cadastre/core/collections';
 import { readConfig } from '@cadastre/workspace/config';
 import type { Catalog } from '../catalog.ts';
 import type { Contracts } from '../contracts/contracts.ts';
 import type { Entry } from '../entry.ts';
 import { type Unions, unionMember } from '../unions.ts';
+import { productColumns, reportedColumns, unionColumns } from './column-edges.ts';
+import type { ColumnEdge } from './columns.ts';
+import { Datasets } from './datasets.ts';
+import type { Flow } from './events/record.ts';
+import { type Reported, reportedLineage } from './events/store.ts';
 import { DirectedGraph, type Edge } from './graph.ts';
 import { LineageNodes } from './nodes.ts';
 
 /** Data flows from `from` to `to`. */
 export interface LineageEdge extends Edge {
-  /** What says so: a contract's `lineage`, or a union in `cadastre.yaml`. */
-  readonly by: 'lineage' | 'union';
+  /** What says so: a contract's `lineage` or a DatasetEvent, a union in `cadastre.yaml`, or a job's events. */
+  readonly by: 'lineage' | 'union' | 'job';
+}
+
+/** From one table to another, with the job between them if there is one. */
+export interface TableLink extends LineageEdge {
+  readonly job?: string;
 }
 
 /** A column of `from` refers to a column of `to`. No data flows, so these are kept out of the graph. */
@@ -21,7 +31,9 @@ export interface RelationshipEdge extends Edge {
 
 export interface Lineage {
   readonly nodes: LineageNodes;
+  /** Of tables and jobs. */
   readonly graph: DirectedGraph<LineageEdge>;
+  columns(): readonly ColumnEdge[];
   readonly relationships: readonly RelationshipEdge[];
 }
 
@@ -51,14 +63,49 @@ function unionEdges(catalog: Catalog, unions: Unions, nodes: LineageNodes): Line
   });
 }
 
-/** What each table of a workspace is made from. A union is a node between its members and whatever reads it. */
-export function lineageOf(contracts: Contracts): Lineage {
+/** A flow between tables, and the node of its job. */
+interface TableFlow {
+  readonly flow: Flow;
+  readonly job?: string;
+}
+
+function tableFlows(reported: readonly Reported[], datasets: Datasets, nodes: LineageNodes): TableFlow[] {
+  const tableOf = (dataset: string): string => nodes.named(datasets.tableOf(dataset)).name;
+  return reported.flatMap(({ job, flows }) => {
+    const node = job && flows.length > 0 ? nodes.addJob(job) : undefined;
+    return flows.map((flow) => ({
+      flow: { ...flow, inputs: flow.inputs.map(tableOf), outputs: flow.outputs.map(tableOf) },
+      job: node?.name,
+    }));
+  });
+}
+
+/** Without a job, a flow has one output at most. */
+function reportedEdges({ flow: { inputs, outputs }, job }: TableFlow): LineageEdge[] {
+  if (job === undefined)
+    return outputs.flatMap((to) => inputs.map((from): LineageEdge => ({ from, to, by: 'lineage' })));
+  return [
+    ...inputs.map((from): LineageEdge => ({ from, to: job, by: 'job' })),
+    ...outputs.map((to): LineageEdge => ({ from: job, to, by: 'job' })),
+  ];
+}
+
+function build(contracts: Contracts, reported: readonly Reported[]): Lineage {
   const { catalog, tables } = contracts;
   const { unions } = readConfig(catalog.workspace);
-  const nodes = new LineageNodes(contracts, Object.keys(unions));
+  const datasets = new Datasets(contracts, reported);
+  const nodes = new LineageNodes(contracts, Object.keys(unions), datasets);
+  const [members, flows] = [unionEdges(catalog, unions, nodes), tableFlows(reported, datasets, nodes)];
   // Each source of edges is one item here. Where two give the same edge, the first is kept.
-  const sources = [declaredEdges(contracts, nodes), unionEdges(catalog, unions, nodes)];
+  const sources = [declaredEdges(contracts, nodes), members, flows.flatMap(reportedEdges)];
   const edges = distinct(sources.flat(), ({ from, to }) => JSON.stringify([from, to]));
+  const columns = once((): ColumnEdge[] => {
+    const known = distinct([
+      ...catalog.entries.flatMap((entry) => productColumns(catalog, entry, nodes)),
+      ...flows.flatMap(({ flow, job }) => reportedColumns(flow, job)),
+    ]);
+    return [...known, ...unionColumns(catalog, distinct(members), known)];
+  });
   const relationships = tables.flatMap(({ name, contract }) =>
     (contract?.relationships ?? []).map((relationship) => ({
       from: nodes.named(name).name,
@@ -66,5 +113,28 @@ export function lineageOf(contracts: Contracts): Lineage {
       relationship,
     })),
   );
-  return { nodes, graph: new DirectedGraph(edges), relationships };
+  const jobs = new Set(flows.flatMap(({ job }) => job ?? []));
+  return { nodes, graph: new DirectedGraph(edges, jobs), columns, relationships };
+}
+
+const built = new WeakMap<Contracts, { readonly reported: readonly Reported[]; readonly lineage: Lineage }>();
+
+/**
+ * What each table of a workspace is made from. A union is a node between its members and whatever reads it, and a job
+ * one between its inputs and its outputs. The same contracts give the same object until an event changes something.
+ */
+export async function lineageOf(contracts: Contracts): Promise<Lineage> {
+  const [reported, last] = [await reportedLineage(contracts.catalog.workspace), built.get(contracts)];
+  if (last?.reported === reported) return last.lineage;
+  const lineage = build(contracts, reported);
+  built.set(contracts, { reported, lineage });
+  return lineage;
+}
+
+/** The tables that are made directly from one. A job that reads what it writes makes no link. */
+export function linksFrom({ graph }: Lineage, from: string): TableLink[] {
+  return graph.edgesFrom(from).flatMap((edge): TableLink[] => {
+    if (edge.by !== 'job') return [edge];
+    return graph.edgesFrom(edge.to).flatMap(({ to }) => (to === from ? [] : { from, to, by: edge.by, job: edge.to }));
+  });
 }

@@ -23,7 +23,7 @@ test('lineage is followed to its end and through a cycle, and a relationship for
     table('refund_report', { upstream: ['refunds'] }),
     table('targets', { refersTo: 'yearly' }),
   );
-  expect(reachOf(await Contracts.read(await openCatalog(workspace)), [{ asset: 'ORDERS' }])).toEqual([
+  expect(await reachOf(await Contracts.read(await openCatalog(workspace)), [{ asset: 'ORDERS' }])).toEqual([
     { asset: 'daily', owner: 'daily team', through: 'orders', by: 'lineage' },
     { asset: 'refunds', owner: 'refunds team', through: 'orders', by: 'relationship' },
     { asset: 'yearly', owner: 'yearly team', through: 'daily', by: 'lineage' },

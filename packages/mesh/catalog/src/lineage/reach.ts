@@ -1,4 +1,3 @@
-import { findColumn } from '@cadastre/contract/columns';
 import { columnsIn } from '@cadastre/contract/table-rules';
 import { distinct, groupBy } from '@cadastre/core/collections';
 import { fold, sameName } from '@cadastre/core/text';
@@ -6,7 +5,8 @@ import type { Catalog } from '../catalog.ts';
 import type { Contracts } from '../contracts/contracts.ts';
 import type { Entry } from '../entry.ts';
 import { inputName } from '../products/majors.ts';
-import { type LineageEdge, lineageOf } from './lineage.ts';
+import type { ColumnEdge } from './columns.ts';
+import { type LineageEdge, lineageOf, linksFrom, type TableLink } from './lineage.ts';
 
 /** A change that breaks the readers of some of an asset's columns or, without `columns`, all its readers. */
 export interface Breakage {
@@ -20,6 +20,8 @@ export interface Reached {
   /** The asset that it depends on, and how. */
   readonly through: string;
   readonly by: LineageEdge['by'] | 'relationship';
+  /** The job that makes it, where `by` is `job`. */
+  readonly job?: string;
 }
 
 /** The columns of an asset that a product uses, or `undefined` if it has not said. */
@@ -38,25 +40,25 @@ function isInput(catalog: Catalog, consumer: Entry | undefined, input: string, a
 /** Folded names of columns, or `all`. */
 type Broken = ReadonlySet<string> | 'all';
 
-/** Which of a consumer's own columns a breakage takes with it. */
-function passedOn(catalog: Catalog, consumer: Entry | undefined, asset: string, broken: Broken): Broken {
-  const uses = usesOf(catalog, consumer, asset);
-  if (broken === 'all' || !uses || !consumer) return 'all';
-  const sources = Object.entries(consumer.columnLineage?.sources ?? {});
-  const fedBy = (column: string): string[] =>
-    sources.flatMap(([own, from]) =>
-      from.some((one) => sameName(one.column, column) && isInput(catalog, consumer, one.input, asset)) ? fold(own) : [],
-    );
-  const fed = uses.filter((column) => broken.has(fold(column))).map(fedBy);
-  // A column that feeds none only chooses rows, on which every column depends.
-  return fed.some((own) => own.length === 0) ? 'all' : new Set(fed.flat());
+/** Which of a consumer's own columns a breakage takes with it. `between` has the column edges of the link's two tables. */
+function passedOn(catalog: Catalog, link: TableLink, between: readonly ColumnEdge[], broken: Broken): Broken {
+  if (broken === 'all' || link.by === 'union') return broken;
+  // A manifest says all that its product uses. Events say it only for their own job, and only if they name a column.
+  const isDeclared = usesOf(catalog, catalog.named(link.to)[0], link.from) !== undefined;
+  const known = between.filter(({ job }) => isDeclared || link.job === undefined || link.job === job);
+  if (!isDeclared && known.length === 0) return 'all';
+  const fed = known.filter(({ fromColumn }) => broken.has(fold(fromColumn))).map(({ toColumn }) => toColumn);
+  return fed.includes(null) ? 'all' : new Set((fed as string[]).map(fold));
 }
 
 /** What some changes break, nearest first. Lineage is followed to its end, through the columns that are used; a relationship is one step. */
-export function reachOf(contracts: Contracts, breakages: readonly Breakage[]): Reached[] {
-  const { catalog } = contracts;
-  const { nodes, graph, relationships } = lineageOf(contracts);
-  const [feeding, referring] = [groupBy(graph.edges, ({ from }) => from), groupBy(relationships, ({ to }) => to)];
+export async function reachOf(contracts: Contracts, breakages: readonly Breakage[]): Promise<Reached[]> {
+  const lineage = await lineageOf(contracts);
+  const { nodes, relationships } = lineage;
+  const [columnsFrom, referring] = [
+    groupBy(lineage.columns(), ({ from }) => from),
+    groupBy(relationships, ({ to }) => to),
+  ];
   const state = new Map<string, Broken>();
   const queue: string[] = [];
   const add = (name: string, more: Broken): void => {
@@ -71,10 +73,12 @@ export function reachOf(contracts: Contracts, breakages: readonly Breakage[]): R
   const reached: Omit<Reached, 'owner'>[] = [];
   for (const through of queue) {
     const broken = state.get(through) as Broken;
-    for (const { to, by } of feeding.get(through) ?? []) {
-      const own = by === 'union' ? broken : passedOn(catalog, catalog.named(to)[0], through, broken);
+    const columnsTo = groupBy(columnsFrom.get(through) ?? [], ({ to }) => to);
+    for (const link of linksFrom(lineage, through)) {
+      const { to, by, job } = link;
+      const own = passedOn(contracts.catalog, link, columnsTo.get(to) ?? [], broken);
       if (own !== 'all' && own.size === 0) continue;
-      reached.push({ asset: to, through, by });
+      reached.push({ asset: to, through, by, ...(job !== undefined && { job }) });
       add(to, own);
     }
     for (const { from, relationship } of referring.get(through) ?? [])
@@ -84,16 +88,5 @@ export function reachOf(contracts: Contracts, breakages: readonly Breakage[]): R
   return distinct(
     reached.filter(({ asset }) => !starts.has(asset)),
     ({ asset }) => asset,
-  ).map(({ asset, through, by }) => ({ asset, owner: nodes.named(asset).owner, through, by }));
-}
-
-/** The columns of an input that a table's own column shows the values of. Where that is not recorded, it is the one of the same name. */
-export function valueSources(catalog: Catalog, entry: Entry, column: string): { entry: Entry; column: string }[] {
-  const recorded = Object.entries(entry.columnLineage?.sources ?? {}).find(([own]) => sameName(own, column))?.[1];
-  const sources =
-    recorded?.filter(({ isIndirect }) => !isIndirect) ?? (entry.inputs ?? []).map((input) => ({ input, column }));
-  return sources.flatMap((source) => {
-    const [input] = catalog.named(inputName(catalog, entry.madeFrom, source.input));
-    return input && findColumn(input.columns, source.column) ? { entry: input, column: source.column } : [];
-  });
+  ).map(({ asset, ...how }) => ({ asset, owner: nodes.named(asset).owner, ...how }));
 }

@@ -5,7 +5,7 @@ import { shortPath } from '@cadastre/system/paths';
 import type { Bound, Contracts, Target } from '../contracts/contracts.ts';
 import type { Diagnostic } from '../contracts/entity-files.ts';
 import type { Entry } from '../entry.ts';
-import { valueSources } from '../lineage/reach.ts';
+import { valueSources } from '../lineage/value-sources.ts';
 
 /** What the contracts say of one table's columns. */
 export interface Marks {

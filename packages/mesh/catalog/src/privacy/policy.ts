@@ -83,6 +83,11 @@ export class PrivacyPolicy {
 
   private readonly maskFolders = once(() => folderMasker(this.contracts.problems.length ? 'any' : this.personal()));
 
+  /** A path that lies in no asset. */
+  folders(path: string): string {
+    return this.maskFolders()(path);
+  }
+
   /** A path or a message about any table, or about several. */
   text(text: string): string {
     const isAbout = ({ name, origin }: Entry): boolean => {

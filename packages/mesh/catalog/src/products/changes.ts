@@ -24,14 +24,21 @@ function brokenColumns(old: Entry, now: Entry, isMajor: boolean): string[] | und
   return changed.length === 0 && isMajor ? undefined : changed.map(({ name }) => name);
 }
 
-export function versionChanges(before: readonly Entry[], contracts: Contracts): VersionChange[] {
-  return before.flatMap((old) => {
+export async function versionChanges(before: readonly Entry[], contracts: Contracts): Promise<VersionChange[]> {
+  const changes: VersionChange[] = [];
+  for (const old of before) {
     const [now] = contracts.catalog.named(old.name);
     const [from, to] = [old.package?.version, now?.package?.version];
-    if (!now || !from || !to || from === to || old.refused || now.packageFault) return [];
+    if (!now || !from || !to || from === to || old.refused || now.packageFault) continue;
     const columns = brokenColumns(old, now, [allowanceOf(from, to), allowanceOf(to, from)].includes('major'));
-    const reaches =
-      columns?.length === 0 ? [] : reachOf(contracts, [{ asset: now.name, columns }]).map(({ asset }) => asset);
-    return { asset: old.name, from, to, bump: stepBetween(from, to), reaches };
-  });
+    const reached = columns?.length === 0 ? [] : await reachOf(contracts, [{ asset: now.name, columns }]);
+    changes.push({
+      asset: old.name,
+      from,
+      to,
+      bump: stepBetween(from, to),
+      reaches: reached.map(({ asset }) => asset),
+    });
+  }
+  return changes;
 }

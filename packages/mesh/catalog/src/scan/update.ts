@@ -170,7 +170,7 @@ async function update(workspace: Workspace, mode: Mode, { onProgress }: UpdateOp
   );
   return {
     assets: after.entries.length,
-    changes: isUpgraded ? versionChanges(before.entries, await Contracts.read(catalog)) : [],
+    changes: isUpgraded ? await versionChanges(before.entries, await Contracts.read(catalog)) : [],
     packages: packageFindings(catalog),
     ...change,
     unchecked: [...published.unchecked, ...change.unchecked],

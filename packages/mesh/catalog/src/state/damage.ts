@@ -6,6 +6,8 @@ import { readIfPresent } from '@cadastre/system/files';
 import { withLock } from '@cadastre/system/lock';
 import { databaseAddress } from '@cadastre/workspace/database-address';
 import type { Workspace } from '@cadastre/workspace/workspace';
+import { DiskDocuments } from '../lineage/events/disk.ts';
+import { isRecord } from '../lineage/events/record.ts';
 import { surveyId } from './new-surveys.ts';
 import { type CatalogState, readState, writeState } from './store.ts';
 import { surveyFile } from './surveys.ts';
@@ -34,6 +36,12 @@ export function damagedSurveys(workspace: Workspace, { entries }: CatalogState):
     .map((id) => surveyFile(workspace, id));
 }
 
+function damagedLineage(workspace: Workspace): string[] {
+  const disk = new DiskDocuments(workspace);
+  const files = disk.ids().map((id) => disk.fileOf(id));
+  return files.filter((file) => isDamaged<{ record?: unknown }>(file, 'lineage', ({ record }) => isRecord(record)));
+}
+
 export function damagedCatalogFiles(workspace: Workspace): string[] {
   const [catalog, verifications] = [workspace.statePath('catalog.json'), workspace.statePath('verifications.json')];
   return [
@@ -41,6 +49,7 @@ export function damagedCatalogFiles(workspace: Workspace): string[] {
     ...(isDamaged<{ assets: [string, unknown][] }>(verifications, 'verifications', ({ assets }) => !!new Map(assets))
       ? [verifications]
       : []),
+    ...damagedLineage(workspace),
   ];
 }
 

@@ -1,11 +1,12 @@
 import { type Contracts, type KnownTable, tableNameOf } from '@cadastre/catalog/contracts/contracts';
 import { referenceLocation } from '@cadastre/catalog/contracts/reference-tables';
 import { columnDescription, placeOf, subjectOf } from '@cadastre/catalog/entry';
-import { lineageOf } from '@cadastre/catalog/lineage/lineage';
+import { type Lineage, lineageOf, linksFrom } from '@cadastre/catalog/lineage/lineage';
 import { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
 import { standings } from '@cadastre/catalog/state/verifications';
 import { tableTypeOf } from '@cadastre/contract/contract';
 import { columnsText } from '@cadastre/contract/table-rules';
+import { distinct } from '@cadastre/core/collections';
 import { fold } from '@cadastre/core/text';
 import type { Cell } from '@cadastre/database/database';
 import { shortPath } from '@cadastre/system/paths';
@@ -54,11 +55,9 @@ function columnRows(policy: PrivacyPolicy, { name: table, entry, contract }: Kno
   ];
 }
 
-function contractTables(policy: PrivacyPolicy): SparseTable[] {
+function contractTables(policy: PrivacyPolicy, { relationships }: Lineage): SparseTable[] {
   const { contracts } = policy;
   const { entities, catalog, tables } = contracts;
-  const { nodes, graph, relationships } = lineageOf(contracts);
-  const isExternal = (name: string): boolean => nodes.named(name).kind === 'external';
   return [
     {
       name: 'catalog_tables',
@@ -101,10 +100,43 @@ function contractTables(policy: PrivacyPolicy): SparseTable[] {
         return [contract.entity, tableNameOf(entity), tableTypeOf(contract), spelling, ...paths];
       }),
     },
+  ];
+}
+
+function lineageTables(lineage: Lineage): SparseTable[] {
+  const { nodes, graph } = lineage;
+  const isExternal = (name: string): boolean => nodes.named(name).kind === 'external';
+  const tables = distinct(graph.edges.map(({ from }) => from)).filter((name) => !nodes.named(name).job);
+  const links = tables.flatMap((name) => distinct(linksFrom(lineage, name), ({ to }) => to));
+  const jobCells = (id?: string): (string | undefined)[] => {
+    const job = id === undefined ? undefined : nodes.named(id).job;
+    return [job?.namespace, job?.name];
+  };
+  return [
     {
       name: 'catalog_lineage',
       columns: { ...texts('upstream_table', 'downstream_table'), is_external: 'BOOLEAN' },
-      rows: graph.edges.map(({ from, to }) => [from, to, isExternal(from) || isExternal(to)]),
+      rows: links.map(({ from, to }) => [from, to, isExternal(from) || isExternal(to)]),
+    },
+    {
+      name: 'catalog_jobs',
+      columns: texts('job_namespace', 'job_name', 'table_name', 'role'),
+      rows: graph.edges
+        .filter(({ by }) => by === 'job')
+        .map(({ from, to }) =>
+          nodes.named(to).job ? [...jobCells(to), from, 'input'] : [...jobCells(from), to, 'output'],
+        ),
+    },
+    {
+      name: 'catalog_column_lineage',
+      columns: {
+        ...texts('upstream_table', 'upstream_column', 'downstream_table', 'downstream_column'),
+        is_indirect: 'BOOLEAN',
+        ...texts('job_namespace', 'job_name'),
+      },
+      rows: lineage
+        .columns()
+        .map((one) => [one.from, one.fromColumn, one.to, one.toColumn, one.isIndirect, ...jobCells(one.job)]),
     },
   ];
 }
@@ -144,10 +176,13 @@ function storageTables(policy: PrivacyPolicy): SparseTable[] {
 /** The `_metadata` schema as plain rows, from the catalog, the contracts and the check history. */
 export async function metadataTables(contracts: Contracts): Promise<MetadataTable[]> {
   const policy = PrivacyPolicy.of(contracts, 'member');
-  const described = [...contractTables(policy), ...storageTables(policy)].map((table) => ({
-    ...table,
-    rows: table.rows.map((row) => row.map((cell) => cell ?? null)),
-  }));
+  const lineage = await lineageOf(contracts);
+  const described = [...contractTables(policy, lineage), ...lineageTables(lineage), ...storageTables(policy)].map(
+    (table) => ({
+      ...table,
+      rows: table.rows.map((row) => row.map((cell) => cell ?? null)),
+    }),
+  );
   return [...described, ...(await checkTables(policy))];
 }
 

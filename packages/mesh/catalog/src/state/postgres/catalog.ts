@@ -19,6 +19,7 @@ const MIGRATIONS = [
    INSERT INTO catalog VALUES (md5(random()::text || clock_timestamp()::text), '',
      '{"formatVersion":1,"lakes":[],"entries":[],"verifications":[]}');
    CREATE TABLE surveys (id TEXT PRIMARY KEY, content TEXT NOT NULL)`,
+  'CREATE TABLE lineage (id TEXT PRIMARY KEY, revision TEXT NOT NULL, content TEXT NOT NULL)',
 ];
 
 /** A survey of 100,000 files has tens of megabytes, so few are held at once. */
@@ -27,9 +28,9 @@ const SURVEYS_AT_ONCE = 20;
 /** A restore keeps its marks among the surveys, whose ids are hashes. */
 const MARKS: readonly MarkName[] = ['unfinished-restore', 'last-restore'];
 
-const databaseAt = (address: string): Promise<Database> => sharedSchema(address, 'cadastre_catalog', MIGRATIONS);
+export const databaseAt = (address: string): Promise<Database> => sharedSchema(address, 'cadastre_catalog', MIGRATIONS);
 
-function* batchesOf(ids: readonly string[]): Generator<string[]> {
+export function* batchesOf(ids: readonly string[]): Generator<string[]> {
   for (let i = 0; i < ids.length; i += SURVEYS_AT_ONCE) yield ids.slice(i, i + SURVEYS_AT_ONCE);
 }
 
@@ -84,7 +85,7 @@ export async function currentRevision(address: string): Promise<string> {
   return at(rows, 0).join('/');
 }
 
-async function markIn(session: Session, name: MarkName): Promise<string | undefined> {
+export async function markIn(session: Session, name: MarkName): Promise<string | undefined> {
   return (await session.rows<[string]>('SELECT content FROM surveys WHERE id = $1', [name]))[0]?.[0];
 }
 

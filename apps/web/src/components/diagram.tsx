@@ -1,10 +1,11 @@
+import { groupBy } from '@cadastre/core/collections';
 import { clipped } from '@cadastre/core/text';
 import type { Graph } from '@cadastre/views/schemas/graph';
 import { Graph as DagreGraph, layout } from '@dagrejs/dagre';
 import { type ReactNode, useEffect, useId, useMemo, useRef } from 'react';
 import { Scroller } from './table.tsx';
 
-const NODE = { height: 50, perLetter: 7.8, padding: 28, mostLetters: 34 };
+const NODE = { height: 50, perLetter: 7.8, padding: 28, mostLetters: 34, ofJob: 16, ofExternal: 24 };
 const ENDS: Record<string, string> = {
   'many-to-one': 'n:1',
   'one-to-one': '1:1',
@@ -15,10 +16,10 @@ const KIND_LABELS = { reference: 'reference table', union: 'union', external: 'o
 
 /** The two lines of a box. Paths and the names of jobs differ at their ends, so those are kept. */
 function linesOf({ name, kind, owner, troubled, job }: Graph['nodes'][number]): [title: string, below: string] {
-  const own = job?.name ?? name;
-  const cutsStart = (job || kind === 'external') && own.length > NODE.mostLetters;
-  const title = cutsStart ? `…${own.slice(1 - NODE.mostLetters)}` : clipped(own, NODE.mostLetters);
-  if (job) return [title, `${troubled ? 'failed job' : 'job'} in ${job.namespace}`];
+  const endOf = (text: string, most: number): string => (text.length > most ? `…${text.slice(1 - most)}` : text);
+  if (job)
+    return [endOf(job.name, NODE.ofJob), troubled ? 'failed job' : clipped(`job in ${job.namespace}`, NODE.ofJob)];
+  const title = kind === 'external' ? endOf(name, NODE.ofExternal) : clipped(name, NODE.mostLetters);
   return [title, troubled ? 'needs attention' : kind === 'asset' ? (owner ?? 'no owner') : KIND_LABELS[kind]];
 }
 
@@ -41,7 +42,7 @@ function layOut({ nodes, edges }: Graph) {
   const graph = new DagreGraph({ multigraph: true }).setGraph({
     rankdir: 'LR',
     nodesep: 12,
-    ranksep: nodes.some(({ job }) => job) ? 48 : 100,
+    ranksep: nodes.some(({ job }) => job) ? 36 : 100,
     marginx: 24,
     marginy: 24,
   });
@@ -54,8 +55,7 @@ function layOut({ nodes, edges }: Graph) {
     const width = Math.max(title.length * NODE.perLetter, below.length * 6.4) + NODE.padding;
     return { ...node, title, below, width };
   });
-  const width = Math.max(...boxes.map((box) => box.width));
-  for (const { name } of boxes) graph.setNode(idOf(name), { width, height: NODE.height });
+  for (const { name, width } of boxes) graph.setNode(idOf(name), { width, height: NODE.height });
   const lines = edges.map((edge, i) => {
     const text = edge.fromColumn ? `${clipped(edge.fromColumn, 24)}  ${ENDS[edge.type ?? ''] ?? ''}` : '';
     const ends = { v: idOf(edge.from), w: idOf(edge.to), name: String(i) };
@@ -63,9 +63,19 @@ function layOut({ nodes, edges }: Graph) {
     return { text, ends };
   });
   layout(graph);
+  // The boxes of one column are equally wide.
+  const placed = boxes.map(({ name }) => graph.node(idOf(name)));
+  for (const column of groupBy(placed, ({ x }) => x).values()) {
+    const width = Math.max(...column.map((box) => box.width));
+    for (const box of column) box.width = width;
+  }
   return {
     size: graph.graph(),
-    boxes: boxes.map((box) => ({ ...box, width, at: graph.node(idOf(box.name)) as Point })),
+    boxes: boxes.map((box) => ({
+      ...box,
+      width: graph.node(idOf(box.name)).width as number,
+      at: graph.node(idOf(box.name)) as Point,
+    })),
     lines: lines.map(({ text, ends }) => {
       const { points, x, y } = graph.edge(ends) as Point & { points: Point[] };
       const [from, to] = [graph.node(ends.v), graph.node(ends.w)];

@@ -1,7 +1,7 @@
 import { count } from '@cadastre/core/text';
 import type { Graph, GraphKind } from '@cadastre/views/schemas/graph';
 import type { ReactNode } from 'react';
-import { TableName } from '../components/badges.tsx';
+import { None, TableName } from '../components/badges.tsx';
 import { Choice } from '../components/controls.tsx';
 import { Diagram } from '../components/diagram.tsx';
 import { Page, Section } from '../components/page.tsx';
@@ -15,7 +15,7 @@ import { ColumnLineage } from './column-lineage.tsx';
 const WORDS = {
   lineage: {
     title: 'Lineage',
-    lead: 'What each table is made from, and by which jobs. Data flows from left to right.',
+    lead: 'What each table is made from. Data flows from left to right.',
     key: 'lineage.upstream',
     more: ', and from OpenLineage events that are sent to the server',
   },
@@ -57,15 +57,16 @@ function Jobs({ graph }: { readonly graph: Graph }): ReactNode {
         columns={[
           {
             head: 'Job',
-            cell: ({ focus, name }) => (
-              <a className="long-name" href={href('lineage', { focus })}>
-                {name}
-              </a>
+            cell: ({ focus, name, namespace }) => (
+              <span className="long-name">
+                <a href={href('lineage', { focus })}>{name}</a> <None>{namespace}</None>
+              </span>
             ),
           },
-          { head: 'Namespace', cell: ({ namespace }) => <span className="long-name">{namespace}</span> },
-          { head: 'Last run', kind: 'short', cell: ({ lastRun }) => (lastRun ? RUN_STATES[lastRun.state] : 'none') },
-          { head: 'When', kind: 'short', cell: ({ lastRun }) => lastRun && moment(lastRun.at) },
+          {
+            head: 'Last run',
+            cell: ({ lastRun }) => (lastRun ? `${RUN_STATES[lastRun.state]} ${moment(lastRun.at)}` : <None>none</None>),
+          },
         ]}
       />
     </Section>

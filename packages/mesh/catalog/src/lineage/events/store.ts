@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { renameSync } from 'node:fs';
 import { parseStored, storedText } from '@cadastre/contract/format-version';
 import { InputError, messageOf, StorageError } from '@cadastre/core/errors';
+import { compareText } from '@cadastre/core/text';
 import { databaseAddress } from '@cadastre/workspace/database-address';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import type { Identifier } from './dataset-name.ts';
@@ -60,15 +61,16 @@ export async function storeRecord(workspace: Workspace, record: LineageRecord): 
 
 /** What events now say of one job or dataset. */
 export interface Reported {
+  readonly key: string;
   readonly job?: Identifier & { readonly lastRun?: RunState };
   readonly dataset?: string;
   readonly flows: readonly Flow[];
 }
 
 function reportedIn(record: LineageRecord): Reported {
-  const flows = currentFlows(record);
-  if (record.kind === 'dataset') return { dataset: record.name, flows };
-  return { job: { namespace: record.namespace, name: record.name, lastRun: record.lastRun }, flows };
+  const [key, flows] = [keyOf(record), currentFlows(record)];
+  if (record.kind === 'dataset') return { key, dataset: record.name, flows };
+  return { key, job: { namespace: record.namespace, name: record.name, lastRun: record.lastRun }, flows };
 }
 
 interface Reading {
@@ -79,11 +81,11 @@ interface Reading {
 
 const readings = new WeakMap<Workspace, Reading>();
 
-/** In an order that does not depend on that of the events. The same list comes again until a record changes. */
+/** In the order of their names. The same list comes again until a record changes. */
 export async function reportedLineage(workspace: Workspace): Promise<readonly Reported[]> {
   const documents = await documentsOf(workspace);
   const [revisions, last] = [await documents.revisions(), readings.get(workspace)];
-  const ids = [...revisions.keys()].sort();
+  const ids = [...revisions.keys()];
   const changed = ids.filter((id) => last?.revisions.get(id) !== revisions.get(id));
   if (changed.length === 0 && last?.revisions.size === ids.length) return last.all;
   const fresh = new Map<string, Reported>();
@@ -94,7 +96,7 @@ export async function reportedLineage(workspace: Workspace): Promise<readonly Re
     const reported = fresh.get(id) ?? last?.byId.get(id);
     if (reported) byId.set(id, reported);
   }
-  const all = [...byId.values()];
+  const all = [...byId.values()].sort((a, b) => compareText(a.key, b.key));
   readings.set(workspace, { revisions, byId, all });
   return all;
 }

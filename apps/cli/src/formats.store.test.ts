@@ -76,6 +76,20 @@ test.each(readdirSync(FORMATS))('the backup and the export of %s load', async (v
   await expectWhole(workspace, stored);
 });
 
+test('the lineage that 0.2 stored opens, from its files and from its backup', async () => {
+  const stored = join(FORMATS, '0.2');
+  const [copied, restored] = [await opened(stored, { withState: false }), await opened(stored, { withState: false })];
+  cpSync(join(stored, 'lineage/records'), join(copied.root, '.cadastre/lineage'), { recursive: true });
+  await restored.run('restore', join(stored, 'lineage/backup.gz'));
+  for (const { run } of [copied, restored]) {
+    expect(await run('lineage', 'shop.sums')).toMatchObject({
+      upstream: ['postgres://db:5432/shop.public.orders'],
+      jobs: [{ id: 'job:etl/sum', outputs: ['hive://store/shop.sums'], lastRun: { state: 'COMPLETE' } }],
+      columns: [{ fromColumn: 'total', toColumn: 'amount' }],
+    });
+  }
+});
+
 test('the surveys that 0.2 stored of Delta and Iceberg tables still leave their deleted rows out', async () => {
   const root = tempFolder();
   cpSync(join(FORMATS, '0.2/tables'), root, { recursive: true });

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { BIN, cadastre, folderWith, parquet, start, tempFolder, writeFiles } from '@cadastre/testing';
 import { documented } from '@cadastre/testing/documented';
 import { entity, field } from '@cadastre/testing/entities';
+import { file, inDatabase, poster, runEvent, withColumns } from '@cadastre/testing/lineage-events';
+import { startServer } from '@cadastre/testing/server';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, onTestFinished, test } from 'vitest';
@@ -130,6 +132,20 @@ test('with the documented configuration, an agent goes from words to an answer a
     stale: [{ asset: 'orders', degree: 'coverage', files: { added: ['day=2024-02-01/a.parquet'] } }],
   });
   expect(contentsOf(root)).toEqual(before);
+});
+
+test('lineage has the jobs and columns of events that come while the agent is connected', async () => {
+  const root = await folderWith({ 'lake/orders/a.csv': 'total\n1\n' });
+  await cadastre(root, 'scan', 'lake');
+  const { ask } = await connect(['mcp', root]);
+  expect((await ask('lineage', { asset: 'orders' })).total).toBe(0);
+  const [source, post] = [inDatabase('sales'), await poster(await startServer({ root }))];
+  await post(runEvent('load', [], [withColumns(file(join(root, 'lake/orders')), { total: [[source, 'cents']] })]));
+  expect(await ask('lineage', { asset: 'orders', column: 'total' })).toMatchObject({
+    tables: [{ name: 'postgres://db:5432/sales', kind: 'external', job: 'job:etl/load' }],
+    jobs: [{ id: 'job:etl/load', lastRun: { state: 'COMPLETE' } }],
+    columns: [{ fromColumn: 'cents', toColumn: 'total' }],
+  });
 });
 
 test('MQL finds files, and leaves the registry free for other commands', async () => {

@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { appendFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { described, entity, field } from '@cadastre/testing/entities';
 import { TestLake } from '@cadastre/testing/lake';
@@ -95,6 +95,38 @@ test("contracts meet a database's table by the end of its name, unless that is a
   const short = async (name) => (await upstreamOf(lake, name)).map((one) => one.replace('postgres://db:5432/', '@'));
   expect(await short('orders')).toEqual(['@shop.public.orders']);
   expect(await short('report')).toEqual(['@shop.public.refunds', 'users', 'model', '@a.users', '@b.users', '@raw']);
+});
+
+test("a dbt model is its relation, and not another database's table of its name", async () => {
+  const model = (name, lakehouse) => table(name, { sources: { lakehouse, dbt: { relation: `dw.marts.${name}` } } });
+  const lake = await lakeOf(['sums'], model('orders'), model('sums', { table: 'sums' }));
+  await report(
+    lake,
+    runEvent('sum', [inDatabase('dw.marts.orders'), inDatabase('shop.orders')], [inDatabase('DW.MARTS.SUMS')]),
+  );
+  expect(await upstreamOf(lake, 'sums')).toEqual(['orders', 'postgres://db:5432/shop.orders']);
+});
+
+test("a manifest's columns lead through a union to its members", async () => {
+  const lake = await lakeOf(['de', 'sums']);
+  appendFileSync(lake.workspace.configFile, 'unions: { sales: [de] }\n');
+  const columnLineage = {
+    uses: { sales: ['id', 'total'] },
+    sources: { amount: [{ input: 'sales', column: 'total' }] },
+  };
+  const { lakes, entries } = lake.catalog;
+  const catalog = new Catalog(lake.workspace, {
+    lakes,
+    entries: [entries[0], { ...entries[1], inputs: ['sales'], columnLineage }],
+  });
+  const { columns } = await lineageOf(await Contracts.read(catalog));
+  const steps = traceColumns(columns(), 'upstream', ['sums', 'amount']);
+  expect(steps.map(({ from, fromColumn, toColumn }) => [from, fromColumn, toColumn])).toEqual([
+    ['sales', 'total', 'amount'],
+    ['sales', 'id', null],
+    ['de', 'total', 'total'],
+    ['de', 'id', 'id'],
+  ]);
 });
 
 test('a change reaches through jobs, and through only the columns that they report', async () => {

@@ -1,4 +1,5 @@
 import { groupBy, memoized, once } from '@cadastre/core/collections';
+import { isDictionary } from '@cadastre/core/json';
 import { compareText, fold } from '@cadastre/core/text';
 import { isLocal } from '@cadastre/storage/schemes';
 import type { Contracts } from '../contracts/contracts.ts';
@@ -90,12 +91,13 @@ export class Datasets {
       if (!this.tableByName.has(name)) spread([name]);
   }
 
-  /** An entity with no files here, such as a model in a warehouse, is the one dataset that has its name. */
+  /** An entity may say what its table is called in a warehouse. If not, and it names no files, its own name is tried. */
   private joinEntities(): void {
     const entities = new Map<string, string>();
     for (const { name, entry, contract } of this.contracts.tables) {
-      if (entry || !contract || contract.sources?.file) continue;
-      const [table, other] = this.tablesNamed(name);
+      const { dbt, file, lakehouse } = contract?.sources ?? {};
+      const called = isDictionary(dbt) ? dbt.relation : contract && !entry && !file && !lakehouse && name;
+      const [table, other] = typeof called === 'string' ? this.tablesNamed(called) : [];
       if (table && !other && !this.located.has(table) && !entities.has(table)) entities.set(table, name);
     }
     for (const [own, table] of this.tableByName) this.tableByName.set(own, entities.get(table) ?? table);

@@ -1,4 +1,4 @@
-import { comparableUrl } from '@cadastre/storage/schemes';
+import { comparableUrl, isLocation } from '@cadastre/storage/schemes';
 
 /** How OpenLineage identifies a dataset or a job. */
 export interface Identifier {
@@ -55,7 +55,8 @@ export function datasetName(identifier: Identifier): string {
   const start = URL_START.exec(whole)?.[0];
   if (!start) return whole;
   const scheme = start.toLowerCase().replace(/^postgresql:/, 'postgres:');
-  return comparableUrl(scheme + tidy(whole.slice(start.length)));
+  const url = scheme + tidy(whole.slice(start.length));
+  return isLocation(url) ? comparableUrl(url) : url;
 }
 
 export const isPath = (dataset: string): boolean => PATH_START.test(dataset);

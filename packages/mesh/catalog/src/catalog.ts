@@ -14,7 +14,7 @@ import { readOptionsAt } from '@cadastre/workspace/read-options';
 import type { Lake } from '@cadastre/workspace/settings/lake';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { type Entry, lacksSurvey, placeOf } from './entry.ts';
-import { entriesNamed, unknownAsset } from './names.ts';
+import { entryFinder, unknownAsset } from './names.ts';
 import { liveFiles } from './products/live.ts';
 import { productIn } from './products/majors.ts';
 import { exclusionOf } from './scan/exclusions.ts';
@@ -31,6 +31,7 @@ export class Catalog implements CatalogState {
   readonly contracts: CatalogState['contracts'];
   readonly copyOf?: string;
   private byName?: ReadonlyMap<string, Entry[]>;
+  private readonly finder = once(() => entryFinder(this.workspace, this.entries));
   private readonly surveys = memoized((id: string) => readSurvey(this.workspace, id));
   private readonly lakeAt = memoized((path: string) => {
     const lake = this.lakes.find((other) => other.path === path) ?? { path };
@@ -64,7 +65,7 @@ export class Catalog implements CatalogState {
     const highest =
       pinned &&
       this.byName.get(fold(pinned.name))?.filter((one) => one.package && majorOf(one.package.version) === pinned.major);
-    return exact ?? (highest?.length ? highest : entriesNamed(this.workspace, this.entries, name));
+    return exact ?? (highest?.length ? highest : this.finder()(name));
   }
 
   require(name: string): Entry {

@@ -1,4 +1,4 @@
-import { groupBy } from '@cadastre/core/collections';
+import { groupBy, once } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { suggest } from '@cadastre/core/suggest';
 import { few, fold } from '@cadastre/core/text';
@@ -41,14 +41,25 @@ export function chooseNames(workspace: Workspace, origins: readonly Origin[], ta
   });
 }
 
-/** The entries that a name can mean: the one that has it, or else those whose path ends so. */
-export function entriesNamed(workspace: Workspace, entries: readonly Entry[], name: string): Entry[] {
-  const folded = fold(name);
-  const exact = entries.find((entry) => fold(entry.name) === folded);
-  if (exact) return [exact];
-  return entries.filter(
-    ({ origin }) => origin.kind === 'lake' && namesFor(workspace, origin).some((other) => fold(other) === folded),
-  );
+/** Gives the entries that a name can mean: the one that has it, or else those whose path ends so. */
+export function entryFinder<T extends Pick<Entry, 'name' | 'origin'>>(
+  workspace: Workspace,
+  entries: readonly T[],
+): (name: string) => T[] {
+  const byName = groupBy(entries, ({ name }) => fold(name));
+  const byPath = once(() => {
+    const ends = entries.flatMap((entry) => {
+      const names = entry.origin.kind === 'lake' ? namesFor(workspace, entry.origin) : [];
+      return [...new Set(names.map(fold))].map((end) => ({ end, entry }));
+    });
+    return groupBy(ends, ({ end }) => end);
+  });
+  return (name) =>
+    byName.get(fold(name))?.slice(0, 1) ??
+    byPath()
+      .get(fold(name))
+      ?.map(({ entry }) => entry) ??
+    [];
 }
 
 export function unknownAsset(name: string, found: readonly Entry[], known: readonly string[]): string {

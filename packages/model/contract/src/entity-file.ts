@@ -15,6 +15,7 @@ import {
   sqlRuleSchema,
   uniqueKeySchema,
 } from './contract.ts';
+import { dbtOriginOf } from './dbt/origin.ts';
 import { takesText } from './logical-types.ts';
 import { lengthIn, normalType, unknownType } from './type-names.ts';
 import { exactScalar, refuseAliasCycle } from './yaml-values.ts';
@@ -145,7 +146,9 @@ export function readEntity(source: YamlSource): EntityReading {
   const outline = outlineSchema.parse(data);
   const checked = check(entitySchema, data);
   const problems = 'problems' in checked ? checked.problems.map(withExample) : [];
-  if ('value' in checked && checked.value.fields.length === 0 && !checked.value.unchecked?.length)
+  // dbt need not list a table's columns.
+  const mayBeEmpty = 'value' in checked && (checked.value.unchecked?.length || dbtOriginOf(checked.value.sources));
+  if ('value' in checked && checked.value.fields.length === 0 && !mayBeEmpty)
     problems.push({ path: ['fields'], message: 'This cannot be empty.' });
   for (const [i, field] of (outline.fields ?? []).entries()) {
     if (field.data_type === undefined) continue;

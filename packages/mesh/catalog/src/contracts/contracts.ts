@@ -1,4 +1,5 @@
 import type { Contract, Field } from '@cadastre/contract/contract';
+import { assetNameIn, dbtOriginOf } from '@cadastre/contract/dbt/origin';
 import { NO_OWNER } from '@cadastre/contract/owner';
 import { MANIFEST_FILE } from '@cadastre/contract/package-layout';
 import { InputError } from '@cadastre/core/errors';
@@ -153,9 +154,12 @@ export class Contracts {
     for (const problem of files.problems) contracts.problems.push(problem);
     for (const loss of files.notCarried) contracts.notCarried.push(loss);
     for (const declaration of files.declarations) {
-      const table = declaration.outline.sources?.lakehouse?.table;
-      const found = table === undefined ? [] : catalog.named(table);
-      contracts.add({ ...declaration, entry: found.length === 1 ? found[0] : undefined });
+      const { sources } = declaration.outline;
+      const table = assetNameIn(sources);
+      const [entry, other] = table === undefined ? [] : catalog.named(table);
+      // A name that dbt only suggests does not put an entity in the place of a product's own contract.
+      const isTied = !other && (sources?.lakehouse !== undefined || entry?.origin.kind === 'lake');
+      contracts.add({ ...declaration, entry: isTied ? entry : undefined });
     }
     const stored = new Map(catalog.contracts);
     // A server may have the database and none of the entity files.
@@ -183,7 +187,11 @@ export class Contracts {
   /** The assets in name order, and then the other entities. */
   get tables(): KnownTable[] {
     const assets = this.catalog.entries.map((entry) => ({ name: entry.name, entry, declaration: this.of(entry) }));
-    const others = this.entities.flatMap((one) => (one.entry ? [] : { name: tableNameOf(one), declaration: one }));
+    const taken = new Set(this.catalog.names.map(fold));
+    const nameOf = (one: Entity): string =>
+      // A dbt model may have the name of a table that it reads.
+      (taken.has(fold(tableNameOf(one))) && dbtOriginOf(one.contract.sources)?.node) || tableNameOf(one);
+    const others = this.entities.flatMap((one) => (one.entry ? [] : { name: nameOf(one), declaration: one }));
     return [...assets, ...others].map((table) => ({ ...table, contract: table.declaration?.contract }));
   }
 

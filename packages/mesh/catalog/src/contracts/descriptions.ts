@@ -3,11 +3,12 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { namesOf } from '@cadastre/contract/columns';
 import type { Contract } from '@cadastre/contract/contract';
+import { assetNameIn } from '@cadastre/contract/dbt/origin';
 import { logicalTypeOf, valueType } from '@cadastre/contract/logical-types';
 import { NO_OWNER } from '@cadastre/contract/owner';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import type { Entry } from '../entry.ts';
-import { entriesNamed } from '../names.ts';
+import { entryFinder } from '../names.ts';
 import { markedIn } from '../privacy/marks.ts';
 import { readEntityFiles } from './entity-files.ts';
 
@@ -62,10 +63,11 @@ export async function describerOf(workspace: Workspace, places: readonly string[
   const { declarations, problems } = await readEntityFiles(workspace, places);
   return (assets) => {
     const found = new Map<Named, Description>();
+    const named = entryFinder(workspace, assets);
     for (const declaration of declarations) {
       const { outline, contract } = declaration;
-      const table = outline.sources?.lakehouse?.table;
-      const [asset, other] = table === undefined ? [] : entriesNamed(workspace, assets as Entry[], table);
+      const table = assetNameIn(outline.sources);
+      const [asset, other] = table === undefined ? [] : named(table);
       if (!asset || other || found.has(asset)) continue;
       found.set(asset, contract ? descriptionOf(contract) : lastDescription(asset, markedIn(declaration)));
     }

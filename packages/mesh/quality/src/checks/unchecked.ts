@@ -1,4 +1,5 @@
 import { type Contract, isRule, ROW_REFINEMENT, type Unchecked } from '@cadastre/contract/contract';
+import { dbtOriginOf } from '@cadastre/contract/dbt/origin';
 import { columnsIn, columnsText, uniqueKeysOf } from '@cadastre/contract/table-rules';
 import { sameName } from '@cadastre/core/text';
 
@@ -17,7 +18,7 @@ function zodRules({ fields }: Contract): UncheckedRule[] {
 
 function otherSources({ sources = {} }: Contract): UncheckedRule[] {
   return Object.keys(sources)
-    .filter((kind) => kind !== 'lakehouse' && kind !== 'file')
+    .filter((kind) => kind !== 'lakehouse' && kind !== 'file' && !(kind === 'dbt' && dbtOriginOf(sources)))
     .map((kind) => ({ rule: `source ${kind}`, message: `the rows in ${kind} are not read` }));
 }
 

@@ -110,6 +110,12 @@ export class KnownTables {
     };
   }
 
+  /** Where the files of a product of another package are. */
+  folderOf(name: string): string | undefined {
+    const found = this.installed(name, false);
+    return found && filesFolder(found.manifest, dirname(found.file));
+  }
+
   private async catalog(): Promise<Catalog | undefined> {
     return this.workspace && openCatalog(this.workspace);
   }

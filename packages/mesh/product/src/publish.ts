@@ -149,6 +149,7 @@ async function publishPlans(work: Work): Promise<Publication | undefined> {
   if (twice)
     throw new InputError(`${shortPath(folder)} defines two products named "${twice[0].product.name}". Rename one.`);
   refuseUnusedOptions(work, plans);
+  await work.onStart?.(folder, work.only ?? plans.map(({ product }) => product.name));
   const published = join(folder, PUBLISHED_FOLDER);
   refuseReadOnly(whyReadOnly(folder) ?? whyReadOnly(published));
   if (work.isAll)

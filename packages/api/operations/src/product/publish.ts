@@ -1,7 +1,7 @@
 import { build as aggregate } from '@cadastre/catalog/scan/update';
 import { isRule } from '@cadastre/contract/contract';
 import { fileIndexOf } from '@cadastre/cost/file-index';
-import type { PublishOptions } from '@cadastre/product/job';
+import type { Publisher, PublishOptions } from '@cadastre/product/job';
 import { type Failure, type MeshPublisher, publishAll as publishMesh } from '@cadastre/product/mesh/publish-all';
 import { type Publication as PackagePublication, type Published, publishPackage } from '@cadastre/product/publish';
 import { RELEASING } from '@cadastre/release/programs';
@@ -9,6 +9,7 @@ import { readConfig } from '@cadastre/workspace/config';
 import { Workspace } from '@cadastre/workspace/workspace';
 import { type Built, build } from '../catalog/build.ts';
 import type { Context } from '../context.ts';
+import { emitterFor } from '../openlineage/receiver.ts';
 
 export type { PublishOptions };
 
@@ -32,21 +33,23 @@ export interface MeshPublication extends Publication {
   readonly catalog: Built;
 }
 
-function publishFolder(
-  context: Context,
-  library: object,
-  path: string,
-  options: PublishOptions,
-  only?: readonly string[],
-) {
-  const { force, rewrite, set, erase, replace, acceptDrop, current } = options;
-  const publisher = {
-    ...{ force, rewrite, set, erase, replace, acceptDrop, current, only },
-    workspace: Workspace.find(path) ?? context.findWorkspace(),
-    warn: context.warn,
-    onProgress: (label: string, count: number) => context.counter(label)(count),
+type FolderPublisher = (path: string, options: PublishOptions, only?: readonly string[]) => Promise<PackagePublication>;
+
+/** The packages of one command share an emitter, so that a receiver which is down is waited for once. */
+async function folderPublisher(context: Context, library: object, home?: Workspace): Promise<FolderPublisher> {
+  const emitter = await emitterFor(home, context.warn);
+  return async (path, options, only) => {
+    const { force, rewrite, set, erase, replace, acceptDrop, current } = options;
+    const publisher = {
+      ...{ force, rewrite, set, erase, replace, acceptDrop, current, only },
+      workspace: Workspace.find(path) ?? context.findWorkspace(),
+      warn: context.warn,
+      onProgress: (label: string, count: number) => context.counter(label)(count),
+    };
+    const work = (onStart?: Publisher['onStart']) => publishPackage(path, { ...publisher, onStart }, library);
+    if (!emitter) return work();
+    return (await import('../openlineage/publish-runs.ts')).reportPublish(emitter, publisher.workspace, work);
   };
-  return publishPackage(path, publisher, library);
 }
 
 function reportOf({ warn }: Context, publications: readonly PackagePublication[]): Publication {
@@ -74,7 +77,9 @@ export async function publish(
   options: PublishOptions = {},
 ): Promise<Publication> {
   if (process.env[RELEASING]) return { published: [], removed: [] };
-  return reportOf(context, [await publishFolder(context, library, context.path(target), options)]);
+  const path = context.path(target);
+  const publishFolder = await folderPublisher(context, library, Workspace.find(path) ?? context.findWorkspace());
+  return reportOf(context, [await publishFolder(path, options)]);
 }
 
 export async function publishAll(
@@ -88,9 +93,10 @@ export async function publishAll(
   const { lakes } = await context.catalog();
   if (readConfig(workspace).lakes.some(({ path }) => !lakes.some((lake) => lake.path === path)))
     await aggregate(workspace);
+  const publishFolder = await folderPublisher(context, library, workspace);
   const { publications, failed } = await publishMesh(workspace, {
     outline,
-    publish: (folder, only) => publishFolder(context, library, folder, { force, current }, only),
+    publish: (folder, only) => publishFolder(folder, { force, current }, only),
   });
   return { ...reportOf(context, publications), failed, catalog: await build(context) };
 }

@@ -1,4 +1,5 @@
 import type { Catalog } from '@cadastre/catalog/catalog';
+import type { Diagnostic } from '@cadastre/catalog/contracts/entity-files';
 import { TIMESTAMPTZ } from '@cadastre/contract/columns';
 import { parserOf } from '@cadastre/contract/values';
 import { InputError, PartialTableError } from '@cadastre/core/errors';
@@ -7,7 +8,9 @@ import * as quality from '@cadastre/quality/check';
 import type { AcceptedDrop } from '@cadastre/quality/history';
 import { whyHistoryIsReadOnly } from '@cadastre/quality/history/read-only';
 import { chosenEngine, trinoRouter } from '@cadastre/trino/choose';
+import { CONFIG_FILE } from '@cadastre/workspace/workspace';
 import type { Context } from '../context.ts';
+import { emitterFor } from '../openlineage/receiver.ts';
 
 export interface CheckOptions extends Omit<quality.CheckOptions, 'now'> {
   /** The clock that ages are taken from. Text without a zone is in UTC, whatever the machine's zone is. */
@@ -30,7 +33,14 @@ async function run(catalog: Catalog, options: CheckOptions = {}): Promise<qualit
     chosenEngine(catalog.workspace, engine) === 'trino'
       ? (local, warn) => trinoRouter(catalog, local, warn)
       : undefined;
-  return quality.check(catalog, { entities, now, failOn, strict, router });
+  const work = (): Promise<quality.CheckReport> => quality.check(catalog, { entities, now, failOn, strict, router });
+  const unsent: Diagnostic[] = [];
+  const emitter = await emitterFor(catalog.workspace, (message) =>
+    unsent.push({ file: CONFIG_FILE, line: null, path: 'openlineage', message }),
+  );
+  if (!emitter) return work();
+  const report = await (await import('../openlineage/check-run.ts')).reportCheck(emitter, catalog, work);
+  return { ...report, warnings: [...report.warnings, ...unsent] };
 }
 
 /** A report that lacks a table's rows is thrown, so that no caller takes it for whole. */

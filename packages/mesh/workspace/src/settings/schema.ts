@@ -31,14 +31,29 @@ const urlInObject = z.pipe(
   z.transform(({ url }) => url),
 );
 
-const webhook = z
-  .union([text, urlInObject], 'Give a URL, as in webhook: https://example.com/hook.')
-  .check(
-    z.refine(
-      (url) => /^(https?:\/\/\S+|\$\{\w+\}\S*)$/i.test(url),
-      'Give an http(s) URL, or a variable that holds one.',
-    ),
-  );
+const isUrl = z.refine<string>(
+  (url) => /^(https?:\/\/\S+|\$\{\w+\}\S*)$/i.test(url),
+  'Give an http(s) URL, or a variable that holds one.',
+);
+
+const webhook = z.union([text, urlInObject], 'Give a URL, as in webhook: https://example.com/hook.').check(isUrl);
+
+const openlineage = z.union(
+  [
+    z.literal(false),
+    z.strictObject({
+      url: text.check(isUrl),
+      /** The path below the URL. */
+      endpoint: maybeText,
+      apiKey: z.optional(
+        matching(/^\$\{\w+\}$/, `A key is not to be committed. Name its variable, as in "\${LINEAGE_KEY}".`),
+      ),
+      /** Of the jobs. */
+      namespace: maybeText,
+    }),
+  ],
+  'Give a receiver, as in openlineage: { url: https://lineage.example.com }, or false.',
+);
 
 const address = text.check(
   z.refine(
@@ -84,6 +99,8 @@ export const configSchema = z.strictObject({
   webhook: z.optional(webhook),
   /** By an owner's name, what that owner alone is told. */
   owners: z._default(z.record(text, z.strictObject({ webhook })), {}),
+  /** Where `publish` and `check` send their events. */
+  openlineage: z.optional(openlineage),
 
   /** The platform's workspace folder or server, which knows the consumers of this workspace's products. */
   platform: maybeText,

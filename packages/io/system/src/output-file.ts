@@ -129,7 +129,7 @@ export async function saveDrafted<T>(path: string, write: (draft: string) => Pro
   return result as T;
 }
 
-function writeStream(path: string, text: string): void {
+function writeStream(path: string, text: string | Uint8Array): void {
   const file = isNamedFifo(path) ? openFifoSync(path) : openSync(path, 'a');
   try {
     writeFileSync(file, text);
@@ -139,7 +139,7 @@ function writeStream(path: string, text: string): void {
 }
 
 /** Writes a short text, such as `cadastre.yaml`, durably. It makes the folder if need be. */
-export function saveFile(path: string, text: string): void {
+export function saveFile(path: string, text: string | Uint8Array): void {
   writing(path, () => {
     mkdirSync(dirname(linkTarget(path)), { recursive: true });
     const { target, earlier, isStream } = checkOutput(path);

@@ -25,6 +25,10 @@ export interface EntityText {
   readonly review: readonly string[];
 }
 
+export const standInDescription = (entity: string, kind = 'table'): string => `The ${kind} ${entity}`;
+
+export const usualClassification = (isPersonal: boolean): string => (isPersonal ? 'confidential' : 'internal');
+
 /** A contract as a valid entity file. What it lacks for that is filled in and marked. */
 export function entityText(
   contract: Contract,
@@ -35,9 +39,9 @@ export function entityText(
   const isPersonal = contract.fields.some(({ is_pii }) => is_pii);
   const document = yamlDocument({
     entity,
-    description: description || `The table ${entity}`,
+    description: description || standInDescription(entity),
     owner,
-    classification: classification ?? (isPersonal ? 'confidential' : 'internal'),
+    classification: classification ?? usualClassification(isPersonal),
     ...rest,
   });
   const reviews: Review[] = [
@@ -63,8 +67,8 @@ export function entityFolder(workspace: Workspace): string {
 }
 
 /** A name comes from data or from another's document, so it is never taken as a path. */
-export function fileNameOf(entity: string): string {
-  return `${entity.replace(/[^\p{L}\p{N}_.-]|^\./gu, '_').slice(0, 100)}.yaml`;
+export function fileNameOf(entity: string, extension = 'yaml'): string {
+  return `${entity.replace(/[^\p{L}\p{N}_.-]|^\./gu, '_').slice(0, 100)}.${extension}`;
 }
 
 export function refuseToReplace(file: string): void {

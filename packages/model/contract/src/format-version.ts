@@ -4,6 +4,8 @@ import { InputError, messageOf } from '@cadastre/core/errors';
 export const FORMAT_VERSIONS = {
   /** A published package's `manifest.json`. Raising it locks out every reader that is installed. */
   manifest: 1,
+  /** What the last import of a dbt project gave. */
+  dbtLock: 1,
   /** A product's `versions.json`. */
   history: 1,
   /** One of version 1 has no `readWith`, so it is shown and priced, and made again before any row is read. */

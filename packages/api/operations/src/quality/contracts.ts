@@ -26,18 +26,19 @@ export async function validate(context: Context): Promise<Validation> {
   return validation;
 }
 
-export function importContract(
+export async function importContract(
   context: Context,
   file: string,
   { owner, output, force }: standards.ImportOptions = {},
-): standards.ImportReport {
+): Promise<standards.ImportReport> {
   const workspace = context.findWorkspace() ?? new Workspace(context.folder);
-  const report = standards.importContract(workspace, context.path(file), {
+  const report = await standards.importContract(workspace, context.path(file), {
     owner,
     output: context.path(output),
     force,
   });
-  if (report.entities.length === 0)
+  for (const warning of report.warnings ?? []) context.warn(warning);
+  if (report.entities.length === 0 && !report.removed?.length)
     context.warn(`${file} describes no table with properties or rules, so no entity was written.`);
   return report;
 }

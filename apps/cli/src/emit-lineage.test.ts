@@ -25,7 +25,9 @@ test('publish and check tell a receiver what they did, and no value', async () =
   expect(codes).toEqual([0, 0, 2, 1]);
   const runs = ['publish.totals COMPLETE', 'publish.totals COMPLETE', 'publish.totals FAIL', 'check FAIL'];
   expect(steps(received)).toEqual(runs.flatMap((end) => [`shop ${end.replace(/\w+$/, 'START')}`, `shop ${end}`]));
-  expect(new Set(received.map(({ path, authorization }) => `${path} ${authorization}`))).toEqual(new Set(['/base/api/v1/lineage Bearer k']));
+  expect(new Set(received.map(({ path, authorization }) => `${path} ${authorization}`))).toEqual(
+    new Set(['/base/api/v1/lineage Bearer k']),
+  );
   expect(other.received).toEqual([]);
   expect(JSON.stringify(received)).not.toMatch(/zz9|98765432101|197530864202/);
 
@@ -44,13 +46,18 @@ test('publish and check tell a receiver what they did, and no value', async () =
   expect([first, second].map(({ outputs }) => outputs[0].outputFacets.outputStatistics.rowCount)).toEqual([2, 1]);
   expect(checked.inputs).toMatchObject([orders]);
   const { assertions } = checked.inputs[0].inputFacets.dataQualityAssertions;
-  expect(assertions.filter(({ success }) => !success)).toMatchObject([{ assertion: 'unique', column: 'email', actual: '1' }]);
+  expect(assertions.filter(({ success }) => !success)).toMatchObject([
+    { assertion: 'unique', column: 'email', actual: '1' },
+  ]);
   expect(assertions.map(({ assertion }) => assertion)).not.toContain('rule');
 });
 
 test("OpenLineage's own variables turn it on, and a receiver that fails costs one warning", async () => {
   const { root, run } = await workspace({});
-  for (const [status, reason] of [[503, 'it answered 503'], [null, 'it did not answer in 3 seconds']]) {
+  for (const [status, reason] of [
+    [503, 'it answered 503'],
+    [null, 'it did not answer in 3 seconds'],
+  ]) {
     const { url, received } = await startReceiver(status);
     const { code, stderr } = await run({ OPENLINEAGE_URL: url, OPENLINEAGE_API_KEY: 'k' }, 'publish', 'totals');
     expect([code, stderr.match(/receiver.*/g)]).toEqual([0, [`receiver was not told all of this run: ${reason}.`]]);

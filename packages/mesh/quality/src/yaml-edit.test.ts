@@ -55,7 +55,8 @@ test('an alias is written out, and a change that would reach others through an a
 
 test('any change to generated documents gives the new data and keeps every comment', () => {
   const dice = new Dice(7);
-  const scalar = () => dice.pick(['a', 'x: y', '# not one', 'two\n- lines\n', ' lead\nin', 'end\n\n', '', 1, true, 'no']);
+  const scalar = () =>
+    dice.pick(['a', 'x: y', '# not one', 'two\n- lines\n', ' lead\nin', 'end\n\n', '', 1, true, 'no']);
   const some = (keys) => keys.filter(() => !dice.oneIn(3));
   const value = (depth) => {
     if (depth === 0 || dice.oneIn(4)) return scalar();
@@ -64,8 +65,12 @@ test('any change to generated documents gives the new data and keeps every comme
   };
   const changed = (one, depth) => {
     if (typeof one !== 'object' || dice.oneIn(6)) return dice.oneIn(2) ? one : value(0);
-    if (Array.isArray(one)) return [...some(one).map((item) => (item.name ? { name: item.name, l: value(1) } : item)), ...some(['r'])];
-    return { ...Object.fromEntries(some(Object.keys(one)).map((key) => [key, changed(one[key], depth - 1)])), z: value(1) };
+    if (Array.isArray(one))
+      return [...some(one).map((item) => (item.name ? { name: item.name, l: value(1) } : item)), ...some(['r'])];
+    return {
+      ...Object.fromEntries(some(Object.keys(one)).map((key) => [key, changed(one[key], depth - 1)])),
+      z: value(1),
+    };
   };
   for (let round = 0; round < 300; round++) {
     const from = { a: value(3), b: value(3) };

@@ -38,6 +38,13 @@ function commentsIn(text: string): string[] {
   });
 }
 
+/** A list is in block style, so that its items fit among those of another. */
+function blockText(value: unknown): string {
+  const document = yamlDocument(value);
+  if (isCollection(document.contents)) document.contents.flow = false;
+  return yamlText(document);
+}
+
 /** A YAML file that people keep. */
 export class EditableYaml {
   /** A number that JavaScript would spell otherwise is an `exactNumber`. */
@@ -138,7 +145,7 @@ export class EditableYaml {
   /** A value in place of some text, below the comments that were in that. It starts after a margin that is there. */
   private rendered(value: unknown, start: number, end: number, margin: string): string {
     const comments = commentsIn(margin + this.text.slice(start, end)).map((comment) => `${comment}\n`);
-    const body = value === undefined ? '' : yamlText(yamlDocument(value));
+    const body = value === undefined ? '' : blockText(value);
     const [line = '', next] = body.split('\n');
     const isOneLine = next === '' && comments.length === 1 && this.text.indexOf('\n', start) + 1 === end;
     const text = isOneLine ? `${line} ${comments.join('')}` : comments.join('') + body;

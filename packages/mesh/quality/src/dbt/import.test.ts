@@ -30,7 +30,10 @@ class Shop extends TestLake {
 
   edit(name, ...pairs) {
     for (const [from] of pairs) expect(this.text(name)).toContain(from);
-    writeFileSync(this.file(name), pairs.reduce((text, [from, to]) => text.replace(from, to), this.text(name)));
+    writeFileSync(
+      this.file(name),
+      pairs.reduce((text, [from, to]) => text.replace(from, to), this.text(name)),
+    );
   }
 
   get files() {
@@ -43,7 +46,13 @@ const on = (macro, column_name, more, config) => generic('orders', macro, { colu
 const names = ({ entities }) => entities.map(({ entity }) => entity);
 const paths = (all) => all.map(({ path }) => path);
 const ORDERS = model('orders', { from: ['users'], description: 'One order', columns: columns('id', 'state', 'note') });
-const FIRST = [model('users'), ORDERS, on('unique', 'id'), on('not_null', 'id'), on('accepted_values', 'state', { values: ['a'] })];
+const FIRST = [
+  model('users'),
+  ORDERS,
+  on('unique', 'id'),
+  on('not_null', 'id'),
+  on('accepted_values', 'state', { values: ['a'] }),
+];
 
 test('every kind of node has its place in the graph, with its owner, and the rest is listed', async () => {
   const shop = new Shop();
@@ -52,9 +61,19 @@ test('every kind of node has its place in the graph, with its owner, and the res
       source('orders', { source_meta: { owner: 'loaders' } }),
       model('base', { from: ['source.shop.raw.orders'], config: { materialized: 'ephemeral' } }),
       model('orders', { from: ['base'], group: 'sales', meta: { maturity: 'high' } }),
-      model('orders', { unique_id: 'model.ads.orders', package_name: 'ads', schema: 'ads', meta: { owner: { email: 'a@b.c' } } }),
+      model('orders', {
+        unique_id: 'model.ads.orders',
+        package_name: 'ads',
+        schema: 'ads',
+        meta: { owner: { email: 'a@b.c' } },
+      }),
       model('old', { config: { enabled: false } }),
-      model('board', { unique_id: 'exposure.shop.board', resource_type: 'exposure', owner: { name: 'bi' }, from: ['metric.shop.m'] }),
+      model('board', {
+        unique_id: 'exposure.shop.board',
+        resource_type: 'exposure',
+        owner: { name: 'bi' },
+        from: ['metric.shop.m'],
+      }),
     ],
     { owner: 'platform' },
     {
@@ -81,8 +100,14 @@ test('every kind of node has its place in the graph, with its owner, and the res
 
 test('a table is checked whether it is scanned before or after, and one that is not is neither failed nor passed', async () => {
   const shop = new Shop();
-  const nodes = [{ ...ORDERS, alias: 'fct_orders' }, model('users'), on('unique', 'id'), generic('users', 'unique', { column_name: 'id' })];
-  const verdicts = async () => (await check(shop.catalog)).checks.filter(({ kind }) => kind === 'unique').map(({ status }) => status);
+  const nodes = [
+    { ...ORDERS, alias: 'fct_orders' },
+    model('users'),
+    on('unique', 'id'),
+    generic('users', 'unique', { column_name: 'id' }),
+  ];
+  const verdicts = async () =>
+    (await check(shop.catalog)).checks.filter(({ kind }) => kind === 'unique').map(({ status }) => status);
   await shop.import(nodes);
   expect(await verdicts()).toEqual(['not_evaluated', 'not_evaluated']);
   await shop.write({ 'fct_orders/a.csv': 'id\n1\n1\n', 'other/a.csv': 'id\n1\n' });
@@ -102,9 +127,14 @@ test('an asset that two nodes could mean is tied to neither', async () => {
   await shop.write({ 'orders/a.csv': 'id\n1\n' });
   await shop.scan();
   const { entities } = await shop.import([model('orders'), source('orders')]);
-  expect(entities.map(({ table, review }) => [table, review])).toEqual(Array(2).fill([null, [expect.stringContaining('may be orders')]]));
+  expect(entities.map(({ table, review }) => [table, review])).toEqual(
+    Array(2).fill([null, [expect.stringContaining('may be orders')]]),
+  );
   shop.edit('raw_orders', ['sources:', 'sources:\n  lakehouse: { table: orders }']);
-  expect((await shop.import([model('orders'), source('orders')])).entities.map(({ table }) => table)).toEqual([null, 'orders']);
+  expect((await shop.import([model('orders'), source('orders')])).entities.map(({ table }) => table)).toEqual([
+    null,
+    'orders',
+  ]);
 });
 
 test("an import brings dbt's changes, keeps people's, and says where both changed", async () => {
@@ -124,7 +154,12 @@ test("an import brings dbt's changes, keeps people's, and says where both change
   expect(shop.files).toEqual(edited);
 
   const next = [
-    { ...ORDERS, depends_on: null, description: 'Any order', columns: { ...columns('state'), id: { description: 'The key' } } },
+    {
+      ...ORDERS,
+      depends_on: null,
+      description: 'Any order',
+      columns: { ...columns('state'), id: { description: 'The key' } },
+    },
     on('unique', 'id'),
     on('accepted_values', 'state', { values: ['a', 'b'] }),
   ];
@@ -136,7 +171,9 @@ test("an import brings dbt's changes, keeps people's, and says where both change
   ]);
   const { owner, draft, lineage, fields } = shop.entity('moved');
   expect([owner, draft, lineage.upstream]).toEqual(['platform', undefined, []]);
-  expect(fields.map(({ description, is_nullable, unique, constraints }) => [description, is_nullable, unique, constraints])).toEqual([
+  expect(
+    fields.map(({ description, is_nullable, unique, constraints }) => [description, is_nullable, unique, constraints]),
+  ).toEqual([
     ['The key', true, undefined, undefined],
     ['About state', true, undefined, { enum: ['a', 'b'], max_length: 3 }],
     ['Ours', true, undefined, undefined],
@@ -153,7 +190,8 @@ test('a deleted file stays deleted, and the graph closes over it', async () => {
   const nodes = [model('a'), model('b', { from: ['a'] }), model('c', { from: ['b'] })];
   await shop.import(nodes);
   rmSync(shop.file('b'));
-  for (let round = 0; round < 2; round++) expect(paths((await shop.import(nodes)).notCarried)).toEqual(['model.shop.b']);
+  for (let round = 0; round < 2; round++)
+    expect(paths((await shop.import(nodes)).notCarried)).toEqual(['model.shop.b']);
   expect(shop.entity('c').lineage.upstream).toEqual(['a']);
   expect(names(await shop.import(nodes, { force: true }))).toEqual(['a', 'b', 'c']);
 });
@@ -165,7 +203,10 @@ test('the file of a node that is gone keeps what people wrote, and a renamed nod
   shop.edit('days', ['About day', 'Our day']);
   const { entities, removed } = await shop.import([model('calendar', { alias: 'days', columns: columns('day') })]);
   expect(removed.map(({ entity }) => entity)).toEqual(['users']);
-  expect(entities.map(({ entity, node }) => `${entity} ${node}`)).toEqual(['days model.shop.calendar', 'orders model.shop.orders']);
+  expect(entities.map(({ entity, node }) => `${entity} ${node}`)).toEqual([
+    'days model.shop.calendar',
+    'orders model.shop.orders',
+  ]);
   expect(shop.entity('days').fields[0].description).toBe('Our day');
   expect(shop.entity('orders').fields).toEqual([expect.objectContaining({ name: 'state', description: 'Ours' })]);
   expect(shop.text('orders')).not.toContain('enum');
@@ -185,17 +226,29 @@ fields:
 freshness: { sla_minutes: 5 }
 `;
   await writeFiles(shop.workspace.root, { 'entities/mine.yaml': own });
-  const tests = [on('not_null', 'id'), on('not_null', 'state'), on('unique', 'note'), on('dbt_utils.recency', undefined, { field: 'note', datepart: 'day', interval: 1 })];
+  const tests = [
+    on('not_null', 'id'),
+    on('not_null', 'state'),
+    on('unique', 'note'),
+    on('dbt_utils.recency', undefined, { field: 'note', datepart: 'day', interval: 1 }),
+  ];
   const report = await shop.import([model('users'), ORDERS, ...tests]);
   expect(names(report)).toEqual(['sales', 'users']);
   expect(paths(report.conflicts).toSorted()).toEqual(['description', 'fields.state.is_nullable', 'freshness']);
   const { fields, draft, lineage, freshness } = shop.entity('mine');
   expect([draft, lineage.upstream, freshness, fields[2].unique]).toEqual([true, ['users'], { sla_minutes: 5 }, true]);
 
-  await shop.import([{ ...ORDERS, depends_on: null }, on('accepted_values', 'id', { values: [1] }, { severity: 'warn' })]);
+  await shop.import([
+    { ...ORDERS, depends_on: null },
+    on('accepted_values', 'id', { values: [1] }, { severity: 'warn' }),
+  ]);
   expect(shop.entity('mine').rules).toEqual([expect.objectContaining({ severity: 'warning' })]);
   await shop.import([model('users')]);
-  expect(shop.entity('mine')).toEqual({ ...parse(own), draft: true, sources: expect.objectContaining(parse(own).sources) });
+  expect(shop.entity('mine')).toEqual({
+    ...parse(own),
+    draft: true,
+    sources: expect.objectContaining(parse(own).sources),
+  });
   expect(shop.text('mine')).toContain('max: 9007199254740993');
 });
 
@@ -206,7 +259,13 @@ test('a personal mark goes only when dbt denies it, and a new column makes a dra
   shop.edit('users', ['draft: true\n', '']);
   await shop.import(users({ city: { meta: { pii: false } }, phone: {} }));
   const { fields, draft, classification } = shop.entity('users');
-  expect([draft, classification, ...fields.map(({ is_pii }) => is_pii)]).toEqual([true, 'confidential', true, false, undefined]);
+  expect([draft, classification, ...fields.map(({ is_pii }) => is_pii)]).toEqual([
+    true,
+    'confidential',
+    true,
+    false,
+    undefined,
+  ]);
 });
 
 test("two projects share a workspace, and one's source is the other's model", async () => {
@@ -214,8 +273,14 @@ test("two projects share a workspace, and one's source is the other's model", as
   await shop.import(FIRST);
   const before = shop.files;
   const metadata = { dbt_schema_version: 'https://schemas.getdbt.com/dbt/manifest/v10.json', project_name: 'bi' };
-  const report = model('report', { unique_id: 'model.bi.report', package_name: 'bi', from: ['source.shop.raw.orders'] });
-  expect(names(await shop.import([source('orders', { schema: 'main' }), report], {}, { metadata }))).toEqual(['report']);
+  const report = model('report', {
+    unique_id: 'model.bi.report',
+    package_name: 'bi',
+    from: ['source.shop.raw.orders'],
+  });
+  expect(names(await shop.import([source('orders', { schema: 'main' }), report], {}, { metadata }))).toEqual([
+    'report',
+  ]);
   expect(shop.entity('report').lineage.upstream).toEqual(['orders']);
   expect(shop.files).toMatchObject(before);
 });
@@ -227,7 +292,9 @@ test('an import that is refused changes nothing', async () => {
   shop.edit('orders', ['data_type: VARCHAR\n    logical_type: any', 'data_type: BIGINT']);
   const before = shop.files;
   const changed = [model('a'), model('users', { description: 'New' }), ORDERS];
-  await expect(shop.import([...changed, on('accepted_values', 'id', { values: ['x'] })])).rejects.toThrow(/orders.yaml: .*"x" is no BIGINT/);
+  await expect(shop.import([...changed, on('accepted_values', 'id', { values: ['x'] })])).rejects.toThrow(
+    /orders.yaml: .*"x" is no BIGINT/,
+  );
 
   const huge = join(root, 'manifest-huge.json');
   writeFileSync(huge, '{');
@@ -238,7 +305,9 @@ test('an import that is refused changes nothing', async () => {
   // The last file cannot be written, since it is a link to a place below a file.
   mkdirSync(join(root, 'more'));
   symlinkSync(join(huge, 'z.yaml'), join(root, 'more/z.yaml'));
-  await expect(shop.import([...changed, model('z')], { output: join(root, 'more') })).rejects.toThrow('z.yaml cannot be written');
+  await expect(shop.import([...changed, model('z')], { output: join(root, 'more') })).rejects.toThrow(
+    'z.yaml cannot be written',
+  );
   rmSync(join(root, 'more/z.yaml'));
   expect(shop.files).toEqual(before);
 });

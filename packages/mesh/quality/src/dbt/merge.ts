@@ -1,6 +1,7 @@
 import { isDeepStrictEqual as same } from 'node:util';
 import { blankField } from '@cadastre/contract/dbt/fields';
 import { NO_OWNER } from '@cadastre/contract/owner';
+import { distinct } from '@cadastre/core/collections';
 import { fold } from '@cadastre/core/text';
 import { standInDescription } from '../entity-text.ts';
 import { isMapping } from '../yaml-edit.ts';
@@ -187,5 +188,5 @@ export function mergeEntity(versions: Versions<Mapping>): Pick<Merge, 'conflicts
   const merge = new Merge();
   const merged = merge.mappings(versions, []);
   merge.mend(merged, versions.ours);
-  return { merged, conflicts: merge.conflicts, review: merge.review };
+  return { merged, conflicts: distinct(merge.conflicts, ({ path }) => path), review: merge.review };
 }

@@ -11,7 +11,7 @@ async function faultIn(engine: Engine, sql: string, tables: readonly string[]): 
     const other = references.find(({ schema, table }) => schema || !tables.some((name) => sameName(name, table)));
     return other && `it reads ${clipped(other.table)} without ref() or source()`;
   } catch (error) {
-    if (error instanceof InputError) return 'DuckDB cannot parse its SQL as one query';
+    if (error instanceof InputError) return 'DuckDB cannot run its SQL as a rule';
     throw error;
   }
 }

@@ -30,7 +30,12 @@ const CASES = [
   ['accepted_values', c('"the code"', { values: [1] }), {}, 'critical'],
   ['relationships', c('owner', LINK), {}, 'critical'],
   ['relationships', c('owner', LINK), { where: 'id < 3' }, 'pass'],
-  [`${UTILS}relationships_where`, c('owner', { ...LINK, from_condition: 'id < 3', to_condition: 'id > 1' }), {}, 'critical'],
+  [
+    `${UTILS}relationships_where`,
+    c('owner', { ...LINK, from_condition: 'id < 3', to_condition: 'id > 1' }),
+    {},
+    'critical',
+  ],
   [`${UTILS}accepted_range`, c('fee', { min_value: 9, max_value: 100 }), {}, 'pass'],
   [`${UTILS}accepted_range`, c('id', { min_value: 1, inclusive: false }), {}, 'critical'],
   [`${UTILS}unique_combination_of_columns`, { combination_of_columns: ['owner', 'id'] }, {}, 'pass'],
@@ -41,7 +46,12 @@ const CASES = [
   [`${UTILS}not_constant`, c('big'), {}, 'critical'],
   [`${UTILS}equal_rowcount`, { compare_model: "ref('owners')" }, { fail_calc: 'sum(diff_count)' }, 'critical'],
   [`${EXPECT}column_values_to_be_in_set`, c('kind', { value_set: ['a', "it''s"] }), {}, 'critical'],
-  [`${EXPECT}column_values_to_match_regex`, c('kind', { regex: '^A$', flags: 'i', row_condition: 'id = 1' }), {}, 'pass'],
+  [
+    `${EXPECT}column_values_to_match_regex`,
+    c('kind', { regex: '^A$', flags: 'i', row_condition: 'id = 1' }),
+    {},
+    'pass',
+  ],
   [`${EXPECT}column_value_lengths_to_be_between`, c('kind', { max_value: 4, strictly: true }), {}, 'critical'],
   [`${EXPECT}compound_columns_to_be_unique`, { column_list: ['kind', 'big'] }, {}, 'pass'],
   [`${EXPECT}table_row_count_to_be_between`, { min_value: 4, strictly: true }, {}, 'critical'],
@@ -57,14 +67,23 @@ test('each test gives the verdict that dbt gives', async () => {
     model(`t${i}`, { columns: { id: { data_type: 'integer' } } }),
     generic(`t${i}`, macro, kwargs, config),
   ]);
-  const sql = "{{ config(severity='warn') }}\nwith owners as (select * from {{ ref('owners') }}) -- it's\nfrom owners where id = 2;";
-  const file = writeManifest(lake.workspace.root, [...nodes, model('owners'), singular('two', sql, { severity: 'warn' })]);
+  const sql =
+    "{{ config(severity='warn') }}\nwith owners as (select * from {{ ref('owners') }}) -- it's\nfrom owners where id = 2;";
+  const file = writeManifest(lake.workspace.root, [
+    ...nodes,
+    model('owners'),
+    singular('two', sql, { severity: 'warn' }),
+  ]);
   expect((await importContract(lake.workspace, file)).notCarried).toEqual([]);
   const { checks } = await check(lake.catalog);
   expect(checks.filter(({ status, observed }) => status === 'not_evaluated' || observed === null)).toEqual([]);
   const verdictOf = (name) =>
-    checks.flatMap(({ entity, status, severity }) => (entity === name && status === 'failed' ? severity : [])).sort()[0] ?? 'pass';
-  expect(CASES.map(([macro], i) => `${i} ${macro} ${verdictOf(`t${i}`)}`)).toEqual(CASES.map(([macro, , , verdict], i) => `${i} ${macro} ${verdict}`));
+    checks
+      .flatMap(({ entity, status, severity }) => (entity === name && status === 'failed' ? severity : []))
+      .sort()[0] ?? 'pass';
+  expect(CASES.map(([macro], i) => `${i} ${macro} ${verdictOf(`t${i}`)}`)).toEqual(
+    CASES.map(([macro, , , verdict], i) => `${i} ${macro} ${verdict}`),
+  );
   expect(verdictOf('owners')).toBe('warning');
 });
 

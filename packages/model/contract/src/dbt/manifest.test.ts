@@ -16,7 +16,11 @@ test.each([
   ['with no metadata', '{"nodes":{}}', /has no metadata.dbt_schema_version/],
   ['with no nodes', manifestText([], { nodes: undefined }), /^m.json: nodes: /],
   ['with a list of nodes', manifestText([], { nodes: [] }), /^m.json: nodes: Expected the project's nodes/],
-  ['with a wrong column', manifestText([model('a', { columns: { id: 1 } })]), /nodes.model.shop.a.columns.id: Expected/],
+  [
+    'with a wrong column',
+    manifestText([model('a', { columns: { id: 1 } })]),
+    /nodes.model.shop.a.columns.id: Expected/,
+  ],
   ['nested too deeply', GOOD.replace('{}', `${'['.repeat(5000)}${']'.repeat(5000)}`), /nested too deeply/],
 ])('a manifest %s is refused with its cause', (_, text, message) => {
   expect(() => read(text)).toThrow(message);
@@ -54,5 +58,9 @@ test.each([
 });
 
 test('a description marks a column only if it does not deny it', () => {
-  expect(['First name. PII.', 'A hash, with no PII in it', 'Non-PII'].map(mentionsPersonal)).toEqual([true, false, false]);
+  expect(['First name. PII.', 'A hash, with no PII in it', 'Non-PII'].map(mentionsPersonal)).toEqual([
+    true,
+    false,
+    false,
+  ]);
 });

@@ -98,7 +98,10 @@ test("contracts meet a database's table by the end of its name, unless that is a
 });
 
 test("a dbt model is its relation, and not another database's table of its name", async () => {
-  const model = (name, lakehouse) => table(name, { sources: { lakehouse, dbt: { relation: `dw.marts.${name}` } } });
+  const model = (name, lakehouse) =>
+    table(name, {
+      sources: { lakehouse, dbt: { project: 'shop', node: `model.shop.${name}`, relation: `dw.marts.${name}` } },
+    });
   const lake = await lakeOf(['sums'], model('orders'), model('sums', { table: 'sums' }));
   await report(
     lake,

@@ -1,5 +1,5 @@
+import { dbtOriginOf } from '@cadastre/contract/dbt/origin';
 import { groupBy, memoized, once } from '@cadastre/core/collections';
-import { isDictionary } from '@cadastre/core/json';
 import { compareText, fold } from '@cadastre/core/text';
 import { isLocal } from '@cadastre/storage/schemes';
 import type { Contracts } from '../contracts/contracts.ts';
@@ -95,9 +95,11 @@ export class Datasets {
   private joinEntities(): void {
     const entities = new Map<string, string>();
     for (const { name, entry, contract } of this.contracts.tables) {
-      const { dbt, file, lakehouse } = contract?.sources ?? {};
-      const called = isDictionary(dbt) ? dbt.relation : contract && !entry && !file && !lakehouse && name;
-      const [table, other] = typeof called === 'string' ? this.tablesNamed(called) : [];
+      const sources = contract?.sources;
+      const dbt = dbtOriginOf(sources);
+      const hasFiles = entry ?? sources?.file ?? sources?.lakehouse;
+      const called = dbt || hasFiles ? dbt?.relation : name;
+      const [table, other] = called === undefined ? [] : this.tablesNamed(called);
       if (table && !other && !this.located.has(table) && !entities.has(table)) entities.set(table, name);
     }
     for (const [own, table] of this.tableByName) this.tableByName.set(own, entities.get(table) ?? table);

@@ -2,7 +2,7 @@ import { isList, type Json, type Metadata, member } from '@cadastre/core/json';
 import { wholeFloatsOf } from '@cadastre/core/json-reader';
 import { identifier, literal } from '@cadastre/lake/query/quote';
 import { notCarried } from './not-carried.ts';
-import { JINJA, keepsBackslashes, portable } from './portable-sql.ts';
+import { JINJA, keepsBackslashes, portable, refuseLong } from './portable-sql.ts';
 
 /** A column, or an expression in its place. */
 export interface Operand {
@@ -27,6 +27,7 @@ function printed(value: Json, isWholeFloat = false): string {
   if (typeof value === 'boolean') return value ? 'True' : 'False';
   if (typeof value === 'object') return notCarried('one of its values is null, a list or a mapping');
   const text = isWholeFloat && !String(value).includes('e') ? `${value}.0` : String(value);
+  refuseLong(text);
   return JINJA.test(text) || BARE_CALL.test(text) ? notCarried('it has Jinja that only dbt can run') : text;
 }
 

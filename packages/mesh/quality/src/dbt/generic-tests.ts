@@ -3,7 +3,7 @@ import { minutesIn } from '@cadastre/contract/dbt/freshness';
 import { identifier, literal } from '@cadastre/lake/query/quote';
 import type { Arguments, Constant, Operand } from './arguments.ts';
 import { notCarried } from './not-carried.ts';
-import { keepsBackslashes } from './portable-sql.ts';
+import { keepsBackslashes, portable } from './portable-sql.ts';
 
 /** A test in a contract's own keys. */
 export type Native =
@@ -237,6 +237,8 @@ function commonPattern(given: Arguments): string {
 const aggregate =
   (call: string): Translator =>
   (given, { rows }) => {
+    // Only the function is in doubt here. The column has been read already.
+    portable(`${call}(x)`, given.adapter);
     const value = `${call}(${given.column().sql})`;
     return { sql: overAll(value, rows, outside(value, boundsOf(given))) };
   };

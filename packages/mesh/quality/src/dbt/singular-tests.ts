@@ -1,7 +1,7 @@
 import { fold } from '@cadastre/core/text';
 import { identifier } from '@cadastre/lake/query/quote';
 import { notCarried } from './not-carried.ts';
-import { portable, tokensOf } from './portable-sql.ts';
+import { portable, refuseLong, tokensOf } from './portable-sql.ts';
 import { REFERENCE } from './references.ts';
 
 const CALL = new RegExp(`\\{\\{-?\\s*(${REFERENCE.source})\\s*-?\\}\\}`, 'g');
@@ -31,6 +31,7 @@ export function singularQuery(
   adapter: string | undefined,
   entityOf: (reference: string) => string,
 ): string {
+  refuseLong(code);
   const tables: string[] = [];
   const marked = code
     .replace(SILENT, '')

@@ -1,8 +1,9 @@
-import { MAX_RULE_CHARACTERS, type Severity } from '@cadastre/contract/contract';
-import type { DbtConstraint, DbtNode } from '@cadastre/contract/dbt/manifest';
+import { type Severity } from '@cadastre/contract/contract';
+import type { DbtConstraint, DbtNode, DbtTest } from '@cadastre/contract/dbt/manifest';
 import type { Metadata } from '@cadastre/core/json';
 import { identifier } from '@cadastre/lake/query/quote';
 import { notCarried } from './not-carried.ts';
+import { refuseLong } from './portable-sql.ts';
 
 /** A dbt test or a constraint, apart from where the manifest keeps it. */
 export interface Test {
@@ -15,14 +16,12 @@ export interface Test {
   /** With its package. Left out for a singular test. */
   readonly macro?: string;
   readonly given: Metadata;
-  readonly settings: Partial<
-    Pick<DbtNode['config'], 'severity' | 'where' | 'limit' | 'fail_calc' | 'warn_if' | 'error_if'>
-  >;
+  readonly settings: DbtTest['settings'];
   readonly description?: string;
 }
 
-export function testOf(node: DbtNode): Test {
-  const { id, name, config: settings, test_metadata: generic, description } = node;
+export function testOf(node: DbtTest): Test {
+  const { id, name, settings, test_metadata: generic, description } = node;
   if (!generic) return { id, name, node, given: {}, settings, description };
   // A project may put a macro of its own in the place of a built-in test.
   const macro = node.depends_on.macros.find((one) => one.endsWith(`.test_${generic.name}`));
@@ -106,6 +105,7 @@ export function levelsOf(test: Test): Level[] {
 }
 
 export function queryAt({ allowed }: Level, sql: string): string {
-  if (sql.length > MAX_RULE_CHARACTERS - 100) notCarried('its query is longer than a rule may be');
-  return allowed === 0 ? sql : `SELECT * FROM (${sql}) QUALIFY count(*) OVER () > ${allowed}`;
+  const query = allowed === 0 ? sql : `SELECT * FROM (${sql}) QUALIFY count(*) OVER () > ${allowed}`;
+  refuseLong(query);
+  return query;
 }

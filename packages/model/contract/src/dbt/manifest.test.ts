@@ -26,6 +26,10 @@ test.each([
   expect(() => read(text)).toThrow(message);
 });
 
+test("a project's own settings on a model may have the names of a test's", () => {
+  expect(read(manifestText([model('a', { config: { limit: 'none', where: [], location: 1 } })])).nodes).toHaveLength(1);
+});
+
 test('nodes of one relation are one table, and a location gives the names of its asset', () => {
   const tables = tablesOf(
     read(

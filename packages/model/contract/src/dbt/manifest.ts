@@ -62,6 +62,9 @@ const config = z.object({
   loaded_at_field: text.catch(undefined),
   loaded_at_query: text.catch(undefined),
   freshness: freshness.catch(undefined),
+});
+
+const testSettings = z.object({
   severity: text,
   where: text,
   limit: maybe(z.number()),
@@ -123,6 +126,7 @@ const manifestSchema = z.object({
 });
 
 export type DbtNode = z.infer<typeof node> & { readonly id: string; readonly kind: string };
+export type DbtTest = DbtNode & { readonly settings: Partial<z.infer<typeof testSettings>> };
 export type DbtColumn = z.infer<typeof column>;
 export type DbtConstraint = z.infer<typeof constraint>;
 export type DbtOwner = z.infer<typeof owner>;
@@ -140,7 +144,7 @@ export interface DbtProject {
   readonly adapter: string | undefined;
   /** Models, seeds, snapshots, sources and exposures that are enabled, in the order of their ids. */
   readonly nodes: readonly DbtNode[];
-  readonly tests: readonly DbtNode[];
+  readonly tests: readonly DbtTest[];
   readonly groups: ReadonlyMap<string, DbtOwner>;
   /** For each id of any kind, the ids that it reads. */
   readonly parents: ReadonlyMap<string, readonly string[]>;
@@ -213,14 +217,17 @@ export function readManifest(file: string, content: string): DbtProject {
   if (all.length > MAX_NODES) throw new InputError(`${file} has over ${grouped(MAX_NODES)} nodes, which is the limit.`);
   all.sort((a, b) => compareText(a.id, b.id));
 
-  const [nodes, tests, losses]: [DbtNode[], DbtNode[], Loss[]] = [[], [], []];
+  // On a model, these keys are the project's own, and may hold anything.
+  const settingsOf = ({ id }: DbtNode): DbtTest['settings'] =>
+    parsed(block(testSettings), (manifest.nodes[id] as Metadata | undefined)?.config, ['nodes', id, 'config']);
+  const [nodes, tests, losses]: [DbtNode[], DbtTest[], Loss[]] = [[], [], []];
   const parents = new Map(all.map(({ id, depends_on }) => [id, depends_on.nodes]));
   for (const id of Object.keys(manifest.disabled)) {
     if (!parents.has(id)) losses.push({ node: id, reason: 'it is disabled' });
   }
   for (const one of all) {
     if (one.config.enabled === false) losses.push({ node: one.id, reason: 'it is disabled' });
-    else if (one.kind === 'test') tests.push(one);
+    else if (one.kind === 'test') tests.push({ ...one, settings: settingsOf(one) });
     else if (ENTITY_KINDS.includes(one.kind)) nodes.push(one);
     else losses.push({ node: one.id, reason: `a node of the kind ${one.kind} is no table` });
   }

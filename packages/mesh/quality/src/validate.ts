@@ -8,6 +8,7 @@ import { findingText } from '@cadastre/catalog/products/finding-text';
 import { packageFindings, refuseUnbuilt } from '@cadastre/catalog/products/findings';
 import { inputName } from '@cadastre/catalog/products/majors';
 import { findColumn, namesOf } from '@cadastre/contract/columns';
+import { dbtOriginOf } from '@cadastre/contract/dbt/origin';
 import { ruleProblems } from '@cadastre/contract/rules';
 import { columnsIn } from '@cadastre/contract/table-rules';
 import type { Problem } from '@cadastre/core/problems';
@@ -86,7 +87,9 @@ function cautions({ outline, entry, spelling }: Bound): Problem[] {
     const message = `Patterns are JavaScript's, where ${posix} is no class but those characters. Write a range, as in [A-Za-z].`;
     if (posix) found.push({ path: ['fields', i, 'constraints', 'pattern'], message });
   }
-  if (!sources?.lakehouse || freshness || spelling === 'product') return found;
+  // In dbt only a source can have a freshness.
+  const isBuilt = dbtOriginOf(sources)?.node.startsWith('source.') === false;
+  if (!sources?.lakehouse || freshness || spelling === 'product' || isBuilt) return found;
   const message =
     'This has no freshness, so nothing tells when it stops being loaded. Add freshness: { sla_minutes: … }.';
   return [...found, { path: ['sources', 'lakehouse'], message }];

@@ -115,6 +115,8 @@ test('a table is checked whether it is scanned before or after, and one that is 
   expect(await verdicts()).toEqual(['failed', 'not_evaluated']);
   expect((await shop.import(nodes)).entities.map(({ table }) => table)).toEqual(['fct_orders', null]);
 
+  expect((await validate(shop.catalog)).warnings).toEqual([]);
+
   // A fresh clone has no catalog, and changes nothing.
   const before = shop.files;
   rmSync(shop.workspace.statePath(), { recursive: true });
@@ -183,6 +185,15 @@ test("an import brings dbt's changes, keeps people's, and says where both change
 
   await shop.import(next, { force: true });
   expect(shop.entity('moved').description).toBe('Any order');
+});
+
+test('a file that people copied to start one of their own is left alone', async () => {
+  const shop = new Shop();
+  await shop.import(FIRST);
+  writeFileSync(shop.file('copy'), shop.text('orders').replace('entity: orders', 'entity: copy'));
+  const before = shop.files;
+  expect(names(await shop.import(FIRST))).toEqual(['orders', 'users']);
+  expect(shop.files).toEqual(before);
 });
 
 test('a deleted file stays deleted, and the graph closes over it', async () => {

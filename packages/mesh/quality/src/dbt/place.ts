@@ -64,9 +64,13 @@ class Placer {
     this.firstNames = groupBy(tables, ({ names }) => fold(names[0] ?? ''));
   }
 
-  /** Files of the project whose nodes are gone. */
+  /** Files of the project whose nodes are gone. A copy of a node's file is people's own. */
   get orphans(): Declaration[] {
-    return this.declarations.filter((one) => originOf(one)?.project === this.project.name && !this.claimed.has(one));
+    const taken = new Set(this.slots.map(({ file }) => originOf(file)?.node));
+    return this.declarations.filter((one) => {
+      const origin = originOf(one);
+      return origin?.project === this.project.name && !taken.has(origin.node);
+    });
   }
 
   findFiles(): void {
@@ -74,7 +78,8 @@ class Placer {
     for (const slot of this.slots) {
       const { node, members } = slot.table;
       const files = members.flatMap(({ id }) => byNode.get(id) ?? []);
-      const own = files.find((file) => originOf(file)?.project === this.project.name);
+      const ours = files.filter((file) => originOf(file)?.project === this.project.name);
+      const own = ours.find(({ outline }) => outline.entity === this.lock.nodes.get(node.id)?.dbt.entity) ?? ours[0];
       // A project's manifest also has the public models of those that it depends on.
       const file = own ?? (node.package_name === this.project.name ? files[0] : undefined);
       if (file) this.take(slot, file);

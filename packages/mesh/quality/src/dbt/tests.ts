@@ -1,4 +1,4 @@
-import { type Severity } from '@cadastre/contract/contract';
+import type { Severity } from '@cadastre/contract/contract';
 import type { DbtConstraint, DbtNode, DbtTest } from '@cadastre/contract/dbt/manifest';
 import type { Metadata } from '@cadastre/core/json';
 import { identifier } from '@cadastre/lake/query/quote';

@@ -134,7 +134,7 @@ async function importProject(
     ...one,
     critical: one.file && !force ? criticalColumns(one.file, one.last) : undefined,
   }));
-  const { contracts, losses } = await withRuleParser((faultIn) => translate(project, named, { owner, faultIn }));
+  const { contracts, losses } = await withRuleParser(lock, (faultIn) => translate(project, named, { owner, faultIn }));
   const newFile = fileChooser(folder);
   const current = placements.flatMap((one) => {
     const translated = contracts.get(one.table);

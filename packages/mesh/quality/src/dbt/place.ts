@@ -90,7 +90,7 @@ class Placer {
   findAsset(slot: Slot): void {
     const { table, file } = slot;
     const isFree = (name: string): boolean => {
-      const holder = this.holderOf(name);
+      const holder = this.holderOf(name, file);
       const [origin, asset] = [originOf(holder), this.assetNamed(name)];
       if (this.rivals.get(fold(name))?.length !== 1 || (asset && this.claimed.has(asset))) return false;
       if (!holder) return !(file && asset?.origin.kind === 'package');
@@ -171,8 +171,9 @@ class Placer {
     return other ? undefined : asset;
   }
 
-  private holderOf(name: string): Declaration | undefined {
-    return this.holders.get(this.assetNamed(name) ?? fold(name))?.[0];
+  private holderOf(name: string, own?: Declaration): Declaration | undefined {
+    const all = this.holders.get(this.assetNamed(name) ?? fold(name));
+    return all?.find((one) => one === own) ?? all?.[0];
   }
 
   private take(slot: Slot, file: Declaration): void {

@@ -1,9 +1,11 @@
+import type { SqlRule } from '@cadastre/contract/contract';
 import { InputError } from '@cadastre/core/errors';
 import { clipped, sameName } from '@cadastre/core/text';
 import { type Engine, withEngine } from '@cadastre/lake/query/engine';
 import { readsOf } from '@cadastre/sql/references';
 import { parseQuery } from '@cadastre/sql/syntax';
 import type { Scope } from './add-test.ts';
+import type { Lock } from './lock-file.ts';
 
 async function faultIn(engine: Engine, sql: string, tables: readonly string[]): Promise<string | undefined> {
   try {
@@ -16,7 +18,11 @@ async function faultIn(engine: Engine, sql: string, tables: readonly string[]): 
   }
 }
 
-/** Runs some work that asks DuckDB's parser about the queries of rules. */
-export function withRuleParser<T>(work: (faultIn: Scope['faultIn']) => Promise<T>): Promise<T> {
-  return withEngine((engine) => work((sql, tables) => faultIn(engine, sql, tables)));
+/** Runs some work that asks DuckDB's parser about the queries of rules. Those of the last import are not parsed again. */
+export function withRuleParser<T>(lock: Lock, work: (faultIn: Scope['faultIn']) => Promise<T>): Promise<T> {
+  const rules = [...lock.nodes.values()].flatMap(({ dbt }) => (dbt.rules ?? []) as SqlRule[]);
+  const known = new Set(rules.map(({ sql }) => sql));
+  return withEngine((engine) =>
+    work(async (sql, tables) => (known.has(sql) ? undefined : faultIn(engine, sql, tables))),
+  );
 }

@@ -6,8 +6,9 @@ import type { Block } from '@cadastre/output/document';
 import { terminalText } from '@cadastre/output/terminal';
 import type { CheckReport } from '@cadastre/quality/check';
 import { labelOf, ownerText } from '@cadastre/quality/checks/labels';
-import type { OwnedResult } from '@cadastre/quality/checks/model';
+import { isAnomaly, type OwnedResult } from '@cadastre/quality/checks/model';
 import { Option } from 'commander';
+import { causeBlocks } from '../cause-report.ts';
 import { command } from '../command.ts';
 import { type Common, report, send, setExit } from '../io.ts';
 
@@ -30,7 +31,11 @@ function rowOf(check: OwnedResult): string[] {
   return [
     status === 'failed' && check.version ? ownerText(check) : entity,
     labelOf(check),
-    status === 'failed' ? 'FAILED' : status.replace('_', ' '),
+    status !== 'failed'
+      ? status.replace('_', ' ')
+      : isAnomaly(check.kind) && severity === 'info'
+        ? 'WARNING'
+        : 'FAILED',
     severity,
     message + examples,
   ];
@@ -41,6 +46,7 @@ function blocksOf({ checks, summary, ok }: CheckReport, { all, failOn }: Options
   const entities = count(new Set(checks.map(({ entity }) => entity)).size, 'entity', 'entities');
   return [
     rows.length ? { head: HEAD, rows } : '',
+    ...causeBlocks(checks),
     `${count(checks.length, 'check')} on ${entities}: ${totalsText(summary)}.` +
       (ok && summary.failed ? ` No failure is as severe as ${failOn}.` : '') +
       (all || summary.passed === 0 ? '' : ' Add --all to list those that passed.'),
@@ -74,12 +80,12 @@ function reportIn(error: unknown): CheckReport {
   throw error;
 }
 
-export const check = command('check', 'Run the checks that follow from the contracts', [
+export const check = command('check', 'Run the checks of the contracts, and look for anomalies', [
   'check',
   'check orders --all --now 2024-01-31T08:00:00Z',
   'check --fail-on critical --format junit --output checks.xml',
 ])
-  .argument('[entities...]', 'by default, all')
+  .argument('[entities...]', 'entities or assets; by default, all')
   .option('--all', 'in the table, list the checks that passed too')
   .option('--now <time>', 'take ages from this time; without a zone it is UTC')
   .addOption(
@@ -94,8 +100,10 @@ export const check = command('check', 'Run the checks that follow from the contr
       'format',
       'output',
       'engine',
+      'full',
     ]),
   )
+  .option('--full', 'read every file, and not only those that changed')
   .option('--strict', 'count a check that was not evaluated as a failure')
   .addOption(
     new Option('--format <format>', "by default a table, or what --output's extension says").choices([

@@ -1,7 +1,7 @@
 import type { DimensionSummary } from '@cadastre/catalog/entry';
 import type { Field } from '@cadastre/contract/contract';
 import { noticesOf } from '@cadastre/contract/notices';
-import { columnsText, targetText } from '@cadastre/contract/table-rules';
+import { columnsText, ruleLines, targetText } from '@cadastre/contract/table-rules';
 import { valueText } from '@cadastre/contract/values';
 import { changesText } from '@cadastre/contract/version-text';
 import { byteSize, count, sameName } from '@cadastre/core/text';
@@ -97,6 +97,7 @@ export const show = command('show', "Show an asset's columns, contract, coverage
           (one) => `${columnsText(one.source_column)} -> ${targetText(one)} (${one.relationship_type})`,
         ),
       ),
+      ...titled('Rules', contract ? ruleLines(contract) : []),
       ...titled('Notices', noticesOf(asset.name, asset.contract, asset.deprecated, new Date())),
       ...titled('Coverage', asset.coverage.map(coverageText)),
       ...titled(

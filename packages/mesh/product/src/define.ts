@@ -1,4 +1,4 @@
-import type { Contract } from '@cadastre/contract/contract';
+import type { Contract, Severity } from '@cadastre/contract/contract';
 import type { QuestionSpec } from '@cadastre/contract/question';
 import type { ReadOptions } from '@cadastre/contract/read-options';
 import type { z } from 'zod';
@@ -76,6 +76,17 @@ export interface Product<Schema extends z.ZodObject = z.ZodObject> {
   /** How old the newest value of the column marked `freshness_indicator` may be. */
   readonly freshness?: Contract['freshness'];
   readonly relationships?: Readonly<Contract['relationships']>;
+  /** Sets of columns whose values together occur once, as in `[['order_id', 'line']]`. */
+  readonly uniqueKeys?: readonly (
+    | readonly ColumnOf<Schema>[]
+    | { readonly columns: readonly ColumnOf<Schema>[]; readonly severity?: Severity }
+  )[];
+  /** How many rows the whole product has. */
+  readonly rowCount?: Contract['row_count'];
+  /** Queries that give the offending rows. The product's name stands for the version that is being published. */
+  readonly rules?: Readonly<Contract['rules']>;
+  /** The checks for missing partitions, odd sizes and jumps in nulls. */
+  readonly anomalies?: Contract['anomalies'];
   /** Rows are kept for the newest `last` values of a dimension or a period of the key. Without this, they are promised for good. */
   readonly retention?: { readonly column: ColumnOf<Schema> | PeriodOf<Schema>; readonly last: number };
   /** The questions that the partition key was chosen for. A product with none is listed as unmeasured. */

@@ -4,15 +4,16 @@ import { InputError, StorageError } from '@cadastre/core/errors';
 import { count, few, grouped } from '@cadastre/core/text';
 import { withBoundedEngine, withRoom } from '@cadastre/lake/query/bounded';
 import type { CheckResult } from '@cadastre/quality/checks/model';
-import { criticalChecks } from '@cadastre/quality/gate';
+import { gateChecks } from '@cadastre/quality/gate';
 import type { KnownTables } from './inputs.ts';
 import { type Job, publishCommand } from './job.ts';
 import type { Prepared } from './prepare.ts';
 import { tableOf } from './versions/parts.ts';
 
-function lineOf({ entity, column, kind, message, samples }: CheckResult): string {
+function lineOf({ entity, column, kind, target, message, samples, cause }: CheckResult): string {
+  const place = cause?.partitions.length ? `, in ${few(cause.partitions, 3)}` : '';
   const examples = samples.length ? `, such as ${few(samples)}` : '';
-  return `${entity}${column ? `.${column}` : ''}: ${kind}: ${message}${examples}.`;
+  return `${entity}${column ? `.${column}` : ''}: ${kind}${kind === 'sql' ? ` "${target}"` : ''}: ${message}${examples}${place}.`;
 }
 
 function rowDrop(job: Job, { base, manifest }: Prepared): string[] {
@@ -38,9 +39,9 @@ export async function refuseFailing(job: Job, prepared: Prepared, tables: KnownT
   const added = hasPassed ? manifest.survey.files.filter(({ path }) => !known.has(path)) : undefined;
   const candidate = { contract: manifest.contract, table: tableOf(manifest, parts), added };
   const results = await withBoundedEngine(async (engine) => {
-    const related = await tables.relatedTo(engine, manifest);
+    const surroundings = await tables.around(engine, manifest);
     return withRoom(engine, async () => {
-      const found = await criticalChecks(engine, candidate, related);
+      const found = await gateChecks(engine, candidate, surroundings);
       const starved = found.find(
         ({ reason, message }) => reason === 'unreadable' && message.includes('Out of Memory Error'),
       );
@@ -48,8 +49,9 @@ export async function refuseFailing(job: Job, prepared: Prepared, tables: KnownT
       return found;
     });
   });
-  const failures = [...results.filter(({ status }) => status === 'failed').map(lineOf), ...rowDrop(job, prepared)];
-  const unread = results.filter(({ reason }) => reason === 'unreadable' || reason === 'unreachable').map(lineOf);
+  const critical = results.filter(({ severity }) => severity === 'critical');
+  const failures = [...critical.filter(({ status }) => status === 'failed').map(lineOf), ...rowDrop(job, prepared)];
+  const unread = critical.filter(({ reason }) => reason === 'unreadable' || reason === 'unreachable').map(lineOf);
   if (failures.length > 0)
     throw new InputError(
       `${failures.join('\n')}\nNothing was published, because the new version would break its contract.`,
@@ -58,6 +60,10 @@ export async function refuseFailing(job: Job, prepared: Prepared, tables: KnownT
     throw new StorageError(
       `${unread.join('\n')}\nNothing was published, because the new version could not be checked.`,
     );
-  for (const result of results.filter(({ reason }) => reason === 'no_table' || reason === 'no_column'))
-    job.warn(`${lineOf(result)} It was not checked.`);
+  for (const result of results) {
+    if (result.status === 'failed')
+      job.warn(`${lineOf(result)} Its severity is ${result.severity}, so it does not stop a publish.`);
+    else if (result.reason && !['empty', 'no_values'].includes(result.reason))
+      job.warn(`${lineOf(result)} It was not checked.`);
+  }
 }

@@ -21,7 +21,8 @@ import type { Surveyed } from '@cadastre/lake/survey/survey-path';
 import { digestOf } from '@cadastre/lake/tables/digest';
 import { withdrawalOf } from '@cadastre/lake/tables/product/withdrawal';
 import { openTarget } from '@cadastre/quality/checks/open';
-import { entityOf, type Related } from '@cadastre/quality/gate';
+import { openRuleTable } from '@cadastre/quality/checks/rule-tables';
+import { entityOf, type Related, type Surroundings } from '@cadastre/quality/gate';
 import { openStorage } from '@cadastre/storage/schemes';
 import { readConfig } from '@cadastre/workspace/config';
 import { Workspace } from '@cadastre/workspace/workspace';
@@ -94,12 +95,19 @@ export class KnownTables {
     return inputs;
   }
 
-  /** The tables that a product's relationships name. */
-  async relatedTo(engine: Engine, { contract }: Manifest): Promise<(name: string) => Related | undefined> {
-    const catalog = contract.relationships?.length ? await this.catalog() : undefined;
+  /** The tables that a product's relationships and rules may name. */
+  async around(engine: Engine, { contract }: Manifest): Promise<Surroundings> {
+    const catalog = contract.relationships?.length || contract.rules?.length ? await this.catalog() : undefined;
     const contracts = catalog && (await Contracts.read(catalog));
     const policy = contracts && PrivacyPolicy.of(contracts, 'operator');
-    return (name) => {
+    const ruleTable: Surroundings['ruleTable'] = async (name) => {
+      const product = this.product(name);
+      if (!product) return policy && openRuleTable(policy, engine, name);
+      const hasSecrets =
+        product.manifest.contract.fields.some(({ is_pii }) => is_pii) || Boolean(policy?.named(name)?.hasSecrets);
+      return { state: 'open', name, assets: [await product.open()], hasSecrets };
+    };
+    const related: Surroundings['related'] = (name) => {
       const [product, target] = [this.product(name), contracts?.target(name)];
       const withholds = (column: string): boolean => Boolean(target && policy?.table(target).withholds(column));
       if (product) {
@@ -108,6 +116,7 @@ export class KnownTables {
       }
       return catalog && target && { target, withholds, open: () => openTarget(catalog, engine, target) };
     };
+    return { related, ruleTable };
   }
 
   /** Where the files of a product of another package are. */

@@ -92,7 +92,11 @@ const definitionSchema = z.strictObject({
     deprecated: true,
     deprecatedVersions: true,
     erasures: true,
+    rules: true,
+    anomalies: true,
   }).shape,
+  uniqueKeys: contractSchema.shape.unique_keys,
+  rowCount: contractSchema.shape.row_count,
   mode: z.enum(MODES).optional(),
   location: z.string().refine(isLocation, `Give ${LOCATION_FORMS}.`).optional(),
   classification: z.string().min(1).optional(),
@@ -103,6 +107,9 @@ const definitionSchema = z.strictObject({
   questions: z.record(z.string(), questionSchema).optional(),
   rows: z.custom(isRows, 'Use an iterable, a function that gives one, { file: "…" } or { sql: "…" }.'),
 });
+
+/** The keys of a contract that a definition spells otherwise. */
+const OWN_KEYS: Readonly<Record<string, string>> = { unique_keys: 'uniqueKeys', row_count: 'rowCount' };
 
 /** Reads `madeFrom`, or gives what is wrong with it. An input's name may have dots of its own. */
 function declaredSources(madeFrom: unknown, inputs: readonly string[]): ColumnSource[] | string {
@@ -246,13 +253,18 @@ export function planOf(
     fields,
     freshness: product.freshness,
     relationships: product.relationships && [...product.relationships],
+    unique_keys: checked.value.uniqueKeys,
+    row_count: product.rowCount,
+    rules: checked.value.rules,
+    anomalies: product.anomalies,
     retention: product.retention,
   };
   // What `validate` would refuse of the manifest.
   for (const { path, message } of ruleProblems(contract)) {
     const [key, index, ...below] = path;
     const column = key === 'fields' && index !== undefined ? [fields[Number(index)]?.name ?? '', ...below] : [];
-    problems.push({ path: key === 'fields' ? ['schema', ...column] : path, message });
+    const own = OWN_KEYS[String(key)];
+    problems.push({ path: key === 'fields' ? ['schema', ...column] : own ? path.with(0, own) : path, message });
   }
   if (problems.length) throw problemsError(problems, placeOf);
   const columns = written.map(({ name, type }) => ({ name, type }));

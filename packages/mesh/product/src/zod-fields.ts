@@ -129,6 +129,7 @@ const META_KEYS = [
   'severity',
   'deprecated',
   'waiver',
+  'required_fields',
 ];
 
 export interface ZodField {

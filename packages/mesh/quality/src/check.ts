@@ -2,28 +2,27 @@ import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import type { Catalog } from '@cadastre/catalog/catalog';
 import { Contracts, type Entity, tableNameOf } from '@cadastre/catalog/contracts/contracts';
-import { type Diagnostic, diagnosticText } from '@cadastre/catalog/contracts/entity-files';
+import type { Diagnostic } from '@cadastre/catalog/contracts/entity-files';
 import { wholeAsset } from '@cadastre/catalog/drift/current';
+import type { Entry } from '@cadastre/catalog/entry';
 import { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
-import { readableManifest } from '@cadastre/catalog/products/live';
 import { localRouter, type Router } from '@cadastre/catalog/router';
 import { metadataFile } from '@cadastre/catalog/state/metadata-file';
-import { type Severity, tableTypeOf } from '@cadastre/contract/contract';
+import type { Severity } from '@cadastre/contract/contract';
 import { deprecationText } from '@cadastre/contract/deprecation';
-import { NO_OWNER } from '@cadastre/contract/owner';
+import { distinct } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
-import { fold } from '@cadastre/core/text';
 import { type Engine, withEngine } from '@cadastre/lake/query/engine';
 import { whyReadOnly } from '@cadastre/system/read-only';
 import { readConfig } from '@cadastre/workspace/config';
 import { CONFIG_FILE } from '@cadastre/workspace/workspace';
-import { deprecatedIn, deprecationChecks } from './checks/deprecation.ts';
-import { type Context, evaluate } from './checks/evaluate.ts';
+import { CheckRun } from './check-run.ts';
+import { deprecatedIn } from './checks/deprecation.ts';
 import { type CheckResult, type CheckStatus, type OwnedResult, summarize } from './checks/model.ts';
-import { type Opened, openTarget } from './checks/open.ts';
 import { readHistory, writeHistory } from './history/open.ts';
+import { NO_PAST, pastIn } from './history/past.ts';
 import { whyHistoryIsReadOnly } from './history/read-only.ts';
-import { type AcceptedDrop, baselinesIn, type Change, HistoryWriter } from './history.ts';
+import { type AcceptedDrop, type Change, HistoryWriter } from './history.ts';
 import { buildMetadata } from './metadata.ts';
 import { postChanges } from './webhook.ts';
 
@@ -36,6 +35,8 @@ export interface CheckOptions {
   readonly failOn?: Severity;
   /** Count a check that was not evaluated as a failure. */
   readonly strict?: boolean;
+  /** Read every file, and not only those that changed since the last run. */
+  readonly full?: boolean;
 }
 
 export interface RunOptions extends CheckOptions {
@@ -64,51 +65,6 @@ export interface CheckReport {
 /** Work that needs more spills to disk. */
 const MEMORY_LIMIT = `${Math.max(600, 125 * availableParallelism())}MB`;
 
-async function resultsOf(contracts: Contracts, engine: Engine, route: Router, entities: readonly Entity[], now: Date) {
-  const { catalog } = contracts;
-  const needsBaselines = entities.some(({ contract }) => tableTypeOf(contract) === 'event');
-  const baselines = needsBaselines ? await readHistory(catalog.workspace, baselinesIn) : undefined;
-  const opened = new Map<unknown, Promise<Opened>>();
-  const policy = PrivacyPolicy.of(contracts, 'operator');
-  const context: Context = {
-    contracts,
-    policy,
-    engine,
-    route,
-    now,
-    partial: new Set(),
-    baseline: (entity) => baselines?.get(fold(entity)),
-    droppedRows: ({ entry }) => entry && readableManifest(catalog.workspace, entry)?.droppedRows,
-    open: (target) => {
-      const key = target.entry ?? target.declaration;
-      const damage = target.entry && contracts.unusable.get(target.entry);
-      if (damage) return Promise.resolve({ state: 'broken', message: diagnosticText(damage) });
-      const table = opened.get(key) ?? openTarget(catalog, engine, target);
-      opened.set(key, table);
-      return table;
-    },
-  };
-  // Each file is read once, so keeping its bytes would only take memory.
-  await engine.run('SET enable_external_file_cache = false');
-  const results: OwnedResult[][] = [];
-  for (const entity of entities) {
-    const { contract, entry } = entity;
-    const whose = {
-      owner: contract.owner === NO_OWNER ? (entry?.owner ?? null) : contract.owner,
-      version: entry?.package?.version ?? null,
-    };
-    const own = [
-      ...(await evaluate(context, entity).finally(() => engine.endQuery())),
-      ...deprecationChecks(contracts, entity, now),
-    ];
-    results.push(own.map((result) => ({ ...result, ...whose })));
-  }
-  return {
-    checks: results.flat().map((one) => policy.check(one)),
-    partial: [...context.partial].map((text) => policy.text(text)),
-  };
-}
-
 /** Files that cannot be read need no contract to be a failure, and keep one from being drafted. */
 async function refuseUncheckable(contracts: Contracts, names: readonly string[]): Promise<void> {
   const { catalog } = contracts;
@@ -119,40 +75,109 @@ async function refuseUncheckable(contracts: Contracts, names: readonly string[])
   }
 }
 
-/** Derives the checks of a workspace's contracts, runs them on storage as it is now, and adds the run to the history. */
-export async function check(catalog: Catalog, options: RunOptions = {}): Promise<CheckReport> {
-  const { entities: names = [], now = new Date() } = options;
-  const { workspace } = catalog;
-  const config = readConfig(workspace);
-  const contracts = await Contracts.require(catalog);
-  await refuseUncheckable(contracts, names);
-  const entities = names.length ? [...new Set(names.map((name) => contracts.entity(name)))] : contracts.entities;
-  if (entities.length === 0)
+/** The entities that were asked for, and the assets among them that have no contract. */
+function chosen(contracts: Contracts, names: readonly string[]): { entities: Entity[]; assets: Entry[] } {
+  const { entities, catalog } = contracts;
+  if (names.length === 0) return { entities, assets: catalog.entries.filter((entry) => !contracts.of(entry)) };
+  const bare = names.map((name) => (contracts.target(name)?.declaration ? undefined : contracts.target(name)?.entry));
+  return {
+    entities: [...new Set(names.flatMap((name, i) => (bare[i] ? [] : contracts.entity(name))))],
+    assets: [...new Set(bare.flatMap((entry) => entry ?? []))],
+  };
+}
+
+function warningsOf(
+  contracts: Contracts,
+  entities: readonly Entity[],
+  checks: readonly CheckResult[],
+  now: Date,
+): Diagnostic[] {
+  return [
+    ...contracts.warnings,
+    ...entities.flatMap((declaration) =>
+      deprecatedIn({ declaration, entry: declaration.entry }).map(([what, deprecation]) => ({
+        ...declaration.locate({ path: ['deprecated'], message: '' }),
+        message: `${what} ${deprecationText(deprecation, now)}.`,
+      })),
+    ),
+    ...checks.flatMap(({ entity, column, kind, warning }) =>
+      warning
+        ? contracts
+            .entity(entity)
+            .locate({ path: [kind], message: `${kind} of ${[entity, column ?? []].flat().join('.')}: ${warning}.` })
+        : [],
+    ),
+  ];
+}
+
+type Recorded = Pick<CheckReport, 'run' | 'changes' | 'webhookError'>;
+
+/** Adds a run to the history, and tells the webhooks what changed. */
+async function record(
+  contracts: Contracts,
+  checks: readonly OwnedResult[],
+  measurements: CheckRun['measurements'],
+  now: Date,
+): Promise<Recorded> {
+  const { workspace } = contracts.catalog;
+  if (whyHistoryIsReadOnly(workspace)) return { run: null, changes: [], webhookError: null };
+  const tables = new Map(contracts.entities.map((entity) => [entity.contract.entity, tableNameOf(entity)]));
+  const forOthers = <T extends CheckResult>(result: T): T => PrivacyPolicy.of(contracts, 'member').check(result);
+  return writeHistory(workspace, async (transaction, kind) => {
+    const history = new HistoryWriter(transaction, kind);
+    const changes = await history.changesIn(checks);
+    const run = await history.record(checks.map(forOthers), now, (entity) => tables.get(entity) ?? entity);
+    await history.measured(measurements, run);
+    // Under the lock, so that two runs at once do not both announce one change.
+    const { untold, error } = await postChanges(readConfig(workspace), changes.map(forOthers), now);
+    await history.announce(
+      changes.filter((_, i) => !untold.has(i)),
+      run,
+    );
+    return { run, changes, webhookError: error ?? null };
+  });
+}
+
+/** With nothing to judge, a run that exits 0 would look like one that passed. */
+function refuseUnchecked(contracts: Contracts, names: readonly string[], checks: readonly CheckResult[]): void {
+  const checked = new Set(checks.map(({ entity }) => entity));
+  // This throws for an asset with no contract.
+  for (const name of names) if (!checked.has(contracts.target(name)?.entry?.name ?? '')) contracts.entity(name);
+  if (checks.length === 0)
     throw new InputError(
       'There is no contract to check. Write one with "cadastre entity draft <asset>", or run "cadastre build".',
     );
-  const tables = new Map(entities.map((entity) => [entity.contract.entity, tableNameOf(entity)]));
+}
 
-  const forOthers = <T extends CheckResult>(result: T): T => PrivacyPolicy.of(contracts, 'member').check(result);
+/**
+ * Derives the checks of a workspace's contracts, runs them and the anomaly checks on storage as it is now, and adds the
+ * run to the history.
+ */
+export async function check(catalog: Catalog, options: RunOptions = {}): Promise<CheckReport> {
+  const { entities: names = [], now = new Date(), full = false } = options;
+  const { workspace } = catalog;
+  const contracts = await Contracts.require(catalog);
+  await refuseUncheckable(contracts, names);
+  const { entities, assets } = chosen(contracts, names);
+  if (entities.length + assets.length === 0) refuseUnchecked(contracts, names, []);
 
-  const run = async (engine: Engine): Promise<CheckReport> => {
-    const routingWarnings = new Set<string>();
-    const route = (await options.router?.(engine, (message) => routingWarnings.add(message))) ?? localRouter(engine);
-    const { checks, partial } = await resultsOf(contracts, engine, route, entities, now);
-    const record = () =>
-      writeHistory(workspace, async (transaction, kind) => {
-        const history = new HistoryWriter(transaction, kind);
-        const changes = await history.changesIn(checks);
-        const run = await history.record(checks.map(forOthers), now, (entity) => tables.get(entity) ?? entity);
-        // Under the lock, so that two runs at once do not both announce one change.
-        const { untold, error } = await postChanges(config, changes.map(forOthers), now);
-        await history.announce(
-          changes.filter((_, i) => !untold.has(i)),
-          run,
-        );
-        return { run, changes, webhookError: error ?? null };
-      });
-    const recorded = whyHistoryIsReadOnly(workspace) ? { run: null, changes: [], webhookError: null } : await record();
+  const runOn = async (engine: Engine): Promise<CheckReport> => {
+    const notices: Diagnostic[] = [];
+    const warner = (path: string) => (message: string) =>
+      void notices.push({ file: CONFIG_FILE, line: null, path, message });
+    const route = (await options.router?.(engine, warner('trino'))) ?? localRouter(engine);
+    const [past = NO_PAST] = await Promise.all([
+      readHistory(workspace, (session) => pastIn(session, now.getTime())),
+      // Each file is read once, so keeping its bytes would only take memory.
+      engine.run('SET enable_external_file_cache = false'),
+    ]);
+    const run = new CheckRun(contracts, { engine, route, now, past, full, warn: warner('lakes') });
+    const results: OwnedResult[][] = [];
+    for (const entity of entities) results.push(await run.ofEntity(entity));
+    for (const entry of assets) results.push(await run.ofAsset(entry));
+    const [checks, partial] = [results.flat(), [...run.partial].map((text) => run.policy.text(text))];
+    const recorded = await record(contracts, checks, run.measurements, now);
+    refuseUnchecked(contracts, names, checks);
     if (existsSync(metadataFile(workspace)) && !whyReadOnly(workspace.statePath())) await buildMetadata(workspace);
     const { ok, summary } = summarize(checks, options);
     return {
@@ -163,26 +188,10 @@ export async function check(catalog: Catalog, options: RunOptions = {}): Promise
       partial,
       ...recorded,
       notCarried: contracts.notCarried,
-      warnings: [
-        ...contracts.warnings,
-        ...entities.flatMap((declaration) =>
-          deprecatedIn({ declaration, entry: declaration.entry }).map(([what, deprecation]) => ({
-            ...declaration.locate({ path: ['deprecated'], message: '' }),
-            message: `${what} ${deprecationText(deprecation, now)}.`,
-          })),
-        ),
-        ...checks.flatMap(({ entity, column, kind, warning }) =>
-          warning
-            ? contracts
-                .entity(entity)
-                .locate({ path: [kind], message: `${kind} of ${[entity, column ?? []].flat().join('.')}: ${warning}.` })
-            : [],
-        ),
-        ...[...routingWarnings].map((message) => ({ file: CONFIG_FILE, line: null, path: 'trino', message })),
-      ],
+      warnings: [...warningsOf(contracts, entities, checks, now), ...distinct(notices)],
     };
   };
-  return withEngine(run, { memoryLimit: MEMORY_LIMIT });
+  return withEngine(runOn, { memoryLimit: MEMORY_LIMIT });
 }
 
 /** Accepts the row count that an entity's last run failed on. Later runs are held to that count. */

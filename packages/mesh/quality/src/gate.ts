@@ -1,17 +1,22 @@
 import type { Entity, Target } from '@cadastre/catalog/contracts/contracts';
 import { localRouter } from '@cadastre/catalog/router';
-import { findColumn, indexOfColumn } from '@cadastre/contract/columns';
-import type { Contract } from '@cadastre/contract/contract';
-import { type FileRecord, liveRows, type Survey } from '@cadastre/contract/survey';
-import { comparerOf } from '@cadastre/contract/values';
-import { at, groupBy, sum } from '@cadastre/core/collections';
+import type { Contract, Field } from '@cadastre/contract/contract';
+import { type FileRecord, liveRows } from '@cadastre/contract/survey';
+import { groupBy, sum } from '@cadastre/core/collections';
+import { InputError } from '@cadastre/core/errors';
 import { sameName } from '@cadastre/core/text';
+import { DUCKDB } from '@cadastre/lake/query/dialect';
 import type { Engine } from '@cadastre/lake/query/engine';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
+import { CheckCache } from './checks/cache.ts';
+import { StoredColumn } from './checks/column.ts';
+import type { Context } from './checks/context.ts';
 import { type Derived, deriveChecks } from './checks/derive.ts';
-import { type Context, evaluate } from './checks/evaluate.ts';
+import { evaluate } from './checks/evaluate.ts';
+import { extentOver, filesWithin } from './checks/key-groups.ts';
 import type { CheckResult } from './checks/model.ts';
-import type { Opened } from './checks/open.ts';
+import type { Opened, Unopened } from './checks/open.ts';
+import type { RuleTable } from './checks/rule-tables.ts';
 
 /** A version of a product that is not yet published. */
 export interface Candidate {
@@ -33,39 +38,39 @@ export function entityOf(contract: Contract): Entity {
   return { spelling: 'product', file: contract.entity, outline: contract, contract, locate };
 }
 
-/** The added files, and those whose bounds on a column meet theirs. */
-function overlapping(survey: Survey, added: readonly FileRecord[], name: string): readonly FileRecord[] {
-  const compare = comparerOf(findColumn(survey.columns, name)?.type ?? 'VARCHAR');
-  const position = survey.partitionKey.findIndex((key) => sameName(key, name));
-  const boundsOf = ({ partition, schema, stats }: FileRecord): [string, string] | undefined => {
-    const index = indexOfColumn(at(survey.schemas, schema).columns, name);
-    const [min, max] = position < 0 ? (stats[index] ?? []) : [partition[position], partition[position]];
-    return typeof min === 'string' && typeof max === 'string' ? [min, max] : undefined;
-  };
-  const bounds = added.map(boundsOf);
-  // Bounds on floats leave NaN out.
-  if (bounds.includes(undefined) || /^(DOUBLE|FLOAT)$/.test(findColumn(survey.columns, name)?.type ?? ''))
-    return survey.files;
-  const ends = (bounds.flat() as string[]).sort(compare);
-  return survey.files.filter((file) => {
-    const own = boundsOf(file);
-    return !own || (compare(own[0], at(ends, ends.length - 1)) <= 0 && compare(own[1], at(ends, 0)) >= 0);
-  });
+/** The other tables that a candidate's checks may name. */
+export interface Surroundings {
+  related(name: string): Related | undefined;
+  ruleTable(name: string): Promise<RuleTable | Unopened | undefined>;
+}
+
+/** The added files, and those that could share a value of a column with one of them. */
+function overlapping({ table: { survey }, added = [] }: Candidate, field: Field): readonly FileRecord[] {
+  const column = StoredColumn.of(survey, survey.files, field, DUCKDB);
+  const near = new Set([...added, ...(column ? filesWithin(column, survey.files, extentOver(column, added)) : [])]);
+  return survey.files.filter((file) => near.has(file));
 }
 
 /** The fewest files that give a check the verdict that it would have on them all. */
-function filesFor(derived: Derived, { table: { survey }, added }: Candidate): readonly FileRecord[] {
+function filesFor(derived: Derived, candidate: Candidate): readonly FileRecord[] {
+  const { added, table } = candidate;
   // A further rule may allow some offenders in the whole table.
-  if (!added || derived.on !== 'field' || derived.field.constraints?.rules) return survey.files;
-  if (derived.kind === 'null_rate') return survey.files;
-  return derived.kind === 'unique' && added.length > 0 ? overlapping(survey, added, derived.field.name) : added;
+  if (!added || derived.on !== 'field' || derived.field.constraints?.rules) return table.survey.files;
+  if (derived.kind === 'null_rate') return table.survey.files;
+  return derived.kind === 'unique' && added.length > 0 ? overlapping(candidate, derived.field) : added;
 }
 
-/** Runs a contract's critical checks, apart from those on freshness and on the count of rows. */
-export async function criticalChecks(
+/** A team's own rules run at any severity, so that a publish can warn of them. */
+function isInGate({ check, on }: Derived): boolean {
+  if (on === 'key' || on === 'row count' || on === 'sql' || on === 'required field') return true;
+  return check.severity === 'critical' && check.kind !== 'freshness' && on !== 'rows' && on !== 'nothing';
+}
+
+/** Runs a contract's rules and its critical checks, apart from those on freshness and on a drop in rows. */
+export async function gateChecks(
   engine: Engine,
   candidate: Candidate,
-  related: (name: string) => Related | undefined,
+  { related, ruleTable }: Surroundings,
 ): Promise<CheckResult[]> {
   const { contract, table } = candidate;
   const entity = entityOf(contract);
@@ -74,9 +79,8 @@ export async function criticalChecks(
   );
   const otherOf = (target: Target): Related | undefined => [...others.values()].find((one) => one?.target === target);
   const personal = contract.fields.filter(({ is_pii }) => is_pii).map(({ name }) => name);
-  const wanted = deriveChecks(contract).filter(
-    ({ check, on }) => check.severity === 'critical' && check.kind !== 'freshness' && on !== 'rows' && on !== 'nothing',
-  );
+  const wanted = deriveChecks(contract).filter(isInGate);
+  const own: RuleTable = { state: 'open', name: contract.entity, assets: [table], hasSecrets: personal.length > 0 };
   const results: CheckResult[] = [];
   for (const [files, checks] of groupBy(wanted, (derived) => filesFor(derived, candidate))) {
     if (files.length === 0) continue;
@@ -89,10 +93,18 @@ export async function criticalChecks(
       },
       now: new Date(),
       route: localRouter(engine),
+      cache: new CheckCache(),
       partial: new Set(),
       baseline: () => undefined,
       droppedRows: () => undefined,
       open: async (target) => otherOf(target)?.open() ?? { state: 'open', ...part },
+      async ruleTable(_, name) {
+        const found = sameName(name, contract.entity) ? own : await ruleTable(name);
+        if (found) return found;
+        throw new InputError(
+          `No product or asset is named "${name}". A rule reads only those. List it in inputs if it has to be published first.`,
+        );
+      },
     };
     const ids = new Set(checks.map(({ check }) => JSON.stringify(check)));
     results.push(...(await evaluate(context, entity, ({ check }) => ids.has(JSON.stringify(check)))));

@@ -1,6 +1,8 @@
 import { fold } from '@cadastre/core/text';
-import type { Cell, Database, Session, Transaction } from '@cadastre/database/database';
+import type { Cell, Database, Transaction } from '@cadastre/database/database';
+import type { Measurement } from './anomalies/runs.ts';
 import { type CheckResult, type CheckStatus, idOf, type OwnedResult } from './checks/model.ts';
+import { baselinesIn } from './history/past.ts';
 import { type CopiedTable, updateRecent } from './history/recent.ts';
 import { addRows, lastRun } from './history/tables.ts';
 
@@ -11,11 +13,6 @@ export interface AcceptedDrop {
   readonly entity: string;
   readonly from: number;
   readonly to: number;
-}
-
-/** For each entity, by its folded name, the row count of its last good run or of the drop that was accepted since. */
-export async function baselinesIn(session: Session): Promise<Map<string, number>> {
-  return new Map(await session.rows<[string, number]>('SELECT entity, row_count FROM recent_baselines'));
 }
 
 /** Adds to the history in one transaction. Samples are left out, since a column may be marked personal later. */
@@ -39,10 +36,11 @@ export class HistoryWriter {
         return [run, ...check, status, reason, observed, threshold, message];
       }),
     );
-    // Rows that fail a critical check may be doubled, and a count of them would make the repair a drop.
-    const failing = new Set(
-      results.flatMap(({ entity, status, severity }) => (status === 'failed' && severity === 'critical' ? entity : [])),
-    );
+    // Rows that fail a critical check, or are far too many, may be doubled, and a count of them would make the repair a drop.
+    const isDoubtful = ({ status, severity, kind, observed, expected }: CheckResult): boolean =>
+      status === 'failed' &&
+      (severity === 'critical' || (kind !== 'null_jump' && Number(observed) > (expected?.max ?? Infinity)));
+    const failing = new Set(results.filter(isDoubtful).map(({ entity }) => entity));
     const grown = results.filter(
       (one) =>
         !failing.has(one.entity) &&
@@ -56,6 +54,17 @@ export class HistoryWriter {
       grown.map(({ entity, observed }) => [fold(entity), run, observed, ranAt, false, null]),
     );
     return run;
+  }
+
+  /** Keeps what a run measured of each entity that is judged by earlier runs. */
+  async measured(measurements: ReadonlyMap<string, Measurement>, run: number): Promise<void> {
+    const added = [...measurements].map(([entity, { rows, nulls }]) => [
+      run,
+      fold(entity),
+      rows,
+      JSON.stringify(nulls),
+    ]);
+    if (added.length > 0) await addRows(this.transaction, this.kind, 'measurements', added);
   }
 
   /** A new check that passes is not a change. */

@@ -23,10 +23,10 @@ function propertiesOf({ owner, version }: OwnedResult): string[] {
 }
 
 function testCase(check: OwnedResult): string {
-  const { entity, status, severity, message, observed, threshold, samples, owner, version } = check;
+  const { entity, status, severity, message, observed, threshold, samples, owner, version, cause, downstream } = check;
   const open = `    <testcase classname="${escaped(entity)}" name="${escaped(labelOf(check))}"`;
   if (status === 'passed') return `${open}/>`;
-  const facts = escaped(JSON.stringify({ observed, threshold, samples, owner, version }));
+  const facts = escaped(JSON.stringify({ observed, threshold, samples, owner, version, cause, downstream }));
   const inner =
     status === 'failed'
       ? `<failure type="${severity}" message="${escaped(message)}">${facts}</failure>`

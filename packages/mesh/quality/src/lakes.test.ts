@@ -122,7 +122,7 @@ describe.each(['UTC', 'Asia/Tokyo', 'America/Los_Angeles', 'Asia/Kathmandu'])('o
     const lake = await described(
       { 't/a.csv': 'n\n1\n' },
       `{ apiVersion: v3.1.0, kind: DataContract, schema: [{ name: t, properties: [
-        { name: n, physicalType: money, logicalType: number, logicalTypeOptions: { multipleOf: 5 }, quality: [{ type: sql, query: x, mustBe: 0 }] }] }] }`,
+        { name: n, physicalType: money, logicalType: number, logicalTypeOptions: { multipleOf: 5 }, quality: [{ type: custom, engine: soda }] }] }] }`,
     );
     const { json } = await run(lake);
     expect(json.notCarried.map(({ path }) => path.replace('schema[0].properties[0].', ''))).toEqual([

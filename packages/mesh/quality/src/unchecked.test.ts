@@ -33,10 +33,10 @@ test.each([
   ['logicalType: object, logicalTypeOptions: { required: [k], minProperties: 1 }', ['required', 'minProperties']],
   [
     'logicalType: array, items: { properties: [{ name: k, required: true, unique: false, logicalType: integer, logicalTypeOptions: { format: u8 }, quality: [{ metric: nullValues, mustBe: 0 }] }] }',
-    ['items: k: required', 'items: k: format', 'items: k: nullValues rule'],
+    ['items: k: format', 'items: k: nullValues rule'],
   ],
   [
-    'quality: [{ type: sql, name: sums, query: x, mustBe: 0 }, { type: custom, engine: soda, implementation: y }, { type: text, description: Is right }]',
+    'quality: [{ type: sql, name: sums, query: x }, { type: custom, engine: soda, implementation: y }, { type: text, description: Is right }]',
     ['sql rule "sums"', 'custom rule', 'text rule "Is right"'],
   ],
   ['quality: [{ metric: nullValues, mustBeGreaterThan: 1 }, { metric: nullValues, mustBe: 0 }]', ['nullValues rule']],
@@ -61,13 +61,13 @@ test.each([
 
 test('the rules of a table and the promises of an SLA are kept, and what only describes is not', () => {
   const table = `physicalType: view, dataGranularityDescription: day, properties: [{ name: a, logicalType: date }, { name: b, logicalType: date }],
-    quality: [{ metric: rowCount, mustBeGreaterThan: 1 }], relationships: [{ from: [t.a, t.b], to: [u.a, u.b] }]`;
+    quality: [{ metric: rowCount, mustNotBe: 1 }], relationships: [{ from: [t.a, t.b], to: [u.a, v.b] }]`;
   const more = `servers: [{ server: s, type: local }], domain: d, price: { priceAmount: 1 }, slaProperties: [
     { property: latency, value: 1, unit: d, element: t.a }, { property: latency, value: 1, unit: d, element: t.b },
     { property: retention, value: 3, unit: y }],`;
   expect(rulesIn(odcs(table, more))).toEqual([
     'rowCount rule',
-    'foreign key to u.a, u.b',
+    'foreign key to u.a, v.b',
     'b: SLA property latency',
     'SLA property retention',
   ]);
@@ -75,11 +75,11 @@ test('the rules of a table and the promises of an SLA are kept, and what only de
 
 test.each([
   [
-    `properties: [{ name: o, logicalType: string, primaryKey: true }, { name: line, logicalType: integer, primaryKey: true,
-      quality: [{ type: sql, query: x, mustBe: 9007199254740993 }, { type: sql, query: y, mustBe: 0 }] }]`,
-    ['rule line: sql rule', 'rule line: sql rule (2)', 'rule: primary key (o, line)'],
+    `properties: [{ name: o, logicalType: string }, { name: line, logicalType: integer,
+      quality: [{ type: custom, engine: soda, mustBe: 9007199254740993 }, { type: custom, engine: soda, mustBe: 0 }] }]`,
+    ['rule line: custom rule', 'rule line: custom rule (2)'],
   ],
-  ['quality: [{ metric: rowCount, mustBe: 5 }]', ['rule: rowCount rule']],
+  ['quality: [{ metric: rowCount, mustNotBe: 5 }]', ['rule: rowCount rule']],
 ])('a rule that is not run is a result everywhere, also after an import and an export (%#)', async (table, labels) => {
   const { workspace } = await described({ 't/a.csv': 'o,line\nA,1\nA,1\n' }, odcs(table));
   const run = (...args) => cadastre(workspace.root, ...args);

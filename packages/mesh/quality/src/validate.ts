@@ -145,6 +145,8 @@ export async function validate(catalog: Catalog): Promise<Validation> {
     ...dangling.problems,
     ...packageProblems(contracts),
   ];
+  if (contracts.declarations.some(({ outline }) => outline.rules?.length))
+    problems.push(...(await (await import('./validate-rules.ts')).sqlRuleProblems(contracts)));
   const warnings = [...contracts.warnings, ...dangling.warnings];
   for (const declaration of contracts.declarations) warnings.push(...cautions(declaration).map(declaration.locate));
 

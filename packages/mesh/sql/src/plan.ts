@@ -38,7 +38,7 @@ export interface QueryPlan {
 }
 
 /** The view that gives a table its name. */
-export function viewOf({ schema, table }: PlannedTable): { name: string; setUp: string[] } {
+export function viewOf({ schema, table }: Pick<PlannedTable, 'schema' | 'table'>): { name: string; setUp: string[] } {
   return {
     name: [schema ?? [], table].flat().map(identifier).join('.'),
     setUp: schema ? [`CREATE SCHEMA IF NOT EXISTS ${identifier(schema)}`] : [],
@@ -66,7 +66,11 @@ function entriesFor(catalog: Catalog, name: string): readonly Entry[] {
 }
 
 /** A row is needed if any place needs it. A column that a union casts to another type compares differently, so it is left out. */
-function predicateFor(references: readonly Reference[], own: readonly Column[], merged: readonly Column[]): Predicate {
+export function predicateFor(
+  references: readonly Reference[],
+  own: readonly Column[],
+  merged: readonly Column[],
+): Predicate {
   const columns = own.filter(({ name, type }) => findColumn(merged, name)?.type === type);
   return { kind: 'or', of: references.map((reference) => reference.predicate(columns)) };
 }

@@ -85,7 +85,9 @@ export const TRINO: Dialect = {
   listLength: (list) => `cardinality(${list})`,
   isAmong: (value, constants) => `(${value} IN (${constants.join(', ')}))`,
   countDense: (value) => `count(DISTINCT ${value})`,
-  unmatched: (child, parent) =>
-    `FROM ${child} child LEFT JOIN (SELECT DISTINCT key FROM ${parent}) parent ON child.key = parent.key WHERE parent.key IS NULL`,
+  unmatched(child, parent, keys) {
+    const matching = keys.map((key) => `child.${key} = parent.${key}`).join(' AND ');
+    return `FROM ${child} child LEFT JOIN (SELECT DISTINCT ${keys} FROM ${parent}) parent ON ${matching} WHERE parent.${keys[0]} IS NULL`;
+  },
   key,
 };

@@ -133,12 +133,14 @@ export const rowCountSchema = z.strictObject({
   severity,
 });
 
-export const MAX_RULES = 1000;
-export const MAX_RULE_CHARACTERS = 100_000;
+const MAX_RULES = 1000;
+const MAX_RULE_CHARACTERS = 100_000;
 
 export const sqlRuleSchema = z.strictObject({
   name: text.describe('Names the rule in reports and in the history'),
-  sql: text.max(MAX_RULE_CHARACTERS).describe('One SELECT on catalogued tables that gives the offending rows'),
+  sql: text
+    .max(MAX_RULE_CHARACTERS, 'The limit is 100,000 characters.')
+    .describe('One SELECT on catalogued tables that gives the offending rows'),
   description: z.string().optional(),
   severity,
 });
@@ -148,7 +150,14 @@ const anomaliesSchema = z.union(
     z.boolean(),
     z.strictObject({
       severity: z.enum(SEVERITIES).optional().describe('By default, info: they warn, and fail no run'),
-      ignore: z.array(text).optional().describe('Periods that are odd for a known reason, such as 2024-12-25'),
+      ignore: z
+        .array(
+          z
+            .string()
+            .regex(/^\d{4}(-\d\d){1,2}( \d\d:00)?$/, 'Give a period, as in 2024-12, 2024-12-25 or 2024-12-25 08:00.'),
+        )
+        .optional()
+        .describe('Periods that are odd for a known reason, such as 2024-12-25'),
     }),
   ],
   'Give false, or any of severity and ignore.',

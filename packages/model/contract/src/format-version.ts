@@ -19,6 +19,8 @@ export const FORMAT_VERSIONS = {
   oldListing: 1,
   /** What OpenLineage events have said of one job or dataset: a file, a row in PostgreSQL or a line of a backup. */
   lineage: 1,
+  /** What checks found in each file. It can be made again, so one of another version is ignored. Raise it when a file would be read differently. */
+  checkCache: 1,
   /** The catalog's part of a backup. */
   dump: 1,
 };

@@ -1,11 +1,12 @@
 import type { Path, Problem } from '@cadastre/core/problems';
 import { nearest, suggest } from '@cadastre/core/suggest';
-import { count, fold, grouped } from '@cadastre/core/text';
-import { isNumeric, kindOf, TIMESTAMPTZ } from './columns.ts';
+import { count, fold, grouped, sameName } from '@cadastre/core/text';
+import { isNumeric, kindOf, namesOf, TIMESTAMPTZ } from './columns.ts';
 import { MAX_FIELDS, type Outline } from './entity-file.ts';
 import { valueType } from './logical-types.ts';
 import { patternMistake } from './patterns.ts';
-import { columnsIn, uniqueKeysOf } from './table-rules.ts';
+import { columnsIn, requiredFieldsOf, stepsOf, uniqueKeysOf } from './table-rules.ts';
+import { parseType, type TypeTree } from './type-tree.ts';
 import { compareScalars, parserOf, type Scalar } from './values.ts';
 
 type Field = NonNullable<Outline['fields']>[number];
@@ -63,6 +64,20 @@ function constraintRules(type: string | undefined, { constraints = {} }: Field, 
   }
 }
 
+/** What is wrong with a path into a declared type. JSON and maps can have any field. */
+function pathMistake(tree: TypeTree, [name, ...below]: readonly string[], above: string): string | undefined {
+  if (name === undefined || tree.kind === 'map') return undefined;
+  if (tree.kind === 'leaf')
+    return ['JSON', 'VARIANT'].includes(tree.type)
+      ? undefined
+      : `${above} is ${tree.type}, which has no fields. Declare it as a STRUCT or JSON.`;
+  const child = tree.children.find((one) => tree.kind === 'list' || sameName(one.name, name));
+  if (!child) return `${above} has no field "${name}". ${suggest(name, namesOf(tree.children))}`;
+  return tree.kind === 'list'
+    ? pathMistake(child.tree, [name, ...below], above)
+    : pathMistake(child.tree, below, `${above}.${name}`);
+}
+
 function fieldRules(field: Field, report: Report): void {
   const { name, data_type, logical_type, is_nullable, null_expectation, timezone } = field;
   const type = data_type && valueType({ data_type, logical_type });
@@ -75,6 +90,13 @@ function fieldRules(field: Field, report: Report): void {
   }
   if (field.freshness_indicator && type && ['boolean', 'other'].includes(kindOf(type)))
     report(['freshness_indicator'], `${name} is ${type}, which tells no time. Mark a DATE or TIMESTAMP field.`);
+  for (const [i, { path }] of requiredFieldsOf(field).entries()) {
+    const steps = stepsOf(path);
+    const mistake = steps
+      ? data_type && pathMistake(parseType(data_type), steps, name ?? 'The column')
+      : 'Put a dot between names, and a name with a dot of its own in double quotes.';
+    if (mistake) report(['required_fields', i], mistake);
+  }
   constraintRules(type, field, (path, message) => report(['constraints', ...path], message));
 }
 

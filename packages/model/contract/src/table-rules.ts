@@ -1,3 +1,4 @@
+import { grouped } from '@cadastre/core/text';
 import type { Contract, Field, Relationship, Severity } from './contract.ts';
 
 // A contract has a short and a long spelling for most rules. These functions give the long one.
@@ -35,4 +36,36 @@ export function columnsText(end: string | readonly string[]): string {
 /** The other end of a relationship, as `table.column` or `table.(a, b)`. */
 export function targetText({ target_table, target_column }: Relationship): string {
   return `${target_table}.${columnsText(target_column)}`;
+}
+
+const STEP = /"((?:[^"]|"")+)"|([^."]+)/g;
+
+/** The names in a path such as `address."zip.code"`, or `undefined` if it is no path. */
+export function stepsOf(path: string): string[] | undefined {
+  const steps = [...path.matchAll(STEP)];
+  const isWhole = steps.map(([written]) => written).join('.') === path;
+  return isWhole ? steps.map(([, quoted, bare = '']) => quoted?.replaceAll('""', '"') ?? bare) : undefined;
+}
+
+export const pathOf = (steps: readonly string[]): string =>
+  steps.map((name) => (/[."]/.test(name) ? `"${name.replaceAll('"', '""')}"` : name)).join('.');
+
+export function rowLimitsText({ min, max }: NonNullable<Contract['row_count']>): string {
+  if (min === undefined || max === undefined)
+    return min === undefined ? `up to ${grouped(max ?? 0)}` : `at least ${grouped(min)}`;
+  return min === max ? `exactly ${grouped(min)}` : `${grouped(min)} to ${grouped(max)}`;
+}
+
+/** A table's own rules, a line each, for people. */
+export function ruleLines(contract: Contract): string[] {
+  const { fields, row_count: rowCount, rules = [] } = contract;
+  const line = (text: string, severity: Severity = 'critical'): string => `${text} (${severity})`;
+  return [
+    ...uniqueKeysOf(contract).map(({ columns, severity }) => line(`${columnsText(columns)} is unique`, severity)),
+    ...fields.flatMap((field) =>
+      requiredFieldsOf(field).map(({ path, severity }) => line(`${field.name}.${path} is required`, severity)),
+    ),
+    ...(rowCount ? [line(`${rowLimitsText(rowCount)} rows`, rowCount.severity)] : []),
+    ...rules.map(({ name, sql, severity }) => `${line(name, severity)}: ${sql.trim().replace(/\s+/g, ' ')}`),
+  ];
 }

@@ -27,13 +27,13 @@ function clockAt(text: string): Date {
 }
 
 async function run(catalog: Catalog, options: CheckOptions = {}): Promise<quality.CheckReport> {
-  const { entities, failOn, strict, engine } = options;
+  const { entities, failOn, strict, full, engine } = options;
   const now = typeof options.now === 'string' ? clockAt(options.now) : options.now;
   const router: quality.RunOptions['router'] =
     chosenEngine(catalog.workspace, engine) === 'trino'
       ? (local, warn) => trinoRouter(catalog, local, warn)
       : undefined;
-  const work = (): Promise<quality.CheckReport> => quality.check(catalog, { entities, now, failOn, strict, router });
+  const work = (): Promise<quality.CheckReport> => quality.check(catalog, { entities, now, failOn, strict, full, router });
   const unsent: Diagnostic[] = [];
   const emitter = await emitterFor(catalog.workspace, (message) =>
     unsent.push({ file: CONFIG_FILE, line: null, path: 'openlineage', message }),

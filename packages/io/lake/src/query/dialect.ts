@@ -23,10 +23,14 @@ export interface Dialect {
   isAmong(value: string, constants: readonly string[]): string;
   /** Counts the different values of an integer that lies within close bounds. */
   countDense(value: string, type: string, least: string, greatest: string): string;
-  /** A `FROM` clause for the rows of `child` whose `key` is not in `parent`. */
-  unmatched(child: string, parent: string): string;
+  /** A `FROM` clause for the rows of `child` whose values of some columns no row of `parent` has. */
+  unmatched(child: string, parent: string, keys: readonly string[]): string;
   key(column: KeyColumn): string;
 }
+
+/** People are shown some statements, and a class can end at a character that has no glyph. */
+const printable = (pattern: string): string =>
+  pattern.replace(/[^\p{ASCII}\p{L}\p{N}]/gu, (character) => `\\x{${character.codePointAt(0)?.toString(16)}}`);
 
 export const DUCKDB: Dialect = {
   cast,
@@ -35,7 +39,7 @@ export const DUCKDB: Dialect = {
   shown: (value) => cast(value, 'VARCHAR'),
   number: (digits) => `(${digits})`,
   // regexp_full_match is run once for each value of a Parquet dictionary, and regexp_matches once for each row.
-  matches: (text, pattern) => `regexp_full_match(${text}, ${literal(`(?s:.*)(?:${pattern})(?s:.*)`)})`,
+  matches: (text, pattern) => `regexp_full_match(${text}, ${literal(`(?s:.*)(?:${printable(pattern)})(?s:.*)`)})`,
   inZone: (zone, time) => `timezone(${literal(zone)}, ${time})`,
   isFiniteTime: (time) => `isfinite(${time})`,
   isNan: (number) => `isnan(${number})`,
@@ -47,6 +51,6 @@ export const DUCKDB: Dialect = {
     const [least = '', greatest] = bounds.map((bound) => cast(literal(bound), 'HUGEINT'));
     return `coalesce(bit_count(bitstring_agg(CAST(${value} - ${cast(least, type)} AS BIGINT), 0::BIGINT, CAST(${greatest} - ${least} AS BIGINT))), 0)`;
   },
-  unmatched: (child, parent) => `FROM ${child} child ANTI JOIN ${parent} parent USING (key)`,
+  unmatched: (child, parent, keys) => `FROM ${child} child ANTI JOIN ${parent} parent USING (${keys})`,
   key: keySql,
 };

@@ -12,7 +12,7 @@ import { convert } from './convert.ts';
 import type { Engine } from './engine.ts';
 import { refusePartial } from './partial.ts';
 import { cast } from './quote.ts';
-import { FILE_INDEX, perFile, type Select, unionAll } from './select.ts';
+import { FILE_INDEX, FILE_NUMBER, fileNumbering, perFile, type Select, unionAll } from './select.ts';
 import { type Needed, withheld } from './withheld.ts';
 
 /** A text file's reader casts to any type, and so would round. Its numbers and times are taken as its own type first. */
@@ -35,13 +35,15 @@ async function surveyedSelects(
   const chosen = new Set(survey.chosen?.map(fold));
   // A file's own column of that name hides DuckDB's, so such files are read a partition at a time.
   const hidesIndex = survey.schemas.map((schema) => findColumn(schema.columns, FILE_INDEX) !== undefined);
-  const groups = groupBy(files, ({ schema, partition }) =>
-    hidesIndex[schema] ? JSON.stringify([schema, partition]) : schema,
+  const groups = groupBy(files, ({ schema, partition, path }) =>
+    hidesIndex[schema] ? JSON.stringify([schema, columns.includes(FILE_NUMBER) ? path : partition]) : schema,
   );
+  const numbered = fileNumbering(files);
   const selects: Select[] = [];
   for (const group of groups.values()) {
     const schema = at(survey.schemas, group[0].schema);
     const sources = columns.map((column): string | Wanted => {
+      if (column === FILE_NUMBER) return numbered(group);
       const { name, type } = column;
       const position = survey.partitionKey.findIndex((key) => sameName(key, name));
       if (position >= 0)

@@ -1,6 +1,6 @@
 import type { Column } from '@cadastre/contract/columns';
 import type { Value } from '@cadastre/contract/values';
-import { at } from '@cadastre/core/collections';
+import { at, once } from '@cadastre/core/collections';
 import { cast, identifier, literal } from './quote.ts';
 
 /** DuckDB's number for the file that a row came from, in the order given. */
@@ -10,6 +10,19 @@ export const FILE_INDEX = 'file_index';
 export function perFile(values: readonly Value[], type: string): string {
   if (values.every((value) => value === values[0])) return cast(literal(at(values, 0)), type);
   return `(${cast(`[${values.map(literal).join(', ')}]`, `${type}[]`)})[CAST(${FILE_INDEX} AS BIGINT) + 1]`;
+}
+
+/** Asked for as a column, this gives the place of each row's file among the files that are read. */
+export const FILE_NUMBER: Column = { name: 'cadastre: file number', type: 'INTEGER' };
+
+/** Gives SQL for `FILE_NUMBER` in a scan of some of these files. */
+export function fileNumbering<F>(files: readonly F[]): (scanned: readonly F[]) => string {
+  const numbers = once(() => new Map(files.map((file, i) => [file, String(i)])));
+  return (scanned) =>
+    perFile(
+      scanned.map((file) => numbers().get(file) ?? null),
+      FILE_NUMBER.type,
+    );
 }
 
 /** Joins selects two at a time, because the parser's depth limit is reached by a long chain. */

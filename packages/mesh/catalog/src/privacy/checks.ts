@@ -1,5 +1,6 @@
 import { count, grouped } from '@cadastre/core/text';
 import type { TablePrivacy } from './table.ts';
+import { WITHHELD } from './text.ts';
 
 /** A check's result, fresh or from the history. */
 export interface ResultLike {
@@ -13,6 +14,15 @@ export interface ResultLike {
   readonly message: string;
   readonly warning?: string;
   readonly samples?: readonly string[];
+  readonly cause?: CauseLike;
+}
+
+/** Where a failure's rows are. */
+interface CauseLike {
+  readonly table: string;
+  readonly partitions: readonly string[];
+  readonly files: readonly string[];
+  readonly query?: string;
 }
 
 /** The messages of these checks quote the contract's limits, so they are made again from the count. */
@@ -48,9 +58,35 @@ function withoutCause({ column, kind, status, reason, observed }: ResultLike): P
   const advice = 'Run "cadastre check" in the workspace to see why';
   if (status === 'not_evaluated' && (reason === 'unreadable' || reason === 'unreachable'))
     return { message: `the rows cannot be read. ${advice}` };
+  if (kind === 'sql' && observed === null && status === 'failed') return { message: `the rule cannot run. ${advice}` };
   if (status !== 'failed' || kind !== 'schema' || column !== null) return {};
   return { message: `${observed ? count(Number(observed), 'file') : 'the table'} cannot be read. ${advice}` };
 }
+
+/** The queries of these checks quote no value. */
+const UNQUOTING = ['unique', 'relationship', 'schema', 'null_jump'];
+
+/** `mayQuote` says whether SQL names a column whose values are withheld. */
+export function shownCause(
+  result: ResultLike,
+  cause: CauseLike,
+  privacy: TablePrivacy,
+  mayQuote: (sql: string) => boolean,
+): CauseLike {
+  const { query, partitions, files } = cause;
+  const isPlain =
+    UNQUOTING.includes(result.kind) || (result.kind === 'null_rate' && !result.message.includes(' missing'));
+  const { hidesPaths, audience } = privacy;
+  return {
+    ...cause,
+    partitions: hidesPaths ? [] : partitions,
+    files: hidesPaths && audience !== 'operator' ? [] : files.map((path) => privacy.text(path)),
+    query: query && (isPlain || !mayQuote(query)) ? query : undefined,
+  };
+}
+
+/** The messages of these checks name partitions. */
+const BY_PARTITION = ['missing_partition', 'partition_size'];
 
 export function shownResult<T extends ResultLike>(result: T, privacy: TablePrivacy): T {
   const { column, kind, samples } = result;
@@ -60,6 +96,8 @@ export function shownResult<T extends ResultLike>(result: T, privacy: TablePriva
     ...(privacy.hasSecrets && privacy.audience !== 'operator' && withoutCause(result)),
     ...(isWithheld && { ...ofWithheldColumn(result, privacy), ...(samples && { samples: [] }) }),
   };
+  // Such a table gets no such check, but the history has those from before its key was marked.
+  if (privacy.hidesPaths && BY_PARTITION.includes(kind)) return { ...shown, message: WITHHELD };
   if (kind !== 'schema' || shown.message !== result.message) return shown;
   const named = privacy.guardsNames
     ? shown.message

@@ -8,10 +8,10 @@ import { type Diagnostic, diagnosticText } from '../contracts/entity-files.ts';
 import type { DriftReport } from '../drift/drift.ts';
 import type { Entry } from '../entry.ts';
 import type { CatalogChange } from '../scan/changes.ts';
-import { type ResultLike, shownResult } from './checks.ts';
+import { type ResultLike, shownCause, shownResult } from './checks.ts';
 import { type Marks, marksOf } from './marks.ts';
 import { type Audience, TablePrivacy } from './table.ts';
-import { folderMasker } from './text.ts';
+import { folderMasker, namesAny } from './text.ts';
 
 export type { Audience };
 
@@ -110,7 +110,10 @@ export class PrivacyPolicy {
 
   check<T extends ResultLike>(result: T): T {
     const privacy = this.named(result.entity) ?? this.privacyOf({});
-    const shown = shownResult(result, privacy);
+    const { cause } = result;
+    const mayQuote = (sql: string): boolean => namesAny(sql, [...privacy.withheld(), ...this.personal()]);
+    const located = cause && { cause: shownCause(result, cause, this.named(cause.table) ?? privacy, mayQuote) };
+    const shown = { ...shownResult(result, privacy), ...located };
     // A table that cannot be read is named with its files, also in the checks of others that refer to it.
     const isOfTable = result.status === 'not_evaluated' || (result.column === null && result.status === 'failed');
     const mayQuotePath = isOfTable && result.kind !== 'row_count_drop' && shown.message === result.message;
@@ -155,6 +158,8 @@ export class PrivacyPolicy {
   }
 
   private privacyOf(table: Target): TablePrivacy {
-    return new TablePrivacy(this.contracts.catalog, table.entry, this.marksOf(table), this.audience);
+    return new TablePrivacy(this.contracts.catalog, table.entry, this.marksOf(table), this.audience, () =>
+      this.personal(),
+    );
   }
 }

@@ -1,5 +1,5 @@
 import { type Column, findColumn } from '@cadastre/contract/columns';
-import type { Contract, Field } from '@cadastre/contract/contract';
+import type { Contract, Field, SqlRule } from '@cadastre/contract/contract';
 import { project } from '@cadastre/contract/coverage';
 import type { Coverage, Finding, Survey } from '@cadastre/contract/survey';
 import { once } from '@cadastre/core/collections';
@@ -12,7 +12,7 @@ import type { Difference, Drift } from '../drift/degree.ts';
 import type { Entry } from '../entry.ts';
 import { doubtfulNames } from './doubtful-names.ts';
 import type { Marks } from './marks.ts';
-import { folderMasker, WITHHELD, wordMasker } from './text.ts';
+import { folderMasker, namesAny, WITHHELD, wordMasker } from './text.ts';
 
 /**
  * Who is given something. The `operator` runs a command in the workspace, and could read the files themselves. A `member`
@@ -37,6 +37,8 @@ export class TablePrivacy {
     private readonly stored: Entry | undefined,
     readonly marks: Marks,
     readonly audience: Audience,
+    /** The names that any contract marks, since a rule can read other tables. */
+    private readonly everPersonal = (): readonly string[] => marks.personal,
   ) {
     const { columns = [], partitionKey = [], pathColumns = [] } = stored ?? {};
     const present = new Set(columns.map(({ name }) => fold(name)));
@@ -152,7 +154,13 @@ export class TablePrivacy {
     const fields = contract.fields.map(fieldOf);
     // A rule's own text, such as SQL, may quote any column.
     const unchecked = contract.unchecked?.map((rule) => (this.hasSecrets ? { ...rule, definition: undefined } : rule));
-    return { ...contract, fields, unchecked };
+    // The public is given no SQL, which may quote another table. Others get what names no personal column.
+    const isShown = ({ sql }: SqlRule): boolean =>
+      this.audience !== 'public' &&
+      !this.marks.problems.length &&
+      !namesAny(sql, [...this.withheld(), ...this.everPersonal()]);
+    const rules = contract.rules?.map((rule) => (isShown(rule) ? rule : { ...rule, sql: WITHHELD }));
+    return { ...contract, fields, unchecked, ...(rules && { rules }) };
   }
 
   survey(survey: Survey): Survey {

@@ -27,3 +27,11 @@ export function wordMasker(replacements: ReadonlyMap<string, string>): (text: st
   const word = new RegExp(String.raw`(?<!\w)(?:${anyOf([...replacements.keys()])})(?!\w)`, 'g');
   return (text) => text.replace(word, (found) => replacements.get(found) ?? WITHHELD);
 }
+
+/** Whether SQL may use one of some columns. It can quote a value of a column only beside its name. */
+export function namesAny(sql: string, columns: readonly string[]): boolean {
+  const spellings = columns.flatMap((name) => [name, name.replaceAll('"', '""')]);
+  return (
+    columns.length > 0 && new RegExp(String.raw`(?<!\w)(?:${anyOf(spellings)})(?!\w)|\bcolumns\s*\(|#\d`, 'i').test(sql)
+  );
+}

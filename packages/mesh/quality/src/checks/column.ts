@@ -11,15 +11,16 @@ import type { Field } from '@cadastre/contract/contract';
 import { isOfLogicalType, isTemporal } from '@cadastre/contract/logical-types';
 import { zoneNamed } from '@cadastre/contract/rules';
 import { type ColumnStats, type FileRecord, liveRows, type Survey } from '@cadastre/contract/survey';
-import { canonical, comparerOf, type Value } from '@cadastre/contract/values';
-import { sum } from '@cadastre/core/collections';
+import { canonical, compareScalars, parserOf, type Scalar, type Value } from '@cadastre/contract/values';
+import { once, sum } from '@cadastre/core/collections';
 import { sameName } from '@cadastre/core/text';
 import { UNTYPED } from '@cadastre/lake/files/reading';
 import { hasMisfits, respellingOf } from '@cadastre/lake/files/text/respelling';
-import type { Dialect } from '@cadastre/lake/query/dialect';
+import { type Dialect, DUCKDB } from '@cadastre/lake/query/dialect';
 import { identifier, typeName } from '@cadastre/lake/query/quote';
 import { mergeTypes } from '@cadastre/lake/survey/merge-types';
 import { formatsOf } from '@cadastre/lake/tables/formats';
+import type { FileCounts } from './cause.ts';
 import { fitsType, KEPT_AS_TEXT, strictCast } from './fits.ts';
 import { checkedType } from './logical.ts';
 import { storedType } from './stored-type.ts';
@@ -31,6 +32,26 @@ interface Holder {
   readonly type: string;
   readonly stats: ColumnStats | null;
 }
+
+/** What it takes to write a condition on a column. */
+export type ColumnSql = Pick<StoredColumn, 'field' | 'raw' | 'value' | 'text' | 'type' | 'zone' | 'dialect'>;
+
+/** A field in a table that has it as this column, which needs no converting. */
+export function plainColumn({ field, zone }: StoredColumn, { name, type }: Column): ColumnSql {
+  const raw = identifier(name);
+  return {
+    field,
+    zone,
+    type,
+    raw,
+    value: raw,
+    text: type === 'VARCHAR' ? raw : DUCKDB.text(raw, type),
+    dialect: DUCKDB,
+  };
+}
+
+/** Bounds on the values in one file. */
+export type Extent = readonly [least: Scalar, greatest: Scalar];
 
 /** A contract's field as a table's files have it. Nothing is assumed of the files that they do not show. */
 export class StoredColumn {
@@ -130,25 +151,59 @@ export class StoredColumn {
     return sum(this.holders, ({ file }) => liveRows(file));
   }
 
-  /** The nulls in those files, if every footer counts them. */
-  get nulls(): number | undefined {
-    const counts = this.filled().map(({ file, stats, type }) => {
+  /** The nulls in each of those files, if every footer counts them. */
+  get nullsByFile(): FileCounts | undefined {
+    if (this.isRespelled) return undefined;
+    const counts = new Map<FileRecord, number>();
+    for (const { file, stats, type } of this.filled()) {
       const nulls = isNested(type) ? null : (stats?.[2] ?? null);
-      return nulls === file.rows ? liveRows(file) : nulls;
-    });
-    return counts.includes(null) || this.isRespelled ? undefined : sum(counts, Number);
+      if (nulls === null) return undefined;
+      counts.set(file, nulls === file.rows ? liveRows(file) : nulls);
+    }
+    return counts;
+  }
+
+  get nulls(): number | undefined {
+    const counts = this.nullsByFile;
+    return counts && sum(counts.values(), Number);
   }
 
   /** The least and greatest value, if every footer has them. Floats have none that hold, for those leave NaN out. */
   get bounds(): readonly [string, string] | undefined {
-    if (this.value !== this.raw || !['integer', 'decimal', 'date', 'timestamp'].includes(kindOf(this.type)))
-      return undefined;
-    const holders = this.filled().filter(({ file, stats }) => stats?.[2] !== file.rows);
-    const all = holders.flatMap(({ type, stats }) => (type === this.type && stats ? [stats[0], stats[1]] : [null]));
-    const sorted = all.sort(comparerOf(this.type));
-    const [least, greatest] = [sorted[0], sorted.at(-1)];
-    return least && greatest ? [least, greatest] : undefined;
+    return kindOf(this.type) === 'float' ? undefined : this.boundsBesideNan;
   }
+
+  /** The same, also of floats. */
+  get boundsBesideNan(): readonly [string, string] | undefined {
+    if (this.value !== this.raw || !(isNumeric(this.type) || ['date', 'timestamp'].includes(kindOf(this.type))))
+      return undefined;
+    const parse = parserOf(this.type);
+    let [least, greatest]: ({ text: string; scalar: Scalar } | undefined)[] = [];
+    for (const { type, stats } of this.withValues()) {
+      for (const text of type === this.type && stats ? [stats[0], stats[1]] : [null]) {
+        const scalar = text === null ? undefined : parse(text);
+        if (text === null || scalar === undefined) return undefined;
+        if (!least || compareScalars(scalar, least.scalar) < 0) least = { text, scalar };
+        if (!greatest || compareScalars(scalar, greatest.scalar) > 0) greatest = { text, scalar };
+      }
+    }
+    return least && greatest && [least.text, greatest.text];
+  }
+
+  /** The files that may hold a value, each with bounds that hold for all of them if it has such. */
+  readonly extents = once((): ReadonlyMap<FileRecord, Extent | undefined> => {
+    const parse = parserOf(this.type);
+    const isOrdered = this.value === this.raw && kindOf(this.type) !== 'float';
+    const extentOf = ({ type, stats }: Holder): Extent | undefined => {
+      const isAlike = type === this.type || [type, this.type].every((one) => kindOf(one) === 'integer');
+      if (!isOrdered || !isAlike || !stats || stats[0] === null || stats[1] === null) return undefined;
+      const [least, greatest] = [parse(stats[0]), parse(stats[1])];
+      return least === undefined || greatest === undefined ? undefined : [least, greatest];
+    };
+    // What counts as null in text depends on the type that it is read as.
+    const holders = this.isText && !isOrdered ? this.filled() : this.withValues();
+    return new Map(holders.map((holder) => [holder.file, extentOf(holder)]));
+  });
 
   /** The same where rows have those very values, which they may not once some are deleted. */
   get extremes(): readonly [string, string] | undefined {
@@ -181,6 +236,10 @@ export class StoredColumn {
       type: isTyped ? type : 'VARCHAR',
       stats: [value ?? null, value ?? null, value === null ? file.rows : 0],
     };
+  }
+
+  private withValues(): Holder[] {
+    return this.filled().filter(({ file, stats }) => stats?.[2] !== file.rows);
   }
 
   private filled(): Holder[] {

@@ -5,16 +5,17 @@ import {
   type Relationship,
   type Rule,
   type Severity,
+  type SqlRule,
   tableTypeOf,
 } from '@cadastre/contract/contract';
-import { columnsText, targetText } from '@cadastre/contract/table-rules';
+import { columnsText, requiredFieldsOf, targetText, uniqueKeysOf } from '@cadastre/contract/table-rules';
 import { distinct } from '@cadastre/core/collections';
 import { type Check, type CheckKind, idOf } from './model.ts';
 import { uncheckedRules } from './unchecked.ts';
 
-export type FieldKind = Exclude<CheckKind, 'relationship' | 'row_count_drop' | 'deprecation' | 'rule'>;
+export type ValueKind = Extract<CheckKind, 'null_rate' | 'unique' | 'range' | 'enum' | 'pattern'>;
 
-export type ValueKind = Exclude<FieldKind, 'schema' | 'freshness'>;
+export type FieldKind = ValueKind | 'schema' | 'freshness';
 
 const VALUE_KINDS: readonly ValueKind[] = ['null_rate', 'unique', 'range', 'enum', 'pattern'];
 
@@ -22,6 +23,10 @@ const VALUE_KINDS: readonly ValueKind[] = ['null_rate', 'unique', 'range', 'enum
 export type Derived = { readonly check: Check } & (
   | { readonly on: 'files' | 'rows' }
   | { readonly on: 'field'; readonly kind: FieldKind; readonly field: Field }
+  | { readonly on: 'required field'; readonly field: Field; readonly path: string }
+  | { readonly on: 'key'; readonly columns: readonly string[] }
+  | { readonly on: 'row count'; readonly limits: NonNullable<Contract['row_count']> }
+  | { readonly on: 'sql'; readonly rule: SqlRule }
   | { readonly on: 'relationship'; readonly relationship: Relationship }
   | { readonly on: 'nothing'; readonly message: string }
 );
@@ -72,7 +77,7 @@ function numbered(derived: readonly Derived[]): Derived[] {
 
 /** Every check that follows from a contract. It depends on no data, so none can go missing when data does. */
 export function deriveChecks(contract: Contract): Derived[] {
-  const { entity, fields, freshness, relationships = [] } = contract;
+  const { entity, fields, freshness, relationships = [], row_count: limits, rules = [] } = contract;
   const check = (
     kind: CheckKind,
     column: string | null,
@@ -95,7 +100,22 @@ export function deriveChecks(contract: Contract): Derived[] {
       }),
     ),
   );
+  for (const field of fields) {
+    for (const { path, severity } of distinct(requiredFieldsOf(field), ({ path }) => path))
+      derived.push({
+        on: 'required field',
+        field,
+        path,
+        check: { ...check('null_rate', field.name, 0, severity), target: path },
+      });
+  }
   derived.push({ on: 'files', check: check('schema', null, 0) });
+  const keyed = new Set(derived.map((one) => idOf(one.check)));
+  for (const { columns, severity } of distinct(uniqueKeysOf(contract))) {
+    const own = check('unique', columnsText(columns), 0, severity);
+    derived.push({ on: 'key', columns, check: keyed.has(idOf(own)) ? { ...own, target: 'key' } : own });
+    keyed.add(idOf(own));
+  }
   for (const relationship of distinct(relationships)) {
     const { source_column, severity } = relationship;
     const target = targetText(relationship);
@@ -113,6 +133,14 @@ export function deriveChecks(contract: Contract): Derived[] {
     derived.push({ on: 'field', kind: 'freshness', field: field ?? missing, check: own });
   }
   if (tableTypeOf(contract) === 'event') derived.push({ on: 'rows', check: check('row_count_drop', null, null) });
+  if (limits)
+    derived.push({
+      on: 'row count',
+      limits,
+      check: check('row_count', null, limits.min ?? limits.max ?? null, limits.severity),
+    });
+  for (const rule of rules)
+    derived.push({ on: 'sql', rule, check: { ...check('sql', null, 0, rule.severity), target: rule.name } });
   for (const { rule, column, severity, message } of uncheckedRules(contract))
     derived.push({ on: 'nothing', message, check: { ...check('rule', column ?? null, null, severity), target: rule } });
   return numbered(derived);

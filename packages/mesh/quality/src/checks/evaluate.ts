@@ -1,54 +1,31 @@
-import type { Contracts, Entity, Target } from '@cadastre/catalog/contracts/contracts';
-import type { Router } from '@cadastre/catalog/router';
-import { findColumn } from '@cadastre/contract/columns';
+import type { Entity, Target } from '@cadastre/catalog/contracts/contracts';
+import { declaredBy } from '@cadastre/catalog/contracts/descriptions';
+import { type Column, findColumn } from '@cadastre/contract/columns';
 import type { Field, Relationship } from '@cadastre/contract/contract';
-import { columnsIn } from '@cadastre/contract/table-rules';
-import type { Value } from '@cadastre/contract/values';
+import { columnsIn, columnsText, targetText } from '@cadastre/contract/table-rules';
 import { at } from '@cadastre/core/collections';
 import { StorageError } from '@cadastre/core/errors';
-import { count, grouped, sameName } from '@cadastre/core/text';
+import { sameName } from '@cadastre/core/text';
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import { damageBehind } from '@cadastre/lake/query/damage';
-import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
+import { engineFailure } from '@cadastre/lake/query/engine';
+import { localRows } from '@cadastre/lake/query/row-source';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
 import { formatsOf } from '@cadastre/lake/tables/formats';
+import type { StoredColumn } from './column.ts';
+import { type Context, withoutTable } from './context.ts';
 import { type Derived, deriveChecks } from './derive.ts';
 import { ageless, freshnessProbe } from './freshness.ts';
-import { type CheckResult, notEvaluated, type Probe, passedIf, settled, type Verdict } from './model.ts';
-import type { Opened, Unopened } from './open.ts';
+import { type CheckResult, notEvaluated, type Probe, settled, type Verdict } from './model.ts';
+import type { Unopened } from './open.ts';
 import { orphans } from './relationship.ts';
+import { requiredFieldProbe } from './required-fields.ts';
 import { withRoundingWarning } from './rounding.ts';
+import { rowCount, rowDrop } from './row-counts.ts';
 import { valueProbe } from './rules.ts';
 import { absentColumn, filesVerdict, schemaProbe, uncheckedMembers } from './schema.ts';
 import { TableReader } from './table-reader.ts';
-
-export interface Context {
-  readonly contracts: Pick<Contracts, 'target'>;
-  /** Which columns of a table may not be quoted. */
-  readonly policy: {
-    table(target: Target): {
-      withholds(column: string): boolean;
-      readonly marks: { readonly personal: readonly string[] };
-    };
-  };
-  readonly engine: Engine;
-  readonly now: Date;
-  open(target: Target): Promise<Opened>;
-  /** Chooses the engine that scans a table. */
-  readonly route: Router;
-  /** The rows that an entity had at its last good run. */
-  baseline(entity: string): number | undefined;
-  /** The rows that a product has dropped on purpose. */
-  droppedRows(entity: Entity): number | undefined;
-  /** Gathers the refusals of tables that a check needed and that can be read only in part. */
-  readonly partial: Set<string>;
-}
-
-function withoutTable({ partial }: Context, { state, message }: Unopened): Verdict {
-  if (state !== 'partial') return notEvaluated(state === 'unreachable' ? 'unreachable' : 'no_table', message);
-  partial.add(message);
-  return notEvaluated('unreadable', message);
-}
+import { keyProbe } from './unique.ts';
 
 async function damageIn({ table }: TableReader, error: unknown): Promise<Unopened | undefined> {
   const damage = await damageBehind(error, table, await fileIndexOf(table.survey).all());
@@ -71,62 +48,89 @@ function withMarks(field: Field, target: Target, { policy }: Context): Field {
   return policy.table(target).withholds(field.name) ? { ...field, is_pii: true } : field;
 }
 
+/** A reference table's text has its contract's types in `cadastre sql`. */
+function queriedColumns({ survey }: Surveyed, { entry, declaration }: Target): readonly Column[] | undefined {
+  const contract = formatsOf(survey).file.isText ? declaration?.contract : undefined;
+  return entry?.columns ?? (contract && declaredBy(contract));
+}
+
 async function readerOf(
   context: Context,
   table: Surveyed,
-  { entry }: Target,
+  target: Target,
   fields: readonly Field[],
 ): Promise<TableReader> {
+  const { entry, declaration } = target;
   const source = await context.route([{ ...table, entry }]);
-  return new TableReader(context.engine, table, source, await fileIndexOf(table.survey).all(), fields);
+  const name = entry?.name ?? declaration?.outline.entity ?? '';
+  const checked = {
+    ...table,
+    name,
+    files: await fileIndexOf(table.survey).all(),
+    queried: queriedColumns(table, target),
+  };
+  return new TableReader(context.engine, checked, source, fields, context.cache);
 }
 
-/** Rows that a product dropped on purpose count as if they were still there. */
-function rowCount(entity: string, kept: number, baseline: number | undefined, dropped = 0): Verdict {
-  const rows = kept + dropped;
-  const found = count(rows, 'row') + (dropped ? `, counting ${grouped(dropped)} that were dropped on purpose` : '');
-  const message =
-    baseline === undefined
-      ? `${found}; the first run, which sets the baseline`
-      : rows >= baseline
-        ? `${found}; the last good run had ${grouped(baseline)}`
-        : `${found}, down from ${grouped(baseline)}. If that is right, run "cadastre accept-drop ${entity}"`;
-  return { status: passedIf(rows >= (baseline ?? 0)), observed: rows, threshold: baseline ?? null, message };
+/** The columns of these names, or the first name that no file has. */
+function columnsOf(reader: TableReader, names: readonly string[]): StoredColumn[] | string {
+  return names.find((name) => !reader.column(name)) ?? names.flatMap((name) => reader.column(name) ?? []);
 }
 
 async function relationshipVerdict(context: Context, entity: Entity, reader: TableReader, link: Relationship) {
-  const { target_table } = link;
-  const [[source_column = '', more], [target_column = '']] = [
-    columnsIn(link.source_column),
-    columnsIn(link.target_column),
-  ];
-  if (more) return notEvaluated('unsupported', 'no check runs a relationship of several columns');
-  const column = reader.column(source_column);
-  if (!column) return notEvaluated('no_column', `no file has the column ${source_column}`);
+  const { source_column, target_table } = link;
+  const columns = columnsOf(reader, columnsIn(source_column));
+  if (typeof columns === 'string') return notEvaluated('no_column', `no file has the column ${columns}`);
   const target = context.contracts.target(target_table);
   if (!target) return notEvaluated('no_table', `no entity or asset is named ${target_table}`);
   const opened = await context.open(target);
   if (opened.state !== 'open') return withoutTable(context, opened);
 
   const { survey } = opened;
-  const isText = formatsOf(survey).file.isText || survey.partitionKey.some((name) => sameName(name, target_column));
-  const field: Field = target.declaration?.contract?.fields.find(({ name }) => sameName(name, target_column)) ?? {
-    name: target_column,
-    data_type: (!isText && findColumn(survey.columns, target_column)?.type) || column.field.data_type,
-    is_nullable: true,
-  };
-  const other = await readerOf(context, opened, target, [withMarks(field, target, context)]);
-  const theirs = other.column(target_column);
-  if (!theirs) return notEvaluated('no_column', `no file of ${target_table} has the column ${target_column}`);
+  const names = columnsIn(link.target_column);
+  const fields = names.map((wanted, i) => {
+    const isText = formatsOf(survey).file.isText || survey.partitionKey.some((name) => sameName(name, wanted));
+    const field: Field = target.declaration?.contract?.fields.find(({ name }) => sameName(name, wanted)) ?? {
+      name: wanted,
+      data_type: (!isText && findColumn(survey.columns, wanted)?.type) || at(columns, i).field.data_type,
+      is_nullable: true,
+    };
+    return withMarks(field, target, context);
+  });
+  const other = await readerOf(context, opened, target, fields);
+  const theirs = columnsOf(other, names);
+  if (typeof theirs === 'string')
+    return notEvaluated('no_column', `no file of ${target_table} has the column ${theirs}`);
   return orphans(
     link,
-    { name: `${entity.contract.entity}.${source_column}`, reader, column },
-    { name: `${target_table}.${target_column}`, reader: other, column: theirs },
+    { name: `${entity.contract.entity}.${columnsText(source_column)}`, reader, columns },
+    { name: targetText(link), reader: other, columns: theirs },
   ).catch(async (error) => {
     const damaged = await damageIn(other, error);
     if (!damaged) throw error;
     return withoutTable(context, damaged);
   });
+}
+
+/** Runs a probe in a scan of its own on this machine, where the table's scan is on another engine. */
+function onThisMachine(
+  context: Context,
+  reader: TableReader,
+  field: Field,
+  probeOn: (local: TableReader) => Probe,
+): Probe {
+  if (reader.isLocal) return probeOn(reader);
+  const { engine, cache } = context;
+  const local = new TableReader(engine, reader.table, localRows(engine, [reader.table]), [field], cache);
+  const { aggregates, conclude } = probeOn(local);
+  return { aggregates: [], conclude: async () => conclude(await local.scan(aggregates)) };
+}
+
+/** Why a check on the values of some columns has none to look at. */
+function withoutValues(reader: TableReader, names: readonly string[]): Probe | undefined {
+  const columns = columnsOf(reader, names);
+  if (typeof columns === 'string') return settled(notEvaluated('no_column', `no file has ${columns}`));
+  return reader.table.survey.rows === 0 ? settled(notEvaluated('empty', 'the table is empty')) : undefined;
 }
 
 async function probeOf(context: Context, entity: Entity, reader: TableReader, derived: Derived): Promise<Probe> {
@@ -138,7 +142,23 @@ async function probeOf(context: Context, entity: Entity, reader: TableReader, de
     case 'nothing':
       return settled(notEvaluated('unsupported', derived.message));
     case 'rows':
-      return settled(rowCount(name, survey.rows, context.baseline(name), context.droppedRows(entity)));
+      return settled(rowDrop(name, survey.rows, context.baseline(name), context.droppedRows(entity)));
+    case 'row count':
+      return settled(rowCount(survey.rows, derived.limits));
+    case 'key':
+      return (
+        withoutValues(reader, derived.columns) ?? keyProbe(columnsOf(reader, derived.columns) as StoredColumn[], reader)
+      );
+    case 'required field': {
+      const { field, path } = derived;
+      const probeOn = (local: TableReader): Probe =>
+        requiredFieldProbe(local.column(field.name) as StoredColumn, local, path);
+      return withoutValues(reader, [field.name]) ?? onThisMachine(context, reader, field, probeOn);
+    }
+    case 'sql': {
+      const { sqlRuleVerdict } = await import('./sql-rule.ts');
+      return { aggregates: [], conclude: () => sqlRuleVerdict(context, entity, reader.table.name, derived.rule) };
+    }
     case 'relationship':
       return { aggregates: [], conclude: () => relationshipVerdict(context, entity, reader, derived.relationship) };
   }
@@ -148,8 +168,8 @@ async function probeOf(context: Context, entity: Entity, reader: TableReader, de
     return column ? withRoundingWarning(schemaProbe(column, reader), column) : settled(absentColumn(field, survey));
   if (!column && kind === 'freshness' && check.column !== null && survey.rows > 0)
     return settled(ageless(`no file has ${field.name}`));
-  if (!column) return settled(notEvaluated('no_column', `no file has ${field.name}`));
-  if (survey.rows === 0) return settled(notEvaluated('empty', 'the table is empty'));
+  const unread = withoutValues(reader, [field.name]);
+  if (!column || unread) return unread as Probe;
   if (kind === 'freshness') return freshnessProbe(column, reader, Number(check.threshold), context.now);
   return valueProbe(kind, column, reader);
 }
@@ -163,8 +183,7 @@ async function verdictsOn(context: Context, entity: Entity, reader: TableReader,
   let broken: Verdict | undefined;
   for (const { aggregates, conclude } of probes) {
     try {
-      const answers = shared ?? (await reader.scan(aggregates));
-      verdicts.push(await conclude(aggregates.map((aggregate): Value => answers.get(aggregate) ?? null)));
+      verdicts.push(await conclude(shared?.splice(0, aggregates.length) ?? (await reader.scan(aggregates))));
     } catch (error) {
       const damaged = await damageIn(reader, error);
       if (damaged) return checks.map((derived) => verdictWithout(context, damaged, derived));
@@ -187,8 +206,9 @@ function verdictWithout(context: Context, table: Unopened, derived: Derived): Ve
   const isFailure = state === 'absent' || state === 'broken' || state === 'partial';
   if (on === 'files' && isFailure) return { status: 'failed', observed: unread, message };
   if (state === 'partial') return notEvaluated('unreadable', 'the table can be read only in part');
+  if (derived.on === 'row count' && state === 'absent') return rowCount(0, derived.limits);
   const baseline = context.baseline(entity);
-  return on === 'rows' && state === 'absent' && baseline ? rowCount(entity, 0, baseline) : withoutTable(context, table);
+  return on === 'rows' && state === 'absent' && baseline ? rowDrop(entity, 0, baseline) : withoutTable(context, table);
 }
 
 /** Runs an entity's checks. Those on single columns share one scan, or are answered from footers. */
@@ -199,7 +219,12 @@ export async function evaluate(
 ): Promise<CheckResult[]> {
   const fields = entity.contract.fields.map((field) => withMarks(field, entity, context));
   const table = await context.open({ declaration: entity, entry: entity.entry });
-  const resultOf = ({ check }: Derived, verdict: Verdict) => ({ ...check, ...verdict, samples: verdict.samples ?? [] });
+  const resultOf = ({ check }: Derived, { cause, ...verdict }: Verdict): CheckResult => ({
+    ...check,
+    ...verdict,
+    samples: verdict.samples ?? [],
+    ...(cause && verdict.status === 'failed' && { cause }),
+  });
   if (table.state !== 'open')
     return deriveChecks({ ...entity.contract, fields })
       .filter(isWanted)

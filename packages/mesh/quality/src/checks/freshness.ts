@@ -4,8 +4,8 @@ import { at } from '@cadastre/core/collections';
 import { count, grouped } from '@cadastre/core/text';
 import { literal } from '@cadastre/lake/query/quote';
 import type { StoredColumn } from './column.ts';
-import { type Probe, passedIf, type Verdict } from './model.ts';
-import { countOf, type TableReader } from './table-reader.ts';
+import { type Aggregate, type Probe, passedIf, type Verdict } from './model.ts';
+import type { TableReader } from './table-reader.ts';
 import { isoTimesOf, NONE, type Times, timesOf } from './times.ts';
 
 const MINUTE_MS = 60_000;
@@ -44,6 +44,10 @@ async function newestOf({ engine }: TableReader, zone: string, maxima: readonly 
 
 const listed = ({ zoned, local, day }: Times): string[] => [zoned, local, day];
 
+/** Of the instants, local times and days. */
+const maximaOf = ({ field }: StoredColumn, times: readonly string[]): Aggregate[] =>
+  times.map((max, i) => ({ max, type: i === 0 ? TIMESTAMPTZ : 'TIMESTAMP', isPersonal: field.is_pii }));
+
 const unreadIn = ({ raw }: StoredColumn, times: readonly string[]): string =>
   `${raw} IS NOT NULL AND ${times.map((time) => `${time} IS NULL`).join(' AND ')}`;
 
@@ -70,25 +74,26 @@ async function closeReading(column: StoredColumn, reader: TableReader, latest: r
     return time === NONE ? 'false' : `${time} > ${bound}`;
   });
   const [isFuture, isUnread] = [`(${tests.join(' OR ')})`, unreadIn(column, times)];
-  const maxima = times.map((time, i) => `max(CASE WHEN NOT (${tests[i]}) THEN ${time} END)`);
-  const answers = await reader.scan([...maxima, countOf(isFuture), countOf(isUnread)]);
-  const ignored = async (condition: string, what: string): Promise<Ignored | undefined> => {
-    const found = Number(answers.get(countOf(condition)));
+  // What is in the future changes with the clock, so the cache cannot answer it. It is asked only if there is any.
+  const answers = await reader.scan([...maximaOf(column, times), { count: isUnread }]);
+  const newest = await newestOf(reader, zone, answers.slice(0, times.length), latest);
+  const past = times.map((time, i) => `CASE WHEN NOT (${tests[i]}) THEN ${time} END`);
+  const without = newest.isAhead ? await reader.scan([...maximaOf(column, past), { count: isFuture }]) : undefined;
+  const { millis } = without ? await newestOf(reader, zone, without.slice(0, times.length), latest) : newest;
+  const ignored = async (found: number, condition: string, what: string): Promise<Ignored | undefined> => {
     if (found === 0) return undefined;
     const samples = await reader.samples(column, condition);
     const example = samples[0] === undefined ? '' : `, such as "${samples[0]}"`;
     return { text: `${count(found, `${read.type} value`)} ${what}${example}`, samples };
   };
-  const { millis } = await newestOf(
-    reader,
-    zone,
-    maxima.map((maximum) => answers.get(maximum) ?? null),
-    latest,
-  );
   return {
     millis,
-    future: await ignored(isFuture, `in the future${all.local === NONE ? '' : ` (is its zone ${zone}?)`} cannot count`),
-    unread: await ignored(isUnread, 'cannot be read as a time'),
+    future: await ignored(
+      Number(without?.at(-1) ?? 0),
+      isFuture,
+      `in the future${all.local === NONE ? '' : ` (is its zone ${zone}?)`} cannot count`,
+    ),
+    unread: await ignored(Number(answers.at(-1)), isUnread, 'cannot be read as a time'),
   };
 }
 
@@ -131,6 +136,6 @@ export function freshnessProbe(column: StoredColumn, reader: TableReader, limit:
     return verdictOn(isSettled ? first : await closeReading(column, reader, latest), column, limit, now);
   };
   if (!bounds || !['date', 'timestamp'].includes(kindOf(read.type)))
-    return { aggregates: [...times.map((time) => `max(${time})`), countOf(unreadIn(column, times))], conclude };
+    return { aggregates: [...maximaOf(column, times), { count: unreadIn(column, times) }], conclude };
   return { aggregates: [], conclude: () => conclude(times.map((time) => (time === NONE ? null : bounds[1]))) };
 }

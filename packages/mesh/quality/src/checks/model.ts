@@ -2,6 +2,13 @@ import { SEVERITIES, type Severity } from '@cadastre/contract/contract';
 import type { Value } from '@cadastre/contract/values';
 import { fold } from '@cadastre/core/text';
 
+/** The checks that need no contract. */
+export const ANOMALY_KINDS = ['missing_partition', 'partition_size', 'table_size', 'null_jump'] as const;
+
+export type AnomalyKind = (typeof ANOMALY_KINDS)[number];
+
+export const isAnomaly = (kind: string): boolean => ANOMALY_KINDS.some((one) => one === kind);
+
 export type CheckKind =
   | 'schema'
   | 'null_rate'
@@ -11,9 +18,12 @@ export type CheckKind =
   | 'pattern'
   | 'relationship'
   | 'freshness'
+  | 'row_count'
   | 'row_count_drop'
+  | 'sql'
   | 'deprecation'
-  | 'rule';
+  | 'rule'
+  | AnomalyKind;
 
 export type CheckStatus = 'passed' | 'failed' | 'not_evaluated';
 
@@ -23,14 +33,27 @@ export type Reason = 'empty' | 'no_values' | 'no_column' | 'no_table' | 'unreada
 /** A promise of a contract that data can break. */
 export interface Check {
   readonly entity: string;
-  /** Null for a check on the whole table. */
+  /** Null for a check on the whole table. Several columns are written `(a, b)`. */
   readonly column: string | null;
   readonly kind: CheckKind;
-  /** The other end of a relationship, as `table.column`, or the name of a rule that no check runs. */
+  /** The other end of a relationship, as `table.column`; a rule's name; a field in a nested column; or an anomaly's period. */
   readonly target?: string;
   readonly severity: Severity;
   /** A type, a share of nulls, minutes, or a count of offending rows. */
   readonly threshold: number | string | null;
+}
+
+/** Where a failure's rows are. The lists begin with those that have most of them, and are cut short. */
+export interface Cause {
+  /** As in SQL. It is the other table for a relationship of one to many. */
+  readonly table: string;
+  readonly partitions: readonly string[];
+  readonly partitionCount: number;
+  /** Below the table's root. */
+  readonly files: readonly string[];
+  readonly fileCount: number;
+  /** For `cadastre sql`: it gives the offending rows. */
+  readonly query?: string;
 }
 
 export interface Verdict {
@@ -44,6 +67,9 @@ export interface Verdict {
   readonly warning?: string;
   /** A few offending values. Never any of a personal column. */
   readonly samples?: readonly string[];
+  readonly cause?: Cause;
+  /** The range that a table's own past gives an anomaly check. */
+  readonly expected?: { readonly min: number; readonly max: number };
 }
 
 export type CheckResult = Check & Verdict & { readonly samples: readonly string[] };
@@ -53,11 +79,23 @@ export type OwnedResult = CheckResult & {
   readonly owner: string | null;
   /** Of a product's package. */
   readonly version: string | null;
+  /** Of a failure, the tables that are made from its table, nearest first. */
+  readonly downstream?: readonly { readonly name: string; readonly owner: string | null }[];
 };
+
+/** Something that can be worked out for each file alone, so that only new files need reading. */
+export type Aggregate =
+  | {
+      /** The condition of the rows to count. */
+      readonly count: string;
+      /** An aggregate that is cheaper than the count, and true if any row meets the condition. */
+      readonly any?: string;
+    }
+  | { readonly max: string; readonly type: string; readonly isPersonal?: boolean };
 
 /** What a check needs of the table's one scan, and how it reads the answers. */
 export interface Probe {
-  readonly aggregates: readonly string[];
+  readonly aggregates: readonly Aggregate[];
   conclude(answers: readonly Value[]): Verdict | Promise<Verdict>;
 }
 

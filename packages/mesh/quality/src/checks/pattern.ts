@@ -1,12 +1,13 @@
 import { createContext, Script } from 'node:vm';
 import { compiled, FORMAT_PATTERNS, syntaxMistake } from '@cadastre/contract/patterns';
-import { sum } from '@cadastre/core/collections';
+import type { FileRecord } from '@cadastre/contract/survey';
+import { at, sum } from '@cadastre/core/collections';
 import { clipped } from '@cadastre/core/text';
 import { DUCKDB } from '@cadastre/lake/query/dialect';
 import type { StoredColumn } from './column.ts';
 import { type Probe, settled, type Verdict } from './model.ts';
-import { MOST_SAMPLES, type TableReader } from './table-reader.ts';
-import { offenderProbe, offenders } from './values.ts';
+import { FILE, MOST_SAMPLES, type TableReader } from './table-reader.ts';
+import { type Condition, offenderProbe, offenders } from './values.ts';
 
 /** Trino's engine backtracks and cannot be stopped, so it gets no pattern with more ways than this. */
 const MOST_WAYS = 1e6;
@@ -41,14 +42,24 @@ async function linearMatcher(source: string): Promise<Matcher> {
   return (texts) => texts.map((text) => regex.matcher(text).find());
 }
 
-/** Matches each distinct value on this machine. */
-function distinctProbe(column: StoredColumn, reader: TableReader, matchers: readonly Matcher[], what: string): Probe {
+/** Matches each distinct value on this machine. Files in which all matched are not read again. */
+function distinctProbe(
+  column: StoredColumn,
+  reader: TableReader,
+  matchers: readonly Matcher[],
+  what: string,
+  clauses?: string,
+): Probe {
   const conclude = async (): Promise<Verdict> => {
+    const question = reader.question('pattern', column.text, what);
+    const files = reader.unproven(question);
     // DuckDB's client drops a U+FEFF at the start of a text, so each has a character put before it.
-    const select = `SELECT '.' || ${column.text}, count(*) FROM ${await reader.relation()} WHERE ${column.raw} IS NOT NULL`;
+    const select = `SELECT '.' || ${column.text}, count(*), ${reader.isLocal ? `array_to_string(list(DISTINCT ${FILE}), ',')` : "''"}`;
+    const from = `FROM ${await reader.relation(files)} WHERE ${column.raw} IS NOT NULL`;
     const samples: string[] = [];
+    const counts = new Map<FileRecord, number>();
     let found = 0;
-    for await (const rows of reader.source.batches(`${select} GROUP BY 1 ORDER BY 1`)) {
+    for await (const rows of reader.source.batches(`${select} ${from} GROUP BY 1 ORDER BY 1`)) {
       const texts = rows.map(([text]) => String(text).slice(1));
       const verdicts = matchers.map((matcher) => matcher(texts));
       if (verdicts.includes(undefined)) {
@@ -57,11 +68,15 @@ function distinctProbe(column: StoredColumn, reader: TableReader, matchers: read
       }
       for (const [i, text] of texts.entries()) {
         if (verdicts.every((matches) => matches?.[i])) continue;
-        found += Number(rows[i]?.[1]);
+        const [, times, numbers] = at(rows, i);
+        found += Number(times);
+        for (const file of numbers ? numbers.split(',').map((number) => at(files, Number(number))) : [])
+          counts.set(file, (counts.get(file) ?? 0) + 1);
         if (samples.length < MOST_SAMPLES && !column.field.is_pii) samples.push(clipped(text, 200));
       }
     }
-    return offenders(found, what, samples);
+    reader.keepClean(question, counts);
+    return { ...offenders(found, what, samples), cause: reader.cause(counts, clauses) };
   };
   return { aggregates: [], conclude };
 }
@@ -77,7 +92,6 @@ export async function patternProbe(
   if (mistake) return settled({ status: 'failed', observed: null, message: mistake });
   const { re2Of } = await import('./re2.ts');
   const what = `not matching ${[pattern ?? [], format ? `the format ${format}` : []].flat().join(' and ')}`;
-  const { text, dialect } = column;
   const tests = await Promise.all(
     [pattern ?? [], format ? FORMAT_PATTERNS[format] : []].flat().map(async (written) => {
       const regex = compiled(written);
@@ -85,12 +99,16 @@ export async function patternProbe(
       // RE2 has limits of size, which only compiling the pattern shows.
       const isTaken = re2 && (await reader.engine.texts(`SELECT ${DUCKDB.matches("''", re2.source)}`).catch(() => {}));
       const source = isTaken ? re2.source : undefined;
-      const isSafe = dialect === DUCKDB || written !== pattern || (re2 !== undefined && re2.ways <= MOST_WAYS);
-      return { regex, source, sql: source !== undefined && isSafe ? dialect.matches(text, source) : undefined };
+      const isSafe = reader.isLocal || written !== pattern || (re2 !== undefined && re2.ways <= MOST_WAYS);
+      return { regex, source, isSafe };
     }),
   );
-  if (tests.every(({ sql }) => sql))
-    return offenderProbe(column, reader, `NOT (${tests.map(({ sql }) => sql).join(' AND ')})`, what);
+  const sources = tests.flatMap(({ source }) => source ?? []);
+  const isUnmatched: Condition = ({ text, dialect }) =>
+    `NOT (${sources.map((source) => dialect.matches(text, source)).join(' AND ')})`;
+  const isTranslated = sources.length === tests.length;
+  if (isTranslated && tests.every(({ isSafe }) => isSafe)) return offenderProbe(column, reader, isUnmatched, what);
   const matchers = tests.map(({ regex, source }) => (source ? linearMatcher(source) : scriptedMatcher(regex)));
-  return distinctProbe(column, reader, await Promise.all(matchers), what);
+  const clauses = isTranslated ? `WHERE ${isUnmatched(reader.queried(column))}` : undefined;
+  return distinctProbe(column, reader, await Promise.all(matchers), what, clauses);
 }

@@ -6,7 +6,10 @@ import { hasOwnCheck, kindOfRule, type ValueKind } from './derive.ts';
 import { notEvaluated, type Probe, passedIf, settled, type Verdict } from './model.ts';
 import { patternProbe } from './pattern.ts';
 import type { TableReader } from './table-reader.ts';
-import { enumProbe, missingProbe, nullProbe, rangeProbe, uniqueProbe } from './values.ts';
+import { keyProbe } from './unique.ts';
+import { enumProbe, missingProbe, nullProbe, rangeProbe } from './values.ts';
+
+const uniqueProbe = (column: StoredColumn, reader: TableReader): Probe => keyProbe([column], reader);
 
 const OWN = { null_rate: nullProbe, unique: uniqueProbe, range: rangeProbe, enum: enumProbe, pattern: patternProbe };
 
@@ -15,8 +18,8 @@ const MISSING = [null, ''];
 
 function counter(column: StoredColumn, reader: TableReader, { metric, values, pattern }: Rule): Probe | Promise<Probe> {
   if (metric === 'duplicateValues') return uniqueProbe(column, reader);
-  if (metric === 'nullValues') return missingProbe(column, [null]);
-  if (metric === 'missingValues') return missingProbe(column, values ?? MISSING);
+  if (metric === 'nullValues') return missingProbe(column, reader, [null]);
+  if (metric === 'missingValues') return missingProbe(column, reader, values ?? MISSING);
   return values ? enumProbe(column, reader, values) : patternProbe(column, reader, { pattern });
 }
 
@@ -36,6 +39,7 @@ function judged(verdict: Verdict, rule: Rule, rows: number): Verdict {
     threshold: most / scale,
     message: `${verdict.message}; ${allowed} allowed`,
     samples: holds ? [] : verdict.samples,
+    cause: verdict.cause,
   };
 }
 

@@ -1,15 +1,16 @@
 import { isNested } from '@cadastre/contract/columns';
 import type { Field, Unchecked } from '@cadastre/contract/contract';
-import type { Survey } from '@cadastre/contract/survey';
+import { type FileRecord, liveRows, type Survey } from '@cadastre/contract/survey';
 import { distinct } from '@cadastre/core/collections';
 import { nearest } from '@cadastre/core/suggest';
 import { count, few, fold, sameName } from '@cadastre/core/text';
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import { UNTYPED } from '@cadastre/lake/files/reading';
 import type { StoredColumn } from './column.ts';
+import { misfitIn } from './coverage.ts';
 import { fitsField } from './logical.ts';
-import { type Probe, passedIf, settled, type Verdict } from './model.ts';
-import { countOf, type TableReader } from './table-reader.ts';
+import { type Cause, type Probe, passedIf, settled, type Verdict } from './model.ts';
+import type { TableReader } from './table-reader.ts';
 
 const pathsOf = (files: readonly { readonly path: string }[]): string =>
   few(
@@ -36,12 +37,20 @@ export function schemaProbe(column: StoredColumn, reader: TableReader): Probe {
   const types = distinct(holders, ({ type }) => type).filter(({ type }) => type !== UNTYPED);
   const observed = types.map(({ type }) => type).join(', ') || declared;
   const missing = lacking.length > 0 && `missing from ${count(lacking.length, 'file')}: ${pathsOf(lacking)}`;
+  const causeIn = (files: readonly FileRecord[]): Cause =>
+    reader.cause(new Map(files.map((file) => [file, Math.max(1, liveRows(file))])));
   if (missing && !is_nullable)
-    return settled({ status: 'failed', observed: 'absent', message: `required, but ${missing}` });
+    return settled({
+      status: 'failed',
+      observed: 'absent',
+      message: `required, but ${missing}`,
+      cause: causeIn(lacking),
+    });
   const wrong = isText ? [] : holders.filter(({ type }) => !fitsField(type, field));
   if (wrong[0]) {
-    const message = `${wrong[0].type}, not ${declared}, in ${count(wrong.length, 'file')}: ${pathsOf(wrong.map(({ file }) => file))}`;
-    return settled({ status: 'failed', observed, message });
+    const files = wrong.map(({ file }) => file);
+    const message = `${wrong[0].type}, not ${declared}, in ${count(files.length, 'file')}: ${pathsOf(files)}`;
+    return settled({ status: 'failed', observed, message, cause: causeIn(files) });
   }
   const read =
     column.rows === 0
@@ -50,17 +59,21 @@ export function schemaProbe(column: StoredColumn, reader: TableReader): Probe {
   const message = `${isText ? read : observed}${missing ? `; optional, and ${missing}` : ''}`;
   const passed: Verdict = { status: 'passed', observed: isText ? declared : observed, message };
   if (value === raw || declared === 'VARCHAR' || (!isText && isNested(column.read.type))) return settled(passed);
-  const misfit = `${raw} IS NOT NULL AND (${value}) IS NULL`;
+  const misfit = misfitIn(column);
   return {
-    aggregates: [countOf(misfit)],
+    aggregates: [{ count: misfit }],
     conclude: async ([misfits]) => {
       if (Number(misfits) === 0) return passed;
       const samples = await reader.samples(column, misfit);
+      // Where a query has the column in its contract's type, it stops at such a value.
+      const queried = reader.queried(column);
+      const clauses = queried.value === queried.raw ? undefined : `WHERE ${misfitIn(queried)}`;
       return {
         status: 'failed',
         observed,
         message: `${count(Number(misfits), 'value')} cannot be read as ${declared}`,
         samples,
+        cause: reader.cause(reader.filesWith(misfit), clauses),
       };
     },
   };

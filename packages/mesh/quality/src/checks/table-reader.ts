@@ -1,32 +1,68 @@
+import { type Column, findColumn } from '@cadastre/contract/columns';
 import type { Field } from '@cadastre/contract/contract';
-import type { FileRecord } from '@cadastre/contract/survey';
+import { type FileRecord, liveRows } from '@cadastre/contract/survey';
 import type { Value } from '@cadastre/contract/values';
-import { at } from '@cadastre/core/collections';
+import { at, distinct, groupBy, once, sum } from '@cadastre/core/collections';
 import { clipped, fold } from '@cadastre/core/text';
+import { DUCKDB } from '@cadastre/lake/query/dialect';
 import type { Engine } from '@cadastre/lake/query/engine';
+import { cast, identifier, literal } from '@cadastre/lake/query/quote';
+import { relationOf } from '@cadastre/lake/query/relation';
 import type { RowSource } from '@cadastre/lake/query/row-source';
+import { FILE_NUMBER } from '@cadastre/lake/query/select';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
-import { StoredColumn } from './column.ts';
+import { formatsOf } from '@cadastre/lake/tables/formats';
+import { type CheckCache, digestOf, fileDigests, readingOf } from './cache.ts';
+import { causeOf, type FileCounts } from './cause.ts';
+import { type ColumnSql, plainColumn, StoredColumn } from './column.ts';
+import type { Aggregate, Cause } from './model.ts';
 
 export const MOST_SAMPLES = 5;
 /** Samples are drawn from the first offending rows, so that a check that fails everywhere stops reading early. */
 const SAMPLED_ROWS = 1000;
 
-/** Reads a table's rows in the terms of some fields. */
+/** In a relation of some files, the place of a row's file among them. */
+export const FILE = identifier(FILE_NUMBER.name);
+
+/** A table, with what `cadastre sql` makes of it. */
+export interface CheckedTable extends Surveyed {
+  readonly name: string;
+  readonly files: readonly FileRecord[];
+  /** The types that its columns have there. By default, the survey's. */
+  readonly queried?: readonly Column[];
+}
+
+/** Counts the rows for which a condition holds. With many aggregates, this is much faster than `FILTER`. */
+export const countOf = (condition: string): string => `count(CASE WHEN ${condition} THEN true END)`;
+
+const sqlOf = (aggregate: Aggregate): string =>
+  'count' in aggregate ? countOf(aggregate.count) : `max(${aggregate.max})`;
+
+/** Reads a table's rows in the terms of some fields. On this machine it reads a file only for what the cache lacks of it. */
 export class TableReader {
+  /** The files that have rows. */
+  readonly files: readonly FileRecord[];
+  /** Only then can it tell which file a row is from, or read some of the files. */
+  readonly isLocal: boolean;
+  readonly digestOf: (file: FileRecord) => string;
   private readonly columns = new Map<string, StoredColumn>();
-  private from?: Promise<string>;
+  private readonly scanned = new Map<string, ReadonlyMap<FileRecord, Value>>();
+  private readonly reading = once(() => digestOf(readingOf(this.table), this.read));
+  private readonly whole = once(() => this.source.relation(this.read));
 
   /** `engine` is the one on this machine, for work that reads no rows. */
   constructor(
     readonly engine: Engine,
-    readonly table: Surveyed,
+    readonly table: CheckedTable,
     readonly source: RowSource,
-    files: readonly FileRecord[],
     fields: readonly Field[],
+    readonly cache: CheckCache,
   ) {
+    this.files = table.files.filter((file) => liveRows(file) > 0);
+    this.isLocal = source.dialect === DUCKDB;
+    this.digestOf = fileDigests(table);
     for (const field of fields) {
-      const column = StoredColumn.of(table.survey, files, field, source.dialect);
+      const column = StoredColumn.of(table.survey, table.files, field, source.dialect);
       if (column) this.columns.set(fold(field.name), column);
     }
   }
@@ -35,20 +71,48 @@ export class TableReader {
     return this.columns.get(fold(name));
   }
 
-  /** The rows, to follow `FROM`. */
-  relation(): Promise<string> {
-    const columns = [...this.columns.values()].map(({ read }) => read);
-    this.from ??= this.source.relation(columns).then((select) => `(${select})`);
-    return this.from;
+  /** Names a question about this table's files in the cache. */
+  question(...parts: unknown[]): string {
+    return digestOf(this.reading(), parts);
   }
 
-  /** Answers any number of aggregates in one scan, or in none if there are none. */
-  async scan(aggregates: readonly string[]): Promise<Map<string, Value>> {
-    const wanted = [...new Set(aggregates)];
-    if (wanted.length === 0) return new Map();
-    const select = wanted.map(this.source.dialect.shown).join(', ');
-    const row = at(await this.source.texts(`SELECT ${select} FROM ${await this.relation()}`), 0);
-    return new Map(wanted.map((aggregate, i) => [aggregate, at(row, i)]));
+  /** The files that are not yet known to have no offending row. */
+  unproven(question: string): FileRecord[] {
+    const clean = this.cache.recall(question);
+    return this.files.filter((file) => !this.isLocal || !clean.has(this.digestOf(file)));
+  }
+
+  /** Remembers that no file but these has an offending row. */
+  keepClean(question: string, offending: FileCounts): void {
+    if (this.isLocal)
+      this.cache.keepAll(question, this.files.filter((file) => !offending.has(file)).map(this.digestOf));
+  }
+
+  /** The rows, to follow `FROM`. On this machine they can be those of some files, and then have `FILE`. */
+  async relation(files?: readonly FileRecord[]): Promise<string> {
+    if (!files || !this.isLocal) return `(${await this.whole()})`;
+    return `(${await relationOf(this.engine, this.table, files, [...this.read, FILE_NUMBER])})`;
+  }
+
+  /** Answers any number of aggregates, in one scan unless that finds rows to count. */
+  async scan(aggregates: readonly Aggregate[]): Promise<Value[]> {
+    const wanted = distinct(aggregates, sqlOf);
+    if (wanted.length === 0) return [];
+    const totals = this.isLocal ? await this.scanByFile(wanted) : await this.totals(wanted.map(sqlOf));
+    const answers = new Map(wanted.map((aggregate, i) => [sqlOf(aggregate), at(totals, i)]));
+    return aggregates.map((aggregate) => answers.get(sqlOf(aggregate)) ?? null);
+  }
+
+  /** Where a scan found the rows of a condition. Another engine does not say. */
+  filesWith(condition: string): FileCounts | undefined {
+    const answers = this.scanned.get(sqlOf({ count: condition }));
+    return answers && new Map([...answers].flatMap(([file, rows]) => (Number(rows) ? [[file, Number(rows)]] : [])));
+  }
+
+  /** Runs a query that gives `FILE` and a count, on a relation of these files. */
+  async fileCounts(files: readonly FileRecord[], select: string): Promise<FileCounts> {
+    const rows = await this.engine.texts(`${select} GROUP BY 1 ORDER BY 1`);
+    return new Map(rows.map(([file, found]) => [at(files, Number(file)), Number(found)]));
   }
 
   /** A few of the values that a query gives, or none if they are personal. */
@@ -59,12 +123,112 @@ export class TableReader {
     return rows.map(([value]) => clipped(String(value), 200));
   }
 
+  /** Of a condition that a scan has counted. */
   async samples({ raw, field }: StoredColumn, condition: string): Promise<string[]> {
-    return this.samplesOf(`SELECT ${raw} FROM ${await this.relation()} WHERE ${condition}`, field.is_pii);
+    if (field.is_pii) return [];
+    const from = await this.relation(enoughToSample(this.filesWith(condition)));
+    return this.samplesOf(`SELECT ${raw} FROM ${from} WHERE ${condition}`, false);
+  }
+
+  /** A column as `cadastre sql` has it, where text already has its contract's type. */
+  queried(column: StoredColumn): ColumnSql {
+    const { survey, files, queried = survey.columns } = this.table;
+    const own = findColumn(queried, column.read.name) ?? column.read;
+    if (own.type !== column.read.type) return plainColumn(column, own);
+    return this.isLocal ? column : (StoredColumn.of(survey, files, column.field, DUCKDB) ?? column);
+  }
+
+  /** `clauses` follow the table's name in the query for the offending rows. */
+  cause(counts: FileCounts | undefined, clauses?: string): Cause {
+    const { name, survey } = this.table;
+    return causeOf(name, survey, counts ?? new Map(), clauses && `SELECT * FROM ${identifier(name)} ${clauses}`);
+  }
+
+  private get read(): Column[] {
+    return [...this.columns.values()].map(({ read }) => read);
+  }
+
+  private async totals(aggregates: readonly string[], files?: readonly FileRecord[]): Promise<Value[]> {
+    const select = aggregates.map(this.source.dialect.shown).join(', ');
+    return at(await this.source.texts(`SELECT ${select} FROM ${await this.relation(files)}`), 0);
+  }
+
+  private async scanByFile(aggregates: readonly Aggregate[]): Promise<Value[]> {
+    const asked = aggregates.map((aggregate) => {
+      const question = this.question(sqlOf(aggregate));
+      const answers = new Map(this.cache.recall(question));
+      const unknown = this.files.filter((file) => !answers.has(this.digestOf(file)));
+      return { aggregate, question, answers, unknown };
+    });
+    for (const alike of groupBy(asked, ({ unknown }) => unknown.map(this.digestOf).join()).values()) {
+      const [{ unknown }] = alike;
+      if (unknown.length === 0) continue;
+      const found = await this.readFiles(
+        unknown,
+        alike.map(({ aggregate }) => aggregate),
+      );
+      for (const { aggregate, answers } of alike) {
+        const none = 'count' in aggregate ? '0' : null;
+        for (const file of unknown) answers.set(this.digestOf(file), found.get(aggregate)?.get(file) ?? none);
+      }
+    }
+    const totals: Value[] = [];
+    for (const { aggregate, question, answers } of asked) {
+      const byFile = new Map(this.files.map((file) => [file, answers.get(this.digestOf(file)) ?? null]));
+      this.scanned.set(sqlOf(aggregate), byFile);
+      // The greatest of some personal values is one of them, and those are never stored.
+      if ('count' in aggregate || !aggregate.isPersonal)
+        this.cache.keep(
+          question,
+          [...byFile].map(([file, answer]) => [this.digestOf(file), answer]),
+        );
+      totals.push(
+        'count' in aggregate
+          ? String(sum(byFile.values(), Number))
+          : await this.greatest(byFile.values(), aggregate.type),
+      );
+    }
+    return totals;
+  }
+
+  /**
+   * Grouping by file slows a scan of columns, and most counts are 0. So those are first taken over all the files, and
+   * only the others are taken again by file. Text costs most to parse, so it is read once.
+   */
+  private async readFiles(
+    files: readonly FileRecord[],
+    aggregates: readonly Aggregate[],
+  ): Promise<Map<Aggregate, Map<FileRecord, Value>>> {
+    const counts = formatsOf(this.table.survey).file.isText ? [] : aggregates.filter((one) => 'count' in one);
+    const tests = counts.map((one) => one.any ?? `${sqlOf(one)} > 0`);
+    const hasAny = tests.length ? await this.totals(tests, files) : [];
+    const zero = new Set<Aggregate>(counts.filter((_, i) => hasAny[i] !== 'true'));
+    const left = aggregates.filter((one) => !zero.has(one));
+    if (left.length === 0) return new Map();
+    const select = left.map(sqlOf).map(DUCKDB.shown).join(', ');
+    const rows = await this.engine.texts(`SELECT ${FILE}, ${select} FROM ${await this.relation(files)} GROUP BY 1`);
+    return new Map(
+      left.map((one, i) => [one, new Map(rows.map((row) => [at(files, Number(row[0])), at(row, i + 1)]))]),
+    );
+  }
+
+  private async greatest(answers: Iterable<Value>, type: string): Promise<Value> {
+    const values = [...new Set(answers)].filter((value) => value !== null);
+    if (values.length < 2) return values[0] ?? null;
+    const greatest = DUCKDB.shown(`list_max(${cast(`[${values.map(literal)}]`, `${type}[]`)})`);
+    return at(at(await this.engine.texts(`SELECT ${greatest}`), 0), 0);
   }
 }
 
-/** Counts the rows for which a condition holds. With many aggregates, this is much faster than `FILTER`. */
-export function countOf(condition: string): string {
-  return `count(CASE WHEN ${condition} THEN true END)`;
+/** The first of some files that together hold as many offending rows as samples are drawn from. */
+export function enoughToSample(counts: FileCounts | undefined): FileRecord[] | undefined {
+  if (!counts) return undefined;
+  const files: FileRecord[] = [];
+  let rows = 0;
+  for (const [file, own] of counts) {
+    if (rows >= SAMPLED_ROWS) break;
+    files.push(file);
+    rows += own;
+  }
+  return files;
 }

@@ -5,63 +5,70 @@ import { compareScalars, parserOf } from '@cadastre/contract/values';
 import { sum } from '@cadastre/core/collections';
 import { count, few, grouped } from '@cadastre/core/text';
 import { literal } from '@cadastre/lake/query/quote';
-import type { StoredColumn } from './column.ts';
+import type { FileCounts } from './cause.ts';
+import type { ColumnSql, StoredColumn } from './column.ts';
 import { nullLimit } from './derive.ts';
 import { type Probe, passedIf, settled, type Verdict } from './model.ts';
-import { countOf, type TableReader } from './table-reader.ts';
+import type { TableReader } from './table-reader.ts';
 import { HAS_ZONE } from './times.ts';
-
-/** A bitmap over a range this wide takes 16 MB for each thread. */
-const MOST_BITS = 2n ** 27n;
 
 export function offenders(found: number, what: string, samples: readonly string[] = []): Verdict {
   return { status: passedIf(found === 0), observed: found, message: `${count(found, 'value')} ${what}`, samples };
 }
 
-export function offenderProbe(column: StoredColumn, reader: TableReader, condition: string, what: string): Probe {
+/** Writes a condition twice: for the scan, and for the query that a failure gives. */
+export type Condition = (column: ColumnSql) => string;
+
+export function offenderProbe(
+  column: StoredColumn,
+  reader: TableReader,
+  conditionOn: Condition,
+  what: string,
+  any?: string,
+): Probe {
+  const condition = conditionOn(column);
   return {
-    aggregates: [countOf(condition)],
-    conclude: async ([found]) =>
-      offenders(Number(found), what, Number(found) ? await reader.samples(column, condition) : []),
-  };
-}
-
-/** Files from before an optional column was added do not count against it. */
-export function nullProbe(column: StoredColumn): Probe {
-  const { field, lacking } = column;
-  const absent = field.is_nullable ? 0 : sum(lacking, ({ rows }) => rows);
-  const [rows, limit] = [column.rows + absent, nullLimit(field) ?? 100];
-  const verdict = (stored: number): Verdict => {
-    const nulls = stored + absent;
-    const share = nulls ? ` (${Number(((100 * nulls) / rows).toPrecision(4))}%)` : '';
-    const message = `${grouped(nulls)} of ${count(rows, 'row')} null${share}; ${limit ? `up to ${limit}%` : 'none'} allowed`;
-    return { status: passedIf(nulls * 100 <= rows * limit), observed: nulls / rows, message };
-  };
-  const { nulls } = column;
-  if (nulls !== undefined) return settled(verdict(nulls));
-  return { aggregates: [`count(${column.raw})`], conclude: ([present]) => verdict(column.rows - Number(present)) };
-}
-
-function distinctCount({ value, type, bounds, rows, dialect }: StoredColumn): string {
-  const span = bounds && kindOf(type) === 'integer' ? BigInt(bounds[1]) - BigInt(bounds[0]) : MOST_BITS;
-  if (!bounds || span >= MOST_BITS || span > 64 * rows) return `count(DISTINCT ${value})`;
-  return dialect.countDense(value, type, ...bounds);
-}
-
-export function uniqueProbe(column: StoredColumn, reader: TableReader): Probe {
-  const { value, field } = column;
-  return {
-    aggregates: [`count(${value})`, distinctCount(column)],
-    conclude: async ([present, different]) => {
-      const repeats = Number(present) - Number(different);
-      const twice = `SELECT ${value} AS v FROM ${await reader.relation()} GROUP BY 1 HAVING count(${value}) > 1 ORDER BY 1`;
-      return offenders(repeats, 'repeated', repeats ? await reader.samplesOf(twice, field.is_pii) : []);
+    aggregates: [{ count: condition, any }],
+    async conclude([found]) {
+      if (!Number(found)) return offenders(0, what);
+      const cause = reader.cause(reader.filesWith(condition), `WHERE ${conditionOn(reader.queried(column))}`);
+      return { ...offenders(Number(found), what, await reader.samples(column, condition)), cause };
     },
   };
 }
 
+const isNull: Condition = ({ raw }) => `${raw} IS NULL`;
+
+/** Leaves out the files that lack a column. */
+function inHolders(counts: FileCounts | undefined, { lacking }: StoredColumn): FileCounts {
+  const without = new Set(lacking);
+  return new Map([...(counts ?? [])].filter(([file]) => !without.has(file)));
+}
+
+/** Files from before an optional column was added do not count against it. */
+export function nullProbe(column: StoredColumn, reader: TableReader): Probe {
+  const { field, lacking, nullsByFile } = column;
+  const absent = new Map(field.is_nullable ? [] : lacking.map((file) => [file, liveRows(file)]));
+  const [rows, limit] = [column.rows + sum(absent.values(), Number), nullLimit(field) ?? 100];
+  const verdict = (stored: number, counts: FileCounts | undefined): Verdict => {
+    const nulls = stored + rows - column.rows;
+    const share = nulls ? ` (${Number(((100 * nulls) / rows).toPrecision(4))}%)` : '';
+    const message = `${grouped(nulls)} of ${count(rows, 'row')} null${share}; ${limit ? `up to ${limit}%` : 'none'} allowed`;
+    const holds = nulls * 100 <= rows * limit;
+    const cause = holds
+      ? undefined
+      : reader.cause(new Map([...inHolders(counts, column), ...absent]), `WHERE ${isNull(reader.queried(column))}`);
+    return { status: passedIf(holds), observed: nulls / rows, message, cause };
+  };
+  if (nullsByFile) return settled(verdict(sum(nullsByFile.values(), Number), nullsByFile));
+  return {
+    aggregates: [{ count: isNull(column) }],
+    conclude: ([nulls]) => verdict(Number(nulls) - sum(lacking, liveRows), reader.filesWith(isNull(column))),
+  };
+}
+
 /** A contract's value as SQL that compares rightly with the column. */
-function constant({ type, zone, dialect }: StoredColumn, written: string | number | boolean): string {
+function constant({ type, zone, dialect }: ColumnSql, written: string | number | boolean): string {
   const { cast, number, inZone } = dialect;
   const text = String(written);
   if (kindOf(type) === 'float') return cast(literal(text), type);
@@ -78,10 +85,11 @@ function constant({ type, zone, dialect }: StoredColumn, written: string | numbe
   return isZoned === (type === TIMESTAMPTZ) ? time : inZone(zone, time, isZoned);
 }
 
-/** Whether the footers show every value to be within `min` and `max`. */
-function isWithinBounds({ bounds, type, zone, field }: StoredColumn): boolean {
+/** Whether the footers show every value but NaN to be within `min` and `max`. */
+function isWithinBounds({ boundsBesideNan: bounds, type, zone, field }: StoredColumn): boolean {
   const { min, max, exclusive_min, exclusive_max } = field.constraints ?? {};
-  if (!bounds || zone !== 'UTC') return false;
+  // The engine rounds a limit to a FLOAT, and that is not repeated here.
+  if (!bounds || zone !== 'UTC' || type === 'FLOAT') return false;
   const parse = parserOf(type);
   const isOrdered = (low: unknown, high: unknown, strictly = false): boolean => {
     const [a, b] = [parse(String(low)), parse(String(high))];
@@ -93,7 +101,7 @@ function isWithinBounds({ bounds, type, zone, field }: StoredColumn): boolean {
   );
 }
 
-export function rangeProbe(column: StoredColumn, reader: TableReader): Probe {
+function rangeFaults(column: ColumnSql): [condition: string, words: string][] {
   const { value, text, type, field, dialect } = column;
   const { min, max, exclusive_min, exclusive_max, min_length, max_length } = field.constraints ?? {};
   const faults: [condition: string, words: string][] = [];
@@ -113,9 +121,23 @@ export function rangeProbe(column: StoredColumn, reader: TableReader): Probe {
   const length = type.endsWith('[]') ? dialect.listLength(value) : `length(${text})`;
   if (min_length !== undefined) faults.push([`${length} < ${min_length}`, `shorter than ${min_length}`]);
   if (max_length !== undefined) faults.push([`${length} > ${max_length}`, `longer than ${max_length}`]);
-  const what = faults.flatMap(([, words]) => words || []).join(' or ');
-  if ((min_length ?? max_length) === undefined && isWithinBounds(column)) return settled(offenders(0, what));
-  return offenderProbe(column, reader, faults.map(([condition]) => condition).join(' OR '), what);
+  return faults;
+}
+
+const isOutOfRange: Condition = (column) =>
+  rangeFaults(column)
+    .map(([condition]) => condition)
+    .join(' OR ');
+
+export function rangeProbe(column: StoredColumn, reader: TableReader): Probe {
+  const { min_length, max_length } = column.field.constraints ?? {};
+  const what = rangeFaults(column)
+    .flatMap(([, words]) => words || [])
+    .join(' or ');
+  const isWithin = (min_length ?? max_length) === undefined && isWithinBounds(column);
+  if (isWithin && kindOf(column.type) !== 'float') return settled(offenders(0, what));
+  // Only NaN is left to find, and a sum is NaN if any of its terms is.
+  return offenderProbe(column, reader, isOutOfRange, what, isWithin ? `isnan(sum(${column.value}))` : undefined);
 }
 
 type Listed = NonNullable<Rule['values']>;
@@ -125,31 +147,42 @@ export function enumProbe(
   reader: TableReader,
   listed: Listed = column.field.constraints?.enum ?? [],
 ): Probe {
-  const { value, dialect } = column;
-  const values = listed.filter((one) => one !== null);
-  const allowed = values.map((one) => constant(column, one));
-  const condition = allowed.length ? `NOT ${dialect.isAmong(value, allowed)}` : `${value} IS NOT NULL`;
-  return offenderProbe(column, reader, condition, `not among ${few(listed.map(String), 8)}`);
+  const isUnlisted: Condition = (own) => {
+    const allowed = listed.flatMap((one) => (one === null ? [] : constant(own, one)));
+    return allowed.length ? `NOT ${own.dialect.isAmong(own.value, allowed)}` : `${own.value} IS NOT NULL`;
+  };
+  return offenderProbe(column, reader, isUnlisted, `not among ${few(listed.map(String), 8)}`);
 }
 
-/** Counts the values that stand for none. A marker such as `N/A` need not be of the column's type. */
-export function missingProbe(column: StoredColumn, markers: Listed): Probe {
-  const { raw, value, text, type, dialect, lacking } = column;
+/** A marker such as `N/A` need not be of the column's type. */
+function isMissing(column: ColumnSql, markers: Listed): string {
+  const { value, text, type, dialect } = column;
   const parse = parserOf(isNumeric(type) ? 'DOUBLE' : type);
   const tests = markers.map((marker) => {
-    if (marker === null) return `${raw} IS NULL`;
+    if (marker === null) return isNull(column);
     const written = String(marker);
     return parse(written) === undefined
       ? `${text} = ${literal(written)}`
       : dialect.isAmong(value, [constant(column, marker)]);
   });
+  return tests.join(' OR ') || 'false';
+}
+
+/** Counts the values that stand for none. */
+export function missingProbe(column: StoredColumn, reader: TableReader, markers: Listed): Probe {
   const shown = markers.map((marker) => JSON.stringify(marker));
   const what = String(shown) === 'null' ? 'null' : `missing (${few(shown, 8)})`;
-  const condition = tests.join(' OR ') || 'false';
+  const condition = isMissing(column, markers);
   // Files from before an optional column was added do not count against it.
-  const absent = markers.includes(null) ? sum(lacking, liveRows) : 0;
+  const absent = markers.includes(null) ? sum(column.lacking, liveRows) : 0;
   return {
-    aggregates: [countOf(condition)],
-    conclude: ([found]) => offenders(Number(found) - absent, what),
+    aggregates: [{ count: condition }],
+    conclude: ([found]) => ({
+      ...offenders(Number(found) - absent, what),
+      cause: reader.cause(
+        inHolders(reader.filesWith(condition), column),
+        `WHERE ${isMissing(reader.queried(column), markers)}`,
+      ),
+    }),
   };
 }

@@ -49,7 +49,13 @@ export function loadHistory(
 ): Promise<number> {
   return writeHistory(workspace, async (transaction, kind) => {
     for (const table of TABLES) await transaction.run(`DELETE FROM ${table}`);
-    const waiting: Record<TableName, Value[][]> = { runs: [], results: [], baselines: [], announced: [] };
+    const waiting: Record<TableName, Value[][]> = {
+      runs: [],
+      results: [],
+      baselines: [],
+      announced: [],
+      measurements: [],
+    };
     const flush = (table: TableName): Promise<void> => addRows(transaction, kind, table, waiting[table].splice(0));
     let count = 0;
     for await (const line of lines) {

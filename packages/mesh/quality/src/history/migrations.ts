@@ -33,6 +33,7 @@ export const MIGRATIONS: Readonly<Record<Database['kind'], readonly string[]>> =
      CREATE TABLE announced (check_id VARCHAR NOT NULL, run_id BIGINT NOT NULL, status VARCHAR NOT NULL)`,
     // Files of release 0.1 have one more column in `migrations`.
     `ALTER TABLE migrations DROP COLUMN IF EXISTS applied_at; ${RECENT_COPIES}`,
+    'CREATE TABLE measurements (run_id BIGINT NOT NULL, entity VARCHAR NOT NULL, row_count BIGINT NOT NULL, null_counts VARCHAR NOT NULL)',
   ],
   // The `rowid` column keeps the order of insertion, as DuckDB's built-in one does.
   postgres: [
@@ -49,5 +50,8 @@ export const MIGRATIONS: Readonly<Record<Database['kind'], readonly string[]>> =
      CREATE INDEX ON results (run_id);
      CREATE INDEX ON results (entity, run_id)`,
     `${RECENT_COPIES}; CREATE INDEX ON baselines (run_id); CREATE INDEX ON announced (run_id)`,
+    `CREATE TABLE measurements (
+       run_id BIGINT NOT NULL, entity TEXT NOT NULL, row_count BIGINT NOT NULL, null_counts TEXT NOT NULL, rowid BIGSERIAL);
+     CREATE INDEX ON measurements (run_id)`,
   ],
 };

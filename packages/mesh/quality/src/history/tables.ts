@@ -24,6 +24,7 @@ export const COLUMNS = {
   results: ['run_id', 'check_id', ...OUTCOME_COLUMNS],
   baselines: ['entity', 'run_id', 'row_count', 'set_at', 'accepted', 'note'],
   announced: ['check_id', 'run_id', 'status'],
+  measurements: ['run_id', 'entity', 'row_count', 'null_counts'],
 } as const;
 
 export type TableName = keyof typeof COLUMNS;

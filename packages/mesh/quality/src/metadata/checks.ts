@@ -49,11 +49,9 @@ function copyFromFile(workspace: Workspace, engine: Engine, table: readonly stri
 
 /** The tables of `_metadata` that come from the check history. */
 export async function checkTables(policy: PrivacyPolicy): Promise<MetadataTable[]> {
-  const {
-    catalog: { workspace },
-    entities,
-  } = policy.contracts;
-  const current = new Set(entities.map(({ contract }) => contract.entity));
+  const { catalog, tables } = policy.contracts;
+  const { workspace } = catalog;
+  const current = new Set(tables.map(({ name, contract }) => contract?.entity ?? name));
   const isLatest = '(entity, run_id) IN (SELECT entity, max(run_id) FROM recent_results GROUP BY 1)';
   const latest = (await recentRows(policy, isLatest)).filter(([, , entity]) => current.has(String(entity)));
   const [[length] = [0]] =

@@ -1,4 +1,3 @@
-import { dirname } from 'node:path';
 import type { Entry } from '@cadastre/catalog/entry';
 import { withheldFailure } from '@cadastre/catalog/privacy/failure';
 import type { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
@@ -6,19 +5,15 @@ import { WITHHELD, WithheldError } from '@cadastre/catalog/privacy/text';
 import { findColumn } from '@cadastre/contract/columns';
 import { messageOf } from '@cadastre/core/errors';
 import { few, fold } from '@cadastre/core/text';
-import { isOutside, localPathsOf } from '@cadastre/lake/files/locate';
-import { Engine, engineFailure } from '@cadastre/lake/query/engine';
+import { engineFailure } from '@cadastre/lake/query/engine';
 import { chooseOptimizers } from '@cadastre/lake/query/optimizers';
-import { literal } from '@cadastre/lake/query/quote';
 import { unionRelation } from '@cadastre/lake/query/union';
 import { formatsOf } from '@cadastre/lake/tables/formats';
-import { isLocal } from '@cadastre/storage/schemes';
 import { warningsOf } from '../explain.ts';
 import { explainingFailures, plainRows, type QueryResult } from '../plain-values.ts';
 import { type PlannedAsset, type PlannedTable, planQuery, type QueryPlan, viewOf } from '../plan.ts';
+import { confinedEngine, lockTo } from './engine.ts';
 import { admit } from './statement.ts';
-
-const LIMITS = { memory: '2GB', spilled: '10GB' };
 
 export interface ConfinedResult extends QueryResult {
   /** The columns that its tables were read without, as `asset.column`. */
@@ -42,7 +37,7 @@ function mayQuote({ entry, survey }: PlannedAsset, policy: PrivacyPolicy): boole
 
 /** One statement in an engine of its own, which has the assets that it names without their withheld columns. */
 class ConfinedQuery {
-  readonly engine = new Engine({ memoryLimit: LIMITS.memory });
+  readonly engine = confinedEngine();
   private readonly hides: ReturnType<typeof hiderOf>;
 
   constructor(private readonly policy: PrivacyPolicy) {
@@ -64,7 +59,10 @@ class ConfinedQuery {
     const fail = (error: unknown): Promise<never> => this.fail(error, plan);
     const start = async (): Promise<QueryResult> => {
       await this.createViews(plan, true);
-      await this.lock(plan);
+      await lockTo(
+        engine,
+        plan.tables.flatMap(({ assets }) => assets),
+      );
       return plainRows(engine, sql);
     };
     const result = explainingFailures(await start().catch(fail), fail);
@@ -130,31 +128,6 @@ class ConfinedQuery {
     if (statements.length > 0) await this.engine.run(statements.join(';'));
     const viewsMayLimit = statements.some((text) => /\b(LIMIT|OFFSET)\b/.test(text));
     await chooseOptimizers(this.engine, sql, { mayLimitInside: reads.mayLimitInside || viewsMayLimit });
-  }
-
-  /** A second fence, behind `admit`: the engine reaches only the folders of its views' files, and no setting can change. */
-  private async lock({ tables }: QueryPlan): Promise<void> {
-    const { engine } = this;
-    const folders = new Set([dirname(engine.scratchPath())]);
-    for (const { storage, survey, files } of tables.flatMap(({ assets }) => assets)) {
-      const [first] = files;
-      const deletes = files.some((file) => file.deletes) ? (survey.deleteFiles ?? []) : [];
-      const others = [...files, ...deletes].filter((file) => file === first || isOutside(file.path));
-      // Copies of remote files share one folder.
-      for (const path of await localPathsOf(storage, others, engine.lease)) folders.add(dirname(path));
-      if (isLocal(storage.location)) folders.add(storage.location);
-    }
-    // The engine takes these marks for a pattern, which it looks for from the folder above.
-    const allowed = [...folders].map((folder) => literal(folder.replace(/\/[^/]*[*?[].*/s, '/')));
-    await engine.run(
-      [
-        `SET max_temp_directory_size = '${LIMITS.spilled}'`,
-        `SET allowed_directories = [${allowed}]`,
-        'SET autoload_known_extensions = false',
-        'SET enable_external_access = false',
-        'SET lock_configuration = true',
-      ].join(';'),
-    );
   }
 }
 

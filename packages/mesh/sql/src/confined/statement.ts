@@ -20,7 +20,8 @@ const ENGINE_NAME = /\.|^(duckdb|sqlite|pragma|pg|cadastre)_/;
 
 const ONLY_ASSETS = "SQL here reads only the catalog's assets and unions, by their names.";
 
-function refuseNode(node: Record<string, unknown>): void {
+/** Throws if a node of a syntax tree reads anything but a table by its name. */
+export function refuseNode(node: Record<string, unknown>): void {
   const { type, catalog_name: database, query, function_name: name, cte_map } = node;
   const called = calledBy(node as unknown as TableNode);
   if (type === 'TABLE_FUNCTION' && !GENERATORS.includes(called))

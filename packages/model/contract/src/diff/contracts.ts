@@ -5,6 +5,7 @@ import { deprecationOf } from '../deprecation.ts';
 import { columnsText, targetText } from '../table-rules.ts';
 import { type Change, deprecationChanges, fromTo, loosening, promise, wording } from './change.ts';
 import { fieldChanges } from './fields.ts';
+import { ruleChanges } from './rules.ts';
 
 function freshnessChanges(before: Contract, after: Contract): Change[] {
   const [was, is] = [before.freshness, after.freshness];
@@ -97,6 +98,7 @@ export function diffContracts(before: Contract, after: Contract): Change[] {
     ...fieldChanges(before.fields, after.fields),
     ...freshnessChanges(before, after),
     ...relationshipChanges(before, after),
+    ...ruleChanges(before, after),
     ...retentionChanges(before, after),
     ...governanceChanges(before, after),
     ...wording(before, after, [
@@ -106,6 +108,7 @@ export function diffContracts(before: Contract, after: Contract): Change[] {
       'status',
       'tags',
       'lineage',
+      'anomalies',
       ...(old === now ? (['entity'] as const) : []),
     ]),
   ];

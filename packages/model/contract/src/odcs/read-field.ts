@@ -1,9 +1,10 @@
 import { type Constraints, type Field, FORMATS, SEVERITIES, type Severity } from '../contract.ts';
 import { type Typing, takesText, valueType } from '../logical-types.ts';
 import { compareLimits } from '../rules.ts';
+import { pathOf } from '../table-rules.ts';
 import { lengthIn } from '../type-names.ts';
 import type { Cursor } from './cursor.ts';
-import { addRule, loseRule, ruleOf } from './read-rules.ts';
+import { addRule, isSqlRule, loseRule, ruleOf } from './read-rules.ts';
 import { formatBounds, typingOf, type Version } from './read-type.ts';
 
 /** A word for guarded data that is not negated, as it is in `unrestricted`, `non-PII` and `PII-free`. */
@@ -80,6 +81,19 @@ function isPersonal(property: Cursor): boolean {
   return tag?.take() !== undefined || isGuarded;
 }
 
+/** The required properties below a property, each as the names that lead to it. */
+function requiredIn(property: Cursor): string[][] {
+  if (property.key('items').exists) return requiredIn(property.key('items'));
+  return property
+    .key('properties')
+    .items()
+    .flatMap((member) => {
+      const name = member.key('physicalName').peek() ?? member.key('name').peek() ?? '';
+      const below = requiredIn(member).map((steps) => [name, ...steps]);
+      return member.key('required').flag() ? [[name], ...below] : below;
+    });
+}
+
 /** A property as a field. `isOnlyKey` says that it is the whole primary key. */
 export function fieldOf(property: Cursor, isOnlyKey: boolean, version: Version): Field {
   const [name, physicalName] = [property.key('name').text(), property.key('physicalName').text()];
@@ -89,8 +103,8 @@ export function fieldOf(property: Cursor, isOnlyKey: boolean, version: Version):
   const typing = typingOf(property, version);
   const isKey = property.key('primaryKey').flag();
   if (isKey) property.key('primaryKeyPosition').take();
-  if (isKey && !isOnlyKey) property.key('primaryKey').lose('a key of several columns is not checked for duplicates');
   const isNullable = !property.key('required').flag() && !isKey;
+  const required = requiredIn(property).map(pathOf);
   const field: Field = {
     name: physicalName ?? name ?? '',
     ...typing,
@@ -104,9 +118,12 @@ export function fieldOf(property: Cursor, isOnlyKey: boolean, version: Version):
     severity: severityOf(property.custom('severity')),
     deprecated: (property.custom('deprecated').value ?? undefined) as Field['deprecated'],
     waiver: property.custom('waiver').text(),
+    required_fields:
+      (property.custom('requiredFields').value as Field['required_fields']) ?? (required.length ? required : undefined),
   };
   const constraints = constraintsOf(property, typing);
   for (const rule of property.key('quality').items()) {
+    if (isSqlRule(rule)) continue;
     const read = ruleOf(rule, field);
     if (!read) {
       loseRule(rule);

@@ -16,7 +16,7 @@ interface Target {
   readonly contract?: Contract;
 }
 
-const goesBy = (element: Cursor, name: string): boolean =>
+export const goesBy = (element: Cursor, name: string): boolean =>
   ['name', 'physicalName', 'id'].some((key) => sameName(element.key(key).peek() ?? '', name));
 
 /** Follows `table.column` or `schema/<id>/properties/<id>`. */
@@ -32,23 +32,35 @@ export function resolve(tables: readonly OdcsTable[], reference: string): Target
   return field && { table: contract.entity, column: field.name, contract };
 }
 
-function addRelationship(tables: readonly OdcsTable[], contract: Contract, link: Cursor, column?: string): undefined {
-  const ends = ['from', 'to'].map((key) =>
-    Array.isArray(link.key(key).value) ? link.key(key).items() : [link.key(key)],
+/** Columns of one table. */
+type End = Omit<Target, 'column'> & { readonly columns: readonly string[] };
+
+function endAt(tables: readonly OdcsTable[], references: Cursor): End | undefined {
+  const targets = (Array.isArray(references.value) ? references.items() : [references]).map((one) =>
+    resolve(tables, one.peek() ?? ''),
   );
-  if (ends.some((end) => end.length > 1)) return link.lose('a relationship of several columns is not checked');
-  const [written, to] = ends.map(([end]) => resolve(tables, end?.peek() ?? ''));
-  const from = column === undefined ? written : { table: contract.entity, column, contract };
+  const [first] = targets;
+  const columns = targets.flatMap((one) => (one && one.table === first?.table ? one.column : []));
+  return first && columns.length === targets.length ? { ...first, columns } : undefined;
+}
+
+const spelled = ({ columns }: End): string | string[] => (columns.length === 1 ? columns.join() : [...columns]);
+
+function addRelationship(tables: readonly OdcsTable[], contract: Contract, link: Cursor, column?: string): undefined {
+  const from =
+    column === undefined ? endAt(tables, link.key('from')) : { table: contract.entity, columns: [column], contract };
+  const to = endAt(tables, link.key('to'));
   const isReversed = from?.contract !== contract;
   const [own, other] = isReversed ? [to, from] : [from, to];
   if (own?.contract !== contract || !other) return link.lose('one of its ends cannot be found');
+  if (own.columns.length !== other.columns.length) return link.lose('its ends do not have as many columns');
   for (const key of ['type', 'from', 'to']) link.key(key).take();
   const cardinality = link.custom('cardinality').peek();
   const stated = RELATIONSHIP_TYPES.find((type) => type === cardinality);
   const relationship: Relationship = {
-    source_column: own.column,
+    source_column: spelled(own),
     target_table: other.table,
-    target_column: other.column,
+    target_column: spelled(other),
     relationship_type: isReversed ? 'one-to-many' : (stated ?? 'many-to-one'),
     severity: severityOf(link.custom('severity')),
   };

@@ -19,11 +19,13 @@ type Limit = Pick<Rule, 'max' | 'exclusive_max' | 'unit'>;
 
 export const metricOf = (rule: Cursor): string | undefined => rule.key('metric').peek() ?? rule.key('rule').peek();
 
-const numberIn = (value: unknown): number =>
+export const isSqlRule = (rule: Cursor): boolean => rule.key('type').peek()?.toLowerCase() === 'sql';
+
+export const numberIn = (value: unknown): number =>
   typeof value === 'number' || (typeof value === 'string' && value.trim()) ? Number(value) : Number.NaN;
 
 /** The most offending rows that a rule allows, if that is all that it says. */
-function limitOf(rule: Cursor): Limit | undefined {
+export function limitOf(rule: Cursor): Limit | undefined {
   const operators = Object.keys(rule.value as object).filter((key) => key.startsWith('must'));
   // The rules of 3.0 need no operator.
   if (operators.length === 0) return rule.key('rule').exists ? { max: 0 } : undefined;

@@ -88,6 +88,8 @@ export function typingOf(property: Cursor, version: Version): Typing {
   const isZoned = (type: string): boolean => kindOf(type) === 'timestamp' && options.key('timezone').flag() === true;
   if (exact) {
     property.key('logicalType').take();
+    // Its members are listed for other readers, and say nothing more of the type.
+    shapeOf(property, version);
     return { data_type: isZoned(exact) ? TIMESTAMPTZ : exact };
   }
 

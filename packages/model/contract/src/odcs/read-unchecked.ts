@@ -102,8 +102,6 @@ export function addUnchecked(tables: readonly OdcsTable[], document: Cursor): vo
         rulesIn(property, 'column').map((one) => ({ ...one, column, severity: one.severity ?? severity })),
       );
     }
-    const key = properties.filter((property) => property.key('primaryKey').value === true);
-    if (key.length > 1) add(contract, [{ rule: `primary key (${key.map(nameOf).join(', ')})` }]);
     add(contract, [...rulesIn(object, 'object'), ...document.key('quality').items().flatMap(qualityRules)]);
   }
   for (const promise of document.key('slaProperties').items()) {

@@ -6,8 +6,8 @@ import { ruleProblems } from '../rules.ts';
 import { Cursor, type Loss } from './cursor.ts';
 import { fieldOf } from './read-field.ts';
 import { addRelationships, type OdcsTable } from './read-links.ts';
-import { loseRule } from './read-rules.ts';
 import { addFreshness } from './read-sla.ts';
+import { addTableRules } from './read-table-rules.ts';
 import { addUnchecked } from './read-unchecked.ts';
 
 export interface OdcsReading {
@@ -55,7 +55,6 @@ function contractOf(object: Cursor, document: Cursor): Contract {
   const retention = object.custom('retention');
   object.key('logicalType').take();
   if (object.key('physicalType').value === 'table') object.key('physicalType').take();
-  object.key('quality').items().forEach(loseRule);
   const purpose = document.key('description').key('purpose');
   const description = object.key('description').text() ?? purpose.peek();
   if (purpose.peek() === description) purpose.take();
@@ -79,6 +78,7 @@ function contractOf(object: Cursor, document: Cursor): Contract {
     },
     lineage: { upstream, downstream: downstream.length ? downstream : undefined },
     fields: properties.map((property) => fieldOf(property, keys.length === 1 && keys[0] === property, version)),
+    anomalies: (object.custom('anomalies').value ?? undefined) as Contract['anomalies'],
     draft: object.custom('draft').text() === 'true' || undefined,
     retention: retention.exists ? (retention.value as Contract['retention']) : undefined,
   };
@@ -110,6 +110,7 @@ export function readOdcs(source: YamlSource): OdcsReading {
     if (lists.some((list) => list.items().length > 0)) tables.push({ object, contract: contractOf(object, document) });
     else object.lose('it has no properties or rules, so it makes no entity');
   }
+  tables.forEach(addTableRules);
   addRelationships(tables);
   addFreshness(tables, document);
   for (const key of ['id', 'name']) {

@@ -11,6 +11,8 @@ import {
   type Unchecked,
 } from '../contract.ts';
 import { valueType } from '../logical-types.ts';
+import { columnsIn, uniqueKeysOf } from '../table-rules.ts';
+import { countingQuery } from './sql.ts';
 import { standardType, typeKeys, typeMarks } from './write-type.ts';
 
 export const ODCS_VERSION = 'v3.1.0';
@@ -116,10 +118,11 @@ function textRuleOf({ rule, definition, severity }: Unchecked): object {
 function propertyOf(field: Field, unchecked: readonly Unchecked[], key: readonly string[], lose: Lose): object {
   const logical = standardType(field);
   const position = key.indexOf(field.name) + 1;
+  const { keys, hasRequired } = typeKeys(field);
   field.not_carried?.forEach(lose);
   return {
     name: field.name,
-    ...typeKeys(field),
+    ...keys,
     description: field.description,
     required: !field.is_nullable,
     unique: field.unique,
@@ -133,18 +136,46 @@ function propertyOf(field: Field, unchecked: readonly Unchecked[], key: readonly
       severity: field.severity,
       deprecated: field.deprecated,
       waiver: field.waiver,
+      requiredFields: hasRequired ? undefined : field.required_fields,
       timezone: logical === 'timestamp' ? undefined : field.timezone,
     }),
   };
 }
 
+function tableRulesOf(contract: Contract): object[] {
+  const { row_count: { min, max, severity } = {}, rules = [] } = contract;
+  const limits = Object.entries({ mustBeGreaterOrEqualTo: min, mustBeLessOrEqualTo: max }).filter(
+    ([, limit]) => limit !== undefined,
+  );
+  return [
+    ...uniqueKeysOf(contract).map(({ columns, severity }) => ({
+      type: 'library',
+      metric: 'duplicateValues',
+      arguments: { properties: columns },
+      mustBe: 0,
+      severity,
+    })),
+    ...limits.map(([operator, limit]) => ({ type: 'library', metric: 'rowCount', [operator]: limit, severity })),
+    ...rules.map(({ name, sql, description, severity }) => ({
+      type: 'sql',
+      name,
+      description,
+      query: countingQuery(sql),
+      mustBe: 0,
+      severity,
+    })),
+  ];
+}
+
 /** A foreign key belongs to the child table. */
 function foreignKeyOf(entity: string, relationship: Relationship, lose: Lose): object | undefined {
   const { source_column, target_table, target_column, relationship_type: type, severity } = relationship;
-  const ends = [`${entity}.${source_column}`, `${target_table}.${target_column}`];
-  if (!ends.every((end) => REFERENCE.test(end)))
+  const referencesTo = (table: string, columns: string | string[]): string[] =>
+    columnsIn(columns).map((column) => `${table}.${column}`);
+  const ends = [referencesTo(entity, source_column), referencesTo(target_table, target_column)];
+  if (!ends.flat().every((reference) => REFERENCE.test(reference)))
     return lose(`the relationship of ${ends.join(' to ')}: the standard's references take only letters, digits and _`);
-  const [from, to] = type === 'one-to-many' ? ends.reverse() : ends;
+  const [from, to] = (type === 'one-to-many' ? ends.reverse() : ends).map((end) => (end.length > 1 ? end : end[0]));
   const cardinality = type === 'one-to-many' ? 'many-to-one' : type;
   return { type: 'foreignKey', from, to, customProperties: customProperties({ cardinality, severity }) };
 }
@@ -169,7 +200,7 @@ export function writeOdcs(contract: Contract, { version, partitionKey = [] }: Re
     properties: fields.map((field) =>
       propertyOf(field, unchecked.get(field.name) ?? [], partitionKey, (what) => lose(`${field.name}: ${what}`)),
     ),
-    quality: unchecked.get(undefined)?.map(textRuleOf),
+    quality: unlessEmpty([...tableRulesOf(contract), ...(unchecked.get(undefined) ?? []).map(textRuleOf)]),
     relationships: unlessEmpty((contract.relationships ?? []).flatMap((one) => foreignKeyOf(entity, one, lose) ?? [])),
     customProperties: customProperties({
       classification: contract.classification,
@@ -182,6 +213,7 @@ export function writeOdcs(contract: Contract, { version, partitionKey = [] }: Re
       deprecated: contract.deprecated,
       deprecatedVersions: contract.deprecatedVersions,
       erasures: contract.erasures,
+      anomalies: contract.anomalies,
       draft: contract.draft,
     }),
   };

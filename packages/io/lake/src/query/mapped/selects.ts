@@ -8,7 +8,7 @@ import { convert } from '../convert.ts';
 import type { Engine } from '../engine.ts';
 import { partialTable } from '../partial.ts';
 import { cast } from '../quote.ts';
-import { perFile, type Select } from '../select.ts';
+import { FILE_NUMBER, fileNumbering, perFile, type Select } from '../select.ts';
 import { type Needed, withheld } from '../withheld.ts';
 import { finderIn } from './fields.ts';
 import { groupsOfFiles, partitionValues, scanLiveRows } from './live-rows.ts';
@@ -27,12 +27,14 @@ export async function mappedSelects(
   const mapping = survey.mapping as ColumnMapping;
   const table = { storage, mapping, deleteFiles, partitionKey, partialKey };
   const isChosen = ({ name }: Column): boolean => chosen.some((one) => sameName(one, name));
+  const numbered = fileNumbering(files);
   const selects: Select[] = [];
   try {
     for (const group of await groupsOfFiles(engine, table, files)) {
       const find = finderIn(group.fields, mapping.by);
       const read: WantedField[] = [];
       const sources = columns.map((column): string | number => {
+        if (column === FILE_NUMBER) return numbered(group.files);
         const field = findColumn(mapping.fields, column.name);
         if (!field) return cast('NULL', column.type);
         const values = partitionValues(table, group, field);

@@ -1,0 +1,143 @@
+import type { Column } from '@cadastre/contract/columns';
+import type { FileRecord } from '@cadastre/contract/survey';
+import type { Value } from '@cadastre/contract/values';
+import { at, sum } from '@cadastre/core/collections';
+import { InputError } from '@cadastre/core/errors';
+import { fileIndexOf } from '@cadastre/cost/file-index';
+import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
+import { chooseOptimizers } from '@cadastre/lake/query/optimizers';
+import { cast, identifier } from '@cadastre/lake/query/quote';
+import { relationOf } from '@cadastre/lake/query/relation';
+import { FILE_NUMBER, unionAll } from '@cadastre/lake/query/select';
+import { unionColumns, unionRelation } from '@cadastre/lake/query/union';
+import type { Surveyed } from '@cadastre/lake/survey/survey-path';
+import { predicateFor, viewOf } from '../plan.ts';
+import { confinedEngine, lockTo, type ReadFiles } from './engine.ts';
+import { type Rule, withFileNumber } from './rule.ts';
+
+const MOST_MINUTES = 60;
+const OFFENDERS = 'cadastre_offenders';
+
+/** The rule does not fit its tables. It is found before any file is read, so its message holds no value. */
+export class RuleMistake extends InputError {}
+
+/** For each table of a rule, its assets. */
+export type RuleTables<T extends Surveyed = ReadFiles> = readonly (readonly T[])[];
+
+const columnsOf = (assets: readonly Surveyed[]): Column[] => unionColumns(assets.map(({ survey }) => survey));
+
+/** Gives each asset the files that can hold rows of the rule. */
+export function withNeededFiles(rule: Rule, tables: RuleTables<Surveyed>): Promise<RuleTables> {
+  const planned = tables.map((assets, i) => {
+    const merged = columnsOf(assets);
+    const pruned = assets.map(async (asset) => {
+      const predicate = predicateFor(at(rule.tables, i), asset.survey.columns, merged);
+      return { ...asset, files: await fileIndexOf(asset.survey).matching(predicate, 'statistics') };
+    });
+    return Promise.all(pruned);
+  });
+  return Promise.all(planned);
+}
+
+/** The rows that a rule gives, in an engine that can reach only its tables. */
+export class Offenders {
+  constructor(
+    private readonly engine: Engine,
+    private readonly rule: Rule,
+    readonly columns: readonly string[],
+    readonly count: number,
+    private readonly numbered?: { readonly view: string; readonly files: readonly FileRecord[] },
+  ) {}
+
+  /** Some rows, as text. */
+  async samples(most: number): Promise<Value[][]> {
+    return this.engine.texts(
+      `SELECT CAST(COLUMNS(*) AS VARCHAR) FROM (FROM ${OFFENDERS} LIMIT 1000) ORDER BY ALL LIMIT ${most}`,
+    );
+  }
+
+  /** The values of some columns, each combination with its count of rows at the end. */
+  async countsBy(columns: readonly string[]): Promise<Value[][]> {
+    const select = columns.map((name) => `CAST(${identifier(name)} AS VARCHAR)`);
+    return this.engine.texts(`SELECT ${select}, count(*) FROM ${OFFENDERS} GROUP BY ALL ORDER BY ALL`);
+  }
+
+  /**
+   * For a rule that judges each row by itself, the count in each file. That takes a rewritten statement, so it is
+   * given only if it adds up to what the rule itself gave. Ask it last.
+   */
+  async byFile(): Promise<Map<FileRecord, number> | undefined> {
+    const { engine, numbered } = this;
+    if (!numbered) return undefined;
+    try {
+      await engine.run(numbered.view);
+      const rows = await engine.texts(
+        `SELECT #1, count(*) FROM (${await withFileNumber(engine, this.rule)}) GROUP BY 1 ORDER BY 1`,
+      );
+      const counts = new Map(rows.map(([file, found]) => [at(numbered.files, Number(file)), Number(found)]));
+      return sum(counts.values(), Number) === this.count ? counts : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+}
+
+function viewSql(rule: Rule, table: number, relation: string): string {
+  const { name, setUp } = viewOf(at(rule.tables, table)[0]);
+  return [...setUp, `CREATE OR REPLACE VIEW ${name} AS ${relation}`].join(';');
+}
+
+/** Throws `RuleMistake` unless a rule fits tables with these columns. It gives the columns of its result, and opens no file. */
+export async function bindRule(engine: Engine, rule: Rule, tables: readonly (readonly Column[])[]): Promise<string[]> {
+  for (const [i, columns] of tables.entries()) {
+    const none = { values: columns.map(({ type }) => cast('NULL', type)), from: 'WHERE false' };
+    await engine.run(viewSql(rule, i, unionAll(columns, [none])));
+  }
+  try {
+    // Prepared first, so that a message quotes the rule as it was written.
+    (await (await engine.connection()).prepare(rule.sql)).destroySync();
+    await engine.run(`CREATE OR REPLACE VIEW ${OFFENDERS} AS ${rule.sql}`);
+  } catch (error) {
+    throw new RuleMistake(engineFailure(error).message);
+  }
+  return (await engine.texts(`DESCRIBE ${OFFENDERS}`)).map(([name]) => String(name));
+}
+
+async function offendersOf(engine: Engine, rule: Rule, tables: RuleTables, isPerRow: boolean): Promise<Offenders> {
+  const columns = await bindRule(engine, rule, tables.map(columnsOf));
+  for (const [i, assets] of tables.entries())
+    await engine.run(viewSql(rule, i, await unionRelation(engine, assets, rule.reads.needs)));
+  const only = isPerRow ? at(tables.flat(), 0) : undefined;
+  const withNumber =
+    only && (await relationOf(engine, only, only.files, [...only.survey.columns, FILE_NUMBER], rule.reads.needs));
+  await chooseOptimizers(engine, rule.sql);
+  await lockTo(engine, tables.flat());
+  const [found] = at(await engine.texts(`SELECT count(*) FROM ${OFFENDERS}`), 0);
+  const numbered = only && withNumber ? { view: viewSql(rule, 0, withNumber), files: only.files } : undefined;
+  return new Offenders(engine, rule, columns, Number(found), numbered);
+}
+
+/** Runs a rule on some files of its tables. `isPerRow` says that it has that scope, and reads a single asset. */
+export async function runRule<T>(
+  rule: Rule,
+  tables: RuleTables,
+  { isPerRow = false, minutes = MOST_MINUTES },
+  read: (offenders: Offenders) => Promise<T>,
+): Promise<T> {
+  const engine = confinedEngine();
+  const connection = await engine.connection();
+  const deadline = performance.now() + minutes * 60_000;
+  const isLate = (): boolean => performance.now() > deadline;
+  // An interrupt between two statements is lost, so it is repeated.
+  const timer = setInterval(() => isLate() && connection.interrupt(), 200);
+  try {
+    return await read(await offendersOf(engine, rule, tables, isPerRow));
+  } catch (error) {
+    throw isLate()
+      ? new RuleMistake(`It was stopped at the limit of ${minutes} minutes. Make it read or join less.`)
+      : error;
+  } finally {
+    clearInterval(timer);
+    await engine.close();
+  }
+}

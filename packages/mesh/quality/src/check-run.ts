@@ -9,7 +9,7 @@ import type { Contract } from '@cadastre/contract/contract';
 import { NO_OWNER } from '@cadastre/contract/owner';
 import type { Survey } from '@cadastre/contract/survey';
 import { memoized, once } from '@cadastre/core/collections';
-import { CadastreError, StorageError } from '@cadastre/core/errors';
+import { CadastreError } from '@cadastre/core/errors';
 import { fold } from '@cadastre/core/text';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { whyReadOnly } from '@cadastre/system/read-only';
@@ -43,7 +43,11 @@ export class CheckRun {
   readonly policy: PrivacyPolicy;
   private readonly opened = new Map<unknown, Promise<Opened>>();
   private readonly ruleTables = memoized((name: string) => openRuleTable(this.policy, this.settings.engine, name));
-  private readonly downstream = once(async () => (await import('./downstream.ts')).downstreamIn(this.contracts));
+  private readonly downstream = once(async () =>
+    (await import('./downstream.ts'))
+      .downstreamIn(this.contracts)
+      .catch(this.warner('What is downstream is not known')),
+  );
 
   constructor(
     private readonly contracts: Contracts,
@@ -71,10 +75,8 @@ export class CheckRun {
 
   /** The checks of an asset with no contract. They only warn, and so does a table that they cannot see. */
   async ofAsset(entry: Entry): Promise<OwnedResult[]> {
-    const table = await wholeAsset(this.contracts.catalog, entry, this.settings.engine).catch((error) => {
-      if (!(error instanceof CadastreError)) throw error;
-      this.settings.warn(this.policy.text(`${entry.name} was not checked for anomalies: ${error.message}`));
-    });
+    const opening = wholeAsset(this.contracts.catalog, entry, this.settings.engine);
+    const table = await opening.catch(this.warner(`${entry.name} was not checked for anomalies`));
     return this.owned(table ? await this.anomalies(entry, table.survey) : [], entry.name, entry);
   }
 
@@ -100,6 +102,14 @@ export class CheckRun {
       const downstream = result.status === 'failed' && downstreamOf?.(table);
       return this.policy.check({ ...result, ...whose, ...(downstream && { downstream }) });
     });
+  }
+
+  /** For a failure that leaves the verdicts as they are. */
+  private warner(what: string): (error: unknown) => undefined {
+    return (error) => {
+      if (!(error instanceof CadastreError)) throw error;
+      this.settings.warn(this.policy.text(`${what}: ${error.message}`));
+    };
   }
 
   private open(target: Target): Promise<Opened> {
@@ -137,13 +147,11 @@ export class CheckRun {
     };
   }
 
-  /** The verdicts are right without it, so a failure only warns. */
   private save(cache: CheckCache, file: string): void {
     try {
       if (!whyReadOnly(this.contracts.catalog.workspace.statePath())) cache.save(file);
     } catch (error) {
-      if (!(error instanceof StorageError)) throw error;
-      this.settings.warn(`${error.message}. The next run will read those files again.`);
+      this.warner('The next run will read every file again')(error);
     }
   }
 }

@@ -6,8 +6,8 @@ import type { OwnedResult } from './checks/model.ts';
 type Downstream = (table: string) => NonNullable<OwnedResult['downstream']>;
 
 /** Gives the tables that are made from a table, at any distance, with their owners. */
-export function downstreamIn(contracts: Contracts): Downstream {
-  const { nodes, graph } = lineageOf(contracts);
+export async function downstreamIn(contracts: Contracts): Promise<Downstream> {
+  const { nodes, graph } = await lineageOf(contracts);
   return memoized((table: string) =>
     graph.downstream([nodes.named(table).name]).map(({ name }) => ({ name, owner: nodes.named(name).owner })),
   );

@@ -133,8 +133,8 @@ export const rowCountSchema = z.strictObject({
   severity,
 });
 
-const MAX_RULES = 1000;
-const MAX_RULE_CHARACTERS = 100_000;
+export const MAX_RULES = 1000;
+export const MAX_RULE_CHARACTERS = 100_000;
 
 export const sqlRuleSchema = z.strictObject({
   name: text.describe('Names the rule in reports and in the history'),

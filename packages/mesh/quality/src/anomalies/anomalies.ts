@@ -9,10 +9,9 @@ import { type CheckResult, idOf } from '../checks/model.ts';
 import type { Past } from '../history/past.ts';
 import { type Judgement, rangeText } from './finding.ts';
 import { nullCounters } from './null-counts.ts';
-import { missingPartitions, nullJumps, partitionSizes } from './partitions.ts';
+import { judgePartitions } from './partitions.ts';
 import { DAY_MS } from './periods.ts';
 import { judgeByRuns, LEEWAY_MS, type Measurement } from './runs.ts';
-import { timelineOf } from './timeline.ts';
 
 /** Of each kind, the newest. */
 const MOST_REPORTED = 10;
@@ -70,13 +69,12 @@ export async function anomaliesIn(
   const files = await fileIndexOf(survey).all();
   const counters = nullCounters(survey);
   for (const name of privacy.placeholders().keys()) counters.delete(name);
-  const reported = (judgements: readonly (Judgement | undefined)[]): CheckResult[] =>
-    judgements.flatMap((judgement) => (judgement ? resultsOf(entity, judgement, contract, past, now) : []));
+  const reported = (judgements: readonly Judgement[]): CheckResult[] =>
+    judgements.flatMap((judgement) => resultsOf(entity, judgement, contract, past, now));
 
-  const timeline = privacy.hidesPaths ? undefined : timelineOf(survey.partitionKey, files, now);
-  const table = timeline && { name: entry.name, survey, columns: entry.columns, timeline };
-  const judgements = table ? [missingPartitions(table), partitionSizes(table), nullJumps(table, counters)] : [];
-  if (judgements.some(Boolean)) return { results: reported(judgements) };
+  const table = { name: entry.name, survey, columns: entry.columns };
+  const judgements = privacy.hidesPaths ? [] : judgePartitions(table, files, counters, now);
+  if (judgements.length > 0) return { results: reported(judgements) };
 
   const columns = new Map([...counters.keys()].map((name) => [name, digestOf(fold(name)).slice(0, 8)]));
   const nulls = [...counters].map(([name, nullsIn]) => [columns.get(name), nullsIn(files)]);

@@ -11,10 +11,10 @@ import { type Anomaly, type Judgement, percent, rangeText } from './finding.ts';
 import { gapsIn } from './gaps.ts';
 import type { NullCounter } from './null-counts.ts';
 import { DAY_MS } from './periods.ts';
-import { type Feed, runsOf, type Timeline } from './timeline.ts';
+import { type Feed, runsOf, type Timeline, timelineOf } from './timeline.ts';
 
 /** A table with a timeline. */
-export interface Partitioned {
+interface Partitioned {
   /** As in SQL. */
   readonly name: string;
   readonly survey: Pick<Survey, 'partitionKey'>;
@@ -72,7 +72,7 @@ function byPeriod(found: readonly (Anomaly & { readonly label: string })[]): Ano
   });
 }
 
-export function missingPartitions({ name, timeline }: Partitioned): Judgement | undefined {
+function missingPartitions({ name, timeline }: Partitioned): Judgement | undefined {
   const { slots, whole, feeds } = timeline;
   if (!gapsIn(timeline, whole)) return undefined;
   const found = [whole, ...feeds].flatMap((feed) =>
@@ -119,7 +119,7 @@ function isMonthly(
   return alike.length >= 2 && alike.length > peers.length / 2;
 }
 
-export function partitionSizes(table: Partitioned): Judgement | undefined {
+function partitionSizes(table: Partitioned): Judgement | undefined {
   const { timeline } = table;
   const { slots, cycle, whole, feeds } = timeline;
   const rangesOf = (feed: Feed): (Range | undefined)[] =>
@@ -149,7 +149,7 @@ export function partitionSizes(table: Partitioned): Judgement | undefined {
 }
 
 /** Footers count deleted rows too, so shares are of the rows that files hold. */
-export function nullJumps(table: Partitioned, counters: ReadonlyMap<string, NullCounter>): Judgement | undefined {
+function nullJumps(table: Partitioned, counters: ReadonlyMap<string, NullCounter>): Judgement | undefined {
   const { timeline } = table;
   const { slots, cycle, whole } = timeline;
   const rows = whole.files.map((files) => sum(files, (file) => file.rows));
@@ -181,4 +181,17 @@ export function nullJumps(table: Partitioned, counters: ReadonlyMap<string, Null
     });
   });
   return { kind: 'null_jump', anomalies, usual: { message: `no jump in ${count(counters.size, 'column')}` } };
+}
+
+/** Judges a table by its own partitions. It gives nothing if they are no regular series in time, or too short a one. */
+export function judgePartitions(
+  about: Omit<Partitioned, 'timeline'>,
+  files: readonly FileRecord[],
+  counters: ReadonlyMap<string, NullCounter>,
+  now: number,
+): Judgement[] {
+  const timeline = timelineOf(about.survey.partitionKey, files, now);
+  if (!timeline) return [];
+  const table = { ...about, timeline };
+  return [missingPartitions(table), partitionSizes(table), nullJumps(table, counters)].filter((one) => one !== undefined);
 }

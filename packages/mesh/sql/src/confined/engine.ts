@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import type { FileRecord } from '@cadastre/contract/survey';
-import { isOutside, localPathsOf } from '@cadastre/lake/files/locate';
+import { localPathsOf } from '@cadastre/lake/files/locate';
 import { Engine } from '@cadastre/lake/query/engine';
 import { literal } from '@cadastre/lake/query/quote';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
@@ -17,11 +17,10 @@ export const confinedEngine = (): Engine => new Engine({ memoryLimit: LIMITS.mem
 export async function lockTo(engine: Engine, tables: readonly ReadFiles[]): Promise<void> {
   const folders = new Set([dirname(engine.scratchPath())]);
   for (const { storage, survey, files } of tables) {
-    const [first] = files;
     const deletes = files.some((file) => file.deletes) ? (survey.deleteFiles ?? []) : [];
-    const others = [...files, ...deletes].filter((file) => file === first || isOutside(file.path));
-    // Copies of remote files share one folder.
-    for (const path of await localPathsOf(storage, others, engine.lease)) folders.add(dirname(path));
+    // Copies of remote files share one folder, and a version that is being published has its files in several.
+    for (const path of await localPathsOf(storage, [...files, ...deletes], engine.lease))
+      if (!path.startsWith(`${storage.location}/`)) folders.add(dirname(path));
     if (isLocal(storage.location)) folders.add(storage.location);
   }
   // The engine takes these marks for a pattern, which it looks for from the folder above.

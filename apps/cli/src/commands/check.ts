@@ -1,77 +1,15 @@
 import { InputError, PartialTableError } from '@cadastre/core/errors';
 import { count, grouped } from '@cadastre/core/text';
 import type { CheckOptions } from '@cadastre/operations/quality/check';
-import type { RecordedChecks } from '@cadastre/operations/quality/recorded-checks';
-import type { Block } from '@cadastre/output/document';
-import { terminalText } from '@cadastre/output/terminal';
 import type { CheckReport } from '@cadastre/quality/check';
-import { labelOf, ownerText } from '@cadastre/quality/checks/labels';
-import { isAnomaly, type OwnedResult } from '@cadastre/quality/checks/model';
 import { Option } from 'commander';
-import { causeBlocks } from '../cause-report.ts';
+import type { ReportOptions } from '../check-report.ts';
 import { command } from '../command.ts';
 import { type Common, report, send, setExit } from '../io.ts';
 
-interface Options extends Common, CheckOptions {
-  readonly format?: 'table' | 'json' | 'junit';
+interface Options extends Common, CheckOptions, ReportOptions {
   readonly output?: string;
-  readonly all?: boolean;
   readonly server?: string;
-}
-
-const HEAD = ['Entity', 'Check', 'Status', 'Severity', 'Found'];
-
-const totalsText = ({ passed, failed, not_evaluated }: CheckReport['summary']): string =>
-  `${grouped(passed)} passed, ${grouped(failed)} failed, ${grouped(not_evaluated)} not evaluated`;
-
-function rowOf(check: OwnedResult): string[] {
-  const { entity, status, severity, message, samples } = check;
-  const examples =
-    samples.length && status === 'failed' ? `: ${samples.map((one) => JSON.stringify(one)).join(', ')}` : '';
-  return [
-    status === 'failed' && check.version ? ownerText(check) : entity,
-    labelOf(check),
-    status !== 'failed'
-      ? status.replace('_', ' ')
-      : isAnomaly(check.kind) && severity === 'info'
-        ? 'WARNING'
-        : 'FAILED',
-    severity,
-    message + examples,
-  ];
-}
-
-function blocksOf({ checks, summary, ok }: CheckReport, { all, failOn }: Options): Block[] {
-  const rows = checks.filter(({ status }) => all || status !== 'passed').map(rowOf);
-  const entities = count(new Set(checks.map(({ entity }) => entity)).size, 'entity', 'entities');
-  return [
-    rows.length ? { head: HEAD, rows } : '',
-    ...causeBlocks(checks),
-    `${count(checks.length, 'check')} on ${entities}: ${totalsText(summary)}.` +
-      (ok && summary.failed ? ` No failure is as severe as ${failOn}.` : '') +
-      (all || summary.passed === 0 ? '' : ' Add --all to list those that passed.'),
-  ];
-}
-
-function recordedBlocks({ checks, summary, checkedAt }: RecordedChecks, { all }: Options): Block[] {
-  const rows = checks
-    .filter(({ status }) => all || status !== 'passed')
-    .map(({ entity, kind, column, status, severity, message }) => [
-      entity,
-      `${kind} ${column ?? ''}`,
-      status.replace('_', ' '),
-      severity,
-      message,
-    ]);
-  return [
-    rows.length ? { head: HEAD, rows } : '',
-    `${count(checks.length, 'recorded check')}, the oldest from ${checkedAt}: ${totalsText(summary)}.`,
-  ];
-}
-
-async function textOf(format: Options['format'], result: CheckReport, options: Options): Promise<string> {
-  if (format === 'junit') return (await import('@cadastre/quality/junit')).junitOf(result);
-  return format === 'json' ? `${JSON.stringify(result, null, 2)}\n` : terminalText(blocksOf(result, options));
 }
 
 /** The report of a run that met a partial table has the failure, and the other tables' results too. */
@@ -116,6 +54,7 @@ export const check = command('check', 'Run the checks of the contracts, and look
   .withEngineOption()
   .runs(async (cadastre, entities: string[], options: Options) => {
     const { json, output } = options;
+    const { blocksOf, recordedBlocks, textOf } = await import('../check-report.ts');
     if (options.server) {
       const recorded = await cadastre.recordedChecks({ ...options, entities });
       report(options, recorded, () => recordedBlocks(recorded, options));

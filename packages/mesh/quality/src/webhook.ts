@@ -1,6 +1,6 @@
 import { count, few, sameName } from '@cadastre/core/text';
 import type { Config } from '@cadastre/workspace/settings/schema';
-import { labelOf, ownerText } from './checks/labels.ts';
+import { downstreamText, labelOf, ownerText } from './checks/labels.ts';
 import type { Change } from './history.ts';
 import { postJson } from './post-json.ts';
 
@@ -12,7 +12,10 @@ const forChat = (text: string): string => text.replaceAll('&', '&amp;').replaceA
 /** Posts changes in one request, without their samples. It gives the reason if they were not taken. */
 function post(setting: string, changes: readonly Change[], now: Date): Promise<string | undefined> {
   const lines = changes.map(
-    (one) => `${ownerText(one)} ${labelOf(one)} ${one.status.replace('_', ' ')}: ${one.message}`,
+    (one) =>
+      `${ownerText(one)} ${labelOf(one)} ${one.status.replace('_', ' ')}: ${one.message}` +
+      (one.cause?.partitions.length ? `. In ${few(one.cause.partitions, 3)}` : '') +
+      (one.downstream?.length ? `. Downstream: ${downstreamText(one)}` : ''),
   );
   const body = JSON.stringify({
     text: forChat(`${count(changes.length, 'check')} changed state:\n${few(lines, 10, '\n')}`),

@@ -1,5 +1,6 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { grouped } from '@cadastre/core/text';
 import { withEngine } from '@cadastre/lake/query/engine';
 import { literal } from '@cadastre/lake/query/quote';
 import {
@@ -10,6 +11,7 @@ import {
   memory,
   mustAgree,
   type Result,
+  type Sample,
   timeDuckDb,
   timeProcess,
 } from '../harness.ts';
@@ -17,6 +19,8 @@ import {
 const FILES = 10;
 const ROWS_PER_FILE = 1_000_000;
 const NOW = '2024-06-01 00:00:00';
+const CHECK = [BIN, 'check', '--now', NOW, '--json'];
+const DAYS = 365;
 const TABLE = "'lake/orders/*.parquet'";
 
 /** A column: its name, its type, how its values are made from the row number `i` and a hash `h`, and what is promised. */
@@ -64,12 +68,7 @@ const COLUMNS: readonly Spec[] = [
   ['note', 'VARCHAR', "'note ' || h"],
   ['is_gift', 'BOOLEAN', 'h % 10 = 0'],
   ['ship_date', 'DATE', "DATE '2024-02-01' + CAST(h % 120 AS INTEGER)", { min: '2020-01-01' }],
-  [
-    'placed_at',
-    'TIMESTAMP',
-    `TIMESTAMP '${NOW}' - to_seconds(${FILES * ROWS_PER_FILE} - i)`,
-    { freshness_indicator: true },
-  ],
+  ['placed_at', 'TIMESTAMP', `TIMESTAMP '${NOW}' - to_seconds(ROWS - i)`, { freshness_indicator: true }],
 ];
 
 function entityOf(columns: readonly Spec[]): string {
@@ -107,27 +106,31 @@ function statementsOf(columns: readonly Spec[]): string[] {
   ];
 }
 
-async function writeOrders(folder: string): Promise<void> {
-  mkdirSync(join(folder, 'lake/orders'), { recursive: true });
-  const select = COLUMNS.map(
-    ([name, type, sql], n) =>
-      `CAST(${sql.replace(/\bh\b/g, `CAST(hash(i + ${n}e9::BIGINT) >> 2 AS BIGINT)`)} AS ${type}) AS ${name}`,
-  );
-  await withEngine(async (engine) => {
-    for (let file = 0; file < FILES; file++) {
-      const rows = `range(${file * ROWS_PER_FILE}, ${(file + 1) * ROWS_PER_FILE}) t(i)`;
-      await engine.run(
-        `COPY (SELECT ${select} FROM ${rows}) TO ${literal(join(folder, `lake/orders/part-${file}.parquet`))}`,
-      );
-    }
+/** Writes files of as many rows each, unless an earlier run left them. The newest row is as old as `NOW`. */
+async function writeOrders(folder: string, paths: readonly string[], rowsPerFile: number): Promise<void> {
+  const select = COLUMNS.map(([name, type, sql], n) => {
+    const own = sql
+      .replace(/\bh\b/g, `CAST(hash(i + ${n}e9::BIGINT) >> 2 AS BIGINT)`)
+      .replace('ROWS', String(paths.length * rowsPerFile));
+    return `CAST(${own} AS ${type}) AS ${name}`;
   });
+  const copies = paths.flatMap((path, i) => {
+    const file = join(folder, 'lake/orders', path);
+    mkdirSync(dirname(file), { recursive: true });
+    return existsSync(file)
+      ? []
+      : `COPY (SELECT ${select} FROM range(${i * rowsPerFile}, ${(i + 1) * rowsPerFile}) t(i)) TO ${literal(file)}`;
+  });
+  await withEngine((engine) => engine.runEach(copies));
+  mkdirSync(join(folder, 'entities'), { recursive: true });
+  writeFileSync(join(folder, 'cadastre.yaml'), 'lakes: [lake]\n');
 }
 
 async function compare(folder: string, what: string, columns: readonly Spec[]): Promise<Result[]> {
   writeFileSync(join(folder, 'entities/orders.json'), entityOf(columns));
   timeProcess(folder, [BIN, 'build']);
   const [ours, peer] = await medians(3, [
-    () => timeProcess(folder, [BIN, 'check', '--now', NOW, '--json']),
+    () => timeProcess(folder, [...CHECK, '--full']),
     () => timeDuckDb(folder, ...statementsOf(columns)),
   ]);
   const onRows = (JSON.parse(ours.stdout).checks as { kind: string; status: string }[]).filter(
@@ -135,15 +138,55 @@ async function compare(folder: string, what: string, columns: readonly Spec[]): 
   );
   mustAgree(what, [onRows.filter(({ status }) => status === 'passed').length, onRows.length], JSON.parse(peer.stdout));
   return [
-    faster(`${onRows.length} checks, ${what}, against a query each`, ours, peer, 3),
+    faster(`${onRows.length} checks, ${what}, against a query each`, ours, peer, 2),
     memory('its peak memory', ours, peer, 1000),
   ];
 }
 
+/** Each nightly run starts from the state of the night before, in which neither the catalog nor the checks have seen the last day. */
+async function nightly(folder: string, rowsPerDay: number): Promise<Result> {
+  const days = Array.from(
+    { length: DAYS },
+    (_, i) => `day=${new Date(Date.parse(`${NOW}Z`) - (DAYS - i) * 86_400_000).toISOString().slice(0, 10)}`,
+  );
+  await writeOrders(
+    folder,
+    days.map((day) => `${day}/part-0.parquet`),
+    rowsPerDay,
+  );
+  writeFileSync(join(folder, 'entities/orders.json'), entityOf(COLUMNS));
+  const [last, aside, state, yesterday] = [`lake/orders/${days.at(-1)}`, 'last-day', '.cadastre', 'yesterday'].map(
+    (path) => join(folder, path),
+  ) as [string, string, string, string];
+  for (const old of [state, yesterday]) rmSync(old, { recursive: true, force: true });
+  renameSync(last, aside);
+  timeProcess(folder, [BIN, 'build']);
+  timeProcess(folder, CHECK, [0, 1]);
+  renameSync(aside, last);
+  renameSync(state, yesterday);
+  const run =
+    (...flags: string[]) =>
+    (): Sample => {
+      rmSync(state, { recursive: true, force: true });
+      cpSync(yesterday, state, { recursive: true });
+      return timeProcess(folder, [...CHECK, ...flags]);
+    };
+  const [ours, full] = await medians(3, [run(), run('--full')]);
+  mustAgree('a nightly run', ours.stdout, full.stdout);
+  return faster(
+    `after one new day of ${DAYS}, of ${grouped(rowsPerDay)} rows each, against a full run`,
+    ours,
+    full,
+    10,
+  );
+}
+
 const checks: Benchmark = async (folder) => {
-  await writeOrders(folder);
-  mkdirSync(join(folder, 'entities'));
-  writeFileSync(join(folder, 'cadastre.yaml'), 'lakes: [lake]\n');
+  await writeOrders(
+    folder,
+    Array.from({ length: FILES }, (_, i) => `part-${i}.parquet`),
+    ROWS_PER_FILE,
+  );
   // A pattern on a column of mostly different values costs both sides the same, so it is shown with and without.
   const withoutPattern = COLUMNS.map(
     (column): Spec => (column[0] === 'email' ? [column[0], column[1], column[2], { rare: true }] : column),
@@ -151,6 +194,8 @@ const checks: Benchmark = async (folder) => {
   return [
     ...(await compare(folder, '10 million rows, 20 columns', COLUMNS)),
     ...(await compare(folder, 'without the pattern on email', withoutPattern)),
+    await nightly(join(folder, 'small-days'), 27_400),
+    await nightly(join(folder, 'large-days'), 200_000),
   ];
 };
 

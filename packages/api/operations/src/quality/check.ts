@@ -33,7 +33,8 @@ async function run(catalog: Catalog, options: CheckOptions = {}): Promise<qualit
     chosenEngine(catalog.workspace, engine) === 'trino'
       ? (local, warn) => trinoRouter(catalog, local, warn)
       : undefined;
-  const work = (): Promise<quality.CheckReport> => quality.check(catalog, { entities, now, failOn, strict, full, router });
+  const work = (): Promise<quality.CheckReport> =>
+    quality.check(catalog, { entities, now, failOn, strict, full, router });
   const unsent: Diagnostic[] = [];
   const emitter = await emitterFor(catalog.workspace, (message) =>
     unsent.push({ file: CONFIG_FILE, line: null, path: 'openlineage', message }),

@@ -8,8 +8,8 @@ export interface Range {
   readonly max: number;
 }
 
-/** How many of the usual errors a value has to be off. */
-const DEVIATIONS = 4.2;
+/** How many of the usual errors the newest value has to be off. A jump in nulls that matters is far larger than they are. */
+const DEVIATIONS = { size: 4, share: 6.5 };
 /** A size within this factor of the expected one is never odd, and half or double always can be. */
 const LEAST_FACTOR = 1.5;
 /** Nor is a share of nulls within this distance. */
@@ -84,9 +84,12 @@ function minus(a: number | undefined, b: number | undefined): number | undefined
 
 const nearestOf = ({ before, after }: Forecast): number | undefined => before[0] ?? after[0];
 
-/** A spread from few values is uncertain, and among many series one is bound to be far off. */
-function deviationsFor(values: number, among: number): number {
-  return Math.sqrt(DEVIATIONS ** 2 + 2 * Math.log(among)) * (1 + 8 / values);
+/**
+ * Gives the errors that a value may be off by at each place. A spread from few values is uncertain, and among many series
+ * or many old values one is bound to be far off. So what passed while it was new goes on passing.
+ */
+function toleranceOf(deviations: number, { length }: Series, values: number, among: number): (place: number) => number {
+  return (place) => Math.sqrt(deviations ** 2 + 2 * Math.log(among) + 4 * Math.log(length - place)) * (1 + 8 / values);
 }
 
 /**
@@ -99,12 +102,13 @@ export function sizeRanges(rows: Series, cycle: number, among = 1): (Range | und
   const errors = forecasts.map((forecast, i) => minus(logs[i], nearestOf(forecast)));
   const { length } = known(errors);
   if (length < LEAST_VALUES) return rows.map(() => undefined);
-  const [spread, deviations] = [spreadOf(known(errors)), deviationsFor(length, among)];
+  const [spread, toleranceAt] = [spreadOf(known(errors)), toleranceOf(DEVIATIONS.size, rows, length, among)];
   // Small counts vary by their square root, unless these show that they vary less.
   const scaled = errors.map((error, i) => error && error * Math.sqrt(1 + (rows[i] ?? 0)));
   const dispersion = Math.min(1, spreadOf(known(scaled)));
-  const factor = Math.max(LEAST_FACTOR, Math.exp(deviations * spread));
-  return forecasts.map(({ before, after }) => {
+  return forecasts.map(({ before, after }, i) => {
+    const deviations = toleranceAt(i);
+    const factor = Math.max(LEAST_FACTOR, Math.exp(deviations * spread));
     const expected = [...before, ...after].map((value) => Math.max(0, Math.expm1(value)));
     if (expected.length === 0) return undefined;
     const [least, most] = [Math.min(...expected), Math.max(...expected)];
@@ -124,10 +128,10 @@ export function shareRanges(shares: Series, rows: Series, cycle: number, among =
   const forecasts = forecastsOf(angles, cycle);
   const errors = known(forecasts.map((forecast, i) => minus(angles[i], nearestOf(forecast))));
   if (errors.length < LEAST_VALUES) return shares.map(() => undefined);
-  const [spread, deviations] = [spreadOf(errors), deviationsFor(errors.length, among)];
+  const [spread, toleranceAt] = [spreadOf(errors), toleranceOf(DEVIATIONS.share, shares, errors.length, among)];
   return forecasts.map(({ before }, i) => {
     if (before.length === 0) return undefined;
-    const margin = deviations * Math.max(spread, 0.5 / Math.sqrt(rows[i] || 1));
+    const margin = toleranceAt(i) * Math.max(spread, 0.5 / Math.sqrt(rows[i] || 1));
     const [least, most] = [Math.min(...before), Math.max(...before)];
     return {
       min: Math.max(0, Math.min(shareAt(least - margin), shareAt(least) - LEAST_JUMP)),

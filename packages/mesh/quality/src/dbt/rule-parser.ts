@@ -2,14 +2,13 @@ import type { SqlRule } from '@cadastre/contract/contract';
 import { InputError } from '@cadastre/core/errors';
 import { clipped, sameName } from '@cadastre/core/text';
 import { type Engine, withEngine } from '@cadastre/lake/query/engine';
-import { readsOf } from '@cadastre/sql/references';
-import { parseQuery } from '@cadastre/sql/syntax';
+import { parseRule } from '@cadastre/sql/confined/rule';
 import type { Scope } from './add-test.ts';
 import type { Lock } from './lock-file.ts';
 
 async function faultIn(engine: Engine, sql: string, tables: readonly string[]): Promise<string | undefined> {
   try {
-    const { references } = await readsOf(engine, await parseQuery(engine, sql));
+    const { references } = (await parseRule(engine, sql)).reads;
     const other = references.find(({ schema, table }) => schema || !tables.some((name) => sameName(name, table)));
     return other && `it reads ${clipped(other.table)} without ref() or source()`;
   } catch (error) {

@@ -178,7 +178,8 @@ export async function check(catalog: Catalog, options: RunOptions = {}): Promise
     const [checks, partial] = [results.flat(), [...run.partial].map((text) => run.policy.text(text))];
     const recorded = await record(contracts, checks, run.measurements, now);
     refuseUnchecked(contracts, names, checks);
-    if (existsSync(metadataFile(workspace)) && !whyReadOnly(workspace.statePath())) await buildMetadata(workspace);
+    if (existsSync(metadataFile(workspace)) && !whyReadOnly(workspace.statePath()))
+      await buildMetadata(workspace, { engine });
     const { ok, summary } = summarize(checks, options);
     return {
       ok: ok && partial.length === 0,

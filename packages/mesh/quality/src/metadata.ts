@@ -4,7 +4,7 @@ import type { Diagnostic } from '@cadastre/catalog/contracts/entity-files';
 import { openCatalog } from '@cadastre/catalog/open';
 import { metadataFile } from '@cadastre/catalog/state/metadata-file';
 import { shownAddress } from '@cadastre/database/database';
-import { withEngine } from '@cadastre/lake/query/engine';
+import { type Engine, withEngine } from '@cadastre/lake/query/engine';
 import { withLock } from '@cadastre/system/lock';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { writeMetadataFile } from './metadata/duckdb.ts';
@@ -25,6 +25,8 @@ export interface MetadataReport {
 export interface MetadataOptions {
   /** The address of a PostgreSQL database to write too. */
   readonly postgres?: string;
+  /** One that is running already, since starting another takes as long as the writing. */
+  readonly engine?: Engine;
 }
 
 /** Throws for what `buildMetadata` would refuse, so that a build can stop before it changes the catalog. */
@@ -38,13 +40,14 @@ export async function refuseBadInput(catalog: Catalog, { postgres }: MetadataOpt
  * take turns, and each reads the workspace only in its turn, so an older state never replaces a newer one.
  */
 export async function buildMetadata(workspace: Workspace, options: MetadataOptions = {}): Promise<MetadataReport> {
-  const { postgres } = options;
+  const { postgres, engine } = options;
   const database = postgres === undefined ? null : shownAddress(postgres);
   // Not the catalog's lock, which opening a shared catalog takes.
   return withLock(workspace.statePath('metadata'), async () => {
     const contracts = await Contracts.require(await openCatalog(workspace));
     const tables = await metadataTables(contracts);
-    await withEngine((engine) => writeMetadataFile(workspace, engine, tables));
+    const write = (on: Engine): Promise<void> => writeMetadataFile(workspace, on, tables);
+    await (engine ? write(engine) : withEngine(write));
     if (postgres !== undefined) {
       const { writeMetadataTo } = await import('./metadata/postgres.ts');
       // Another machine may have changed a shared catalog, and written there, while this one waited.

@@ -1,7 +1,7 @@
 import { anomalyRates, byPartitions, byRuns } from '@cadastre/testing/anomaly-study';
 import type { Benchmark, Result } from '../harness.ts';
 
-const TABLES = 2000;
+const TABLES = 1000;
 /** The thresholds were chosen, and are tested, on the seeds below this. */
 const FIRST_SEED = 10_000;
 

@@ -20,7 +20,7 @@ const CYCLES = 8;
 const LEAST_VALUES = 12;
 
 export function quantile(values: readonly number[], share: number): number {
-  const sorted = Float64Array.from(values).sort();
+  const sorted = new Float64Array(values).sort();
   const place = share * (sorted.length - 1);
   const below = sorted[Math.floor(place)] ?? 0;
   return below + (place % 1) * ((sorted[Math.ceil(place)] ?? 0) - below);

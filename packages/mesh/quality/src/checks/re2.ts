@@ -41,29 +41,46 @@ function spelled(point: number): string {
 
 const classes = new Map<string, string>();
 
+/** Brackets or an escape that name only ASCII, and so take every other character or none. */
+const NAMES_ASCII = /^(?=[[\\])(?:[ -[\]-~]|\\[dDwW]|\\[ -/:-@[-`{-~])+$/;
+const ASCII = String.fromCharCode(...Array(0x80).keys());
+
+/** The first and last character of each run that an atom matches. Making every character takes 50 ms, so that is the last resort. */
+function runsOf(atom: string, flags: string): [number, number][] {
+  const runs = new RegExp(`(?:${atom}){1,4096}`, `g${flags}`);
+  const within = (characters: string): [number, number][] =>
+    [...characters.matchAll(runs)].map(({ 0: run, index }) => [
+      characters.codePointAt(index) ?? 0,
+      [...run.slice(-2)].at(-1)?.codePointAt(0) ?? 0,
+    ]);
+  // Without regard to case, k also matches the Kelvin sign.
+  if (flags.includes('i') || !NAMES_ASCII.test(atom)) return everyCharacter().flatMap(within);
+  const others: [number, number][] = [
+    [0x80, SURROGATES[0] - 1],
+    [SURROGATES[1] + 1, LAST],
+  ];
+  return [...within(ASCII), ...(within('\u0100').length > 0 ? others : [])];
+}
+
 /** The characters that an atom matches, as ranges. JavaScript is asked, so case folding and properties are its own. */
 function classOf(atom: string, flags: string): string {
-  const runs = new RegExp(`(?:${atom}){1,4096}`, `g${flags}`);
-  const known = classes.get(String(runs));
+  const key = `${flags}/${atom}`;
+  const known = classes.get(key);
   if (known) return known;
   const ranges: [number, number][] = [];
-  for (const characters of everyCharacter()) {
-    for (const { 0: run, index } of characters.matchAll(runs)) {
-      const first = characters.codePointAt(index) ?? 0;
-      const last = [...run.slice(-2)].at(-1)?.codePointAt(0) ?? 0;
-      // Without the u flag an emoji is two characters, which no engine of UTF-8 can take apart.
-      if (!flags.includes('u') && last >= SURROGATES[0] && (last <= SURROGATES[1] || last > 0xffff))
-        throw new Untranslatable();
-      const previous = ranges.at(-1);
-      if (previous?.[1] === first - 1) previous[1] = last;
-      else ranges.push([first, last]);
-    }
+  for (const [first, last] of runsOf(atom, flags)) {
+    // Without the u flag an emoji is two characters, which no engine of UTF-8 can take apart.
+    if (!flags.includes('u') && last >= SURROGATES[0] && (last <= SURROGATES[1] || last > 0xffff))
+      throw new Untranslatable();
+    const previous = ranges.at(-1);
+    if (previous?.[1] === first - 1) previous[1] = last;
+    else ranges.push([first, last]);
   }
   const listed = ranges.map(([first, last]) => spelled(first) + (last > first ? `-${spelled(last)}` : '')).join('');
   const plain = listed ? `[${listed}]` : `[^${spelled(0)}-${spelled(LAST)}]`;
   // RE2 takes these two for a letter without case, and among alternatives then adds the Kelvin sign and the long s.
   const source = listed === 'Kk' || listed === 'Ss' ? `(${plain})` : plain;
-  classes.set(String(runs), source);
+  classes.set(key, source);
   return source;
 }
 

@@ -1,5 +1,6 @@
 import type { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
-import type { Row } from '@cadastre/database/database';
+import { at } from '@cadastre/core/collections';
+import type { Row, Session } from '@cadastre/database/database';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { identifier, literal } from '@cadastre/lake/query/quote';
 import { databaseAddress } from '@cadastre/workspace/database-address';
@@ -26,12 +27,11 @@ const COLUMNS: MetadataTable['columns'] = {
   ...Object.fromEntries(OUTCOME_COLUMNS.map((name) => [name, 'TEXT'])),
 };
 
-async function recentRows(policy: PrivacyPolicy, condition: string): Promise<Row[]> {
-  const { workspace } = policy.contracts.catalog;
-  const select = `SELECT run_id, ${millisOf('clock')}, ${OUTCOME} FROM recent_results JOIN runs USING (run_id)
-    WHERE ${condition} ORDER BY run_id, place`;
-  const rows = await readHistory(workspace, (session) => session.rows(select));
-  return (rows ?? []).map((row) => shownRow(policy, row.with(1, isoOf(row[1]))));
+async function recentRows(session: Session, policy: PrivacyPolicy, condition: string): Promise<Row[]> {
+  const rows =
+    await session.rows(`SELECT run_id, ${millisOf('clock')}, ${OUTCOME} FROM recent_results JOIN runs USING (run_id)
+    WHERE ${condition} ORDER BY run_id, place`);
+  return rows.map((row) => shownRow(policy, row.with(1, isoOf(row[1]))));
 }
 
 /** From one DuckDB file to another, rows with nothing to withhold need not pass through JavaScript. */
@@ -53,10 +53,14 @@ export async function checkTables(policy: PrivacyPolicy): Promise<MetadataTable[
   const { workspace } = catalog;
   const current = new Set(tables.map(({ name, contract }) => contract?.entity ?? name));
   const isLatest = '(entity, run_id) IN (SELECT entity, max(run_id) FROM recent_results GROUP BY 1)';
-  const latest = (await recentRows(policy, isLatest)).filter(([, , entity]) => current.has(String(entity)));
-  const [[length] = [0]] =
-    (await readHistory(workspace, (session) => session.rows<[number]>('SELECT count(*) FROM recent_results'))) ?? [];
-  const read = (): Promise<Row[]> => recentRows(policy, 'true');
+  const { rows = [], length = 0 } =
+    (await readHistory(workspace, async (session) => ({
+      rows: await recentRows(session, policy, isLatest),
+      length: at(await session.rows<[number]>('SELECT count(*) FROM recent_results'), 0)[0],
+    }))) ?? {};
+  const latest = rows.filter(([, , entity]) => current.has(String(entity)));
+  const read = async (): Promise<Row[]> =>
+    (await readHistory(workspace, (session) => recentRows(session, policy, 'true'))) ?? [];
   const isPlain = !databaseAddress(workspace) && !policy.withholdsAnything();
   const past: HistoryRows = {
     length,

@@ -55,3 +55,41 @@ test('logical types and further rules hold', async () => {
     'm null_rate failed',
   ]);
 });
+
+test('keys and relationships of several columns run there, and nested fields and SQL rules on this machine', async () => {
+  const lake = await described(
+    {
+      't/a.parquet': parquet(
+        "FROM (VALUES (1, 'a', {'k': 1}), (1, 'a', {'k': NULL}), (2, 'b', NULL), (2, NULL, NULL)) t(id, line, o)",
+      ),
+      'u/a.parquet': parquet("FROM (VALUES (1, 'a'), (2, 'a')) t(id, line)"),
+    },
+    entity(
+      't',
+      [
+        field('id', 'INTEGER'),
+        field('line', 'VARCHAR', { null_expectation: 'common' }),
+        field('o', 'STRUCT(k INTEGER)', { null_expectation: 'common', required_fields: ['k'] }),
+      ],
+      {
+        unique_keys: [['id', 'line']],
+        relationships: [
+          {
+            source_column: ['id', 'line'],
+            target_table: 'u',
+            target_column: ['id', 'line'],
+            relationship_type: 'many-to-one',
+          },
+        ],
+        rules: [{ name: 'r', sql: 'SELECT id FROM t WHERE line IS NULL' }],
+      },
+    ),
+  );
+  const failed = (await onTrino(lake)).filter(({ status }) => status !== 'passed');
+  expect(failed.map(({ kind, observed, samples }) => `${kind} ${observed} ${samples}`.trim())).toEqual([
+    'null_rate 0.25',
+    'unique 1 (1, a)',
+    'relationship 1 (2, b)',
+    'sql 1 id=2',
+  ]);
+});

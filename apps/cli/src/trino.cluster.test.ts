@@ -26,9 +26,11 @@ async function onBoth(workspace, ...args) {
 }
 
 const NOW = ['--now', '2026-12-01T00:00:00Z'];
-/** The count of rows is held to that of the run before, so its words differ in a second run on any engine. */
+/** The count of rows is held to that of the run before, so its words differ in a second run on any engine. Trino names no files. */
 const resultsOf = ({ checks }) =>
-  checks.map((one) => (one.kind === 'row_count_drop' ? [one.status, one.observed] : one));
+  checks.map((one) =>
+    one.kind === 'row_count_drop' ? [one.status, one.observed] : { ...one, cause: one.cause?.query },
+  );
 
 test("the example's questions, checks and figures are the same on both engines", async () => {
   const workspace = new Workspace(tempFolder());

@@ -251,3 +251,19 @@ test('rows that are deleted from an unchanged file no longer count', async () =>
   await writeIceberg(lake.path('t'), { fields, files: [...files, vector], name: 'v2.metadata.json' });
   expect(await failures()).toEqual([]);
 });
+
+test('large files, which are searched by filters and by their bounds, give the same counts and places', async () => {
+  const rows = (odd) =>
+    parquet(`SELECT -9223372036854775808 + if(${odd} AND i = 7, 8, i) + if(${odd}, 200000, 0) AS id, if(${odd} AND i = 159999, 'x', if(i = 1, NULL, 'a')) AS code,
+      if(${odd} AND i = 5, 'nan', '1')::DOUBLE AS total FROM range(160000) t(i)`);
+  const fields = [
+    field('id', 'BIGINT', { unique: true }),
+    field('code', 'VARCHAR', { ...rare, constraints: { enum: ['a'], pattern: '^[a-z]$' } }),
+    field('total', 'DOUBLE', { constraints: { min: 0 } }),
+  ];
+  const lake = await described({ 't/a.parquet': rows(false), 't/b.parquet': rows(true) }, entity('t', fields));
+  const { checks } = await check(lake.catalog);
+  expect(
+    checks.flatMap((one) => (one.status === 'passed' ? [] : `${labelOf(one)} ${one.observed} ${one.cause.files}`)),
+  ).toEqual(['unique id 1 b.parquet', 'enum code 1 b.parquet', 'range total 1 b.parquet']);
+});

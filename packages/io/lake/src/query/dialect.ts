@@ -48,6 +48,8 @@ export const DUCKDB: Dialect = {
   isAmong: (value, constants) => `list_contains([${constants.join(', ')}], ${value})`,
   // A bitmap takes a fraction of a hash table's time and memory.
   countDense(value, type, ...bounds) {
+    if (type === 'BIGINT')
+      return `coalesce(bit_count(bitstring_agg(${value}, ${bounds.map((bound) => cast(literal(bound), type))})), 0)`;
     const [least = '', greatest] = bounds.map((bound) => cast(literal(bound), 'HUGEINT'));
     return `coalesce(bit_count(bitstring_agg(CAST(${value} - ${cast(least, type)} AS BIGINT), 0::BIGINT, CAST(${greatest} - ${least} AS BIGINT))), 0)`;
   },

@@ -90,6 +90,8 @@ export type Aggregate =
       readonly count: string;
       /** An aggregate that is cheaper than the count, and true if any row meets the condition. */
       readonly any?: string;
+      /** As a filter of its own, the condition is tested on a Parquet dictionary, and no row is decoded. */
+      readonly suitsDictionary?: boolean;
     }
   | { readonly max: string; readonly type: string; readonly isPersonal?: boolean };
 

@@ -21,6 +21,9 @@ export const MOST_SAMPLES = 5;
 /** Samples are drawn from the first offending rows, so that a check that fails everywhere stops reading early. */
 const SAMPLED_ROWS = 1000;
 
+/** In smaller files, opening each once more costs more than a filter of its own saves. */
+const LARGE_FILE_ROWS = 150_000;
+
 /** In a relation of some files, the place of a row's file among them. */
 export const FILE = identifier(FILE_NUMBER.name);
 
@@ -200,9 +203,18 @@ export class TableReader {
     aggregates: readonly Aggregate[],
   ): Promise<Map<Aggregate, Map<FileRecord, Value>>> {
     const counts = formatsOf(this.table.survey).file.isText ? [] : aggregates.filter((one) => 'count' in one);
-    const tests = counts.map((one) => one.any ?? `${sqlOf(one)} > 0`);
+    const hasLargeFiles = sum(files, liveRows) >= LARGE_FILE_ROWS * files.length;
+    const filters = counts.filter(({ suitsDictionary }) => suitsDictionary && hasLargeFiles);
+    const shared = counts.filter((one) => !filters.includes(one));
+    const tests = shared.map((one) => one.any ?? `${sqlOf(one)} > 0`);
     const hasAny = tests.length ? await this.totals(tests, files) : [];
-    const zero = new Set<Aggregate>(counts.filter((_, i) => hasAny[i] !== 'true'));
+    const zero = new Set<Aggregate>(shared.filter((_, i) => hasAny[i] !== 'true'));
+    for (const filter of filters) {
+      const found = await this.engine.texts(
+        `SELECT 1 FROM ${await this.relation(files)} WHERE ${filter.count} LIMIT 1`,
+      );
+      if (found.length === 0) zero.add(filter);
+    }
     const left = aggregates.filter((one) => !zero.has(one));
     if (left.length === 0) return new Map();
     const select = left.map(sqlOf).map(DUCKDB.shown).join(', ');

@@ -24,11 +24,11 @@ export function offenderProbe(
   reader: TableReader,
   conditionOn: Condition,
   what: string,
-  any?: string,
+  shortcut: { readonly any?: string; readonly suitsDictionary?: boolean } = { suitsDictionary: true },
 ): Probe {
   const condition = conditionOn(column);
   return {
-    aggregates: [{ count: condition, any }],
+    aggregates: [{ count: condition, ...shortcut }],
     async conclude([found]) {
       if (!Number(found)) return offenders(0, what);
       const cause = reader.cause(reader.filesWith(condition), `WHERE ${conditionOn(reader.queried(column))}`);
@@ -137,7 +137,7 @@ export function rangeProbe(column: StoredColumn, reader: TableReader): Probe {
   const isWithin = (min_length ?? max_length) === undefined && isWithinBounds(column);
   if (isWithin && kindOf(column.type) !== 'float') return settled(offenders(0, what));
   // Only NaN is left to find, and a sum is NaN if any of its terms is.
-  return offenderProbe(column, reader, isOutOfRange, what, isWithin ? `isnan(sum(${column.value}))` : undefined);
+  return offenderProbe(column, reader, isOutOfRange, what, isWithin ? { any: `isnan(sum(${column.value}))` } : {});
 }
 
 type Listed = NonNullable<Rule['values']>;

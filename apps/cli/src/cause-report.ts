@@ -12,7 +12,8 @@ function listText(items: readonly string[], total: number): string {
 }
 
 function causeLines({ cause }: OwnedResult): string[] {
-  if (!cause) return [];
+  // A missing partition's message says it all.
+  if (!cause || (cause.fileCount === 0 && !cause.query)) return [];
   const { partitions, partitionCount, files, fileCount, query } = cause;
   return [
     partitions.length ? `${count(partitionCount, 'partition')}: ${listText(partitions, partitionCount)}` : [],

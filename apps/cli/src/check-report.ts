@@ -19,6 +19,10 @@ const HEAD = ['Entity', 'Check', 'Status', 'Severity', 'Found'];
 const totalsText = ({ passed, failed, not_evaluated }: CheckReport['summary']): string =>
   `${grouped(passed)} passed, ${grouped(failed)} failed, ${grouped(not_evaluated)} not evaluated`;
 
+/** An anomaly that fails no run unless that is asked for. */
+const isWarning = ({ status, kind, severity }: OwnedResult): boolean =>
+  status === 'failed' && isAnomaly(kind) && severity === 'info';
+
 function rowOf(check: OwnedResult): string[] {
   const { entity, status, severity, message, samples } = check;
   const examples =
@@ -26,11 +30,7 @@ function rowOf(check: OwnedResult): string[] {
   return [
     status === 'failed' && check.version ? ownerText(check) : entity,
     labelOf(check),
-    status !== 'failed'
-      ? status.replace('_', ' ')
-      : isAnomaly(check.kind) && severity === 'info'
-        ? 'WARNING'
-        : 'FAILED',
+    status !== 'failed' ? status.replace('_', ' ') : isWarning(check) ? 'WARNING' : 'FAILED',
     severity,
     message + examples,
   ];
@@ -47,13 +47,15 @@ function withoutRows(checks: readonly OwnedResult[]): Set<string> {
 export function blocksOf({ checks, summary, ok }: CheckReport, { all, failOn }: ReportOptions): Block[] {
   const unread = all ? new Set<string>() : withoutRows(checks);
   const rows = checks.filter(({ status, entity }) => all || (status !== 'passed' && !unread.has(entity))).map(rowOf);
+  const warnings = checks.filter(isWarning).length;
+  const failed = summary.failed - warnings;
   const entities = count(new Set(checks.map(({ entity }) => entity)).size, 'entity', 'entities');
   return [
     rows.length ? { head: HEAD, rows } : '',
     unread.size ? `Not evaluated, because there is no lakehouse or file source: ${few([...unread])}.` : '',
     ...causeBlocks(checks),
-    `${count(checks.length, 'check')} on ${entities}: ${totalsText(summary)}.` +
-      (ok && summary.failed ? ` No failure is as severe as ${failOn}.` : '') +
+    `${count(checks.length, 'check')} on ${entities}: ${totalsText({ ...summary, failed })}${warnings ? `, ${count(warnings, 'warning')}` : ''}.` +
+      (ok && failed ? ` No failure is as severe as ${failOn}.` : '') +
       (all || summary.passed === 0 ? '' : ' Add --all to list those that passed.'),
   ];
 }

@@ -59,15 +59,17 @@ test('logical types and further rules hold', async () => {
 test('keys and relationships of several columns run there, and nested fields and SQL rules on this machine', async () => {
   const lake = await described(
     {
-      't/a.parquet': parquet(
+      't/k=1/a.parquet': parquet(
         "FROM (VALUES (1, 'a', {'k': 1}), (1, 'a', {'k': NULL}), (2, 'b', NULL), (2, NULL, NULL)) t(id, line, o)",
       ),
+      't/k=__HIVE_DEFAULT_PARTITION__/a.parquet': parquet("SELECT 2 AS id, 'a' AS line, {'k': 1} AS o"),
+      't/k=2/a.parquet': parquet("SELECT 9 AS id, 'z' AS line, {'k': 1} AS o"),
       'u/a.parquet': parquet("FROM (VALUES (1, 'a'), (2, 'a')) t(id, line)"),
     },
     entity(
       't',
       [
-        field('id', 'INTEGER'),
+        field('id', 'INTEGER', { constraints: { enum: [1, 9] } }),
         field('line', 'VARCHAR', { null_expectation: 'common' }),
         field('o', 'STRUCT(k INTEGER)', { null_expectation: 'common', required_fields: ['k'] }),
       ],
@@ -86,10 +88,11 @@ test('keys and relationships of several columns run there, and nested fields and
     ),
   );
   const failed = (await onTrino(lake)).filter(({ status }) => status !== 'passed');
-  expect(failed.map(({ kind, observed, samples }) => `${kind} ${observed} ${samples}`.trim())).toEqual([
-    'null_rate 0.25',
-    'unique 1 (1, a)',
-    'relationship 1 (2, b)',
-    'sql 1 id=2',
+  expect(failed.map(({ kind, samples, cause }) => `${kind} [${samples}] ${cause.partitions}`)).toEqual([
+    'enum [2] k=1,k=null',
+    'null_rate [] k=1',
+    'unique [(1, a)] k=1',
+    'relationship [(2, b),(9, z)] k=1,k=2',
+    'sql [id=2] k=1',
   ]);
 });

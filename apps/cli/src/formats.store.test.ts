@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } 
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { pastRuns } from '@cadastre/quality/history/read';
-import { BIN, cadastre, REPOSITORY, start, tempFolder } from '@cadastre/testing';
+import { BIN, cadastre, folderWith, REPOSITORY, start, tempFolder } from '@cadastre/testing';
 import { startPostgres } from '@cadastre/testing/postgres';
 import pg from 'pg';
 import { expect, test } from 'vitest';
@@ -88,6 +88,19 @@ test('the lineage that 0.2 stored opens, from its files and from its backup', as
       columns: [{ fromColumn: 'total', toColumn: 'amount' }],
     });
   }
+});
+
+test('what the runs of 0.2 measured of a table comes back from its backup, and still shows a doubled table', async () => {
+  const stored = join(FORMATS, '0.2/measurements');
+  const root = await folderWith({ 'cadastre.yaml': 'lakes: [lake]\n', 'lake/shops/a.csv': `id\n${'1\n'.repeat(200)}` });
+  await cadastre(root, 'restore', join(stored, 'backup.gz'));
+  const { json } = await cadastre(root, 'check', '--now', '2024-01-17', '--json');
+  expect(json.checks[0]).toMatchObject({
+    kind: 'table_size',
+    status: 'failed',
+    observed: 200,
+    expected: { min: 66, max: 150 },
+  });
 });
 
 test('the surveys that 0.2 stored of Delta and Iceberg tables still leave their deleted rows out', async () => {

@@ -26,7 +26,7 @@ async function onBoth(workspace, ...args) {
 }
 
 const NOW = ['--now', '2026-12-01T00:00:00Z'];
-/** The count of rows is held to that of the run before, so its words differ in a second run on any engine. Trino names no files. */
+/** The count of rows is held to that of the run before, so its words differ in a second run on any engine. Trino does not know a row's file. */
 const resultsOf = ({ checks }) =>
   checks.map((one) =>
     one.kind === 'row_count_drop' ? [one.status, one.observed] : { ...one, cause: one.cause?.query },

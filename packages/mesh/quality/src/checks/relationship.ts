@@ -98,7 +98,7 @@ async function orphansByFile(child: End, parent: End): Promise<FileCounts> {
 
 interface Orphans {
   readonly found: number;
-  readonly counts?: FileCounts;
+  readonly counts: FileCounts;
   /** The reader whose engine runs `from`. */
   readonly reader: TableReader;
   /** Some of the orphans, to follow a select list. */
@@ -107,22 +107,23 @@ interface Orphans {
 
 async function localOrphans(child: End, parent: End): Promise<Orphans> {
   const counts = await orphansByFile(child, parent);
-  const from = (): Promise<string> => orphansIn(child, parent, enoughToSample(counts) ?? []);
+  const from = (): Promise<string> => orphansIn(child, parent, enoughToSample(counts));
   return { found: sum(counts.values(), Number), counts, reader: child.reader, from };
 }
 
 async function clusterOrphans(child: End, parent: End): Promise<Orphans> {
   const isSplit = child.reader.isLocal !== parent.reader.isLocal;
-  const keys = (end: End, other: End): Promise<string> =>
-    (isSplit && !end.reader.isLocal ? fetchedKeys : keysOf)(end, other);
-  const { reader } = parent.reader.isLocal ? parent : child;
-  const from = reader.source.dialect.unmatched(
-    await keys(child, parent),
-    await keys(parent, child),
-    keyNames(child.columns),
-  );
+  const { files } = child.reader;
+  // Keys that were fetched from the cluster do not say where they were.
+  const isTraceable = !isSplit || child.reader.isLocal;
+  const own = await (isTraceable ? keysOf(child, parent, files) : fetchedKeys(child, parent));
+  const theirs = await (isSplit && isTraceable ? fetchedKeys : keysOf)(parent, child);
+  const { reader } = isTraceable ? child : parent;
+  const from = reader.source.dialect.unmatched(own, theirs, keyNames(child.columns));
   const found = Number(at(await reader.source.texts(`SELECT sum(child.times) ${from}`), 0)[0]);
-  return { found, reader, from: async () => from };
+  const counts =
+    found && isTraceable ? await reader.fileCounts(files, `SELECT child.${FILE}, count(*) ${from}`) : new Map();
+  return { found, counts, reader, from: async () => from };
 }
 
 /** What follows the child's name in a query for its orphans. */

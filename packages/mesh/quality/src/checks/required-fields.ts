@@ -47,11 +47,11 @@ export function requiredFieldProbe(column: StoredColumn, reader: TableReader, pa
   const condition = conditionOn(column);
   const probe: Probe = {
     aggregates: [{ count: condition }],
-    conclude: ([found]) => ({
+    conclude: async ([found]) => ({
       status: passedIf(Number(found) === 0),
       observed: Number(found) / column.rows,
       message: `${count(Number(found), 'row')} with no ${path} in ${column.field.name}; none allowed`,
-      cause: reader.cause(reader.filesWith(condition), `WHERE ${conditionOn(reader.queried(column))}`),
+      cause: reader.cause(await reader.filesWith(condition), `WHERE ${conditionOn(reader.queried(column))}`),
     }),
   };
   return withCoverage(probe, column, true);

@@ -73,7 +73,7 @@ export function schemaProbe(column: StoredColumn, reader: TableReader): Probe {
         observed,
         message: `${count(Number(misfits), 'value')} cannot be read as ${declared}`,
         samples,
-        cause: reader.cause(reader.filesWith(misfit), clauses),
+        cause: reader.cause(await reader.filesWith(misfit), clauses),
       };
     },
   };

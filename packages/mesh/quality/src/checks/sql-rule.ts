@@ -1,8 +1,8 @@
 import type { Entity } from '@cadastre/catalog/contracts/contracts';
-import { findColumn } from '@cadastre/contract/columns';
+import { namesOf } from '@cadastre/contract/columns';
 import type { SqlRule } from '@cadastre/contract/contract';
 import type { FileRecord } from '@cadastre/contract/survey';
-import { canonical, type Value, valueText } from '@cadastre/contract/values';
+import { valueText } from '@cadastre/contract/values';
 import { at } from '@cadastre/core/collections';
 import { InputError, messageOf, PartialTableError, StorageError } from '@cadastre/core/errors';
 import { clipped, count, sameName } from '@cadastre/core/text';
@@ -13,7 +13,7 @@ import { parseRule, type Rule, type Scope, scopeOf } from '@cadastre/sql/confine
 import { type Offenders, RuleMistake, runRule, withNeededFiles } from '@cadastre/sql/confined/run-rule';
 import { nameOf } from '@cadastre/sql/plan';
 import { digestOf, fileDigests, readingOf } from './cache.ts';
-import { causeOf, type FileCounts } from './cause.ts';
+import { causeOf, type FileCounts, inPartitions, plainKeyOf } from './cause.ts';
 import { type Context, withoutTable } from './context.ts';
 import { notEvaluated, passedIf, type Verdict } from './model.ts';
 import type { RuleTable } from './rule-tables.ts';
@@ -55,16 +55,9 @@ function queryOf(rule: Rule, tables: readonly RuleTable[]): string {
 
 /** Where the result has a table's partition key, the files of the partitions that it names. */
 async function byPartition(offenders: Offenders, { survey, files }: ReadFiles): Promise<FileCounts> {
-  const key = survey.partitionKey.flatMap((name) => findColumn(survey.columns, name) ?? []);
-  const hasKey =
-    key.length === survey.partitionKey.length &&
-    key.every(({ name }) => offenders.columns.some((own) => sameName(own, name)));
-  if (key.length === 0 || !hasKey) return new Map();
-  const idOf = (values: readonly Value[]): string =>
-    JSON.stringify(key.map(({ type }, i) => (values[i] ? (canonical(type, values[i]) ?? values[i]) : values[i])));
-  const rows = await offenders.countsBy(key.map(({ name }) => name));
-  const counts = new Map(rows.map((row) => [idOf(row), Number(row.at(-1))]));
-  return new Map(files.map((file) => [file, counts.get(idOf(file.partition)) ?? 0]));
+  const key = plainKeyOf(survey);
+  const hasKey = key.length > 0 && key.every(({ name }) => offenders.columns.some((own) => sameName(own, name)));
+  return inPartitions(key, files, hasKey ? await offenders.countsBy(namesOf(key)) : []);
 }
 
 async function samplesOf(offenders: Offenders): Promise<string[]> {
@@ -111,13 +104,13 @@ async function verdictOn(context: Context, own: string, rule: Rule, tables: read
     const [table, [asset, other] = []] = [tables[place], planned[place]];
     // An expression can make any column of the result from a personal one.
     const samples = tables.some(({ hasSecrets }) => hasSecrets) ? [] : await samplesOf(offenders);
-    const inPartitions = asset && !other && !isPerRow ? await byPartition(offenders, asset) : undefined;
+    const byKey = asset && !other && !isPerRow ? await byPartition(offenders, asset) : undefined;
     const inFiles = await offenders.byFile();
     if (inFiles) keepClean(inFiles);
     const cause = causeOf(
       table?.name ?? own,
       asset?.survey ?? { partitionKey: [] },
-      inFiles ?? inPartitions ?? new Map(),
+      inFiles ?? byKey ?? new Map(),
       queryOf(rule, tables),
     );
     return { ...counted(offenders.count), samples, cause };

@@ -13,7 +13,7 @@ import { FILE_NUMBER } from '@cadastre/lake/query/select';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
 import { formatsOf } from '@cadastre/lake/tables/formats';
 import { type CheckCache, digestOf, fileDigests, readingOf } from './cache.ts';
-import { causeOf, type FileCounts } from './cause.ts';
+import { causeOf, type FileCounts, inPartitions, plainKeyOf } from './cause.ts';
 import { type ColumnSql, plainColumn, StoredColumn } from './column.ts';
 import type { Aggregate, Cause } from './model.ts';
 
@@ -24,8 +24,11 @@ const SAMPLED_ROWS = 1000;
 /** In smaller files, opening each once more costs more than a filter of its own saves. */
 const LARGE_FILE_ROWS = 150_000;
 
-/** In a relation of some files, the place of a row's file among them. */
+/** In a relation of some files, the place of a row's file among them. Another engine gives its partition instead. */
 export const FILE = identifier(FILE_NUMBER.name);
+
+/** No path can have these, so they can join a partition's values and stand for null among them. */
+const [SEPARATOR, NULL_MARK] = ['/\u001f/', '/\u001e/'];
 
 /** A table, with what `cadastre sql` makes of it. */
 export interface CheckedTable extends Surveyed {
@@ -91,10 +94,16 @@ export class TableReader {
       this.cache.keepAll(question, this.files.filter((file) => !offending.has(file)).map(this.digestOf));
   }
 
-  /** The rows, to follow `FROM`. On this machine they can be those of some files, and then have `FILE`. */
+  /** The rows, to follow `FROM`. Given files, they have `FILE`, and on this machine they are only those files' rows. */
   async relation(files?: readonly FileRecord[]): Promise<string> {
-    if (!files || !this.isLocal) return `(${await this.whole()})`;
-    return `(${await relationOf(this.engine, this.table, files, [...this.read, FILE_NUMBER])})`;
+    if (!files) return `(${await this.whole()})`;
+    if (this.isLocal) return `(${await relationOf(this.engine, this.table, files, [...this.read, FILE_NUMBER])})`;
+    const { key, read, source } = this;
+    const values = key.map(
+      ({ name, type }) => `coalesce(${source.dialect.text(identifier(name), type)}, ${literal(NULL_MARK)})`,
+    );
+    const partition = [...values, "''"].join(` || ${literal(SEPARATOR)} || `);
+    return `(SELECT *, ${partition} AS ${FILE} FROM (${await source.relation(distinct([...read, ...key], ({ name }) => name))}))`;
   }
 
   /** Answers any number of aggregates, in one scan unless that finds rows to count. */
@@ -106,16 +115,30 @@ export class TableReader {
     return aggregates.map((aggregate) => answers.get(sqlOf(aggregate)) ?? null);
   }
 
-  /** Where a scan found the rows of a condition. Another engine does not say. */
-  filesWith(condition: string): FileCounts | undefined {
+  /** Where the rows of a condition are. A scan on this machine has found that already. */
+  async filesWith(condition: string): Promise<FileCounts> {
     const answers = this.scanned.get(sqlOf({ count: condition }));
-    return answers && new Map([...answers].flatMap(([file, rows]) => (Number(rows) ? [[file, Number(rows)]] : [])));
+    if (answers) return new Map([...answers].flatMap(([file, rows]) => (Number(rows) ? [[file, Number(rows)]] : [])));
+    return this.fileCounts(
+      this.files,
+      `SELECT ${FILE}, count(*) FROM ${await this.relation(this.files)} WHERE ${condition}`,
+    );
   }
 
   /** Runs a query that gives `FILE` and a count, on a relation of these files. */
   async fileCounts(files: readonly FileRecord[], select: string): Promise<FileCounts> {
-    const rows = await this.engine.texts(`${select} GROUP BY 1 ORDER BY 1`);
-    return new Map(rows.map(([file, found]) => [at(files, Number(file)), Number(found)]));
+    if (!this.isLocal && this.key.length === 0) return new Map();
+    const rows = await this.source.texts(`${select} GROUP BY 1 ORDER BY 1`);
+    if (this.isLocal) return new Map(rows.map(([file, found]) => [at(files, Number(file)), Number(found)]));
+    const valuesIn = (partition: Value): Value[] =>
+      String(partition)
+        .split(SEPARATOR)
+        .map((value) => (value === NULL_MARK ? null : value));
+    return inPartitions(
+      this.key,
+      files,
+      rows.map(([partition = null, found = null]) => [...valuesIn(partition), found]),
+    );
   }
 
   /** A few of the values that a query gives, or none if they are personal. */
@@ -129,7 +152,7 @@ export class TableReader {
   /** Of a condition that a scan has counted. */
   async samples({ raw, field }: StoredColumn, condition: string): Promise<string[]> {
     if (field.is_pii) return [];
-    const from = await this.relation(enoughToSample(this.filesWith(condition)));
+    const from = await this.relation(this.isLocal ? enoughToSample(await this.filesWith(condition)) : undefined);
     return this.samplesOf(`SELECT ${raw} FROM ${from} WHERE ${condition}`, false);
   }
 
@@ -142,13 +165,18 @@ export class TableReader {
   }
 
   /** `clauses` follow the table's name in the query for the offending rows. */
-  cause(counts: FileCounts | undefined, clauses?: string): Cause {
+  cause(counts: FileCounts, clauses?: string): Cause {
     const { name, survey } = this.table;
-    return causeOf(name, survey, counts ?? new Map(), clauses && `SELECT * FROM ${identifier(name)} ${clauses}`);
+    return causeOf(name, survey, counts, clauses && `SELECT * FROM ${identifier(name)} ${clauses}`);
   }
 
   private get read(): Column[] {
     return [...this.columns.values()].map(({ read }) => read);
+  }
+
+  /** In the types that it is read in. */
+  private get key(): Column[] {
+    return plainKeyOf(this.table.survey).map((column) => this.column(column.name)?.read ?? column);
   }
 
   private async totals(aggregates: readonly string[], files?: readonly FileRecord[]): Promise<Value[]> {
@@ -233,8 +261,7 @@ export class TableReader {
 }
 
 /** The first of some files that together hold as many offending rows as samples are drawn from. */
-export function enoughToSample(counts: FileCounts | undefined): FileRecord[] | undefined {
-  if (!counts) return undefined;
+export function enoughToSample(counts: FileCounts): FileRecord[] {
   const files: FileRecord[] = [];
   let rows = 0;
   for (const [file, own] of counts) {

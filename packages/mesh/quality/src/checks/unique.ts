@@ -54,7 +54,7 @@ async function repeatsIn(columns: readonly StoredColumn[], reader: TableReader, 
 }
 
 /** The keys that occur more than once, as `key0`, `key1` and so on. */
-async function repeatedKeys(columns: readonly StoredColumn[], reader: TableReader, files?: Files): Promise<string> {
+async function repeatedKeys(columns: readonly StoredColumn[], reader: TableReader, files: Files): Promise<string> {
   const values = valuesOf(columns);
   const select = values.map((value, i) => `${value} AS key${i}`);
   return `(SELECT ${select} FROM ${await reader.relation(files)} WHERE ${hasAll(values)} GROUP BY ${values.map((_, i) => i + 1)} HAVING count(*) > 1)`;
@@ -68,7 +68,10 @@ async function filesWithRepeats(
   const keys = columns.map((_, i) => `key${i}`);
   const all = `SELECT ${FILE}, ${columns.map(({ value }, i) => `${value} AS ${keys[i]}`)} FROM ${await reader.relation(files)}`;
   const repeated = await repeatedKeys(columns, reader, files);
-  return reader.fileCounts(files, `SELECT ${FILE}, count(*) FROM (${all}) SEMI JOIN ${repeated} USING (${keys})`);
+  return reader.fileCounts(
+    files,
+    `SELECT ${FILE}, count(*) FROM (${all}) own JOIN ${repeated} repeated USING (${keys})`,
+  );
 }
 
 function batchesOf(groups: readonly Files[]): Files[] {
@@ -111,13 +114,16 @@ async function repeatsByGroup(columns: readonly StoredColumn[], reader: TableRea
   return [repeats, counts];
 }
 
+async function repeatsOnCluster(columns: readonly StoredColumn[], reader: TableReader): Promise<[number, FileCounts]> {
+  const repeats = await repeatsIn(columns, reader, reader.files);
+  return [repeats, repeats ? await filesWithRepeats(columns, reader, reader.files) : new Map()];
+}
+
 async function keyVerdict(columns: readonly StoredColumn[], reader: TableReader): Promise<Verdict> {
   const isComposite = columns.length > 1;
   if (isComposite && !(await hasKeys(columns, reader)))
     return notEvaluated('no_values', 'every row has a null in one of the columns');
-  const [repeats, counts] = reader.isLocal
-    ? await repeatsByGroup(columns, reader)
-    : [await repeatsIn(columns, reader, reader.files)];
+  const [repeats, counts] = await (reader.isLocal ? repeatsByGroup : repeatsOnCluster)(columns, reader);
   const verdict = {
     status: passedIf(repeats === 0),
     observed: repeats,
@@ -125,7 +131,7 @@ async function keyVerdict(columns: readonly StoredColumn[], reader: TableReader)
   };
   if (repeats === 0) return verdict;
   const shown = isComposite ? tupleOf(columns.map(({ dialect, type }, i) => dialect.text(`key${i}`, type))) : 'key0';
-  const twice = `SELECT ${shown} FROM ${await repeatedKeys(columns, reader, counts && [...counts.keys()])} ORDER BY 1`;
+  const twice = `SELECT ${shown} FROM ${await repeatedKeys(columns, reader, [...counts.keys()])} ORDER BY 1`;
   const queried = valuesOf(columns.map((column) => reader.queried(column)));
   return {
     ...verdict,

@@ -31,7 +31,7 @@ export function offenderProbe(
     aggregates: [{ count: condition, ...shortcut }],
     async conclude([found]) {
       if (!Number(found)) return offenders(0, what);
-      const cause = reader.cause(reader.filesWith(condition), `WHERE ${conditionOn(reader.queried(column))}`);
+      const cause = reader.cause(await reader.filesWith(condition), `WHERE ${conditionOn(reader.queried(column))}`);
       return { ...offenders(Number(found), what, await reader.samples(column, condition)), cause };
     },
   };
@@ -40,9 +40,9 @@ export function offenderProbe(
 const isNull: Condition = ({ raw }) => `${raw} IS NULL`;
 
 /** Leaves out the files that lack a column. */
-function inHolders(counts: FileCounts | undefined, { lacking }: StoredColumn): FileCounts {
+function inHolders(counts: FileCounts, { lacking }: StoredColumn): FileCounts {
   const without = new Set(lacking);
-  return new Map([...(counts ?? [])].filter(([file]) => !without.has(file)));
+  return new Map([...counts].filter(([file]) => !without.has(file)));
 }
 
 /** Files from before an optional column was added do not count against it. */
@@ -50,7 +50,7 @@ export function nullProbe(column: StoredColumn, reader: TableReader): Probe {
   const { field, lacking, nullsByFile } = column;
   const absent = new Map(field.is_nullable ? [] : lacking.map((file) => [file, liveRows(file)]));
   const [rows, limit] = [column.rows + sum(absent.values(), Number), nullLimit(field) ?? 100];
-  const verdict = (stored: number, counts: FileCounts | undefined): Verdict => {
+  const verdict = (stored: number, counts: FileCounts): Verdict => {
     const nulls = stored + rows - column.rows;
     const share = nulls ? ` (${Number(((100 * nulls) / rows).toPrecision(4))}%)` : '';
     const message = `${grouped(nulls)} of ${count(rows, 'row')} null${share}; ${limit ? `up to ${limit}%` : 'none'} allowed`;
@@ -63,7 +63,11 @@ export function nullProbe(column: StoredColumn, reader: TableReader): Probe {
   if (nullsByFile) return settled(verdict(sum(nullsByFile.values(), Number), nullsByFile));
   return {
     aggregates: [{ count: isNull(column) }],
-    conclude: ([nulls]) => verdict(Number(nulls) - sum(lacking, liveRows), reader.filesWith(isNull(column))),
+    conclude: async ([nulls]) =>
+      verdict(
+        Number(nulls) - sum(lacking, liveRows),
+        Number(nulls) ? await reader.filesWith(isNull(column)) : new Map(),
+      ),
   };
 }
 
@@ -177,12 +181,13 @@ export function missingProbe(column: StoredColumn, reader: TableReader, markers:
   const absent = markers.includes(null) ? sum(column.lacking, liveRows) : 0;
   return {
     aggregates: [{ count: condition }],
-    conclude: ([found]) => ({
-      ...offenders(Number(found) - absent, what),
-      cause: reader.cause(
-        inHolders(reader.filesWith(condition), column),
-        `WHERE ${isMissing(reader.queried(column), markers)}`,
-      ),
-    }),
+    async conclude([found]) {
+      if (Number(found) === absent) return offenders(0, what);
+      const counts = inHolders(await reader.filesWith(condition), column);
+      return {
+        ...offenders(Number(found) - absent, what),
+        cause: reader.cause(counts, `WHERE ${isMissing(reader.queried(column), markers)}`),
+      };
+    },
   };
 }

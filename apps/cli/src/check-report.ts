@@ -6,7 +6,7 @@ import type { Block } from '@cadastre/output/document';
 import { terminalText } from '@cadastre/output/terminal';
 import type { CheckReport } from '@cadastre/quality/check';
 import { labelOf, ownerText } from '@cadastre/quality/checks/labels';
-import { isAnomaly, type OwnedResult } from '@cadastre/quality/checks/model';
+import { type CheckKind, isAnomaly, type OwnedResult } from '@cadastre/quality/checks/model';
 import { causeBlocks } from './cause-report.ts';
 
 export interface ReportOptions extends Pick<CheckOptions, 'failOn'> {
@@ -63,9 +63,9 @@ export function blocksOf({ checks, summary, ok }: CheckReport, { all, failOn }: 
 export function recordedBlocks({ checks, summary, checkedAt }: RecordedChecks, { all }: ReportOptions): Block[] {
   const rows = checks
     .filter(({ status }) => all || status !== 'passed')
-    .map(({ entity, kind, column, status, severity, message }) => [
+    .map(({ entity, kind, column, target, status, severity, message }) => [
       entity,
-      `${kind} ${column ?? ''}`,
+      labelOf({ kind: kind as CheckKind, column, target: target ?? undefined }),
       status.replace('_', ' '),
       severity,
       message,

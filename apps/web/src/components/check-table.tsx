@@ -3,6 +3,12 @@ import type { ReactNode } from 'react';
 import { None, STATUS_TEXT, StatusBadge, TableName } from './badges.tsx';
 import { Table } from './table.tsx';
 
+/** The column, field, rule or period that a check is about. */
+function subjectOf({ kind, column, target }: Check): string {
+  const separator = kind === 'relationship' ? ' → ' : kind === 'null_rate' ? '.' : ': ';
+  return [column, target].filter(Boolean).join(separator);
+}
+
 type Row = Check & { readonly history?: readonly (CheckStatus | null)[] };
 
 function Runs({ history = [] }: Row): ReactNode {
@@ -35,13 +41,8 @@ export function CheckTable({
         },
         { head: 'Check', kind: 'short', cell: ({ kind }) => kind.replaceAll('_', ' ') },
         {
-          head: 'Column',
-          cell: ({ kind, column, target }) =>
-            column ? (
-              <code>{kind === 'relationship' ? `${column} → ${target}` : column}</code>
-            ) : (
-              <None>whole table</None>
-            ),
+          head: 'On',
+          cell: (check) => (subjectOf(check) ? <code>{subjectOf(check)}</code> : <None>whole table</None>),
         },
         { head: 'Status', kind: 'short', cell: ({ status }) => <StatusBadge status={status} /> },
         { head: 'Severity', kind: 'short', cell: ({ severity }) => severity },

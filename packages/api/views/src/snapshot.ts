@@ -11,6 +11,7 @@ import { SEVERITIES } from '@cadastre/contract/contract';
 import type { Survey } from '@cadastre/contract/survey';
 import { groupBy, memoized, once, sum } from '@cadastre/core/collections';
 import { compareText, fold } from '@cadastre/core/text';
+import { stillApplies } from '@cadastre/quality/checks/model';
 import { type PastResult, pastResults } from '@cadastre/quality/history/read';
 import { assetOf } from './assets.ts';
 import { checkOf, freshnessOf, historyOf } from './checks.ts';
@@ -52,7 +53,8 @@ export class Snapshot {
     this.tables = this.contracts.tables.map((table) => {
       const { entry, contract } = table;
       const privacy = policy.table(table);
-      const checks = contract && results.get(fold(contract.entity))?.map((one) => checkOf(one, entry, policy));
+      const own = results.get(fold(contract?.entity ?? table.name))?.filter(({ kind }) => stillApplies(kind, contract));
+      const checks = own?.length ? own.map((one) => checkOf(one, entry, policy)) : undefined;
       return { ...table, privacy, checks: checks as SnapshotTable['checks'] };
     });
     this.byEntry = new Map(this.tables.map((table) => [table.entry, table]));
@@ -138,10 +140,11 @@ export class Snapshot {
   }
 
   /** The last runs of a table's checks. */
-  async history({ entry, contract, checks }: SnapshotTable, runs?: number): Promise<CheckHistory> {
-    const results =
-      contract && checks ? await pastResults(this.catalog.workspace, { entity: contract.entity, runs }) : [];
-    return historyOf(results.map((result) => checkOf(result, entry, this.policy)));
+  async history({ name, entry, contract, checks }: SnapshotTable, runs?: number): Promise<CheckHistory> {
+    const results = checks ? await pastResults(this.catalog.workspace, { entity: contract?.entity ?? name, runs }) : [];
+    return historyOf(
+      results.filter(({ kind }) => stillApplies(kind, contract)).map((result) => checkOf(result, entry, this.policy)),
+    );
   }
 
   tableOf(entry: Entry): SnapshotTable {

@@ -115,7 +115,9 @@ test('a version that would fail a critical check is refused, and nothing of it i
   const { night, ask, root, lake } = nightly();
   const { folder } = await night(day(1));
   const before = parquetIn(folder);
-  await expect(night(day(2, 1, [11, 20]))).rejects.toThrow(/orders\.id: unique: .*such as 11\.\nNothing was published/);
+  await expect(night(day(2, 1, [11, 20]))).rejects.toThrow(
+    /orders\.id: unique: .*such as 11, in day=2024-01-01, day=2024-01-02\.\nNothing was published/,
+  );
   const rare = z.object({ ...SHAPE, total: z.number().nullable().meta({ null_expectation: 'rare' }) });
   await expect(night(day(2, null), { schema: rare })).rejects.toThrow('orders.total: null_rate: 2 of 4 rows null');
   const tighter = z.object({ ...SHAPE, total: z.number().min(2) });
@@ -297,7 +299,10 @@ test('publishers that run at once all get their rows in', async () => {
         schema: z.object({ pid: z.int(), n: z.int() }), rows: [{ pid: process.pid, n: 1 }] }));`,
   });
   const runs = await Promise.all([1, 2, 3, 4].map(() => cadastre(root, 'publish')));
-  expect(runs.map(({ code, stderr }) => [code, stderr.replace(/^Waiting.*\n/gm, '')])).toEqual(Array(4).fill([0, '']));
+  // On a busy machine they also report their progress.
+  expect(runs.map(({ code, stderr }) => [code, stderr.replace(/^(Waiting|partitions: ).*\n/gm, '')])).toEqual(
+    Array(4).fill([0, '']),
+  );
   await cadastre(root, 'build');
   expect((await cadastre(root, 'list', '--json')).json.map(({ rows }) => rows)).toEqual([4, 4]);
 });

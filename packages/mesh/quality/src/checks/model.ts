@@ -9,6 +9,10 @@ export type AnomalyKind = (typeof ANOMALY_KINDS)[number];
 
 export const isAnomaly = (kind: string): boolean => ANOMALY_KINDS.some((one) => one === kind);
 
+/** Whether a recorded result is still about a table. The history also has those of a contract that was removed. */
+export const stillApplies = (kind: string, contract: object | undefined): boolean =>
+  contract !== undefined || isAnomaly(kind);
+
 export type CheckKind =
   | 'schema'
   | 'null_rate'

@@ -6,6 +6,7 @@ import { identifier, literal } from '@cadastre/lake/query/quote';
 import { databaseAddress } from '@cadastre/workspace/database-address';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { append } from '../append.ts';
+import { stillApplies } from '../checks/model.ts';
 import { historyFile, withHistoryLock } from '../history/file.ts';
 import { readHistory } from '../history/open.ts';
 import { shownRow } from '../history/privacy.ts';
@@ -51,14 +52,16 @@ function copyFromFile(workspace: Workspace, engine: Engine, table: readonly stri
 export async function checkTables(policy: PrivacyPolicy): Promise<MetadataTable[]> {
   const { catalog, tables } = policy.contracts;
   const { workspace } = catalog;
-  const current = new Set(tables.map(({ name, contract }) => contract?.entity ?? name));
+  const current = new Map(tables.map(({ name, contract }) => [contract?.entity ?? name, contract]));
   const isLatest = '(entity, run_id) IN (SELECT entity, max(run_id) FROM recent_results GROUP BY 1)';
   const { rows = [], length = 0 } =
     (await readHistory(workspace, async (session) => ({
       rows: await recentRows(session, policy, isLatest),
       length: at(await session.rows<[number]>('SELECT count(*) FROM recent_results'), 0)[0],
     }))) ?? {};
-  const latest = rows.filter(([, , entity]) => current.has(String(entity)));
+  const latest = rows.filter(
+    ([, , entity, , , kind]) => current.has(String(entity)) && stillApplies(String(kind), current.get(String(entity))),
+  );
   const read = async (): Promise<Row[]> =>
     (await readHistory(workspace, (session) => recentRows(session, policy, 'true'))) ?? [];
   const isPlain = !databaseAddress(workspace) && !policy.withholdsAnything();

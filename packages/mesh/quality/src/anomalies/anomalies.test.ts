@@ -1,10 +1,12 @@
 import { rmSync } from 'node:fs';
+import { sum } from '@cadastre/core/collections';
 import { withEngine } from '@cadastre/lake/query/engine';
 import { cadastre, parquet, writeFiles } from '@cadastre/testing';
 import { anomalyRates, byPartitions, byRuns } from '@cadastre/testing/anomaly-study';
 import { described, entity, field } from '@cadastre/testing/entities';
 import { TestLake } from '@cadastre/testing/lake';
 import { dayText, nightAfter } from '@cadastre/testing/series';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { check } from '../check.ts';
 import { labelOf } from '../checks/labels.ts';
@@ -176,4 +178,46 @@ test('a table with no time in its key is judged by earlier runs, and taking a do
   expect(await messagesOn(17)).toEqual([]);
   await lake.write(load(18));
   expect(await messagesOn(18)).toEqual([]);
+});
+
+test('whatever a table holds, an anomaly is outside a range that makes sense', () => {
+  const file = fc.record({
+    step: fc.nat(80),
+    rows: fc.oneof(fc.constant(100), fc.nat(3), fc.nat(1e9)),
+    share: fc.constantFrom(0, 0, 0, 0.5, 1, undefined),
+    region: fc.constantFrom('eu', 'eu', 'us', null),
+    odd: fc.option(fc.constantFrom('', 'x', '1969-12-31', '2023-02-30', null), { nil: undefined, freq: 30 }),
+  });
+  let found = 0;
+  const holds = (drawn, hours) => {
+    const files = drawn.map(({ step, rows, share, region, odd }, i) => {
+      const [y, m, d, h] = parts(Date.UTC(2023, 0, 1) + step * hours * HOUR);
+      return { path: `${i}`, rows, share, partition: [i % 40 ? `${y}-${m}-${d} ${h}:00:00` : (odd ?? null), region] };
+    });
+    const counters = new Map([
+      [
+        'c',
+        (some) =>
+          some.some(({ share }) => share === undefined)
+            ? undefined
+            : sum(some, ({ rows, share }) => Math.floor(rows * share)),
+      ],
+    ]);
+    const table = { name: 't', survey: { partitionKey: ['ts', 'region'] }, columns: [] };
+    for (const { observed, expected, message } of judgePartitions(table, files, counters, Date.UTC(2030, 0, 1)).flatMap(
+      ({ anomalies }) => anomalies,
+    )) {
+      expect(
+        [expected.min >= 0, expected.min <= expected.max, observed < expected.min || observed > expected.max],
+        message,
+      ).toEqual([true, true, true]);
+      expect(message).not.toMatch(/NaN|undefined|Infinity|e\+/);
+      found++;
+    }
+  };
+  fc.assert(fc.property(fc.array(file, { maxLength: 400, size: 'max' }), fc.constantFrom(1, 24, 168), holds), {
+    seed: 1,
+    numRuns: 150,
+  });
+  expect(found).toBeGreaterThan(10);
 });

@@ -41,6 +41,8 @@ function conditionOf(
     const column = storedKeyColumn(columns, name);
     const source = 'problem' in column ? undefined : column.derived?.source;
     const format = PERIOD_FORMATS[name.slice(0, name.indexOf('('))];
+    // Iceberg can also cut a text time down to its day.
+    if (source && !format) return `starts_with(CAST(${identifier(source.name)} AS VARCHAR), ${literal(value)})`;
     const sql = source && format ? `strftime(${identifier(source.name)}, '${format}')` : identifier(name);
     return value === null ? `${sql} IS NULL` : `${sql} = ${literal(value)}`;
   };
@@ -193,5 +195,7 @@ export function judgePartitions(
   const timeline = timelineOf(about.survey.partitionKey, files, now);
   if (!timeline) return [];
   const table = { ...about, timeline };
-  return [missingPartitions(table), partitionSizes(table), nullJumps(table, counters)].filter((one) => one !== undefined);
+  return [missingPartitions(table), partitionSizes(table), nullJumps(table, counters)].filter(
+    (one) => one !== undefined,
+  );
 }

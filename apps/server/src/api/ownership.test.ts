@@ -1,4 +1,5 @@
 import { call } from '@cadastre/testing/http';
+import { runEvent } from '@cadastre/testing/lineage-events';
 import { listed } from '@cadastre/testing/mql-cases';
 import { startServer } from '@cadastre/testing/server';
 import { expect, test } from 'vitest';
@@ -83,6 +84,9 @@ test.each(['team', 'own'])('every writing route, as each kind of caller, in the 
       if (status === 200) expect([request, last.user, last.id > lastBefore.id]).toEqual([request, caller, true]);
       else expect(state).toBe(stateBefore);
     }
+    // Lineage is no part of the registry, so it has no owners and is not in the audit log.
+    const reported = await call(`${url}/api/v1/lineage`, { token, body: runEvent(caller, [], []) });
+    expect([caller, reported.status]).toEqual([caller, token ? 200 : 401]);
     for (const path of ['export', 'audit', 'import?source=a']) {
       expect((await call(`${url}/api/${path}`, { token })).status).toBe(caller === 'admin' ? 200 : token ? 403 : 401);
     }
@@ -94,6 +98,6 @@ test.each(['team', 'own'])('every writing route, as each kind of caller, in the 
   );
   const tried = rows(ns, '').map(([request]) => request.toLowerCase().replace(' ', ' /api/').replace(/\?.*/, ''));
   expect(new Set(routes.filter((route) => !route.startsWith('get') && !ONLY_READS.test(route)))).toEqual(
-    new Set(tried),
+    new Set([...tried, 'post /api/v1/lineage']),
   );
 });

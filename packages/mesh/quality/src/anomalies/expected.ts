@@ -109,7 +109,8 @@ export function sizeRanges(rows: Series, cycle: number, among = 1): (Range | und
   return forecasts.map(({ before, after }, i) => {
     const deviations = toleranceAt(i);
     const factor = Math.max(LEAST_FACTOR, Math.exp(deviations * spread));
-    const expected = [...before, ...after].map((value) => Math.max(0, Math.expm1(value)));
+    // Rounded, because a whole number does not come back whole from its logarithm.
+    const expected = [...before, ...after].map((value) => Math.max(0, Number(Math.expm1(value).toPrecision(12))));
     if (expected.length === 0) return undefined;
     const [least, most] = [Math.min(...expected), Math.max(...expected)];
     const chance = (value: number): number => deviations * dispersion * Math.sqrt(value + 1);

@@ -166,11 +166,13 @@ export async function check(catalog: Catalog, options: RunOptions = {}): Promise
     const warner = (path: string) => (message: string) =>
       void notices.push({ file: CONFIG_FILE, line: null, path, message });
     const route = (await options.router?.(engine, warner('trino'))) ?? localRouter(engine);
-    const [past = NO_PAST] = await Promise.all([
-      readHistory(workspace, (session) => pastIn(session, now.getTime())),
-      // Each file is read once, so keeping its bytes would only take memory.
-      engine.run('SET enable_external_file_cache = false'),
-    ]);
+    // Each file is read once, so keeping its bytes would only take memory.
+    const starting = engine.run('SET enable_external_file_cache = false');
+    const reading = readHistory(workspace, (session) => pastIn(session, now.getTime()));
+    // Both have to end before either may throw: closing an engine in the middle of a statement crashes the process.
+    await Promise.allSettled([starting, reading]);
+    await starting;
+    const past = (await reading) ?? NO_PAST;
     const run = new CheckRun(contracts, { engine, route, now, past, full, warn: warner('lakes') });
     const results: OwnedResult[][] = [];
     for (const entity of entities) results.push(await run.ofEntity(entity));

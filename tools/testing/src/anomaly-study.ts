@@ -9,8 +9,8 @@ export type Judge = (loads: readonly (Load | undefined)[]) => string[];
 export const byPartitions: Judge = (loads) => {
   const survey = surveyOfLoads(loads);
   const table = { name: 't', survey, columns: survey.columns };
-  return judgePartitions(table, survey.files, nullCounters(survey), nightAfter(loads.length - 1)).flatMap(({ kind, anomalies }) =>
-    anomalies.map(({ period }) => `${kind} ${period}`),
+  return judgePartitions(table, survey.files, nullCounters(survey), nightAfter(loads.length - 1)).flatMap(
+    ({ kind, anomalies }) => anomalies.map(({ period }) => `${kind} ${period}`),
   );
 };
 
@@ -20,11 +20,17 @@ export const byRuns: Judge = (loads) => {
   for (const [day, load] of loads.entries()) {
     const { rows = 0, nulls = {} } = measurements.at(-1) ?? {};
     const added = load?.nulls.map((own, i) => [i, own + (nulls[i] ?? 0)]);
-    measurements.push({ time: nightAfter(day), rows: rows + (load?.rows ?? 0), nulls: added ? Object.fromEntries(added) : nulls });
+    measurements.push({
+      time: nightAfter(day),
+      rows: rows + (load?.rows ?? 0),
+      nulls: added ? Object.fromEntries(added) : nulls,
+    });
   }
   const present = measurements.pop() as Measurement;
   const columns = new Map(Object.keys(present.nulls).map((i) => [`c${i}`, i]));
-  return judgeByRuns(measurements, present, columns).flatMap(({ kind, anomalies }) => anomalies.map(() => `${kind} ${dayText(loads.length - 1)}`));
+  return judgeByRuns(measurements, present, columns).flatMap(({ kind, anomalies }) =>
+    anomalies.map(() => `${kind} ${dayText(loads.length - 1)}`),
+  );
 };
 
 const scaled = ({ rows, nulls }: Load, factor: number): Load => ({

@@ -35,12 +35,17 @@ export function dailyLoads(seed: number, days: number, noise: number): Load[] {
   return Array.from({ length: days }, (_, day) => {
     level += 0.01 * normal();
     const season = (week[day % 7] ?? 0) + yearly * Math.sin(phase + (2 * Math.PI * day) / 365);
-    const mean = Math.exp(base + growth * day + level + season + (dayText(day + 1).endsWith('-01') ? monthEnd : 0) + noise * heavy());
+    const mean = Math.exp(
+      base + growth * day + level + season + (dayText(day + 1).endsWith('-01') ? monthEnd : 0) + noise * heavy(),
+    );
     const rows = Math.max(1, Math.round(mean + Math.sqrt(mean) * normal()));
     const nulls = shares.map(({ share, atWeekends }) => {
       const own = share * (day % 7 > 4 ? atWeekends : 1) * (1 + (1 - share) * noise * heavy());
       const chance = Math.min(1, Math.max(0, own));
-      return Math.min(rows, Math.max(0, Math.round(rows * chance + Math.sqrt(rows * chance * (1 - chance)) * normal())));
+      return Math.min(
+        rows,
+        Math.max(0, Math.round(rows * chance + Math.sqrt(rows * chance * (1 - chance)) * normal())),
+      );
     });
     return { rows, nulls };
   });
@@ -52,9 +57,26 @@ export function surveyOfLoads(loads: readonly (Load | undefined)[]): Survey {
   const files = loads.flatMap((load, day): FileRecord | [] => {
     if (!load) return [];
     const stats = load.nulls.map((nulls) => [null, null, nulls] as const);
-    return { path: `day=${dayText(day)}/a.parquet`, bytes: 1, schema: 0, partition: [dayText(day)], rows: load.rows, stats };
+    return {
+      path: `day=${dayText(day)}/a.parquet`,
+      bytes: 1,
+      schema: 0,
+      partition: [dayText(day)],
+      rows: load.rows,
+      stats,
+    };
   });
   const rows = files.reduce((total, file) => total + file.rows, 0);
   const all = [...columns, { name: 'day', type: 'DATE' }];
-  return { format: 'parquet', partitionKey: ['day'], columns: all, rows, bytes: 0, schemas: [{ columns }], files, rejected: [], findings: [] };
+  return {
+    format: 'parquet',
+    partitionKey: ['day'],
+    columns: all,
+    rows,
+    bytes: 0,
+    schemas: [{ columns }],
+    files,
+    rejected: [],
+    findings: [],
+  };
 }

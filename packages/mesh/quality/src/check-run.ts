@@ -34,7 +34,7 @@ export interface RunSettings {
   warn(message: string): void;
 }
 
-/** One run of `check`. Each table is listed once, so all its checks see the same files. */
+/** One run of `check`. A table is listed once for all its checks, and once more if a SQL rule reads it. */
 export class CheckRun {
   /** The refusals of tables that can be read only in part. */
   readonly partial = new Set<string>();

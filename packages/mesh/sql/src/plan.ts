@@ -59,6 +59,11 @@ export interface PlanOptions {
 export const nameOf = ({ schema, table }: Pick<Reference, 'schema' | 'table'>): string =>
   [schema ?? [], table].flat().join('/');
 
+/** The places where a statement names each table. `raw.orders` and `"raw/orders"` are one asset, but two views. */
+export function byView({ references }: Reads): [Reference, ...Reference[]][] {
+  return [...groupBy(references, ({ schema, table }) => fold(JSON.stringify([schema, table]))).values()];
+}
+
 /** There are none for a name that is no asset's and no union's. */
 function entriesFor(catalog: Catalog, name: string): readonly Entry[] {
   const isAmbiguous = catalog.named(name).length > 1;
@@ -141,9 +146,7 @@ export async function planQuery(
   preloadSurveys(catalog, sql);
   const reads = await readsOf(engine, await parsing);
   const tables: PlannedTable[] = [];
-  // `raw.orders` and `"raw/orders"` are one asset, but two views.
-  const views = groupBy(reads.references, ({ schema, table }) => fold(JSON.stringify([schema, table])));
-  for (const references of views.values()) {
+  for (const references of byView(reads)) {
     const [first] = references;
     const entries = entriesFor(catalog, nameOf(first));
     // Any other name is the statement's own, or the engine's, or a mistake that the engine will point at.

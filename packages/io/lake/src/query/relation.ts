@@ -82,6 +82,5 @@ export async function relationOf(
   refusePartial(table);
   const selectsOf = table.survey.mapping ? (await import('./mapped/selects.ts')).mappedSelects : surveyedSelects;
   const selects = await selectsOf(engine, table, files ?? (await fileIndexOf(table.survey).all()), columns, needed);
-  const none = { values: columns.map(({ type }) => cast('NULL', type)), from: 'WHERE false' };
-  return unionAll(columns, selects.length ? selects : [none]);
+  return unionAll(columns, selects);
 }

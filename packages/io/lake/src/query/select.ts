@@ -38,8 +38,10 @@ export interface Select {
   readonly from: string;
 }
 
-/** The rows of all the selects, as these columns. */
+/** The rows of all the selects, as these columns. With no select there are no rows. */
 export function unionAll(columns: readonly Column[], selects: readonly Select[]): string {
+  if (selects.length === 0)
+    return unionAll(columns, [{ values: columns.map(({ type }) => cast('NULL', type)), from: 'WHERE false' }]);
   const names = columns.map(({ name }) => identifier(name));
   const list = ({ values }: Select): string => values.map((value, i) => `${value} AS ${names[i]}`).join(', ') || '1';
   if (selects.length === 1 || names.length === 0)

@@ -19,7 +19,7 @@ const NEIGHBOURS = 7;
 const CYCLES = 8;
 const LEAST_VALUES = 12;
 
-export function quantile(values: readonly number[], share: number): number {
+function quantile(values: readonly number[], share: number): number {
   const sorted = new Float64Array(values).sort();
   const place = share * (sorted.length - 1);
   const below = sorted[Math.floor(place)] ?? 0;
@@ -28,7 +28,7 @@ export function quantile(values: readonly number[], share: number): number {
 
 export const median = (values: readonly number[]): number => quantile(values, 0.5);
 
-const known = (series: Series): number[] => series.filter((value) => value !== undefined);
+export const known = (series: Series): number[] => series.filter((value) => value !== undefined);
 
 /** The standard deviation that normal errors of these sizes would have. A few outliers do not move it. */
 const spreadOf = (errors: readonly number[]): number => quantile(errors.map(Math.abs), 0.8) / 1.2816;
@@ -78,7 +78,7 @@ function forecastsOf(series: Series, cycle: number): Forecast[] {
   });
 }
 
-function minus(a: number | undefined, b: number | undefined): number | undefined {
+export function minus(a: number | undefined, b: number | undefined): number | undefined {
   return a === undefined || b === undefined ? undefined : a - b;
 }
 

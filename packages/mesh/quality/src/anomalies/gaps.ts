@@ -1,5 +1,5 @@
 import { at, groupBy } from '@cadastre/core/collections';
-import { median, type Range, type Series } from './expected.ts';
+import { known, median, type Range } from './expected.ts';
 import { type Feed, runsOf, type Timeline } from './timeline.ts';
 
 /** With fewer rows than this in a period, one with none is to be expected now and then. */
@@ -14,15 +14,13 @@ export interface Gap {
   readonly expected: Range;
 }
 
-const present = (rows: Series): number[] => rows.filter((value) => value !== undefined);
-
 /**
  * Where a regular series has no rows, or `undefined` if it is not regular. A weekday that mostly has none is not missed.
  * The end of the whole table is left to freshness, but a feed that stops while the others go on has a gap.
  */
 export function gapsIn({ slots, cycle, isDaily, whole }: Timeline, feed: Feed): Gap[] | undefined {
   const { rows } = feed;
-  const counts = present(rows);
+  const counts = known(rows);
   const first = rows.findIndex((value) => value !== undefined);
   const last = rows.findLastIndex((value) => value !== undefined);
   if (counts.length < 7 || (median(counts) < LEAST_ROWS && new Set(counts).size > 1)) return undefined;
@@ -43,7 +41,7 @@ export function gapsIn({ slots, cycle, isDaily, whole }: Timeline, feed: Feed): 
   const runs = runsOf(places.slice(first).filter(isMissed), (place) => rows[place] === undefined);
   if (runs.length > Math.max(2, MOST_GAPS * counts.length)) return undefined;
   return runs.map((run) => {
-    const near = [...present(rows.slice(0, run[0])).slice(-7), ...present(rows.slice(run[0])).slice(0, 7)];
+    const near = [...known(rows.slice(0, run[0])).slice(-7), ...known(rows.slice(run[0])).slice(0, 7)];
     return { places: run, expected: { min: Math.min(...near), max: Math.max(...near) } };
   });
 }

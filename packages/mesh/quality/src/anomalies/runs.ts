@@ -1,5 +1,5 @@
 import { count } from '@cadastre/core/text';
-import { median, type Series, shareRanges, sideOf, sizeRanges } from './expected.ts';
+import { known, median, minus, type Series, shareRanges, sideOf, sizeRanges } from './expected.ts';
 import { type Anomaly, type Judgement, percent, rangeText } from './finding.ts';
 import { DAY_MS, HOUR_MS, periodText } from './periods.ts';
 
@@ -23,21 +23,18 @@ function daily(past: readonly Measurement[], present: Measurement): (Measurement
   for (const one of past) {
     const age = Math.round((present.time - one.time) / DAY_MS);
     const offBy = ({ time }: Measurement): number => Math.abs(present.time - age * DAY_MS - time);
-    const [place, known] = [DAYS_COMPARED - age, days[DAYS_COMPARED - age]];
-    if (age > 0 && place >= 0 && offBy(one) <= LEEWAY_MS && (!known || offBy(one) < offBy(known))) days[place] = one;
+    const [place, nearest] = [DAYS_COMPARED - age, days[DAYS_COMPARED - age]];
+    if (age > 0 && place >= 0 && offBy(one) <= LEEWAY_MS && (!nearest || offBy(one) < offBy(nearest)))
+      days[place] = one;
   }
   return [...days, present];
 }
 
-const changesIn = (totals: Series): Series =>
-  totals.map((total, i) => {
-    const before = totals[i - 1];
-    return total === undefined || before === undefined ? undefined : total - before;
-  });
+const changesIn = (totals: Series): Series => totals.map((total, i) => minus(total, totals[i - 1]));
 
 /** Whether the table has mostly gained rows each day. It is then judged by what it gained, and otherwise by all its rows. */
 function isGrowing(totals: Series): boolean {
-  const changes = changesIn(totals.slice(0, -1)).filter((change) => change !== undefined);
+  const changes = known(changesIn(totals.slice(0, -1)));
   return median(changes) > 0 && changes.filter((change) => change < 0).length <= changes.length / 10;
 }
 

@@ -104,7 +104,7 @@ export function timelineOf(names: readonly string[], all: readonly FileRecord[],
 }
 
 /** The places that are next to each other, in runs. `isBetween` tells which other places do not end a run. */
-export function runsOf(places: readonly number[], isBetween = (_: number): boolean => false): [number, ...number[]][] {
+export function runsOf(places: readonly number[], isBetween: (place: number) => boolean): [number, ...number[]][] {
   const runs: [number, ...number[]][] = [];
   for (const place of places) {
     let previous = place - 1;

@@ -10,7 +10,7 @@ import type { ColumnSql, StoredColumn } from './column.ts';
 import { extentOver, filesWithin } from './key-groups.ts';
 import { notEvaluated, passedIf, type Verdict } from './model.ts';
 import { enoughToSample, FILE, type TableReader } from './table-reader.ts';
-import { hasAll, hasKeys, tupleOf } from './unique.ts';
+import { hasAll, hasKeys, keyNames, tupleOf } from './unique.ts';
 
 /** One end of a relationship. */
 export interface End {
@@ -26,8 +26,6 @@ const familyOf = (type: string): string =>
   isNumeric(type) ? 'number' : /^(date|timestamp)$/.test(kindOf(type)) ? 'time' : type;
 
 const isAlike = (own: ColumnSql, other: ColumnSql): boolean => familyOf(own.type) === familyOf(other.type);
-
-const keyNames = (columns: readonly unknown[]): string[] => columns.map((_, i) => `key${i}`);
 
 /** SQL for what is compared of each column. Values of unlike types are compared as text. */
 function keysBeside(columns: readonly ColumnSql[], others: readonly ColumnSql[]): string[] {

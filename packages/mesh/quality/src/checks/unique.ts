@@ -20,6 +20,8 @@ type Files = readonly FileRecord[];
 export const hasAll = (values: readonly string[]): string =>
   values.map((value) => `${value} IS NOT NULL`).join(' AND ');
 
+export const keyNames = (columns: readonly unknown[]): string[] => columns.map((_, i) => `key${i}`);
+
 const valuesOf = (columns: readonly ColumnSql[]): string[] => columns.map(({ value }) => value);
 
 /** SQL for several values as one text. */
@@ -65,7 +67,7 @@ async function filesWithRepeats(
   reader: TableReader,
   files: Files,
 ): Promise<FileCounts> {
-  const keys = columns.map((_, i) => `key${i}`);
+  const keys = keyNames(columns);
   const all = `SELECT ${FILE}, ${columns.map(({ value }, i) => `${value} AS ${keys[i]}`)} FROM ${await reader.relation(files)}`;
   const repeated = await repeatedKeys(columns, reader, files);
   return reader.fileCounts(

@@ -1,9 +1,9 @@
-import { groupBy } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { fold, sameName } from '@cadastre/core/text';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { literal } from '@cadastre/lake/query/quote';
 import { FILE_NUMBER } from '@cadastre/lake/query/select';
+import { byView } from '../plan.ts';
 import { type Reads, type Reference, readsOf } from '../references.ts';
 import { type Expression, parseQuery, type TableNode, walk } from '../syntax.ts';
 import { refuseNode } from './statement.ts';
@@ -52,8 +52,7 @@ export async function parseRule(engine: Engine, sql: string): Promise<Rule> {
   if (isCount && !second && isUngrouped(tree.node))
     throw new InputError('A count is always one row, so this would always fail. Select the offending rows themselves.');
   const reads = await readsOf(engine, tree);
-  const tables = [...groupBy(reads.references, ({ schema, table }) => fold(JSON.stringify([schema, table]))).values()];
-  return { sql, reads, tables, tree };
+  return { sql, reads, tables: byView(reads), tree };
 }
 
 /** Whatever is not understood gets the widest scope. */

@@ -6,7 +6,7 @@ import { InputError } from '@cadastre/core/errors';
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { chooseOptimizers } from '@cadastre/lake/query/optimizers';
-import { cast, identifier } from '@cadastre/lake/query/quote';
+import { identifier } from '@cadastre/lake/query/quote';
 import { relationOf } from '@cadastre/lake/query/relation';
 import { FILE_NUMBER, unionAll } from '@cadastre/lake/query/select';
 import { unionColumns, unionRelation } from '@cadastre/lake/query/union';
@@ -89,10 +89,7 @@ function viewSql(rule: Rule, table: number, relation: string): string {
 
 /** Throws `RuleMistake` unless a rule fits tables with these columns. It gives the columns of its result, and opens no file. */
 export async function bindRule(engine: Engine, rule: Rule, tables: readonly (readonly Column[])[]): Promise<string[]> {
-  for (const [i, columns] of tables.entries()) {
-    const none = { values: columns.map(({ type }) => cast('NULL', type)), from: 'WHERE false' };
-    await engine.run(viewSql(rule, i, unionAll(columns, [none])));
-  }
+  for (const [i, columns] of tables.entries()) await engine.run(viewSql(rule, i, unionAll(columns, [])));
   try {
     // Prepared first, so that a message quotes the rule as it was written.
     (await (await engine.connection()).prepare(rule.sql)).destroySync();

@@ -4,7 +4,7 @@ import { decimalOf, kindOf } from '@cadastre/contract/columns';
 import { NANOS_PER_DAY, parserOf, scaledText, timeText, type Value } from '@cadastre/contract/values';
 import { icebergValue } from './iceberg-transforms.ts';
 import type { KeyColumn, Period } from './key.ts';
-import { ANYTHING, type Comparison, type Predicate } from './predicate.ts';
+import { ANYTHING, type Comparison, type Leaf, type Predicate } from './predicate.ts';
 
 type Derivation = NonNullable<KeyColumn['derived']>;
 
@@ -44,11 +44,7 @@ export function derivedValue({ source, transform }: Derivation, value: Value): V
 }
 
 /** A condition on a derived column that holds wherever a condition on its source does. */
-export function projected(
-  leaf: Exclude<Predicate, { of: unknown }>,
-  column: string,
-  derivation: Derivation,
-): Predicate {
+export function projected(leaf: Leaf, column: string, derivation: Derivation): Predicate {
   if (leaf.kind !== 'compare') return { kind: leaf.kind, column };
   const compare = (op: Comparison, value: Value | undefined): Predicate =>
     typeof value === 'string' ? { kind: 'compare', column, op, value } : ANYTHING;

@@ -9,6 +9,8 @@ export type Predicate =
   | { readonly kind: 'compare'; readonly column: string; readonly op: Comparison; readonly value: string }
   | { readonly kind: 'null' | 'not-null'; readonly column: string };
 
+export type Leaf = Exclude<Predicate, { of: unknown }>;
+
 /** Holds for every row. It stands for whatever is not understood, and so prunes nothing. */
 export const ANYTHING: Predicate = { kind: 'and', of: [] };
 
@@ -60,8 +62,11 @@ export function complementOf(predicate: Predicate): Predicate {
   };
 }
 
-export function leavesOf(predicate: Predicate): Exclude<Predicate, { of: unknown }>[] {
-  return 'of' in predicate ? predicate.of.flatMap(leavesOf) : [predicate];
+export function leavesOf(predicate: Predicate): Leaf[] {
+  const leaves: Leaf[] = [];
+  const visit = (part: Predicate): unknown => ('of' in part ? part.of.forEach(visit) : leaves.push(part));
+  visit(predicate);
+  return leaves;
 }
 
 /** The columns that a predicate tests, each once. */

@@ -1,4 +1,4 @@
-import { type Column, decimalOf, findColumn, indexOfColumn, isNumeric, kindOf } from '@cadastre/contract/columns';
+import { type Column, decimalOf, indexOfColumn, isNumeric, kindOf } from '@cadastre/contract/columns';
 import {
   type ColumnStats,
   type FilePlacement,
@@ -7,14 +7,13 @@ import {
   type Survey,
   textColumnsOf,
 } from '@cadastre/contract/survey';
-import { compareScalars, parserOf, type Scalar, type Value } from '@cadastre/contract/values';
+import { parserOf, type Value } from '@cadastre/contract/values';
 import { memoized } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
-import { projected } from './derive.ts';
 import { type KeyColumn, sourceOf, storedKeyColumn } from './key.ts';
-import type { Comparison, Predicate } from './predicate.ts';
+import type { Predicate } from './predicate.ts';
+import { prepare, type TestedColumn, type ValueSpan } from './prepared.ts';
 
-type Leaf = Exclude<Predicate, { of: unknown }>;
 /** False only when no row of the item can satisfy the predicate. */
 type Test<T> = (item: T) => boolean;
 
@@ -24,64 +23,22 @@ export type Prunable = Pick<Survey, 'partitionKey' | 'columns' | 'schemas' | 'fi
 /** `key` prunes by partition values alone; `statistics` also by each file's bounds and null counts. */
 export type PruneLevel = 'key' | 'statistics';
 
-function compile<T>(predicate: Predicate, testOf: (leaf: Leaf) => Test<T>): Test<T> {
-  if (!('of' in predicate)) return testOf(predicate);
-  const tests = predicate.of.map((part) => compile(part, testOf));
-  if (tests.length === 1 && tests[0]) return tests[0];
-  const settles = predicate.kind === 'or';
-  return (item) => {
-    for (const test of tests) if (test(item) === settles) return settles;
-    return !settles;
-  };
-}
+const ONLY_NULL: ValueSpan = { low: 1, high: 0, hasNull: true };
 
-/** Whether some value between two bounds can compare so. A missing bound allows anything on its side. */
-function canCompare(op: Comparison, literal: Scalar, min: Scalar | undefined, max: Scalar | undefined): boolean {
-  const low = min === undefined ? -1 : compareScalars(min, literal);
-  const high = max === undefined ? 1 : compareScalars(max, literal);
-  switch (op) {
-    case '=':
-      return low <= 0 && high >= 0;
-    case '!=':
-      return low !== 0 || high !== 0;
-    case '<':
-      return low < 0;
-    case '<=':
-      return low <= 0;
-    case '>':
-      return high > 0;
-    case '>=':
-      return high >= 0;
-  }
-}
-
-/** The engine compares a FLOAT column in single or in double precision, depending on the literal, so allow both. */
-function readingsOf(leaf: Leaf, type: string): Scalar[] {
-  const literal = leaf.kind === 'compare' ? parserOf(type)(leaf.value) : undefined;
-  if (literal === undefined) return [];
-  return type === 'FLOAT' ? [literal, Math.fround(Number(literal))] : [literal];
-}
-
-function valueTest(leaf: Leaf, { type }: Column): Test<Value> {
-  if (leaf.kind !== 'compare') return (value) => (value === null) === (leaf.kind === 'null');
+function valueSpans({
+  column: { type },
+  top,
+  rankOf,
+}: TestedColumn): (value: Value | undefined) => ValueSpan | undefined {
   const parse = parserOf(type);
-  const literals = readingsOf(leaf, type);
   return memoized((value) => {
-    if (value === null) return false;
+    if (value === undefined) return undefined;
+    if (value === null) return ONLY_NULL;
     const parsed = parse(value);
-    if (parsed === undefined || literals.length === 0) return true;
-    const scalar = type === 'FLOAT' ? Math.fround(Number(parsed)) : parsed;
-    return literals.some((literal) => canCompare(leaf.op, literal, scalar, scalar));
+    if (parsed === undefined) return { low: 0, high: top, hasNull: false };
+    const rank = rankOf(type === 'FLOAT' ? Math.fround(Number(parsed)) : parsed);
+    return { low: rank, high: rank, hasNull: false };
   });
-}
-
-/** A predicate with what each condition implies for the key columns that are derived from its column. */
-function withDerived(predicate: Predicate, key: readonly KeyColumn[]): Predicate {
-  if ('of' in predicate) return { ...predicate, of: predicate.of.map((part) => withDerived(part, key)) };
-  const implied = key.flatMap(({ name, derived }) =>
-    derived && findColumn([derived.source], predicate.column) ? projected(predicate, name, derived) : [],
-  );
-  return { kind: 'and', of: [predicate, ...implied] };
 }
 
 /**
@@ -89,40 +46,35 @@ function withDerived(predicate: Predicate, key: readonly KeyColumn[]): Predicate
  * `undefined`, and a condition on any other column, rule nothing out.
  */
 export function keyTest(columns: readonly KeyColumn[], predicate: Predicate): Test<readonly (Value | undefined)[]> {
-  return compile(columns.some(({ derived }) => derived) ? withDerived(predicate, columns) : predicate, (leaf) => {
-    const index = indexOfColumn(columns, leaf.column);
-    const column = columns[index];
-    if (!column) return () => true;
-    const test = valueTest(leaf, column);
-    return (values) => values[index] === undefined || test(values[index]);
-  });
+  const prepared = prepare(predicate, columns);
+  const places = prepared.columns.map((tested) => ({
+    place: indexOfColumn(columns, tested.column.name),
+    spanOf: valueSpans(tested),
+  }));
+  return (values) => prepared.admits(places.map(({ place, spanOf }) => spanOf(values[place])));
 }
 
-/** NaN is above every number. */
-function holdsForNan(leaf: Leaf, type: string): boolean {
-  if (leaf.kind !== 'compare') return leaf.kind === 'not-null';
-  const literals = readingsOf(leaf, type);
-  return literals.length === 0 || literals.some((literal) => canCompare(leaf.op, literal, Number.NaN, Number.NaN));
-}
-
-/** Whether a row can match whose value of a column is NaN. One cannot in a range with an upper end. */
+/** Whether a row can match whose value of a column is NaN, which is above every number. One cannot in a range with an upper end. */
 export function admitsNan(predicate: Predicate, column: Column): boolean {
-  if (kindOf(column.type) !== 'float') return false;
-  const holds = (leaf: Leaf): boolean => !findColumn([column], leaf.column) || holdsForNan(leaf, column.type);
-  return compile<void>(predicate, (leaf) => () => holds(leaf))();
+  return kindOf(column.type) === 'float' && keyTest([column], predicate)(['nan']);
 }
 
-function statsTest(leaf: Leaf, type: string, mayBeNan: boolean): (stats: ColumnStats, rows: number) => boolean {
-  if (leaf.kind === 'null') return ([, , nulls]) => nulls !== 0;
-  const parse = parserOf(type);
-  const literals = readingsOf(leaf, type);
+function boundsSpans(
+  { column, top, rankOf }: TestedColumn,
+  mayBeNan: boolean,
+): (stats: ColumnStats, rows: number) => ValueSpan {
+  const parse = parserOf(column.type);
+  const rankOfBound = (text: Value, missing: number): number => {
+    const bound = text === null ? undefined : parse(text);
+    return bound === undefined ? missing : rankOf(bound);
+  };
   // Bounds leave NaN out.
-  const nanMatches = mayBeNan && holdsForNan(leaf, type);
+  const nan = mayBeNan ? rankOf(Number.NaN) : undefined;
   return ([min, max, nulls], rows) => {
-    if (nulls === rows) return false;
-    if (leaf.kind !== 'compare' || literals.length === 0 || nanMatches) return true;
-    const [low, high] = [min === null ? undefined : parse(min), max === null ? undefined : parse(max)];
-    return literals.some((literal) => canCompare(leaf.op, literal, low, high));
+    if (nulls === rows) return ONLY_NULL;
+    const [low, high, hasNull] = [rankOfBound(min, 0), rankOfBound(max, top), nulls !== 0];
+    // Bounds that are out of order were taken in another order than the engine's.
+    return low <= high ? { low, high, hasNull, nan } : { low: 0, high: top, hasNull };
   };
 }
 
@@ -133,30 +85,30 @@ export function keepsOrder(from: string, to: string): boolean {
   return kindOf(to) === 'timestamp' && (from === 'DATE' || from === 'TIMESTAMP');
 }
 
-function fileTest(
-  leaf: Leaf,
+function fileSpans(
+  tested: TestedColumn,
   survey: Prunable,
   key: readonly Column[],
-  mayBeNan: (column: Column) => boolean,
-): Test<FileRecord> {
-  const column = findColumn(survey.columns, leaf.column);
-  if (!column) return () => true;
-  if (findColumn(key, column.name)) {
-    const test = keyTest(key, leaf);
-    return (file) => test(file.partition);
+  predicate: Predicate,
+): (file: FileRecord) => ValueSpan | undefined {
+  const { column } = tested;
+  const place = indexOfColumn(key, column.name);
+  if (place >= 0) {
+    const spanOf = valueSpans(tested);
+    return ({ partition }) => spanOf(partition[place]);
   }
-  const test = statsTest(leaf, column.type, mayBeNan(column));
-  const bySchema = survey.schemas.map((schema): Test<FileRecord> => {
+  const spanOf = boundsSpans(tested, admitsNan(predicate, column));
+  const bySchema = survey.schemas.map((schema): ((file: FileRecord) => ValueSpan | undefined) => {
     const { columns } = schema;
     const index = indexOfColumn(columns, column.name);
     const stored = columns[index];
-    if (!stored) return () => leaf.kind === 'null';
+    if (!stored) return () => ONLY_NULL;
     // Where files merge into the widest decimal, a number's text can have more digits than the double that bounds it.
     const isReparsed = textColumnsOf(schema) && stored.type === 'DOUBLE' && decimalOf(column.type)?.width === 38;
-    if (isReparsed || !keepsOrder(stored.type, column.type)) return () => true;
-    return ({ stats, rows }) => !stats[index] || test(stats[index], rows);
+    if (isReparsed || !keepsOrder(stored.type, column.type)) return () => undefined;
+    return ({ stats, rows }) => (stats[index] ? spanOf(stats[index], rows) : undefined);
   });
-  return (file) => bySchema[file.schema]?.(file) ?? true;
+  return (file) => bySchema[file.schema]?.(file);
 }
 
 export function keyOf({ partitionKey, columns }: Pick<Survey, 'partitionKey' | 'columns'>): KeyColumn[] {
@@ -209,7 +161,7 @@ export function prune(survey: Prunable, predicate: Predicate, level: PruneLevel)
     byKey([run.value]) ? run.files.filter((file) => byKey(file.partition) && byPartial(file)) : [],
   );
   if (level === 'key') return files;
-  const mayBeNan = memoized((column: Column) => admitsNan(predicate, column));
-  const byStatistics = compile(predicate, (leaf) => fileTest(leaf, survey, key, mayBeNan));
-  return files.filter((file) => liveRows(file) > 0 && byStatistics(file));
+  const { columns, admits } = prepare(predicate, survey.columns);
+  const spans = columns.map((tested) => fileSpans(tested, survey, key, predicate));
+  return files.filter((file) => liveRows(file) > 0 && admits(spans.map((spanOf) => spanOf(file))));
 }

@@ -5,8 +5,9 @@ import { isOrdered, type KeyColumn, sourceOf } from '../key.ts';
 import type { Term } from '../key-search.ts';
 import { filesOfPartition, ROW_GROUP_ROWS, type TableLayout } from '../layout.ts';
 import { keyTest } from '../prune.ts';
+import type { RankTest } from '../rank-test.ts';
 import { type ColumnProfile, encoded } from './encoding.ts';
-import { boundsOfRuns, boundsTest, mayMatch, type RankBounds, type RankedColumn, type RankTest } from './ranks.ts';
+import { boundsOfRuns, boundsTest, mayMatch, type RankBounds, type RankedColumn } from './ranks.ts';
 import { CELLS, type Reading, type ReadQuery, readingOf } from './reading.ts';
 import { SampleSorter, type Sorted, type SortKey } from './sorting.ts';
 

@@ -70,6 +70,24 @@ export const metadata = fc.record(Object.fromEntries(KEYS.map((key, i) => [key, 
   requiredKeys: [],
 }) as fc.Arbitrary<Metadata>;
 
+const integer = fc.constantFrom(
+  ...NUMBERS.filter((n) => Number.isSafeInteger(n) || (typeof n === 'bigint' && n < 2n ** 63n)),
+);
+const double = fc.constantFrom(...NUMBERS.filter((n) => typeof n === 'number'), 2 ** 53);
+const word = fc.constantFrom(...TEXTS);
+const listOfOne = (item: fc.Arbitrary<Json>): fc.Arbitrary<Json> => item.map((one) => [one]);
+
+/** Metadata in which each key keeps to one type. Between them they have every type, alone and in a list. */
+export const uniformMetadata = [
+  [integer, word, double, listOfOne(integer)],
+  [listOfOne(word), listOfOne(double), fc.boolean(), listOfOne(fc.boolean())],
+].map(
+  (values) =>
+    fc.record(Object.fromEntries(KEYS.map((key, i) => [key, values[i] as fc.Arbitrary<Json>])), {
+      requiredKeys: [],
+    }) as fc.Arbitrary<Metadata>,
+);
+
 export const size = fc.constantFrom<number | bigint>(0, 1, 2, 2n ** 53n + 1n, 2n ** 63n - 1n);
 
 const text = (...parts: (string | fc.Arbitrary<string | number>)[]): fc.Arbitrary<string> =>

@@ -99,6 +99,8 @@ export async function openRegistry(workspace: Workspace): Promise<Registry> {
   const file = registryFile(workspace);
   const readOnly = address ? undefined : whyReadOnlyInPlace(file);
   const store = await (readOnly ? (await import('./open-copy.ts')).openCopy(file) : openStore(address ?? file));
+  // A store of an earlier format gets its columns now.
+  if (!readOnly) store.optimizeIfDue();
   const filters = new SiteFilters(workspace, config.filters);
   return registryOf({
     store,

@@ -1,11 +1,22 @@
+import { jsonText } from '@cadastre/core/json';
 import { evaluate } from '@cadastre/mql/memory';
 import { orderOf } from '@cadastre/mql/plan';
 import { planQuery } from '@cadastre/mql/planner';
 import { FIXTURE, idOf, listed, runCases } from '@cadastre/testing/mql-cases';
-import { DATASETS, FILE_COUNT, fidAt, fileQuery, metadata, size, testQuery } from '@cadastre/testing/mql-generators';
+import {
+  DATASETS,
+  FILE_COUNT,
+  fidAt,
+  fileQuery,
+  metadata,
+  size,
+  testQuery,
+  uniformMetadata,
+} from '@cadastre/testing/mql-generators';
 import { storeRegistry } from '@cadastre/testing/stores';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { THRESHOLDS } from '../store/duckdb/thresholds.ts';
 import { importFrom } from '../transfer/import.ts';
 
 const SEED = Number(process.env.SEED ?? 7);
@@ -16,9 +27,9 @@ test('every recorded case is answered', async () => {
   expect(await runCases((mql, options) => listed(registry.query(mql, options)))).toEqual({ cases: 323, wrong: [] });
 });
 
-async function generatedCatalog(registry) {
+async function generatedCatalog(registry, values = metadata) {
   const record = fc.record({
-    metadata,
+    metadata: values,
     size,
     creator: fc.constantFrom(null, 'a', 'Ü'),
     created_timestamp: fc.nat(3),
@@ -49,8 +60,8 @@ async function generatedCatalog(registry) {
 }
 
 /** Makes the same changes to the store and to the records in memory. */
-async function change(registry, catalog) {
-  const edits = fc.sample(fc.record({ metadata, size, retired: fc.boolean() }), { seed: SEED + 1, numRuns: 30 });
+async function change(registry, catalog, values = metadata, seed = SEED + 1) {
+  const edits = fc.sample(fc.record({ metadata: values, size, retired: fc.boolean() }), { seed, numRuns: 30 });
   for (const [i, edit] of edits.entries()) {
     const file = catalog.files[(i * 7) % catalog.files.length];
     if (i % 5 === 0) {
@@ -61,8 +72,8 @@ async function change(registry, catalog) {
       await registry.files.update(file.fid, { metadata: edit.metadata, replace: true });
       file.metadata = edit.metadata;
     } else if (i % 5 === 2) {
-      await registry.files.update(file.fid, { size: edit.size, retired: edit.retired, name: `renamed${i}` });
-      Object.assign(file, { size: edit.size, retired: edit.retired, name: `renamed${i}` });
+      await registry.files.update(file.fid, { size: edit.size, retired: edit.retired, name: `renamed${seed}_${i}` });
+      Object.assign(file, { size: edit.size, retired: edit.retired, name: `renamed${seed}_${i}` });
     } else if (i % 5 === 3) {
       await registry.files.update(file.fid, { metadata: edit.metadata, unset: ['k.b'] });
       file.metadata = { ...file.metadata, ...edit.metadata };
@@ -74,8 +85,11 @@ async function change(registry, catalog) {
   }
 }
 
-async function compare(registry, catalog, seed) {
-  const queries = [...fc.sample(testQuery, { seed, numRuns: 150 }), ...fc.sample(fileQuery(), { seed, numRuns: 80 })];
+async function compare(registry, catalog, seed, { tests = 150, sets = 80, tellingShare = 1 / 3 } = {}) {
+  const queries = [
+    ...fc.sample(testQuery, { seed, numRuns: tests }),
+    ...fc.sample(fileQuery(), { seed, numRuns: sets }),
+  ];
   let telling = 0;
   for (const [i, mql] of queries.entries()) {
     const options = { includeRetired: i % 4 === 0 };
@@ -100,8 +114,34 @@ async function compare(registry, catalog, seed) {
     }
     if (expected.length > 0 && expected.length < 60) telling++;
   }
-  expect(telling).toBeGreaterThan(queries.length / 3);
+  expect(telling).toBeGreaterThan(queries.length * tellingShare);
+  for (const key of ['k.a', 'k.b', 'plain']) {
+    const values = catalog.files.map((file) => file.metadata[key]).filter((value) => value !== undefined);
+    expect((await registry.keys.range(key)).count, key).toBe(values.length);
+    const scalars = (all) => new Set(all.filter((value) => typeof value !== 'object').map(jsonText));
+    expect(scalars((await registry.keys.values(key)).items), key).toEqual(scalars(values));
+  }
 }
+
+/** The embedded store then gives a column to any key, after any write. */
+function lowerThresholds(changes = {}) {
+  const before = { ...THRESHOLDS };
+  onTestFinished(() => void Object.assign(THRESHOLDS, before));
+  const column = { values: 2, shareOfFiles: 0, shareOfKey: 0 };
+  Object.assign(THRESHOLDS, { unsorted: { rows: 0, share: 0 }, column, textRepeats: 0, movedAtOnce: 60 }, changes);
+}
+
+/** The tables in which the embedded store looks for a key's values. */
+async function expectKeptIn(registry, key, tables) {
+  if (registry.store !== 'duckdb') return;
+  const found = async () => {
+    const [{ sql }] = (await registry.explain(`files where ${key} present`)).statements;
+    return [/key_\d/.test(sql) ? 'column' : [], sql.includes('pairs') ? 'pairs' : []].flat();
+  };
+  await expect.poll(found, { timeout: 30_000, message: key }).toEqual(tables);
+}
+
+const FEWER = { tests: 100, sets: 25, tellingShare: 1 / 5 };
 
 test('generated queries give what the evaluator gives, also after updates and deletes', async () => {
   const registry = await storeRegistry();
@@ -109,6 +149,55 @@ test('generated queries give what the evaluator gives, also after updates and de
   await compare(registry, catalog, SEED);
   await change(registry, catalog);
   await compare(registry, catalog, SEED + 1);
+});
+
+test.each([0, 1])('keys in columns give what the evaluator gives, also once other types come (%i)', async (i) => {
+  lowerThresholds();
+  const registry = await storeRegistry();
+  const catalog = await generatedCatalog(registry, uniformMetadata[i]);
+  await change(registry, catalog, uniformMetadata[i]);
+  for (const key of ['k.a', 'k.b', 'plain']) await expectKeptIn(registry, key, ['column']);
+  await compare(registry, catalog, SEED + 2 + i, FEWER);
+  await change(registry, catalog, metadata, SEED + 2);
+  await expectKeptIn(registry, 'k.a', ['column', 'pairs']);
+  await compare(registry, catalog, SEED + 4 + i, FEWER);
+});
+
+test('keys of mixed types give what the evaluator gives, when only some have a column', async () => {
+  lowerThresholds({ columns: 2 });
+  const registry = await storeRegistry();
+  const catalog = await generatedCatalog(registry);
+  await change(registry, catalog);
+  await expectKeptIn(registry, 'plain', ['column', 'pairs']);
+  await expectKeptIn(registry, 'k.a', ['pairs']);
+  await compare(registry, catalog, SEED + 6, FEWER);
+});
+
+test('a key is found all the while that it becomes frequent, and is forgotten with its last file', async () => {
+  lowerThresholds({ column: { values: 40, shareOfFiles: 0, shareOfKey: 0 }, movedAtOnce: 20 });
+  const registry = await storeRegistry();
+  await registry.namespaces.create({ name: 'n' });
+  const keys = Array.from({ length: 8 }, (_, i) => `late.k${i}`);
+  const filesOf = (first, count) =>
+    Array.from({ length: count }, (_, i) => ({
+      did: `n:f${first + i}`,
+      size: 1,
+      metadata: Object.fromEntries(keys.map((key) => [key, first + i])),
+    }));
+  await registry.files.declare(filesOf(0, 30));
+  await expectKeptIn(registry, 'late.k7', ['pairs']);
+  let isMoved = false;
+  const readers = keys.map(async (key, i) => {
+    const mql = `files where ${key} < 30`;
+    do expect(i % 2 ? (await registry.count(mql)).count : (await listed(registry.query(mql))).length).toBe(30);
+    while (!isMoved);
+  });
+  const writer = registry.files.declare(filesOf(30, 30)).then(() => expectKeptIn(registry, 'late.k7', ['column']));
+  await Promise.all([...readers, writer.finally(() => (isMoved = true))]);
+  await registry.files.remove({ query: 'files where late.k0 > 0' });
+  expect((await registry.keys.list()).items).toEqual(keys);
+  await registry.files.remove({ files: ['n:f0'] });
+  expect((await registry.keys.list()).items).toEqual([]);
 });
 
 test('a test after a limit never changes which files the limit takes', async () => {

@@ -1,10 +1,10 @@
 import { groupBy } from '@cadastre/core/collections';
 import { type Condition, type DatasetSelector, type FilePlan, leavesOf, orderOf } from '@cadastre/mql/plan';
 import type { PublicBounds } from '../mesh/public-bounds.ts';
-import type { FileSet, Term } from '../store/dialect.ts';
+import type { FileSet, RowTest, Term } from '../store/dialect.ts';
 import { allOf, type Statement } from '../store/dialect.ts';
 import { reachable } from '../store/links.ts';
-import { conditionTerms, testOf } from './conditions.ts';
+import { conditionTerms, LIVE, testOf } from './conditions.ts';
 
 export interface Resolved {
   /** The ids of the datasets that each `files from` names. */
@@ -22,7 +22,7 @@ const isSet = (term: Term): term is FileSet => typeof term === 'object' && 'set'
 const isPositive = (term: Term): term is FileSet => isSet(term) && !term.negated;
 const conjuncts = (condition: Condition): Condition[] =>
   condition.kind === 'and' ? condition.parts.flatMap(conjuncts) : [condition];
-const needsRow = (term: Term): boolean => typeof term === 'object' && 'sql' in term;
+const needsRow = (term: Term): term is RowTest => typeof term === 'object' && 'sql' in term;
 
 /** Turns a plan without filters into one statement. A plan is a list of terms, and most of them are sets of numbers. */
 export class Compiler {
@@ -96,7 +96,16 @@ export class Compiler {
     } else if (first && others.length) within = [{ set: `SELECT f.no FROM (${first.set}) f WHERE ${tests(others)}` }];
     const outside =
       excluded.length > MOST_JOINED_SETS ? [{ set: excluded.map(rows).join(' UNION ALL '), negated: true }] : excluded;
-    return tests([...within, ...outside, ...once.filter((term) => !isSet(term))]);
+    return tests([...within, ...outside, ...this.rowTests(once.filter((term) => !isSet(term)))]);
+  }
+
+  /** Files that are named are found through an index. Otherwise, where columns are scanned, all tests go with the scan. */
+  private rowTests(terms: readonly Term[]): readonly Term[] {
+    const { besideIndex } = this.s.dialect;
+    const reads = terms.filter(needsRow).map((term) => term.reads);
+    if (besideIndex && reads.includes('index'))
+      return terms.map((term) => (needsRow(term) && term.reads !== 'index' ? { sql: besideIndex(term.sql) } : term));
+    return reads.includes('columns') ? terms.map((term) => (term === 'live' ? { sql: LIVE } : term)) : terms;
   }
 
   /** The files table is left out where the terms do not need it. */
@@ -137,7 +146,7 @@ export class Compiler {
       }
       case 'ids':
       case 'names':
-        return [{ sql: s.among(plan.kind === 'ids' ? 'f.fid' : s.dialect.did, plan.values) }];
+        return [{ sql: s.among(plan.kind === 'ids' ? 'f.fid' : s.dialect.did, plan.values), reads: 'index' }];
       case 'where': {
         let [input, parts]: [FilePlan, Condition[]] = [plan, []];
         for (; input.kind === 'where'; input = input.input)

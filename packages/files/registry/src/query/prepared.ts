@@ -17,6 +17,7 @@ import { type DatasetRow, publicDataset, withRelatives } from '../store/dataset-
 import { detailed, type FileLine, lineColumns, recordOf } from '../store/file-rows.ts';
 import type { Store } from '../store/store.ts';
 import { Compiler, type Resolved } from './compile.ts';
+import { plannedRows, plannedStream } from './planned.ts';
 import { keyWarnings, resolveDatasets } from './resolve.ts';
 import type { NumberedFile, SiteFilters } from './site-filters.ts';
 
@@ -109,7 +110,7 @@ export class PreparedQuery {
         return cut(lines);
       }
       // Going on from a file's number costs the same on every page, and is not shifted by writes.
-      const found = await view.rows<FileLine>((s) =>
+      const found = await plannedRows<FileLine>(this.store, view, (s) =>
         new Compiler(s, this.resolved).selectAfter(
           lineColumns(s.dialect, this.options.metadata),
           files,
@@ -126,7 +127,7 @@ export class PreparedQuery {
     const { files } = this.plan;
     return this.store.read(async (view) => {
       if (!hasFilter(files)) {
-        const [[count, total_size] = [0, 0]] = await view.rows<[number, number | bigint]>((s) =>
+        const [[count, total_size] = [0, 0]] = await plannedRows<[number, number | bigint]>(this.store, view, (s) =>
           new Compiler(s, this.resolved).summary(files),
         );
         return { count, total_size };
@@ -143,8 +144,8 @@ export class PreparedQuery {
     const { files } = this.plan;
     return this.store.read(async (view) => {
       if (!hasFilter(files)) {
-        const all = await view.column<string>((s) => s.dialect.keysOf(this.select('f.metadata', files, false)(s)));
-        return all.filter((key) => !this.bounds?.hidesKey(key));
+        const sql: Sql = (s) => s.dialect.keysOf(this.select('f.metadata', files, false)(s));
+        return (await plannedRows<[string]>(this.store, view, sql)).flat().filter((key) => !this.bounds?.hidesKey(key));
       }
       const keys = new Set<string>();
       for await (const { metadata } of this.filtered(view, files, true)) for (const key in metadata) keys.add(key);
@@ -158,7 +159,8 @@ export class PreparedQuery {
     const { files } = this.plan;
     return this.store.read(
       async (view) => {
-        if (!hasFilter(files)) return view.column<number>(this.select('f.no', files));
+        if (!hasFilter(files))
+          return (await plannedRows<[number]>(this.store, view, this.select('f.no', files))).flat();
         const numbers = new Set<number>();
         for await (const { no } of this.filtered(view, files, false)) numbers.add(no);
         return [...numbers];
@@ -183,8 +185,8 @@ export class PreparedQuery {
   }
 
   private async *stream(view: View, plan: FilePlan, withMetadata?: boolean): AsyncIterable<FileLine[]> {
-    const sql = view.written(this.select(lineColumns(view.dialect, withMetadata), plan));
-    for await (const lines of view.session.stream<FileLine>(...sql)) yield this.bounds?.lines(lines) ?? lines;
+    const sql = this.select(lineColumns(view.dialect, withMetadata), plan);
+    for await (const lines of plannedStream<FileLine>(this.store, view, sql)) yield this.bounds?.lines(lines) ?? lines;
   }
 
   private async *fileLines(view: View, plan: FilePlan): AsyncGenerator<string[]> {

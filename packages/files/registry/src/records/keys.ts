@@ -7,6 +7,8 @@ import { schemas, validated } from '../checks/inputs.ts';
 import type { Context } from '../context.ts';
 import { pageFrom } from '../pages.ts';
 import { Compiler } from '../query/compile.ts';
+import { plannedStream } from '../query/planned.ts';
+import type { Sql } from '../store/change.ts';
 import { usedKeys } from '../store/definitions.ts';
 
 /** Calls `take` for each distinct value of a key, with how many files have it. */
@@ -20,13 +22,13 @@ async function eachValue(
   const showing = (await context.publicBounds())?.filesShowing(name);
   await context.read(
     async (view) => {
-      const sql = view.written((s) => {
+      const sql: Sql = (s) => {
         const compiler = new Compiler(s, { datasets: new Map(), includeRetired: true });
         const shown = showing && compiler.select('f.no', { kind: 'where', input: { kind: 'all' }, condition: showing });
         const test = shown ? `WHERE no IN (${shown})` : '';
         return `SELECT value, count(*) FROM (${s.dialect.valuesOf(name, s)}) found ${test} GROUP BY value`;
-      });
-      for await (const rows of view.session.stream<[string, number]>(...sql))
+      };
+      for await (const rows of plannedStream<[string, number]>(context.parts.store, view, sql))
         for (const [text, files] of rows) take(parseJson(text), files);
     },
     { signal, scan: true },

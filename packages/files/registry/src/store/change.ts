@@ -55,8 +55,8 @@ export interface StoreTables {
   indexKeys?(change: Change, keys: readonly string[]): Promise<void>;
   /** Whether so much has been written that `optimize` should run. */
   needsOptimize?(): boolean;
-  /** Sorts or analyzes the tables after many writes, so that reads are fast again. */
-  optimize(change: Change): Promise<void>;
+  /** Sorts or analyzes the tables after many writes, so that reads are fast again. Gives true if more is left to do. */
+  optimize(change: Change): Promise<boolean>;
   /** Empties the tables of files and members, which readers go on seeing until the commit. */
   clear(change: Change): Promise<void>;
   /** Called once, when the store is opened. */

@@ -6,6 +6,17 @@ import { keyIn } from '../model.ts';
 
 export type Account = Omit<User, 'roles'> & { readonly credentials: Credentials };
 
+export type ColumnType = 'BIGINT' | 'DOUBLE' | 'TEXT' | 'BOOLEAN';
+
+/** The column of a frequent key in the embedded store. */
+export interface KeyColumn {
+  readonly type: ColumnType;
+  /** It holds the item of each list that has exactly one. */
+  readonly isList: boolean;
+  /** Among the keys' columns, from 0. */
+  readonly place: number;
+}
+
 /** A metadata key that some file has, or had. */
 export interface KeyRecord {
   readonly id: number;
@@ -14,6 +25,9 @@ export interface KeyRecord {
   readonly isNested: boolean;
   /** When the table was last sorted, it had few distinct text values. */
   readonly hasFewTexts?: boolean;
+  readonly column?: KeyColumn;
+  /** Some of its values may be outside its column. */
+  readonly hasPairs?: boolean;
 }
 
 export interface Kinds {

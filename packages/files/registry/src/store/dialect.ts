@@ -5,7 +5,7 @@ import { QUERY_LIMITS } from '@cadastre/mql/limits';
 import type { Pattern } from '@cadastre/mql/patterns';
 import type { Condition } from '@cadastre/mql/plan';
 import type { RegistryFile } from '../model.ts';
-import type { Definitions } from './definitions.ts';
+import type { Definitions, KeyRecord } from './definitions.ts';
 
 /** A file with the number by which the tables refer to it. */
 export interface FileRow extends RegistryFile {
@@ -22,17 +22,24 @@ export interface FileSet {
 }
 
 /** One thing that a file must satisfy: a test of the row `f` of `files`, being in a set, or not being retired. */
-export type Term = { readonly sql: string } | FileSet | 'live';
+export type Term = RowTest | FileSet | 'live';
+
+export interface RowTest {
+  readonly sql: string;
+  /** It names files that an index finds, or it tests keys' columns, which are scanned. */
+  readonly reads?: 'index' | 'columns';
+}
 
 export type MetadataCondition = Extract<Condition, { key: string }>;
 
-export type ListType = 'TEXT' | 'INTEGER' | 'BIGINT' | 'DOUBLE PRECISION';
+export type ListType = 'TEXT' | 'INTEGER' | 'BIGINT' | 'DOUBLE PRECISION' | 'BOOLEAN';
 
 /** The SQL that differs between the stores. */
 export interface Dialect {
   /** Of the row `f`. */
   readonly did: string;
-  readonly live: string;
+  /** A test of `f` in a form that does not keep the files from being found through an index. */
+  besideIndex?(test: string): string;
   among(value: string, values: readonly Cell[], type: ListType, statement: Statement): string;
   /** A test for some values of an indexed column of `files`, where `among` would pass the index by. */
   byIndex?(column: string, values: readonly string[]): string | undefined;
@@ -56,6 +63,8 @@ export type FileSize = Pick<FileRow, 'no' | 'size' | 'retired'>;
 /** The parameters of a statement that is being written. */
 export class Statement {
   readonly parameters: Cell[] = [];
+  /** The keys whose records it relies on. */
+  readonly keys = new Map<string, KeyRecord | undefined>();
   private names = 0;
   private joins = 0;
 
@@ -64,8 +73,14 @@ export class Statement {
     readonly definitions: Definitions,
   ) {}
 
-  bind(value: Cell, type: ListType | 'BOOLEAN' | 'NUMERIC' | 'JSONPATH' = 'TEXT'): string {
+  bind(value: Cell, type: ListType | 'NUMERIC' | 'JSONPATH' = 'TEXT'): string {
     return `$${this.parameters.push(value)}::${type}`;
+  }
+
+  key(name: string): KeyRecord | undefined {
+    const record = this.definitions.key.get(name);
+    this.keys.set(name, record);
+    return record;
   }
 
   among(value: string, values: readonly Cell[], type: ListType = 'TEXT'): string {

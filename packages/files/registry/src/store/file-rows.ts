@@ -136,7 +136,7 @@ function noteKeys(change: Change, files: readonly { readonly metadata: Metadata 
       const known = change.definitions.key.get(name);
       const isNested = known?.isNested || (typeof metadata[name] === 'object' && metadata[name] !== null);
       if (known?.isUsed && known.isNested === isNested) continue;
-      change.define('key', name, { id: known?.id ?? change.definitions.key.size, isUsed: true, isNested });
+      change.define('key', name, { ...known, id: known?.id ?? change.definitions.key.size, isUsed: true, isNested });
     }
   }
 }

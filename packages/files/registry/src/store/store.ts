@@ -2,7 +2,7 @@ import { type Database, type ReadOptions, read, type Session } from '@cadastre/d
 import { migrate } from '@cadastre/database/migrate';
 import { Semaphore } from '@cadastre/system/semaphore';
 import { Change, type StoreTables, View } from './change.ts';
-import { type Definitions, loadDefinitions } from './definitions.ts';
+import { type Definitions, type KeyRecord, loadDefinitions } from './definitions.ts';
 import type { Dialect } from './dialect.ts';
 
 /** How old definitions may be where they only make a query faster. */
@@ -12,6 +12,8 @@ export class Store {
   private checkedAt = Date.now();
   private lastFile?: number;
   private optimizing?: Promise<void>;
+  /** The definitions of the write that is being committed, which a statement may see before this process does. */
+  private committing?: { readonly definitions: Definitions; readonly ended: Promise<unknown> };
   private readonly writes = new Semaphore(1);
 
   private constructor(
@@ -52,6 +54,13 @@ export class Store {
     return Date.now() - this.checkedAt < STALE_DEFINITIONS_MS ? this.cached : this.definitions();
   }
 
+  /** The definitions of now, if the record of any of these keys is no longer the one given. */
+  async definitionsIfChanged(keys: ReadonlyMap<string, KeyRecord | undefined>): Promise<Definitions | undefined> {
+    const isChangedIn = ({ key }: Definitions): boolean => [...keys].some(([name, was]) => key.get(name) !== was);
+    if (this.committing && isChangedIn(this.committing.definitions)) await this.committing.ended;
+    return isChangedIn(this.cached) ? this.cached : undefined;
+  }
+
   /**
    * The store for reading inside a transaction. A writer that asked a pooler for a second connection could wait for
    * one that those who wait for it hold.
@@ -80,7 +89,7 @@ export class Store {
   }
 
   write<T>(user: string | null, action: (change: Change) => Promise<T>, signal?: AbortSignal): Promise<T> {
-    return this.writes.during(async () => {
+    const written: Promise<T> = this.writes.during(async () => {
       const { result, change } = await this.database.write(async (transaction) => {
         const change = new Change(
           transaction,
@@ -92,19 +101,26 @@ export class Store {
         );
         const result = await action(change);
         await change.finish();
+        this.committing = { definitions: change.definitions, ended: written.catch(() => {}) };
         return { result, change };
       }, signal);
       this.cached = change.definitions;
       if (this.isEmbedded) this.lastFile = change.lastFile;
       return result;
     }, signal);
+    return written;
+  }
+
+  /** In as many transactions as it takes, between which other writes have their turn. */
+  async optimize(): Promise<void> {
+    while (await this.write(null, (change) => this.tables.optimize(change)));
   }
 
   /** Starts to optimize the tables if it is due. Reads go on meanwhile, and writes wait. */
   optimizeIfDue(): void {
     if (this.optimizing || !this.tables.needsOptimize?.()) return;
     // A failure loses nothing, and the write that meets its cause will report it.
-    this.optimizing = this.write(null, (change) => this.tables.optimize(change))
+    this.optimizing = this.optimize()
       .catch(() => {})
       .finally(() => {
         this.optimizing = undefined;

@@ -63,7 +63,7 @@ export async function withIndexesLast<T>(store: Store, isLarge: boolean, load: (
     await store.write(null, buildIndexes).catch(() => {});
     throw error;
   });
-  await store.write(null, (change) => change.tables.optimize(change));
+  await store.optimize();
   await store.write(null, buildIndexes);
   return result;
 }

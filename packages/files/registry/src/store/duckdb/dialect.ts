@@ -3,9 +3,11 @@ import { jsonText, type Scalar, typeOf } from '@cadastre/core/json';
 import { literal } from '@cadastre/lake/query/quote';
 import { holds } from '@cadastre/mql/evaluate';
 import { type Comparison, type Condition, leavesOf, type ValueTest } from '@cadastre/mql/plan';
-import type { Dialect, FileSet, MetadataCondition } from '../dialect.ts';
+import type { Dialect, FileSet, MetadataCondition, Term } from '../dialect.ts';
 import { allOf, anyOf, type Statement } from '../dialect.ts';
 import { type Move, shapesOf } from '../shapes.ts';
+import { columnPairs, columnTest } from './column-tests.ts';
+import { columnName } from './columns.ts';
 import { KIND, memberPath, split } from './pairs.ts';
 
 /** A short list is looked up in an index, and a long one joined. */
@@ -65,8 +67,10 @@ function movePattern(move: Move): string {
   return move.member === undefined ? 'm[0-9a-f]*;' : memberPath(move.member);
 }
 
-const keyId = (key: string, s: Statement): string => s.bind(s.definitions.key.get(key)?.id ?? -1, 'INTEGER');
-const isNested = (key: string, s: Statement): boolean => s.definitions.key.get(key)?.isNested ?? false;
+const idOf = (key: string, s: Statement): number => s.key(key)?.id ?? -1;
+const keyId = (key: string, s: Statement): string => s.bind(idOf(key, s), 'INTEGER');
+const isNested = (key: string, s: Statement): boolean => s.key(key)?.isNested ?? false;
+const isAllInColumn = (key: string, s: Statement): boolean => s.key(key)?.hasPairs === false;
 
 function rowTest(condition: MetadataCondition, s: Statement, isAlone = false): string {
   const { key } = condition;
@@ -85,11 +89,39 @@ function rowTest(condition: MetadataCondition, s: Statement, isAlone = false): s
   return allOf([`txt IN (SELECT txt FROM (${texts}) ${s.alias()} WHERE ${test})`, anyOf(places)]);
 }
 
-/** The files with a row that passes any, or all, of some conditions on one key. */
-function pairsWhere(key: string, conditions: readonly MetadataCondition[], s: Statement, join = anyOf): FileSet {
-  const test = join(conditions.map((condition) => rowTest(condition, s, conditions.length === 1)));
-  const set = `SELECT file AS no, size FROM pairs WHERE key = ${keyId(key, s)} AND ${test}`;
-  return { set, sized: isNested(key, s) ? 'repeated' : 'once' };
+/** A table of the keys' values as pairs, wherever they are kept. */
+function pairsOf(keys: readonly string[], s: Statement): string {
+  const ids = keys.filter((key) => !isAllInColumn(key, s)).map((key) => idOf(key, s));
+  const own = `SELECT key, kind, num, rest, txt, path, file FROM pairs WHERE ${s.among('key', ids, 'INTEGER')}`;
+  const others = keys.flatMap((key) => {
+    const column = s.key(key)?.column;
+    return column ? columnPairs(idOf(key, s), column) : [];
+  });
+  return `(${[own, ...others].join(' UNION ALL ')})`;
+}
+
+/** The files with a value that passes any, or all, of some conditions on one key. */
+function keySet(key: string, conditions: readonly MetadataCondition[], s: Statement, join = anyOf): FileSet {
+  const sets: string[] = [];
+  if (s.key(key)?.column) {
+    const test = join(conditions.map((condition) => inColumn(condition, s)));
+    sets.push(`SELECT f.no, CASE WHEN NOT f.retired THEN f.size END AS size FROM files f WHERE ${test}`);
+  }
+  if (!isAllInColumn(key, s)) {
+    const test = join(conditions.map((condition) => rowTest(condition, s, conditions.length === 1)));
+    sets.push(`SELECT file AS no, size FROM pairs WHERE key = ${keyId(key, s)} AND ${test}`);
+  }
+  return { set: sets.join(' UNION ALL '), sized: isNested(key, s) ? 'repeated' : 'once' };
+}
+
+function inColumn(condition: MetadataCondition, s: Statement): string {
+  const { id, column } = s.key(condition.key) ?? {};
+  return id === undefined || !column ? 'false' : columnTest(id, column, condition, s);
+}
+
+function metadataTerm(condition: MetadataCondition, s: Statement): Term {
+  if (isAllInColumn(condition.key, s)) return { sql: inColumn(condition, s), reads: 'columns' };
+  return keySet(condition.key, [condition], s);
 }
 
 /** Any number of tests in one pass over their keys. */
@@ -100,17 +132,16 @@ function grouped(whole: Condition, leaves: readonly MetadataCondition[], s: Stat
     const test = condition as MetadataCondition;
     return `bool_or((key = ${keyId(test.key, s)} AND ${rowTest(test, s)}) IS TRUE)`;
   };
-  const ids = [...new Set(leaves.map(({ key }) => s.definitions.key.get(key)?.id ?? -1))];
   // A file with none of the keys has no group, so if it passes, the set must be of those that fail.
   const negated = holds(whole, {});
-  const rows = `SELECT file AS no FROM pairs WHERE ${s.among('key', ids, 'INTEGER')}`;
+  const rows = `SELECT file AS no FROM ${pairsOf([...new Set(leaves.map(({ key }) => key))], s)}`;
   return { set: `${rows} GROUP BY file HAVING ${negated ? 'NOT ' : ''}${sqlOf(whole)}`, negated };
 }
 
 export const dialect: Dialect = {
   did: 'f.did',
   // A filter on one column would be pushed into the scan, which then uses no index.
-  live: '(NOT f.retired OR f.no < 0)',
+  besideIndex: (test) => `(${test} OR f.no < 0)`,
 
   among(value, values, type, s) {
     if (values.length <= MOST_LISTED) return `${value} IN (${values.map((one) => s.bind(one, type)).join(', ')})`;
@@ -122,31 +153,37 @@ export const dialect: Dialect = {
   matches: (text, { re2 }, s) => `regexp_matches(${text}, ${s.bind(re2)})`,
   json: (value) => `to_json(${value})::TEXT`,
 
-  metadataTerm: (condition, s) => pairsWhere(condition.key, [condition], s),
+  metadataTerm,
 
   combinedTerms(kind, conditions, s) {
     const whole: Condition = { kind, parts: conditions };
     const leaves = leavesOf(whole);
     if (!leaves.every((leaf) => 'key' in leaf)) return undefined;
+    const joined = leaves.filter(({ key }) => !isAllInColumn(key, s));
+    if (joined.length === 0) return undefined;
     const tests = conditions.filter((condition) => 'key' in condition);
     const byKey = [...groupBy(tests, ({ key }) => key)];
     if (tests.length === conditions.length && kind === 'or') {
-      const sets = byKey.map(([key, same]) => pairsWhere(key, same, s));
+      const sets = byKey.map(([key, same]) => keySet(key, same, s));
       return sets.length === 1 ? sets : [{ set: sets.map(({ set }) => set).join(' UNION ALL '), sized: 'repeated' }];
     }
-    if (leaves.length > MOST_JOINED) return [grouped(whole, leaves, s)];
+    if (joined.length > MOST_JOINED) return [grouped(whole, leaves, s)];
     if (tests.length < conditions.length) return undefined;
     // Where a file has one row for a key, that row passes all of the key's tests, as for the two ends of a range.
     return byKey.flatMap(([key, same]) =>
-      isNested(key, s) ? same.map((test) => pairsWhere(key, [test], s)) : pairsWhere(key, same, s, allOf),
+      isNested(key, s) || isAllInColumn(key, s)
+        ? same.map((test) => metadataTerm(test, s))
+        : keySet(key, same, s, allOf),
     );
   },
 
   sortValues(key, s) {
+    if (isAllInColumn(key, s) && !s.key(key)?.column?.isList)
+      return { join: '', values: [`f.${columnName({ id: idOf(key, s) })}`] };
     const alias = s.alias();
-    const scalars = `key = ${keyId(key, s)} AND path = '' AND kind BETWEEN ${KIND.boolean} AND ${KIND.string}`;
+    const scalars = `path = '' AND kind BETWEEN ${KIND.boolean} AND ${KIND.string}`;
     return {
-      join: `LEFT JOIN (SELECT file, num, rest, txt FROM pairs WHERE ${scalars}) ${alias} ON ${alias}.file = f.no`,
+      join: `LEFT JOIN (SELECT file, num, rest, txt FROM ${pairsOf([key], s)} WHERE ${scalars}) ${alias} ON ${alias}.file = f.no`,
       values: ['num', 'rest', 'txt'].map((column) => `${alias}.${column}`),
     };
   },
@@ -156,7 +193,7 @@ export const dialect: Dialect = {
 
   valuesOf(key, s) {
     const pointer = `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
-    const own = `FROM pairs WHERE key = ${keyId(key, s)} AND path = ''`;
+    const own = `FROM ${pairsOf([key], s)} WHERE path = ''`;
     // Text and small numbers are whole in their pairs, which saves reading every file's JSON.
     const isWhole = `(kind = ${KIND.string} OR kind = ${KIND.number} AND abs(num) < 1e15)`;
     return `SELECT CASE WHEN kind = ${KIND.string} THEN to_json(txt)::TEXT ELSE num::TEXT END AS value, file AS no ${own} AND ${isWhole}

@@ -9,11 +9,11 @@ import type { FileRow, FileSize } from '../dialect.ts';
 import type { Link } from '../links.ts';
 import { Store } from '../store.ts';
 import { cellsOf, firstTables, indexStatements } from '../tables.ts';
+import { addColumns, alignColumns, cellOf, columnName, columnsOf, fillColumns, notePairs } from './columns.ts';
 import { dialect } from './dialect.ts';
 import { addPairs, PAIR_COLUMNS, sizeOf } from './pairs.ts';
+import { THRESHOLDS } from './thresholds.ts';
 
-/** New pairs are appended unsorted, and every query reads them. They are sorted in when they pass both bounds. */
-const MAX_UNSORTED = { pairs: 1_000_000, share: 0.2 };
 /** How many pairs are sorted at once, unless one key has more. */
 const SORTED_AT_ONCE = 2_000_000;
 const GROUPED_FILES = 256;
@@ -72,14 +72,19 @@ async function storeQueued(change: Change): Promise<void> {
 }
 
 class DuckDBTables implements StoreTables {
-  readonly migrations = [`${FIRST_TABLES}; ${indexStatements(INDEXES)}`];
+  readonly migrations = [
+    `${FIRST_TABLES}; ${indexStatements(INDEXES)}`,
+    // Format 2 has columns for keys. With no pair counted as sorted, `optimize` is due, which makes them.
+    'UPDATE state SET sorted_pairs = 0',
+  ];
   readonly deferredIndexes = INDEXES;
+  /** Rows of `pairs` and `members`. */
   private sorted = 0;
   private unsorted = 0;
 
   async start(change: Change): Promise<void> {
     const [[sorted, all] = [0, 0]] = await change.transaction.rows<[number, number]>(
-      "SELECT sorted_pairs, estimated_size FROM state, duckdb_tables() WHERE table_name = 'pairs'",
+      "SELECT sorted_pairs, sum(estimated_size) FROM state, duckdb_tables() WHERE table_name IN ('pairs', 'members') GROUP BY ALL",
     );
     [this.sorted, this.unsorted] = [sorted, Math.max(0, all - sorted)];
     await storeQueued(change);
@@ -88,23 +93,38 @@ class DuckDBTables implements StoreTables {
   }
 
   async addFiles(change: Change, files: readonly FileRow[], only?: ReadonlySet<string>): Promise<void> {
-    await change.transaction.insert(
-      'files',
-      files.map((file) => [...cellsOf(file), didOf(file)]),
-    );
+    const columns = columnsOf(change.definitions);
+    const places = new Map(columns.map((column) => [column.key, column]));
+    const rest: { file: FileRow; keys: string[] }[] = [];
+    const rows = files.map((file) => {
+      const row = cellsOf(file);
+      const first = row.push(didOf(file));
+      for (let i = 0; i < columns.length; i++) row.push(null);
+      const keys: string[] = [];
+      for (const key in file.metadata) {
+        const column = places.get(key);
+        const cell = column ? cellOf(column, file.metadata[key] as Json) : null;
+        if (column && cell !== null) row[first + column.place] = cell;
+        else if (column || !only || only.has(key)) keys.push(key);
+      }
+      if (keys.length) rest.push({ file, keys });
+      return row;
+    });
+    await change.transaction.insert('files', rows);
+    if (rest.length === 0) return;
     let count = 0;
     // A few files at a time, key by key: rows of one key then compress together, and the files stay in the CPU's cache.
     function* pairs(): Generator<Cell[]> {
-      for (let first = 0; first < files.length; first += GROUPED_FILES) {
+      for (let first = 0; first < rest.length; first += GROUPED_FILES) {
         const byKey = new Map<string, { id: number; rows: Cell[][] }>();
-        for (const file of files.slice(first, first + GROUPED_FILES)) {
+        for (const { file, keys } of rest.slice(first, first + GROUPED_FILES)) {
           const size = sizeOf(file);
-          for (const key in file.metadata) {
-            if (only && !only.has(key)) continue;
+          for (const key of keys) {
             let own = byKey.get(key);
             if (!own) {
               own = { id: idOf(change, key), rows: [] };
               byKey.set(key, own);
+              notePairs(change, key, true);
             }
             addPairs(own.rows, own.id, file.metadata[key] as Json, file.no, size);
           }
@@ -115,18 +135,23 @@ class DuckDBTables implements StoreTables {
         }
       }
     }
-    await change.transaction.insert('pairs', files.length > 1 ? pairs() : [...pairs()]);
+    await change.transaction.insert('pairs', rest.length > 1 ? pairs() : [...pairs()]);
     this.unsorted += count;
   }
 
   async replaceFiles(change: Change, before: readonly FileRow[], after?: readonly FileRow[]): Promise<void> {
     const numbers = before.map(({ no }) => no);
     const keys = new Set(before.flatMap((file, i) => changedKeys(file, after?.[i])));
-    const ids = [...keys].map((key) => idOf(change, key));
-    await change.run((s) => `DELETE FROM files WHERE ${s.among('no', numbers, 'INTEGER')}`);
-    await change.run(
-      (s) => `DELETE FROM pairs WHERE ${s.among('key', ids, 'INTEGER')} AND ${s.among('file', numbers, 'INTEGER')}`,
+    // A row is written whole, so a value that has a column is placed anew even if it stays the same.
+    const rewritten = new Set([...keys, ...columnsOf(change.definitions).map(({ key }) => key)]);
+    const ids = [...rewritten].flatMap((key) =>
+      change.definitions.key.get(key)?.hasPairs === false ? [] : idOf(change, key),
     );
+    await change.run((s) => `DELETE FROM files WHERE ${s.among('no', numbers, 'INTEGER')}`);
+    if (ids.length)
+      await change.run(
+        (s) => `DELETE FROM pairs WHERE ${s.among('key', ids, 'INTEGER')} AND ${s.among('file', numbers, 'INTEGER')}`,
+      );
     if (!after) return;
     await this.addFiles(change, after, keys);
     const resized = new Map(
@@ -143,6 +168,7 @@ class DuckDBTables implements StoreTables {
   }
 
   addMembers(change: Change, members: readonly (readonly [number, FileSize])[]): Promise<void> {
+    this.unsorted += members.length;
     return change.transaction.insert(
       'members',
       members.map(([dataset, file]) => [dataset, file.no, sizeOf(file)]),
@@ -151,36 +177,52 @@ class DuckDBTables implements StoreTables {
 
   async keysInUse(change: Change, keys: readonly string[]): Promise<string[]> {
     const ids = keys.map((key) => idOf(change, key));
+    const inColumns = columnsOf(change.definitions)
+      .filter(({ id }) => ids.includes(id))
+      .map((column) => `(SELECT ${column.id} FROM files WHERE ${columnName(column)} IS NOT NULL LIMIT 1)`);
     const used = new Set(
-      await change.column((s) => `SELECT DISTINCT key FROM pairs WHERE ${s.among('key', ids, 'INTEGER')}`),
+      await change.column((s) =>
+        [`SELECT DISTINCT key FROM pairs WHERE ${s.among('key', ids, 'INTEGER')}`, ...inColumns].join(' UNION ALL '),
+      ),
     );
     return keys.filter((key) => used.has(idOf(change, key)));
   }
 
   /** New tables, since deleted rows would be held in memory until the commit, and new ones indexed one by one. */
-  async clear({ transaction }: Change): Promise<void> {
+  async clear(change: Change): Promise<void> {
     const creations = FIRST_TABLES.split(';').filter((statement) => /TABLE (files|members|pairs) /.test(statement));
-    await transaction.run(`DROP TABLE files; DROP TABLE members; DROP TABLE pairs; ${creations.join(';')};
+    await change.transaction.run(`DROP TABLE files; DROP TABLE members; DROP TABLE pairs; ${creations.join(';')};
       UPDATE state SET sorted_pairs = 0`);
+    await alignColumns(change, '');
     [this.sorted, this.unsorted] = [0, 0];
   }
 
   needsOptimize(): boolean {
-    return this.unsorted > Math.max(MAX_UNSORTED.pairs, this.sorted * MAX_UNSORTED.share);
+    return this.unsorted > Math.max(THRESHOLDS.unsorted.rows, this.sorted * THRESHOLDS.unsorted.share);
   }
 
-  async optimize(change: Change): Promise<void> {
+  async optimize(change: Change): Promise<boolean> {
     const { transaction } = change;
     // A small import into a large store is not worth sorting all of it again.
-    if (this.unsorted <= this.sorted * MAX_UNSORTED.share) return;
+    if (this.unsorted <= this.sorted * THRESHOLDS.unsorted.share) return false;
+    const [[files, last] = [0, 0]] = await transaction.rows<[number, number]>(
+      'SELECT count(*), coalesce(max(no), 0) FROM files',
+    );
+    await addColumns(change, '', files);
+    if (await fillColumns(change, '', last, THRESHOLDS.movedAtOnce)) return true;
     const counts = await transaction.rows<[number, number, boolean]>(
       'SELECT key, count(*), 20 * approx_count_distinct(txt) < count(txt) FROM pairs GROUP BY key ORDER BY key',
     );
     const repetitive = new Set(counts.flatMap(([key, , hasFewTexts]) => (hasFewTexts ? key : [])));
-    for (const [name, key] of change.definitions.key)
-      change.define('key', name, { ...key, hasFewTexts: repetitive.has(key.id) });
+    const paired = new Set(counts.map(([key]) => key));
+    for (const [name, key] of [...change.definitions.key]) {
+      if (repetitive.has(key.id) !== Boolean(key.hasFewTexts))
+        change.define('key', name, { ...key, hasFewTexts: repetitive.has(key.id) });
+      notePairs(change, name, paired.has(key.id));
+    }
     await transaction.run(`CREATE TABLE sorted (${PAIR_COLUMNS})`);
-    let [first, waiting, total] = [0, 0, 0];
+    const [[members] = [0]] = await transaction.rows<[number]>('SELECT count(*) FROM members');
+    let [first, waiting, total] = [0, 0, members];
     for (const [i, [key, count]] of counts.entries()) {
       waiting += count;
       if (waiting + (counts[i + 1]?.[1] ?? Infinity) <= SORTED_AT_ONCE) continue;
@@ -193,6 +235,7 @@ class DuckDBTables implements StoreTables {
       DROP TABLE pairs; ALTER TABLE sorted RENAME TO pairs; UPDATE state SET sorted_pairs = ${total};
       CREATE OR REPLACE TABLE members AS FROM members ORDER BY dataset, file`);
     [this.sorted, this.unsorted] = [total, 0];
+    return false;
   }
 }
 

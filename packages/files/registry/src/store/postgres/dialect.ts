@@ -136,7 +136,6 @@ function allOfThese(conditions: readonly MetadataCondition[], s: Statement): Ter
 
 export const dialect: Dialect = {
   did: "(f.namespace || ':' || f.name)",
-  live: 'NOT f.retired',
 
   among(value, values, type, s) {
     const items = values.map((one) => (typeof one === 'string' ? `"${one.replace(/["\\]/g, '\\$&')}"` : one));

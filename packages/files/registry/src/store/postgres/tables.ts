@@ -95,6 +95,7 @@ const tables: StoreTables = {
 
   async optimize({ transaction }) {
     await transaction.run('ANALYZE files; ANALYZE members; ANALYZE links; ANALYZE datasets');
+    return false;
   },
 };
 

@@ -5,12 +5,11 @@ import { Contender } from '../protocol/contender.ts';
 import { CROWD, crowd, lookUpsBesideScans } from '../protocol/crowd.ts';
 import { loadCatalog, Scratch } from '../protocol/loading.ts';
 import { withOurServer } from '../protocol/ours.ts';
-import { DATASETS, datasetOf } from '../registry/catalog.ts';
-import { QUESTIONS, SCANS } from '../registry/questions.ts';
+import { DATASETS, datasetOf, fidOf } from '../registry/catalog.ts';
+import { LOOK_UPS, SCANS } from '../registry/questions.ts';
 
 const SINGLES = 100;
 const BATCH = { count: 3, files: 1000 };
-const RESPONSIVE_MS = 100;
 
 /** Cadastre's, then the peer's if there is one. */
 type Times = readonly { readonly ms: number }[];
@@ -29,43 +28,64 @@ async function agreed<T>(what: string, rounds: number, runs: readonly (() => Pro
   return samples;
 }
 
-async function reading(servers: readonly Contender[], total: number): Promise<Result[]> {
-  const results: Result[] = [];
-  const scans: Times[] = [];
-  for (const question of QUESTIONS) {
-    const { name, mql } = question;
-    const isScan = SCANS.includes(question);
-    const times = await agreed(
-      name,
-      isScan ? 5 : 101,
-      servers.map((server) => () => server.summary(mql)),
-    );
-    results.push(compared(`count of ${name}`, times, 1));
-    if (isScan) scans.push(times);
-  }
-  const means = servers.map((_, i) => ({
+/** A result for each of the six scans, which must not be slower than the peer, and one for their geometric mean. */
+async function sixScans(what: string, atLeast: number, time: (mql: string) => Promise<Times>): Promise<Result[]> {
+  const scans = await inTurn(SCANS, ({ mql }) => time(mql));
+  const means = at(scans, 0).map((_, i) => ({
     ms: scans.reduce((product, times) => product * at(times, i).ms, 1) ** (1 / scans.length),
   }));
-  const streaming = `streaming ${grouped(Math.round(total / DATASETS.length))} files with metadata`;
-  const streams = servers.map((server) => () => server.stream(`files from ${datasetOf('derived', 6)}`));
   return [
-    ...results,
-    compared('geometric mean of the first six', means, 10),
-    compared(streaming, await agreed(streaming, 3, streams), 5),
+    ...SCANS.map(({ name }, i) => compared(`${what} of ${name}`, at(scans, i), 1)),
+    compared(`${what}: geometric mean of the six`, means, atLeast),
   ];
 }
 
-function declaring(scratches: readonly Scratch[], requests: number, files: number): Promise<Times> {
-  const round = (scratch: Scratch): Promise<{ ms: number }> => {
-    const bodies = Array.from({ length: requests }, () => scratch.body(files));
-    return timeCall(async () => {
-      for (const body of bodies) mustAgree('files declared', (await scratch.declare(body)).length, files);
-    });
-  };
-  return medians(
-    3,
-    scratches.map((scratch) => () => round(scratch)),
-  );
+async function reading(servers: readonly Contender[], total: number): Promise<Result[]> {
+  const each = <T>(what: string, rounds: number, run: (server: Contender) => Promise<T>): Promise<Times> =>
+    agreed(
+      what,
+      rounds,
+      servers.map((server) => () => run(server)),
+    );
+  const counts = (mql: string, rounds: number): Promise<Times> => each(mql, rounds, (server) => server.summary(mql));
+  async function files(mql: string, withMetadata: boolean): Promise<Times> {
+    const digests = await inTurn(servers, (server) => server.digest(mql, withMetadata));
+    for (const digest of digests) mustAgree(mql, at(digests, 0), digest);
+    return each(mql, 3, (server) => server.stream(mql, withMetadata));
+  }
+  const streaming = `streaming ${grouped(Math.round(total / DATASETS.length))} files with metadata`;
+  return [
+    ...(await sixScans('count', 50, (mql) => counts(mql, 9))),
+    ...(await sixScans('files', 10, (mql) => files(mql, false))),
+    ...(await inTurn(LOOK_UPS, async ({ name, mql }) => compared(`count of ${name}`, await counts(mql, 101), 1))),
+    compared("one file's record", await each('a record', 101, (server) => server.lookUp(fidOf(54_321))), 1),
+    compared(streaming, await files(`files from ${datasetOf('derived', 6)}`, true), 10),
+  ];
+}
+
+const countAll = async (scratch: Scratch): Promise<void> =>
+  mustAgree('files in the dataset', await scratch.count(), scratch.declared);
+
+/** What follows each declaration, given the last file of it. A read must see that file. */
+const AFTER_EACH: Readonly<Record<string, (scratch: Scratch, fid: string) => Promise<void>>> = {
+  '': async () => {},
+  ', each then looked up': ({ server }, fid) => server.lookUp(fid),
+  ', each then counted': countAll,
+};
+
+/** A round ends with a query that needs all its files, so a server gains nothing by putting work off. */
+function declaring(scratches: readonly Scratch[], what: string, requests: number, files: number): Promise<Result[]> {
+  return inTurn(Object.entries(AFTER_EACH), async ([after, read]) => {
+    const round = (scratch: Scratch): Promise<{ ms: number }> => {
+      const bodies = Array.from({ length: requests }, () => scratch.body(files));
+      return timeCall(async () => {
+        for (const body of bodies) await read(scratch, at(await scratch.declare(body), files - 1).fid);
+        await countAll(scratch);
+      });
+    };
+    const rounds = scratches.map((scratch) => () => round(scratch));
+    return compared(`${what}${after}`, await medians(3, rounds), 10);
+  });
 }
 
 async function inTurn<T, R>(items: readonly T[], action: (item: T) => Promise<R>): Promise<R[]> {
@@ -82,11 +102,7 @@ async function underLoad(scratches: readonly Scratch[], total: number): Promise<
     ({ perSecond, errors }) => `${Math.round(perSecond)}/s, ${errors.length} errors`,
   );
   return [
-    {
-      ...compared('look-ups beside scans, 99th percentile', beside, 1),
-      target: `< ${RESPONSIVE_MS} ms`,
-      met: at(beside, 0).ms < RESPONSIVE_MS,
-    },
+    compared('look-ups beside scans, 99th percentile', beside, 1),
     {
       ...compared(
         `${CROWD.clients} clients for ${CROWD.seconds} s`,
@@ -112,12 +128,8 @@ const protocol: Benchmark = (folder, { peer, files: total = 1_000_000, database 
     for (const server of servers) await loadCatalog(server, total);
     return [
       ...(await reading(servers, total)),
-      compared(`${SINGLES} single declarations`, await declaring(scratches, SINGLES, 1), 5),
-      compared(
-        `${BATCH.count} batches of ${grouped(BATCH.files)}`,
-        await declaring(scratches, BATCH.count, BATCH.files),
-        3,
-      ),
+      ...(await declaring(scratches, `${SINGLES} single declarations`, SINGLES, 1)),
+      ...(await declaring(scratches, `${BATCH.count} batches of ${grouped(BATCH.files)}`, BATCH.count, BATCH.files)),
       ...(await underLoad(scratches, total)),
     ];
   });

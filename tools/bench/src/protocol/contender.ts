@@ -1,5 +1,10 @@
+import { createHash } from 'node:crypto';
 import http from 'node:http';
 import https from 'node:https';
+import { mustAgree } from '../harness.ts';
+
+const filesRoute = (withMetadata: boolean): string =>
+  `query?with_provenance=no&with_meta=${withMetadata ? 'yes' : 'no'}`;
 
 /** A server of MetaCat's protocol. Like the stock client, this opens a connection for each request. */
 export class Contender {
@@ -9,9 +14,7 @@ export class Contender {
   ) {}
 
   async json<T>(route: string, body?: unknown): Promise<T> {
-    const pieces: Buffer[] = [];
-    await this.send(route, body, (piece) => pieces.push(piece));
-    return JSON.parse(Buffer.concat(pieces).toString());
+    return JSON.parse(await this.text(route, body));
   }
 
   /** The number of files that a query finds and their size, as text to compare. */
@@ -20,13 +23,33 @@ export class Contender {
     return `${count} files of ${total_size ?? 0} bytes`;
   }
 
-  /** Reads a query's files with their metadata, and gives how many came. */
-  async stream(mql: string): Promise<number> {
+  /** Reads a query's files without parsing them, and gives how many came. */
+  async stream(mql: string, withMetadata: boolean): Promise<number> {
     let records = 0;
-    await this.send('query?with_meta=yes', mql, (piece) => {
+    await this.send(filesRoute(withMetadata), mql, (piece) => {
       for (let at = piece.indexOf(0x1e); at >= 0; at = piece.indexOf(0x1e, at + 1)) records++;
     });
     return records;
+  }
+
+  /** A hash of a query's files that depends on neither their order nor that of their fields. */
+  async digest(mql: string, withMetadata: boolean): Promise<string> {
+    const records = (await this.text(filesRoute(withMetadata), mql)).split('\x1e').slice(1);
+    const texts = records.map((record) => {
+      const { fid, namespace, name, size, checksums, metadata } = JSON.parse(record);
+      return JSON.stringify([fid, namespace, name, size, checksums, Object.entries(metadata ?? {}).sort()]);
+    });
+    return `${texts.length} files with the hash ${createHash('sha1').update(texts.sort().join()).digest('hex')}`;
+  }
+
+  async lookUp(fid: string): Promise<void> {
+    mustAgree('the file', (await this.json<{ fid: string }>(`file?fid=${fid}`)).fid, fid);
+  }
+
+  async text(route: string, body?: unknown): Promise<string> {
+    const pieces: Buffer[] = [];
+    await this.send(route, body, (piece) => pieces.push(piece));
+    return Buffer.concat(pieces).toString();
   }
 
   private async send(route: string, body: unknown, take: (piece: Buffer) => void): Promise<void> {

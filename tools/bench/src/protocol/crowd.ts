@@ -6,14 +6,10 @@ import { SCANS } from '../registry/questions.ts';
 import type { Contender } from './contender.ts';
 import type { Scratch } from './loading.ts';
 
-export const CROWD = { clients: 50, seconds: 60 };
+export const CROWD = { clients: 50, seconds: 15 };
 const BESIDE_SECONDS = 10;
 /** A prime, which spreads look-ups over the catalog. */
 const STRIDE = 7919;
-
-async function lookUp(server: Contender, i: number): Promise<void> {
-  mustAgree('the file', (await server.json<{ fid: string }>(`file?fid=${fidOf(i)}`)).fid, fidOf(i));
-}
 
 /** Repeats each action, all side by side, until the time is up. */
 async function during(seconds: number, actions: readonly (() => Promise<unknown>)[]): Promise<void> {
@@ -27,7 +23,7 @@ async function during(seconds: number, actions: readonly (() => Promise<unknown>
 
 /** Of each 50 requests 34 look up a file, 5 list a run, 5 declare a file, 5 change one, and 1 is a scan. */
 export async function crowd(scratch: Scratch, total: number): Promise<{ perSecond: number; errors: string[] }> {
-  const { server, namespace } = scratch;
+  const { server } = scratch;
   const own = await scratch.declare(scratch.body(CROWD.clients));
   const errors: string[] = [];
   let requests = 0;
@@ -36,9 +32,13 @@ export async function crowd(scratch: Scratch, total: number): Promise<{ perSecon
     if (n % 50 === 0) return server.summary(at(SCANS, (n / 50) % SCANS.length).mql);
     if (n % 10 === 1) return scratch.declare(scratch.body(1));
     if (n % 10 === 4) return server.json('update_file', { fid, metadata: { 'bench.turn': n } });
-    if (n % 10 !== 7) return lookUp(server, i);
+    if (n % 10 !== 7) return server.lookUp(fidOf(i));
     const run = FIRST_RUN + (i % Math.floor(total / FILES_IN_A_RUN));
-    return mustAgree('the files of a run', await server.stream(`files where core.runs[any] = ${run}`), FILES_IN_A_RUN);
+    return mustAgree(
+      'the files of a run',
+      await server.stream(`files where core.runs[any] = ${run}`, true),
+      FILES_IN_A_RUN,
+    );
   }
   const clients = own.map(
     ({ fid }) =>
@@ -46,7 +46,7 @@ export async function crowd(scratch: Scratch, total: number): Promise<{ perSecon
         request(requests++, fid).catch((error) => errors.push(messageOf(error))),
   );
   const { ms } = await timeCall(() => during(CROWD.seconds, clients));
-  const stored = Number.parseInt(await server.summary(`files from ${namespace}:new`), 10);
+  const stored = await scratch.count();
   if (stored !== scratch.declared) errors.push(`${scratch.declared} files were acknowledged, and ${stored} are there.`);
   return { perSecond: (requests * 1000) / ms, errors };
 }
@@ -56,8 +56,8 @@ export async function lookUpsBesideScans(server: Contender, total: number): Prom
   const times: number[] = [];
   await during(BESIDE_SECONDS, [
     () => server.summary('files where name ~ "(hd|vd)-[a-z]+_.*run[0-9]*7_" - parents(files)'),
-    () => server.stream(`files from ${datasetOf('raw', 5)}`),
-    async () => times.push((await timeCall(() => lookUp(server, (times.length * STRIDE) % total))).ms),
+    () => server.stream(`files from ${datasetOf('raw', 5)}`, true),
+    async () => times.push((await timeCall(() => server.lookUp(fidOf((times.length * STRIDE) % total)))).ms),
   ]);
   times.sort((a, b) => a - b);
   return { ms: at(times, Math.floor(times.length * 0.99)) };

@@ -32,7 +32,7 @@ export class Scratch {
 
   private constructor(
     readonly server: Contender,
-    readonly namespace: string,
+    private readonly namespace: string,
     private readonly total: number,
   ) {}
 
@@ -52,6 +52,11 @@ export class Scratch {
     const files = await this.server.json<{ fid: string }[]>(`declare_files?dataset=${this.namespace}:new`, body);
     this.declared += files.length;
     return files;
+  }
+
+  /** How many files the server has in the dataset that they are declared to. */
+  async count(): Promise<number> {
+    return Number.parseInt(await this.server.summary(`files from ${this.namespace}:new`), 10);
   }
 
   private file(i: number): Partial<CatalogFile> {

@@ -5,6 +5,8 @@ import { failureOf, HttpError } from './errors.ts';
 import { MB } from './limits/quotas.ts';
 import { type OpenRequest, secondsText } from './requests.ts';
 
+export const LINE_BREAK = 0x0a;
+
 /** The least that a reader must take in `idleSeconds`. */
 const SLICE = 256 * 1024;
 /** How often a stream that waits for its reader looks whether another query waits for its slot. */
@@ -19,12 +21,12 @@ const tooSlow = (why: string): HttpError =>
 
 /** A reply's pieces, on their way from the store to a reader who may be slow. */
 class Sender {
-  private readonly ready: Buffer[] = [];
+  private readonly ready: Uint8Array[] = [];
   private readyBytes = 0;
   private isMade = false;
 
   constructor(
-    private readonly source: AsyncIterator<string>,
+    private readonly source: AsyncIterator<Uint8Array>,
     private readonly raw: ServerResponse,
     private readonly state: OpenRequest,
     private readonly idleSeconds: number,
@@ -48,15 +50,14 @@ class Sender {
   }
 
   private async make(): Promise<void> {
-    const { done, value } = await this.source.next();
+    const { done, value: bytes } = await this.source.next();
     if (done) {
       this.isMade = true;
       return this.state.slot?.release();
     }
-    const bytes = Buffer.from(value);
     // Whole lines, so that an error never follows half a record.
     for (let start = 0, end = 0; start < bytes.length; start = end) {
-      end = bytes.indexOf('\n', start + SLICE) + 1 || bytes.length;
+      end = bytes.indexOf(LINE_BREAK, start + SLICE) + 1 || bytes.length;
       this.ready.push(bytes.subarray(start, end));
     }
     this.count(bytes.length);
@@ -100,7 +101,7 @@ export async function sendStream(
   reply: FastifyReply,
   signal: AbortSignal,
   type: string,
-  pieces: AsyncIterable<string>,
+  pieces: AsyncIterable<Uint8Array>,
   errorTrailer: (error: unknown) => string,
 ): Promise<void> {
   const { raw, request, server } = reply;

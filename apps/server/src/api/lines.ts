@@ -2,7 +2,7 @@ import { jsonText } from '@cadastre/core/json';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { failureOf } from '../errors.ts';
-import { sendStream } from '../stream.ts';
+import { LINE_BREAK, sendStream } from '../stream.ts';
 import { documented, nothing } from './common.ts';
 
 const TYPE = 'application/x-ndjson';
@@ -17,17 +17,18 @@ export function documentedLines(tag: string, summary: string, lines: string) {
 export function sendLines(
   reply: FastifyReply,
   signal: AbortSignal,
-  batches: AsyncIterable<readonly string[]>,
+  lines: AsyncIterable<Uint8Array>,
   head?: object,
 ): Promise<void> {
-  async function* pieces(): AsyncGenerator<string> {
+  async function* pieces(): AsyncGenerator<Uint8Array> {
     let [before, count] = [head ? `${jsonText(head)}\n` : '', 0];
-    for await (const lines of batches) {
-      if (lines.length === 0) continue;
-      yield `${before}${lines.join('\n')}\n`;
-      [before, count] = ['', count + lines.length];
+    for await (const bytes of lines) {
+      if (bytes.length === 0) continue;
+      yield before ? Buffer.concat([Buffer.from(before), bytes]) : bytes;
+      before = '';
+      for (let at = bytes.indexOf(LINE_BREAK); at >= 0; at = bytes.indexOf(LINE_BREAK, at + 1)) count++;
     }
-    yield `${before}${jsonText({ end: { count } })}\n`;
+    yield Buffer.from(`${before}${jsonText({ end: { count } })}\n`);
   }
   return sendStream(reply, signal, TYPE, pieces(), (error) => `${jsonText({ error: failureOf(error) })}\n`);
 }

@@ -38,7 +38,7 @@ export async function queryRoutes(scope: FastifyInstance, { registryFor, signalO
     },
     async (request, reply) => {
       const result = await registryFor(request).query(...asked(request.body, request));
-      await sendLines(reply, signalOf(request), result.lines(), { kind: result.kind, warnings: result.warnings });
+      await sendLines(reply, signalOf(request), result.bytes(), { kind: result.kind, warnings: result.warnings });
     },
   );
   app.post(

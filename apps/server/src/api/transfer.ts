@@ -1,3 +1,4 @@
+import { framedBatches } from '@cadastre/registry/framing';
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import type { Services } from '../services.ts';
@@ -28,7 +29,7 @@ export async function transferRoutes(app: FastifyInstance, { registryFor, signal
     },
     async (request, reply) => {
       const signal = signalOf(request);
-      await sendLines(reply, signal, registryFor(request).transfer.export({ signal }));
+      await sendLines(reply, signal, framedBatches(registryFor(request).transfer.export({ signal }), ''));
     },
   );
   typed(app).get(

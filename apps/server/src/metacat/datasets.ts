@@ -87,7 +87,7 @@ export const datasetRoutes: Routes = {
         includeRetired: call.flag('include_retired_files'),
         signal: call.signal,
       });
-      return new Records(result.lines());
+      return new Records(result);
     },
   },
   create_dataset: {

@@ -1,4 +1,5 @@
 import { StorageError } from '@cadastre/core/errors';
+import { framed } from '@cadastre/registry/framing';
 import { MqlError } from '@cadastre/mql/error';
 import { importFrom } from '@cadastre/registry/transfer/import';
 import { dataClient, startLab } from '@cadastre/testing/metacat';
@@ -114,8 +115,8 @@ test('a failure in mid-stream ends in an error record and a broken connection', 
   const failAfter = (batches) =>
     vi.spyOn(registry, 'as').mockReturnValue({
       query: async () => ({
-        async *lines() {
-          yield* batches;
+        async *bytes(prefix) {
+          for (const lines of batches) yield framed(lines, prefix);
           throw new StorageError('The store went away.');
         },
       }),

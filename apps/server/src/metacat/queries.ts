@@ -55,7 +55,7 @@ export const queryRoutes: Routes = {
         throw invalid('A summary cannot be saved. Leave out "summary", or "save_as" and "add_to".');
       if (summary) return summarise(call, summary, mql, options);
       if (target) return savedRecords(call, mql, options, detail);
-      return new Records((await call.registry.query(mql, { ...options, ...detail })).lines());
+      return new Records(await call.registry.query(mql, { ...options, ...detail }));
     },
   },
   search_queries: {
@@ -65,7 +65,7 @@ export const queryRoutes: Routes = {
       if (!mql) return [];
       const result = await call.registry.query(mql, { metadata: true, signal: call.signal });
       if (result.kind !== 'queries') throw invalid(`This query gives ${result.kind}. Give one for queries.`);
-      return new Records(result.lines());
+      return new Records(result);
     },
   },
 };

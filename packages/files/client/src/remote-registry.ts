@@ -1,6 +1,7 @@
 import { parseJson } from '@cadastre/core/json';
 import type { QueryItem, QueryResult, RegistryApi } from '@cadastre/registry/api';
 import { RegistryError } from '@cadastre/registry/errors';
+import { framedBatches } from '@cadastre/registry/framing';
 import type { FileSpec, QueryOptions, Selection } from '@cadastre/registry/inputs';
 import { didOf } from '@cadastre/registry/model';
 import type { Page } from '@cadastre/registry/pages';
@@ -34,6 +35,7 @@ async function streamed<T>(batches: AsyncGenerator<string[], void>): Promise<Que
   return {
     ...(JSON.parse(head as string) as Pick<QueryResult, 'kind' | 'warnings'>),
     lines,
+    bytes: (prefix = '') => framedBatches(lines(), prefix),
     async *[Symbol.asyncIterator]() {
       for await (const batch of lines()) for (const line of batch) yield parseJson(line) as T;
     },

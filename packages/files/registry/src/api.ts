@@ -139,8 +139,10 @@ export interface QueryResult<T = QueryItem> extends AsyncIterable<T> {
   readonly kind: QueryKind;
   /** Unknown datasets and keys, with suggestions. */
   readonly warnings: readonly string[];
-  /** Batches of records, each as one line of JSON. This is the fast way to pass them on. */
+  /** Batches of records, each as one line of JSON. */
   lines(): AsyncIterable<readonly string[]>;
+  /** Whole lines as UTF-8, each after the prefix and with its line break. This is the fastest way to pass them on. */
+  bytes(prefix?: string): AsyncIterable<Uint8Array>;
 }
 
 export interface QueryPage extends Page<QueryItem> {

@@ -50,6 +50,7 @@ function apiOf(context: Context, close: () => Promise<void>): RegistryApi {
         kind: prepared.kind,
         warnings: prepared.warnings,
         lines: () => prepared.lines(),
+        bytes: (prefix = '') => prepared.bytes(prefix),
         async *[Symbol.asyncIterator]() {
           for await (const lines of prepared.lines()) for (const line of lines) yield itemOf<T>(line);
         },

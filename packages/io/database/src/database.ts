@@ -9,6 +9,8 @@ export interface Session {
   rows<R extends Row = Row>(sql: string, parameters?: readonly Cell[]): Promise<R[]>;
   /** Rows in batches, without holding them all. */
   stream<R extends Row = Row>(sql: string, parameters?: readonly Cell[]): AsyncIterable<R[]>;
+  /** `streamBytes`, for a database that can do it without decoding the text. */
+  bytes?(sql: string, parameters?: readonly Cell[]): AsyncIterable<Buffer>;
 }
 
 export interface Reader extends Session {
@@ -52,6 +54,17 @@ export async function read<T>(
   } finally {
     await reader.release();
   }
+}
+
+/** The text of a query's only column, joined, as UTF-8 in pieces of whole rows. No row may be null. */
+export async function* streamBytes(
+  session: Session,
+  sql: string,
+  parameters?: readonly Cell[],
+): AsyncGenerator<Buffer> {
+  if (session.bytes) return yield* session.bytes(sql, parameters);
+  for await (const rows of session.stream<[string]>(sql, parameters))
+    yield Buffer.from(rows.map(([text]) => text).join(''));
 }
 
 export function exactInteger(value: bigint): number | bigint {

@@ -5,52 +5,18 @@ import { FairSemaphore, ownerOf } from '@cadastre/system/fair-semaphore';
 import { withLock } from '@cadastre/system/lock';
 import { shortPath } from '@cadastre/system/paths';
 import { Semaphore } from '@cadastre/system/semaphore';
-import type {
-  DuckDBConnection,
-  DuckDBDataChunk,
-  DuckDBInstance,
-  DuckDBPreparedStatement,
-  DuckDBResult,
-} from '@duckdb/node-api';
-import {
-  type Cell,
-  type Database,
-  exactInteger,
-  type Reader,
-  type ReadOptions,
-  type Row,
-  type Transaction,
-} from './database.ts';
+import type { DuckDBConnection, DuckDBDataChunk, DuckDBInstance } from '@duckdb/node-api';
+import type { Cell, Database, Reader, ReadOptions, Row, Transaction } from './database.ts';
 import { appendRows } from './duckdb-append.ts';
+import { bytesOf, rowsOf } from './duckdb-chunks.ts';
 import { assertComplete, duckdb } from './duckdb-driver.ts';
 import { failureOf } from './duckdb-errors.ts';
 import { checkFiles, createFile } from './duckdb-file.ts';
+import { execute } from './duckdb-statements.ts';
 
 /** Node has four threads for native calls. Scans leave one for writes and look-ups, and one caller's leave two. */
 const SCANS = { all: 3, share: 2 };
 const IDLE_CONNECTIONS = 16;
-
-function rowsOf(chunk: DuckDBDataChunk): Row[] {
-  const rows = chunk.getRows() as Row[];
-  for (const row of rows) {
-    for (let i = 0; i < row.length; i++) {
-      const cell = row[i];
-      if (typeof cell === 'bigint') row[i] = exactInteger(cell);
-    }
-  }
-  return rows;
-}
-
-function bind(statement: DuckDBPreparedStatement, parameters: readonly Cell[]): void {
-  for (const [i, cell] of parameters.entries()) {
-    if (cell === null) statement.bindNull(i + 1);
-    else if (typeof cell === 'string') statement.bindVarchar(i + 1, cell);
-    else if (typeof cell === 'boolean') statement.bindBoolean(i + 1, cell);
-    else if (typeof cell === 'bigint') statement.bindHugeInt(i + 1, cell);
-    else if (Number.isSafeInteger(cell)) statement.bindBigInt(i + 1, BigInt(cell));
-    else statement.bindDouble(i + 1, cell);
-  }
-}
 
 /** A caller's statements: all on one connection in a transaction, or else each on a free one. */
 class Statements implements Reader, Transaction {
@@ -62,20 +28,21 @@ class Statements implements Reader, Transaction {
 
   async rows<R extends Row>(sql: string, parameters?: readonly Cell[]): Promise<R[]> {
     const rows: R[] = [];
-    for await (const batch of this.batches<R>(sql, parameters, false)) rows.push(...batch);
+    for await (const batch of this.batches(sql, parameters, false, rowsOf)) rows.push(...(batch as R[]));
     return rows;
   }
 
   stream<R extends Row>(sql: string, parameters?: readonly Cell[]): AsyncIterable<R[]> {
-    return this.batches(sql, parameters, true);
+    return this.batches(sql, parameters, true, rowsOf) as AsyncIterable<R[]>;
+  }
+
+  bytes(sql: string, parameters?: readonly Cell[]): AsyncIterable<Buffer> {
+    return this.batches(sql, parameters, true, bytesOf);
   }
 
   async run(sql: string, parameters?: readonly Cell[]): Promise<number> {
     const connection = this.held as DuckDBConnection;
-    const result = await this.step(connection, () =>
-      parameters?.length ? this.start(connection, sql, parameters, false) : connection.run(sql),
-    );
-    return result.rowsChanged;
+    return (await this.step(connection, () => execute(connection, sql, parameters ?? [], false))).rowsChanged;
   }
 
   async insert(table: string, rows: Iterable<readonly Cell[]>): Promise<void> {
@@ -97,25 +64,26 @@ class Statements implements Reader, Transaction {
     this.held = undefined;
   }
 
-  private async *batches<R extends Row>(
+  private async *batches<T>(
     sql: string,
     parameters: readonly Cell[] | undefined,
     isStream: boolean,
-  ): AsyncGenerator<R[]> {
+    read: (chunk: DuckDBDataChunk) => T,
+  ): AsyncGenerator<T> {
     const connection = this.held ?? (await this.database.connection());
     let isFinished = false;
     try {
-      const result = await this.step(connection, () => this.start(connection, sql, parameters ?? [], isStream));
+      const result = await this.step(connection, () => execute(connection, sql, parameters ?? [], isStream));
       if (isStream) {
         for (;;) {
           const chunk = await this.step(connection, () => result.fetchChunk());
           if (!chunk?.rowCount) break;
-          yield rowsOf(chunk) as R[];
+          yield read(chunk);
         }
         await assertComplete(result, () => this.throwCause(connection, sql, parameters ?? []));
       } else {
         const whole = result as Awaited<ReturnType<DuckDBConnection['run']>>;
-        for (let i = 0; i < whole.chunkCount; i++) yield rowsOf(whole.getChunk(i)) as R[];
+        for (let i = 0; i < whole.chunkCount; i++) yield read(whole.getChunk(i));
       }
       isFinished = true;
     } finally {
@@ -125,27 +93,11 @@ class Statements implements Reader, Transaction {
 
   /** Without streaming, a failure comes with its message, which may name a damaged file. */
   private async throwCause(connection: DuckDBConnection, sql: string, parameters: readonly Cell[]): Promise<void> {
-    await this.step(connection, () => this.start(connection, `EXPLAIN ANALYZE ${sql}`, parameters, false)).catch(
+    await this.step(connection, () => execute(connection, `EXPLAIN ANALYZE ${sql}`, parameters, false)).catch(
       (error) => {
         if (error instanceof CadastreError || this.options.signal?.aborted) throw error;
       },
     );
-  }
-
-  private async start(
-    connection: DuckDBConnection,
-    sql: string,
-    parameters: readonly Cell[],
-    isStream: boolean,
-  ): Promise<DuckDBResult> {
-    if (!parameters.length && !isStream) return connection.run(sql);
-    const statement = await connection.prepare(sql);
-    try {
-      bind(statement, parameters);
-      return await (isStream ? statement.stream() : statement.run());
-    } finally {
-      statement.destroySync();
-    }
   }
 
   /** One native call, which a signal interrupts. */

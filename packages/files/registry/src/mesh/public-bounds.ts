@@ -4,6 +4,7 @@ import { memoized } from '@cadastre/core/collections';
 import { jsonText, member } from '@cadastre/core/json';
 import type { Condition } from '@cadastre/mql/plan';
 import { MESH } from '../access.ts';
+import { framed } from '../framing.ts';
 import { type FileLine, recordOf } from '../store/file-rows.ts';
 
 const BOUND = /^(?:min|max)\.(.*)$/s;
@@ -57,10 +58,21 @@ export class PublicBounds {
   }
 
   lines(lines: readonly FileLine[]): FileLine[] {
-    return lines.map(([no, text]) => [no, text.includes(IN_MESH) ? this.record(text) : text]);
+    return lines.map(([no, text]) => [no, this.record(text)]);
+  }
+
+  /** The same for lines that have been `framed`. */
+  bytes(bytes: Buffer, prefix: string): Buffer {
+    if (!bytes.includes(IN_MESH)) return bytes;
+    const lines = bytes.toString().slice(prefix.length, -1).split(`\n${prefix}`);
+    return framed(
+      lines.map((text) => this.record(text)),
+      prefix,
+    );
   }
 
   private record(text: string): string {
+    if (!text.includes(IN_MESH)) return text;
     const record = recordOf(text);
     const { namespace, metadata } = record;
     if (namespace !== MESH || !metadata) return text;

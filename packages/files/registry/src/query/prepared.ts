@@ -1,5 +1,5 @@
 import { jsonText } from '@cadastre/core/json';
-import { exactInteger, type ReadOptions } from '@cadastre/database/database';
+import { exactInteger, type ReadOptions, streamBytes } from '@cadastre/database/database';
 import { describePlan } from '@cadastre/mql/describe';
 import { holds } from '@cadastre/mql/evaluate';
 import { batched, execute } from '@cadastre/mql/execute';
@@ -8,13 +8,14 @@ import { type FilePlan, hasFilter, inputsOf, orderOf, type Plan, partsOf } from 
 import { planQuery } from '@cadastre/mql/planner';
 import { byName, isNamed } from '@cadastre/mql/select';
 import type { Explanation, QueryKind } from '../api.ts';
+import { framedBatches } from '../framing.ts';
 import type { QueryOptions } from '../inputs.ts';
 import type { PublicBounds } from '../mesh/public-bounds.ts';
 import type { Dataset, NamedQuery } from '../model.ts';
 import { cursorOf, limitOf, type PageOptions, placeOf } from '../pages.ts';
 import type { Sql, View } from '../store/change.ts';
 import { type DatasetRow, publicDataset, withRelatives } from '../store/dataset-rows.ts';
-import { detailed, type FileLine, lineColumns, recordOf } from '../store/file-rows.ts';
+import { detailed, type FileLine, framedColumn, lineColumns, recordOf } from '../store/file-rows.ts';
 import type { Store } from '../store/store.ts';
 import { Compiler, type Resolved } from './compile.ts';
 import { plannedRows, plannedStream } from './planned.ts';
@@ -92,6 +93,19 @@ export class PreparedQuery {
       return yield* this.store.stream((view) => this.fileLines(view, plan.files), this.reading);
     const records = await this.records();
     for (let i = 0; i < records.length; i += BATCH) yield records.slice(i, i + BATCH).map(jsonText);
+  }
+
+  /** Records that need nothing added go from the store to the caller without becoming strings. */
+  async *bytes(prefix: string): AsyncGenerator<Buffer> {
+    const { plan, options, bounds } = this;
+    if (plan.kind !== 'files' || hasFilter(plan.files) || options.provenance || options.datasets)
+      return yield* framedBatches(this.lines(), prefix);
+    const sql: Sql = (s) => this.select(framedColumn(s, prefix, options.metadata), plan.files)(s);
+    for await (const bytes of this.store.stream(
+      (view) => streamBytes(view.session, ...view.written(sql)),
+      this.reading,
+    ))
+      yield bounds && options.metadata ? bounds.bytes(bytes, prefix) : bytes;
   }
 
   async page(options: PageOptions): Promise<{ lines: string[]; next: string | null }> {

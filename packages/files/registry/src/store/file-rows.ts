@@ -12,13 +12,27 @@ export type FileLine = [no: number, text: string];
 /** How many files one statement of a large change handles. */
 export const FILES_AT_ONCE = 10_000;
 
-/** The columns of a `FileLine` for the row `f`. The store writes the JSON, many times as fast as this process would. */
-export function lineColumns({ json }: Dialect, withMetadata = false): string {
-  const members = FILE_FIELDS.map((field, i) => {
-    const value = field === 'checksums' ? 'f.checksums' : `coalesce(${json(`f.${field}`)}, 'null')`;
-    return `'${i ? ',' : '{'}"${field}":', ${value}`;
-  });
-  return `f.no, concat(${members.join(', ')}, ${withMetadata ? `',"metadata":', f.metadata::TEXT, ` : ''}'}')`;
+const NEVER_NULL = new Set(['fid', 'namespace', 'name', 'size', 'created_timestamp', 'retired']);
+
+/** The parts of the JSON of the row `f`. The store writes it, many times as fast as this process would. */
+function recordParts({ json }: Dialect, withMetadata = false): string {
+  const members = FILE_FIELDS.map((field, i) => `'${i ? ',' : '{'}"${field}":', ${fieldJson(field, json)}`);
+  return `${members.join(', ')}, ${withMetadata ? `',"metadata":', f.metadata::TEXT, ` : ''}'}'`;
+}
+
+function fieldJson(field: (typeof FILE_FIELDS)[number], json: Dialect['json']): string {
+  if (field === 'checksums') return 'f.checksums';
+  return NEVER_NULL.has(field) ? json(`f.${field}`) : `coalesce(${json(`f.${field}`)}, 'null')`;
+}
+
+/** The columns of a `FileLine` for the row `f`. */
+export function lineColumns(dialect: Dialect, withMetadata?: boolean): string {
+  return `f.no, concat(${recordParts(dialect, withMetadata)})`;
+}
+
+/** The row `f` as `framed` would write its record. */
+export function framedColumn(s: Statement, prefix: string, withMetadata?: boolean): string {
+  return `concat(${s.bind(prefix)}, ${recordParts(s.dialect, withMetadata)}, ${s.bind('\n')})`;
 }
 
 export const recordOf = (text: string): RegistryFile => parseJson(text) as unknown as RegistryFile;
@@ -26,11 +40,14 @@ export const recordOf = (text: string): RegistryFile => parseJson(text) as unkno
 /** An id has no colon and a DID has one, so one text can be either. */
 export const isDid = (spec: string): boolean => spec.includes(':');
 
+/** So few are bound, which lets the store use the same statement again. */
+const FEW_SPECS = 8;
+
 /** A statement for the files with these ids or DIDs. Each kind has its own part, so that each uses its index. */
 function bySpec({ dialect }: View, columns: string, specs: readonly string[], s: Statement): string {
   const parts = [...groupBy(specs, isDid)].map(([byName, same]) => {
     const column = byName ? dialect.did : 'f.fid';
-    return dialect.byIndex?.(column, same) ?? s.among(column, same);
+    return (same.length > FEW_SPECS && dialect.byIndex?.(column, same)) || s.among(column, same);
   });
   return parts.map((test) => `SELECT ${columns} FROM files f WHERE ${test}`).join(' UNION ALL ');
 }
@@ -84,8 +101,8 @@ async function provenanceOf(view: View, numbers: readonly number[]): Promise<Map
     return [await relativesOf(view, numbers, 'parent'), await relativesOf(view, numbers, 'child')];
   }
   const links = await view.rows<[relative: number, isParent: boolean]>(
-    () =>
-      `SELECT parent, true FROM links WHERE child = ${own} UNION ALL SELECT child, false FROM links WHERE parent = ${own}`,
+    (s) => `SELECT parent, true FROM links WHERE child = ${s.bind(own, 'INTEGER')}
+      UNION ALL SELECT child, false FROM links WHERE parent = ${s.bind(own, 'INTEGER')}`,
   );
   const isParent = new Map(links);
   const names = links.length

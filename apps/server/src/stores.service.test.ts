@@ -33,12 +33,15 @@ test.each(['duckdb', 'postgres'])('every acknowledged write outlasts kill -9, on
         const batch = ['a', 'b', 'c'].map((part) => ({ did: `lab:${n}${part}`, size: 1, metadata: { 'run.n': n } }));
         await client.files.declare(batch, { dataset: 'lab:all' });
         declared.push(n);
+        // With declarations alone, the embedded store is killed with many in its intake.
+        if (round === 2) continue;
         await client.files.update(`lab:${n}a`, { size: 2 });
         changed.push(n);
       }
     };
+    const enough = declared.length + 40;
     const writers = Array.from({ length: 6 }, () => write().catch((error) => error));
-    await eventually(() => expect(changed.length).toBeGreaterThan(40 * round), 60);
+    await eventually(() => expect(declared.length).toBeGreaterThan(enough), 60);
     server.child.kill('SIGKILL');
     for (const error of await Promise.all(writers)) expect(error).toBeInstanceOf(StorageError);
     await server.done;

@@ -1,6 +1,6 @@
 import { StorageError } from '@cadastre/core/errors';
-import { framed } from '@cadastre/registry/framing';
 import { MqlError } from '@cadastre/mql/error';
+import { framed } from '@cadastre/registry/framing';
 import { importFrom } from '@cadastre/registry/transfer/import';
 import { dataClient, startLab } from '@cadastre/testing/metacat';
 import { FIXTURE, runCases } from '@cadastre/testing/mql-cases';

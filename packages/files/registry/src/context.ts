@@ -1,5 +1,4 @@
 import { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
-import type { ReadOptions } from '@cadastre/database/database';
 import { refuseReadOnly } from '@cadastre/system/read-only';
 import { Access, type Caller, OPERATOR } from './access.ts';
 import { schemas, validated } from './checks/inputs.ts';
@@ -9,7 +8,8 @@ import { PreparedQuery } from './query/prepared.ts';
 import type { SiteFilters } from './query/site-filters.ts';
 import type { Change, View } from './store/change.ts';
 import type { Definitions } from './store/definitions.ts';
-import type { Store } from './store/store.ts';
+import type { CheckedDeclaration, Intake } from './store/intake.ts';
+import type { Store, StoreReadOptions } from './store/store.ts';
 
 /** What one registry's callers share. */
 export interface RegistryParts {
@@ -46,22 +46,28 @@ export class Context {
     return new Access(this.caller, await this.definitions());
   }
 
-  async read<T>(action: (view: View) => Promise<T>, options?: ReadOptions): Promise<T> {
+  async read<T>(action: (view: View) => Promise<T>, options?: StoreReadOptions): Promise<T> {
     await this.parts.syncMesh();
     return this.parts.store.read(action, options);
   }
 
   /** Rights are judged inside the transaction, so they cannot change under it. */
   async write<T>(action: (change: Change, access: Access) => Promise<T>, signal?: AbortSignal): Promise<T> {
-    const { caller, parts } = this;
-    refuseReadOnly(parts.readOnly);
-    // Someone who has not signed in does not get to wait in the queue of writers.
-    if (caller === null) await this.access();
-    await parts.syncMesh();
-    return parts.store.write(
-      caller === OPERATOR ? null : caller,
-      (change) => action(change, new Access(caller, change.definitions)),
+    const user = await this.writer();
+    return this.parts.store.write(
+      user,
+      (change) => action(change, new Access(this.caller, change.definitions)),
       signal,
+    );
+  }
+
+  async declare(
+    count: number,
+    check: (view: View, intake: Intake, access: Access) => Promise<CheckedDeclaration | undefined>,
+  ): Promise<void> {
+    const user = await this.writer();
+    await this.parts.store.declare(user, count, (view, intake) =>
+      check(view, intake, new Access(this.caller, view.definitions)),
     );
   }
 
@@ -76,5 +82,15 @@ export class Context {
       options,
       await this.publicBounds(),
     );
+  }
+
+  /** The name to write under, once the caller may join the queue of writers. */
+  private async writer(): Promise<string | null> {
+    const { caller, parts } = this;
+    refuseReadOnly(parts.readOnly);
+    // Someone who has not signed in does not get to wait in it.
+    if (caller === null) await this.access();
+    await parts.syncMesh();
+    return caller === OPERATOR ? null : caller;
   }
 }

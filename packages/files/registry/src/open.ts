@@ -84,7 +84,7 @@ function registryOf(parts: RegistryParts): Registry {
     replace: (batches, options) => replaceRecords(store, batches, options),
     as: (user, { isPublic = !user } = {}) => apiOf(new Context(parts, user ?? null, isPublic), async () => {}),
     async ping() {
-      await store.read((view) => view.rows(() => 'SELECT 1 FROM state'));
+      await store.read((view) => view.rows(() => 'SELECT 1 FROM state'), { knowsIntake: true });
     },
   };
 }

@@ -40,6 +40,8 @@ export interface Database {
   reader(options?: ReadOptions): Promise<Reader>;
   /** Commits if the action returns. Transactions run one at a time, across all processes that use this schema. */
   write<T>(action: (transaction: Transaction) => Promise<T>, signal?: AbortSignal): Promise<T>;
+  /** A transaction of one statement, which may take fewer round trips. */
+  writeOne(sql: string, parameters: readonly Cell[]): Promise<void>;
   close(): Promise<void>;
 }
 

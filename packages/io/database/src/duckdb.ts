@@ -167,6 +167,11 @@ class DuckDB implements Database {
     }, signal);
   }
 
+  async writeOne(sql: string, parameters: readonly Cell[]): Promise<void> {
+    // A statement outside a transaction commits itself.
+    await this.writes.during(() => new Statements(this, {}).rows(sql, parameters));
+  }
+
   async close(): Promise<void> {
     await this.writes.during(async () => {
       if (this.isClosed) return;

@@ -1,7 +1,15 @@
 import { createHash } from 'node:crypto';
 import { StorageError } from '@cadastre/core/errors';
 import { Semaphore } from '@cadastre/system/semaphore';
-import { type Database, type Reader, type ReadOptions, read, type Session, type Transaction } from './database.ts';
+import {
+  type Cell,
+  type Database,
+  type Reader,
+  type ReadOptions,
+  read,
+  type Session,
+  type Transaction,
+} from './database.ts';
 import { CONNECTIONS, Connections } from './postgres-connections.ts';
 import { Lease, settingsFor } from './postgres-lease.ts';
 
@@ -49,6 +57,10 @@ class Postgres implements Database {
         await lease.release();
       }
     }, signal);
+  }
+
+  async writeOne(sql: string, parameters: readonly Cell[]): Promise<void> {
+    await this.write((transaction) => transaction.run(sql, parameters));
   }
 
   close(): Promise<void> {

@@ -1,4 +1,4 @@
-import type { Row } from '@cadastre/database/database';
+import { type Row, streamBytes } from '@cadastre/database/database';
 import type { Sql, View } from '../store/change.ts';
 import { Statement } from '../store/dialect.ts';
 import type { Store } from '../store/store.ts';
@@ -28,13 +28,26 @@ export function plannedRows<R extends Row>(store: Store, view: View, sql: Sql): 
   return planned(store, view, sql, (text, parameters) => view.session.rows<R>(text, parameters));
 }
 
-export async function* plannedStream<R extends Row>(store: Store, view: View, sql: Sql): AsyncGenerator<R[]> {
+export function plannedStream<R extends Row>(store: Store, view: View, sql: Sql): AsyncGenerator<R[]> {
+  return plannedBatches(store, view, sql, (text, parameters) => view.session.stream<R>(text, parameters));
+}
+
+export function plannedBytes(store: Store, view: View, sql: Sql): AsyncGenerator<Buffer> {
+  return plannedBatches(store, view, sql, (text, parameters) => streamBytes(view.session, text, parameters));
+}
+
+async function* plannedBatches<T>(
+  store: Store,
+  view: View,
+  sql: Sql,
+  stream: (text: string, parameters: Statement['parameters']) => AsyncIterable<T>,
+): AsyncGenerator<T> {
   const { first, batches } = await planned(
     store,
     view,
     sql,
     async (text, parameters) => {
-      const batches = view.session.stream<R>(text, parameters)[Symbol.asyncIterator]();
+      const batches = stream(text, parameters)[Symbol.asyncIterator]();
       return { first: await batches.next(), batches };
     },
     ({ batches }) => batches.return?.(),

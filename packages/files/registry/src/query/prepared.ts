@@ -1,5 +1,5 @@
 import { jsonText } from '@cadastre/core/json';
-import { exactInteger, type ReadOptions, streamBytes } from '@cadastre/database/database';
+import { exactInteger } from '@cadastre/database/database';
 import { describePlan } from '@cadastre/mql/describe';
 import { holds } from '@cadastre/mql/evaluate';
 import { batched, execute } from '@cadastre/mql/execute';
@@ -16,9 +16,10 @@ import { cursorOf, limitOf, type PageOptions, placeOf } from '../pages.ts';
 import type { Sql, View } from '../store/change.ts';
 import { type DatasetRow, publicDataset, withRelatives } from '../store/dataset-rows.ts';
 import { detailed, type FileLine, framedColumn, lineColumns, recordOf } from '../store/file-rows.ts';
-import type { Store } from '../store/store.ts';
+import type { Store, StoreReadOptions } from '../store/store.ts';
 import { Compiler, type Resolved } from './compile.ts';
-import { plannedRows, plannedStream } from './planned.ts';
+import { foundInIntake } from './intake.ts';
+import { plannedBytes, plannedRows, plannedStream } from './planned.ts';
 import { keyWarnings, resolveDatasets } from './resolve.ts';
 import type { NumberedFile, SiteFilters } from './site-filters.ts';
 
@@ -49,7 +50,6 @@ function withFixedOrder(plan: FilePlan): FilePlan {
 /** A query that has been understood, and whose datasets have been found. */
 export class PreparedQuery {
   private readonly resolved: Resolved;
-  private readonly reading: ReadOptions;
 
   private constructor(
     private readonly store: Store,
@@ -62,8 +62,6 @@ export class PreparedQuery {
   ) {
     const ids = [...datasets].map(([selectors, rows]) => [selectors, rows.map(({ id }) => id)] as const);
     this.resolved = { datasets: new Map(ids) as Resolved['datasets'], includeRetired: options.includeRetired, bounds };
-    const isLookUp = plan.kind !== 'files' || 'values' in plan.files;
-    this.reading = { signal: options.signal, scan: !isLookUp };
   }
 
   static async of(
@@ -87,6 +85,17 @@ export class PreparedQuery {
     return this.plan.kind;
   }
 
+  /** A query that finds nothing in the intake does not wait for it to be stored. */
+  private get reading(): StoreReadOptions {
+    const {
+      plan,
+      options: { signal, provenance },
+    } = this;
+    if (plan.kind !== 'files') return { signal };
+    const knowsIntake = !provenance && foundInIntake(this.store.intake, plan.files, this.resolved)?.length === 0;
+    return { signal, scan: !('values' in plan.files), knowsIntake };
+  }
+
   async *lines(): AsyncGenerator<string[]> {
     const { plan } = this;
     if (plan.kind === 'files')
@@ -101,10 +110,7 @@ export class PreparedQuery {
     if (plan.kind !== 'files' || hasFilter(plan.files) || options.provenance || options.datasets)
       return yield* framedBatches(this.lines(), prefix);
     const sql: Sql = (s) => this.select(framedColumn(s, prefix, options.metadata), plan.files)(s);
-    for await (const bytes of this.store.stream(
-      (view) => streamBytes(view.session, ...view.written(sql)),
-      this.reading,
-    ))
+    for await (const bytes of this.store.stream((view) => plannedBytes(this.store, view, sql), this.reading))
       yield bounds && options.metadata ? bounds.bytes(bytes, prefix) : bytes;
   }
 
@@ -138,7 +144,18 @@ export class PreparedQuery {
 
   async summary(): Promise<{ count: number; total_size: number | bigint }> {
     if (this.plan.kind !== 'files') return { count: (await this.records()).length, total_size: 0 };
-    const { files } = this.plan;
+    const [{ files }, { intake }] = [this.plan, this.store];
+    const recent = foundInIntake(intake, files, this.resolved);
+    if (recent?.length) {
+      const { count, total_size } = await this.storedSummary(files, { ...this.reading, knowsIntake: true });
+      const bytes = recent.reduce((sum, { size }) => sum + BigInt(size), BigInt(total_size));
+      // Otherwise the statement may have counted them too.
+      if (!intake.isClosed) return { count: count + recent.length, total_size: exactInteger(bytes) };
+    }
+    return this.storedSummary(files, this.reading);
+  }
+
+  private storedSummary(files: FilePlan, reading: StoreReadOptions): ReturnType<PreparedQuery['summary']> {
     return this.store.read(async (view) => {
       if (!hasFilter(files)) {
         const [[count, total_size] = [0, 0]] = await plannedRows<[number, number | bigint]>(this.store, view, (s) =>
@@ -150,7 +167,7 @@ export class PreparedQuery {
       for await (const { size } of this.filtered(view, files, false))
         [count, bytes] = [count + 1, bytes + BigInt(size)];
       return { count, total_size: exactInteger(bytes) };
-    }, this.reading);
+    }, reading);
   }
 
   async keys(): Promise<string[]> {

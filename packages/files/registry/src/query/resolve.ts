@@ -43,7 +43,8 @@ export async function resolveDatasets(
       for (const did of [...unknown].slice(0, MOST_WARNINGS)) warnings.push(await unknownDataset(view, did));
       return { datasets, warnings };
     },
-    { signal },
+    // New files change nothing of a dataset but its count.
+    { signal, knowsIntake: plan.kind === 'files' && lists.flat().every(({ having }) => !having) },
   );
 }
 

@@ -43,12 +43,13 @@ async function existing(view: View, did: string): Promise<DatasetRow> {
 
 /** A dataset that the caller owns, and whose flags allow the action. */
 export async function ownedDataset(
-  change: Change,
+  view: View,
   access: Access,
   did: string,
   action?: 'add' | 'take',
+  known?: DatasetRow,
 ): Promise<DatasetRow> {
-  const dataset = await existing(change, did);
+  const dataset = known ?? (await existing(view, did));
   access.inNamespace(dataset.namespace);
   if (action) refuse(flagDenial(dataset, action));
   return dataset;

@@ -4,13 +4,14 @@ import type { Access } from '../access.ts';
 import { schemas, validated } from '../checks/inputs.ts';
 import { DECLARED_FIELDS, type ParsedFile, parseNewFile } from '../checks/new-file.ts';
 import { LIMITS } from '../checks/values.ts';
+import type { Context } from '../context.ts';
 import { type RecordProblem, RegistryError, refuseAny, refuseIfMany } from '../errors.ts';
 import type { DeclareOptions, NewFile } from '../inputs.ts';
 import { didOf, type RegistryFile } from '../model.ts';
 import { asProblems, categoryViolations, requirementViolations } from '../rules.ts';
-import type { Change } from '../store/change.ts';
-import { addMembers } from '../store/dataset-rows.ts';
-import { addFiles, type FoundFile, findFiles } from '../store/file-rows.ts';
+import { auditRow, type View } from '../store/change.ts';
+import { type FoundFile, findFiles } from '../store/file-rows.ts';
+import { type CheckedDeclaration, type Intake, nameOf } from '../store/intake.ts';
 import { cycleLinks } from '../store/links.ts';
 import { ownedDataset } from './datasets.ts';
 import { unknownFile } from './selection.ts';
@@ -77,20 +78,26 @@ function checkParents(
   }
 }
 
-export async function declare(
-  change: Change,
+async function storedFiles(view: View, intake: Intake, specs: readonly string[]): Promise<Map<string, FoundFile>> {
+  const found = await findFiles(
+    view,
+    specs.filter((spec) => !intake.find(spec)),
+  );
+  for (const spec of specs) {
+    const file = intake.find(spec);
+    if (file) found.set(spec, file.row);
+  }
+  return found;
+}
+
+async function check(
+  view: View,
+  intake: Intake,
   access: Access,
   input: readonly NewFile[],
-  options: DeclareOptions,
-): Promise<RegistryFile[]> {
-  const { namespace, dryRun, dataset: did } = validated(schemas.declareOptions, options, 'options');
-  if (!Array.isArray(input) || input.length > LIMITS.batch) {
-    throw new RegistryError(
-      'invalid',
-      `Give a list of up to ${grouped(LIMITS.batch)} files. For more, use "cadastre import".`,
-    );
-  }
-  const dataset = did === undefined ? undefined : await ownedDataset(change, access, did, 'add');
+  { namespace, dataset: did }: DeclareOptions,
+): Promise<CheckedDeclaration> {
+  const dataset = did === undefined ? undefined : await ownedDataset(view, access, did, 'add', intake.dataset(did));
   const problems: RecordProblem[] = [];
   const reading = { namespace, user: access.user, isTrusted: access.isAdmin, fields: FIELDS };
   const candidates = input.flatMap((record, index) => {
@@ -98,8 +105,9 @@ export async function declare(
     return parseNewFile(record, index, reading, problems) ?? [];
   });
   const places = placesOf(candidates, problems);
-  const stored = await findFiles(
-    change,
+  const stored = await storedFiles(
+    view,
+    intake,
     candidates.flatMap(({ file, hasOwnId, parents }) => [didOf(file), ...(hasOwnId ? [file.fid] : []), ...parents]),
   );
   const denialIn = memoized((name: string) => access.namespaceDenial(name));
@@ -111,7 +119,7 @@ export async function declare(
     const denial = denialIn(file.namespace);
     if (denial) problems.push(problemWith(candidate, { ...denial, key: 'namespace' }));
     const violations = [
-      ...categoryViolations(change.definitions, file.metadata),
+      ...categoryViolations(view.definitions, file.metadata),
       ...(dataset ? requirementViolations(dataset, file.metadata) : []),
     ];
     problems.push(...asProblems(violations, index, file));
@@ -130,20 +138,46 @@ export async function declare(
   checkParents(candidates, places, stored, problems);
   refuseAny([...problems, ...existing]);
   const files = candidates.map(({ file }) => file);
-  if (dryRun || files.length === 0) return files;
+  return {
+    files,
+    dataset,
+    parentsOf: (index) =>
+      distinct(
+        at(candidates, index).parents.map((spec) => nameOf(stored.get(spec) ?? at(files, places.get(spec) as number))),
+        ({ fid }) => fid,
+      ),
+    numberedFrom(first) {
+      const numberOf = (spec: string): number => stored.get(spec)?.no ?? first + (places.get(spec) as number);
+      const details = { count: files.length, files: files.slice(0, 20).map(didOf) };
+      return {
+        files: files.map((file, i) => ({ ...file, no: first + i })),
+        links: candidates.flatMap(({ parents }, i) =>
+          [...new Set(parents.map(numberOf))].map((parent) => [parent, first + i] as const),
+        ),
+        dataset: dataset?.id,
+        audit: auditRow(access.user, 'files.declare', did ?? at(files, 0).namespace, details),
+      };
+    },
+  };
+}
 
-  const rows = await addFiles(change, files);
-  const numberOf = (spec: string): number => stored.get(spec)?.no ?? at(rows, places.get(spec) as number).no;
-  const links = candidates.flatMap(({ parents }, i) =>
-    [...new Set(parents.map(numberOf))].map((parent) => [parent, at(rows, i).no] as const),
-  );
-  await change.transaction.insert('links', links);
-  if (dataset)
-    await addMembers(
-      change,
-      rows.map((file) => [dataset.id, file]),
-    );
-  const details = { count: files.length, files: files.slice(0, 20).map(didOf) };
-  await change.audit('files.declare', did ?? at(files, 0).namespace, details);
-  return files;
+export async function declare(
+  context: Context,
+  input: readonly NewFile[],
+  given: DeclareOptions,
+): Promise<RegistryFile[]> {
+  let files: readonly RegistryFile[] = [];
+  await context.declare(input?.length ?? 0, async (view, intake, access) => {
+    const options = validated(schemas.declareOptions, given, 'options');
+    if (!Array.isArray(input) || input.length > LIMITS.batch) {
+      throw new RegistryError(
+        'invalid',
+        `Give a list of up to ${grouped(LIMITS.batch)} files. For more, use "cadastre import".`,
+      );
+    }
+    const checked = await check(view, intake, access, input, options);
+    files = checked.files;
+    return options.dryRun || files.length === 0 ? undefined : checked;
+  });
+  return [...files];
 }

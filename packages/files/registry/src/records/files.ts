@@ -5,30 +5,14 @@ import { defined, schemas, validated } from '../checks/inputs.ts';
 import type { Context } from '../context.ts';
 import { type RecordProblem, RegistryError, refuseAny } from '../errors.ts';
 import type { FileDetail, FileSpec } from '../inputs.ts';
-import type { PublicBounds } from '../mesh/public-bounds.ts';
 import { didOf, type RegistryFile } from '../model.ts';
-import type { View } from '../store/change.ts';
-import { detailed, findFiles, linesBySpec, readFiles, recordOf, removeFiles } from '../store/file-rows.ts';
+import { findFiles, readFiles, removeFiles } from '../store/file-rows.ts';
 import { declare } from './declare.ts';
 import { checkChange, checkWritable, editFiles, relink } from './edit-files.ts';
+import { lookUp } from './look-up.ts';
 import { eachPart, select, signalOf, specTexts, unknownFile } from './selection.ts';
 
 const manyChange = schemas.fileChange.omit({ name: true, parents: true, children: true });
-
-async function getMany(
-  view: View,
-  files: readonly FileSpec[],
-  detail: FileDetail,
-  bounds?: PublicBounds,
-): Promise<RegistryFile[]> {
-  const specs = specTexts(files);
-  const lines = await linesBySpec(view, specs, detail.metadata);
-  const found = new Map<string, RegistryFile>();
-  for (const file of (await detailed(view, bounds?.lines(lines) ?? lines, detail)).map(recordOf)) {
-    found.set(file.fid, file).set(didOf(file), file);
-  }
-  return [...new Set(specs.flatMap((spec) => found.get(spec) ?? []))];
-}
 
 export function filesOf(context: Context): Files {
   const { store } = context.parts;
@@ -36,17 +20,16 @@ export function filesOf(context: Context): Files {
     store.optimizeIfDue();
     return result;
   };
-  const lookUp = async (files: readonly FileSpec[], detail: FileDetail = {}): Promise<RegistryFile[]> => {
+  const getMany = async (files: readonly FileSpec[], detail: FileDetail = {}): Promise<RegistryFile[]> => {
     const bounds = await context.publicBounds();
-    return context.read((view) => getMany(view, files, detail, bounds));
+    return context.read((view) => lookUp(view, store.intake, files, detail, bounds), { knowsIntake: true });
   };
   return {
-    get: async (file, detail) => (await lookUp([file], detail))[0],
+    get: async (file, detail) => (await getMany([file], detail))[0],
 
-    getMany: lookUp,
+    getMany,
 
-    declare: (files, options = {}) =>
-      context.write((change, access) => declare(change, access, files, options)).then(thenOptimize),
+    declare: (files, options = {}) => declare(context, files, options).then(thenOptimize),
 
     update: (target, input) =>
       context.write(async (change, access) => {
@@ -62,7 +45,7 @@ export function filesOf(context: Context): Files {
         await relink(editing, at(files, 0), edit);
         refuseAny(editing.problems);
         await change.audit('files.update', didOf(found), { fid: found.fid, fields: Object.keys(edit) });
-        return at(await getMany(change, [found.fid], { metadata: true, provenance: true }), 0);
+        return at(await lookUp(change, store.intake, [found.fid], { metadata: true, provenance: true }), 0);
       }),
 
     updateMany: (selection, input) =>

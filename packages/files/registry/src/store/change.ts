@@ -1,5 +1,5 @@
 import { jsonText, type Metadata } from '@cadastre/core/json';
-import type { Row, Session, Transaction } from '@cadastre/database/database';
+import type { Cell, Row, Session, Transaction } from '@cadastre/database/database';
 import type { Definitions, Kind, Kinds } from './definitions.ts';
 import type { Dialect, FileRow, FileSize } from './dialect.ts';
 import { Statement } from './dialect.ts';
@@ -39,6 +39,14 @@ export function nextMicros(): number {
 }
 
 export const now = (): number => nextMicros() / 1e6;
+
+export function auditRow(user: string | null, action: string, target: string, details: Metadata): Cell[] {
+  return [nextMicros(), user, action, target, jsonText(details)];
+}
+
+export async function highestFile(view: View): Promise<number> {
+  return (await view.column<number>(() => 'SELECT coalesce(max(no), 0) FROM files'))[0] ?? 0;
+}
 
 /** The tables in which one kind of store keeps files, and how it writes them. */
 export interface StoreTables {
@@ -96,13 +104,13 @@ export class Change extends View {
 
   /** The first of some new file numbers. */
   async takeNumbers(count: number): Promise<number> {
-    const last = this.lastFile ?? (await this.column<number>(() => 'SELECT coalesce(max(no), 0) FROM files'))[0] ?? 0;
+    const last = this.lastFile ?? (await highestFile(this));
     this.lastFile = last + count;
     return last + 1;
   }
 
   audit(action: string, target: string, details: Metadata = {}): Promise<void> {
-    return this.transaction.insert('audit', [[nextMicros(), this.user, action, target, jsonText(details)]]);
+    return this.transaction.insert('audit', [auditRow(this.user, action, target, details)]);
   }
 
   async finish(): Promise<void> {

@@ -3,6 +3,7 @@ import { jsonText, type Metadata, parseJson } from '@cadastre/core/json';
 import type { FileDetail } from '../inputs.ts';
 import { didOf, type FileName, type Named, type RegistryFile } from '../model.ts';
 import type { Change, View } from './change.ts';
+import type { Definitions } from './definitions.ts';
 import type { Dialect, FileRow, Statement } from './dialect.ts';
 import { FILE_FIELDS } from './tables.ts';
 
@@ -147,11 +148,23 @@ export async function detailed(view: View, lines: readonly FileLine[], detail: F
   );
 }
 
+const isNestedValue = (value: unknown): boolean => typeof value === 'object' && value !== null;
+
+/** Whether storing the files leaves the list of keys as it is. */
+export function hasKnownKeys({ key }: Definitions, files: readonly { readonly metadata: Metadata }[]): boolean {
+  return files.every(({ metadata }) =>
+    Object.entries(metadata).every(([name, value]) => {
+      const known = key.get(name);
+      return known?.isUsed && (known.isNested || !isNestedValue(value));
+    }),
+  );
+}
+
 function noteKeys(change: Change, files: readonly { readonly metadata: Metadata }[]): void {
   for (const { metadata } of files) {
     for (const name in metadata) {
       const known = change.definitions.key.get(name);
-      const isNested = known?.isNested || (typeof metadata[name] === 'object' && metadata[name] !== null);
+      const isNested = known?.isNested || isNestedValue(metadata[name]);
       if (known?.isUsed && known.isNested === isNested) continue;
       change.define('key', name, { ...known, id: known?.id ?? change.definitions.key.size, isUsed: true, isNested });
     }
@@ -163,9 +176,13 @@ export async function addFiles(change: Change, files: readonly Omit<FileRow, 'no
   if (files.length === 0) return [];
   const first = await change.takeNumbers(files.length);
   const rows = files.map((file, i) => ({ ...file, no: first + i }));
-  noteKeys(change, rows);
-  await change.tables.addFiles(change, rows);
+  await addNumberedFiles(change, rows);
   return rows;
+}
+
+export function addNumberedFiles(change: Change, rows: readonly FileRow[]): Promise<void> {
+  noteKeys(change, rows);
+  return change.tables.addFiles(change, rows);
 }
 
 /** Stores the files' new state, or without one removes their rows. */

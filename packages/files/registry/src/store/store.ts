@@ -1,14 +1,25 @@
+import { jsonText } from '@cadastre/core/json';
 import { type Database, type ReadOptions, read, type Session } from '@cadastre/database/database';
 import { migrate } from '@cadastre/database/migrate';
 import { Semaphore } from '@cadastre/system/semaphore';
-import { Change, type StoreTables, View } from './change.ts';
+import { Change, highestFile, type StoreTables, View } from './change.ts';
+import { declarationOf, storeDeclarations, storeIntake } from './declarations.ts';
 import { type Definitions, type KeyRecord, loadDefinitions } from './definitions.ts';
 import type { Dialect } from './dialect.ts';
+import { hasKnownKeys } from './file-rows.ts';
+import { type CheckedDeclaration, INTAKE, Intake } from './intake.ts';
 
 /** How old definitions may be where they only make a query faster. */
 const STALE_DEFINITIONS_MS = 1000;
 
+export interface StoreReadOptions extends ReadOptions {
+  /** The reader takes care of the files in the intake, or they cannot matter to it. Otherwise they are stored first. */
+  readonly knowsIntake?: boolean;
+}
+
 export class Store {
+  /** Always empty, unless the store is embedded. */
+  intake = new Intake();
   private checkedAt = Date.now();
   private lastFile?: number;
   private optimizing?: Promise<void>;
@@ -72,13 +83,15 @@ export class Store {
     return new Store(database, this.dialect, this.tables, definitions);
   }
 
-  async read<T>(action: (view: View) => Promise<T>, options?: ReadOptions): Promise<T> {
+  async read<T>(action: (view: View) => Promise<T>, options?: StoreReadOptions): Promise<T> {
+    if (!options?.knowsIntake) await this.intakeStored();
     const definitions = await this.recentDefinitions();
     return read(this.database, (session) => action(new View(session, this.dialect, definitions)), options);
   }
 
   /** Holds a reader for as long as the items are being taken. */
-  async *stream<T>(items: (view: View) => AsyncIterable<T>, options?: ReadOptions): AsyncGenerator<T> {
+  async *stream<T>(items: (view: View) => AsyncIterable<T>, options?: StoreReadOptions): AsyncGenerator<T> {
+    if (!options?.knowsIntake) await this.intakeStored();
     const definitions = await this.recentDefinitions();
     const reader = await this.database.reader(options);
     try {
@@ -89,31 +102,33 @@ export class Store {
   }
 
   write<T>(user: string | null, action: (change: Change) => Promise<T>, signal?: AbortSignal): Promise<T> {
-    const written: Promise<T> = this.writes.during(async () => {
-      const { result, change } = await this.database.write(async (transaction) => {
-        const change = new Change(
-          transaction,
-          this.dialect,
-          this.tables,
-          await this.definitions(transaction),
-          user,
-          this.lastFile,
-        );
-        const result = await action(change);
-        await change.finish();
-        this.committing = { definitions: change.definitions, ended: written.catch(() => {}) };
-        return { result, change };
-      }, signal);
-      this.cached = change.definitions;
-      if (this.isEmbedded) this.lastFile = change.lastFile;
-      return result;
+    return this.writes.during(async () => {
+      await this.emptyIntake();
+      return this.commit(user, action, signal);
     }, signal);
-    return written;
   }
 
   /** In as many transactions as it takes, between which other writes have their turn. */
   async optimize(): Promise<void> {
     while (await this.write(null, (change) => this.tables.optimize(change)));
+  }
+
+  /** Stores what `check` gives, if anything. No other write comes between the two. */
+  declare(
+    user: string | null,
+    count: number,
+    check: (view: View, intake: Intake) => Promise<CheckedDeclaration | undefined>,
+  ): Promise<void> {
+    const store = async (change: Change, checked?: CheckedDeclaration): Promise<void> =>
+      checked && storeDeclarations(change, [checked.numberedFrom(await change.takeNumbers(checked.files.length))]);
+    if (!this.isEmbedded || count > INTAKE.atOnce)
+      return this.write(user, async (change) => store(change, await check(change, this.intake)));
+    return this.writes.during(async () => {
+      const checked = await this.read((view) => check(view, this.intake), { knowsIntake: true });
+      if (!checked || (await this.addToIntake(checked))) return;
+      await this.emptyIntake();
+      await this.commit(user, (change) => store(change, checked));
+    });
   }
 
   /** Starts to optimize the tables if it is due. Reads go on meanwhile, and writes wait. */
@@ -129,6 +144,54 @@ export class Store {
 
   async close(): Promise<void> {
     await this.optimizing;
+    // Whatever stays in the intake is stored when the store is next opened.
+    await this.intakeStored().catch(() => {});
     await this.writes.during(() => this.database.close());
+  }
+
+  /** Waits for no write that begins later, and so not for a long one. */
+  private async intakeStored(): Promise<void> {
+    const { intake } = this;
+    if (intake.files.length === 0) return;
+    await Promise.race([intake.stored, this.writes.during(async () => this.intake === intake && this.emptyIntake())]);
+  }
+
+  // The rest is for the writer whose turn it is.
+
+  private async addToIntake(checked: CheckedDeclaration): Promise<boolean> {
+    if (!hasKnownKeys(this.cached, checked.files)) return false;
+    this.lastFile ??= await this.read(highestFile, { knowsIntake: true });
+    const text = jsonText(checked.numberedFrom(this.lastFile + 1));
+    if (!this.intake.hasRoomFor(checked.files.length, text)) return false;
+    await this.database.writeOne('INSERT INTO intake VALUES ($1::TEXT)', [text]);
+    this.lastFile += checked.files.length;
+    this.intake.add(checked, declarationOf(text).files, text);
+    return true;
+  }
+
+  private async emptyIntake(): Promise<void> {
+    const { intake } = this;
+    intake.isClosed = true;
+    if (intake.files.length) await this.commit(null, storeIntake);
+    this.intake = new Intake();
+    intake.markStored();
+  }
+
+  private commit<T>(user: string | null, action: (change: Change) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const committed: Promise<T> = this.database
+      .write(async (transaction) => {
+        const definitions = await this.definitions(transaction);
+        const change = new Change(transaction, this.dialect, this.tables, definitions, user, this.lastFile);
+        const result = await action(change);
+        await change.finish();
+        this.committing = { definitions: change.definitions, ended: committed.catch(() => {}) };
+        return { result, change };
+      }, signal)
+      .then(({ result, change }) => {
+        this.cached = change.definitions;
+        if (this.isEmbedded) this.lastFile = change.lastFile;
+        return result;
+      });
+    return committed;
   }
 }

@@ -1,12 +1,11 @@
 import { at } from '@cadastre/core/collections';
-import { type Json, jsonText, member, parseJson } from '@cadastre/core/json';
+import { type Json, jsonText, member } from '@cadastre/core/json';
 import type { Cell } from '@cadastre/database/database';
 import { openDuckDB } from '@cadastre/database/duckdb';
 import { didOf } from '@cadastre/registry/model';
 import type { Change, StoreTables } from '../change.ts';
-import { addMembers } from '../dataset-rows.ts';
+import { storeIntake } from '../declarations.ts';
 import type { FileRow, FileSize } from '../dialect.ts';
-import type { Link } from '../links.ts';
 import { Store } from '../store.ts';
 import { cellsOf, firstTables, indexStatements } from '../tables.ts';
 import { addColumns, alignColumns, cellOf, columnName, columnsOf, fillColumns, notePairs } from './columns.ts';
@@ -39,38 +38,6 @@ function changedKeys(before: FileRow, after: FileRow | undefined): string[] {
   return keys.filter((key) => textOf(member(before.metadata, key)) !== textOf(member(after.metadata, key)));
 }
 
-/** A row of `intake`. */
-interface QueuedDeclaration {
-  readonly files: readonly FileRow[];
-  readonly links: readonly Link[];
-  readonly dataset?: number;
-  readonly audit: readonly Cell[];
-}
-
-/** A store that release 0.1 wrote may hold committed declarations in `intake`, which no query reads. */
-async function storeQueued(change: Change): Promise<void> {
-  const rows = await change.column<string>(() => 'DELETE FROM intake RETURNING declaration');
-  const queued = rows.map((row) => parseJson(row) as unknown as QueuedDeclaration);
-  await change.tables.addFiles(
-    change,
-    queued.flatMap(({ files }) => files),
-  );
-  await change.transaction.insert(
-    'links',
-    queued.flatMap(({ links }) => links),
-  );
-  await change.transaction.insert(
-    'audit',
-    queued.map(({ audit }) => audit),
-  );
-  await addMembers(
-    change,
-    queued.flatMap(({ files, dataset }) =>
-      dataset === undefined ? [] : files.map((file) => [dataset, file] as const),
-    ),
-  );
-}
-
 class DuckDBTables implements StoreTables {
   readonly migrations = [
     `${FIRST_TABLES}; ${indexStatements(INDEXES)}`,
@@ -87,7 +54,7 @@ class DuckDBTables implements StoreTables {
       "SELECT sorted_pairs, sum(estimated_size) FROM state, duckdb_tables() WHERE table_name IN ('pairs', 'members') GROUP BY ALL",
     );
     [this.sorted, this.unsorted] = [sorted, Math.max(0, all - sorted)];
-    await storeQueued(change);
+    await storeIntake(change);
     // An import or a restore builds them last, and may have been killed before that.
     await change.transaction.run(indexStatements(INDEXES));
   }

@@ -47,7 +47,8 @@ export class MockBucket {
     const [prefix, after] = [query.get('prefix') ?? '', query.get('pageToken') ?? ''];
     const entryOf = (name: string): string =>
       (query.has('delimiter') && name.slice(0, name.indexOf('/', prefix.length) + 1)) || name;
-    const names = [...this.objects.keys()].filter((name) => name.startsWith(prefix));
+    const from = query.get('startOffset') ?? '';
+    const names = [...this.objects.keys()].filter((name) => name.startsWith(prefix) && name >= from);
     const entries = [...new Set(names.map(entryOf))].sort().filter((entry) => entry > after);
     const page = entries.slice(0, Number(query.get('maxResults') ?? PAGE));
     const prefixes = page.filter((entry) => query.has('delimiter') && entry.endsWith('/') && entry !== prefix);

@@ -1,6 +1,6 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { DeleteObjectCommand } from '@aws-sdk/client-s3';
 import type { ContainerClient } from '@azure/storage-blob';
 import { afterAll, beforeAll, vi } from 'vitest';
@@ -116,6 +116,27 @@ async function gcsStore(folder: string): Promise<ObjectStore> {
     remove: async (key) => bucket.objects.delete(key),
     stop: server.stop,
   };
+}
+
+/** Copies the files of a folder to the same paths below a prefix. */
+export async function putFolder({ put }: Pick<ObjectStore, 'put'>, folder: string, prefix: string): Promise<void> {
+  for (const item of readdirSync(folder, { recursive: true, withFileTypes: true })) {
+    const path = join(item.parentPath, item.name);
+    if (item.isFile()) await put(`${prefix}/${relative(folder, path)}`, readFileSync(path));
+  }
+}
+
+/** Counts, from now on, the bytes of Parquet files that a store gives. */
+export function countBytes({ relay }: ObjectStore): { bytes: number; requests: number } {
+  const count = { bytes: 0, requests: 0 };
+  relay.intercept(async ({ method, url }, pass) => {
+    if (method !== 'GET' || !/^[^?]*\.parquet(\?|$)/.test(url)) return undefined;
+    const reply = await pass();
+    count.bytes += reply.body?.length ?? 0;
+    count.requests++;
+    return reply;
+  });
+  return count;
 }
 
 const STARTERS = { S3: s3Store, Azure: azureStore, GCS: gcsStore };

@@ -37,9 +37,12 @@ export async function listen(server: Server): Promise<number> {
   return (server.address() as AddressInfo).port;
 }
 
-/** Stands in front of a server on loopback, to see what is asked of it and to play the faults that it does not have. */
-export async function startRelay(port: number): Promise<Relay> {
-  let current: { interceptor?: Interceptor; log?: Seen[] } = {};
+/**
+ * Stands in front of a server on loopback, to see what is asked of it and to play the faults that it does not have.
+ * Outside a test, give it its interceptor here.
+ */
+export async function startRelay(port: number, first?: Interceptor): Promise<Relay> {
+  let current: { interceptor?: Interceptor; log?: Seen[] } = { interceptor: first };
   const server = createServer(async (incoming, outgoing) => {
     const { method = '', url = '', headers } = incoming;
     try {

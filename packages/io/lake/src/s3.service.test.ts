@@ -68,7 +68,7 @@ test('a lake of more than 1,000 keys is scanned, queried and kept true', async (
   });
   expect(seen.requests.filter(({ url }) => url.includes('.parquet?')).every(({ range }) => range)).toBe(true);
   expect(seen.most).toBeGreaterThan(1);
-  expect(seen.most).toBeLessThanOrEqual(16);
+  expect(seen.most).toBeLessThanOrEqual(32);
   expect((await run(['sql', 'FROM names'])).json).toEqual([{ id: 1, name: 'Köln', k: 'a/b +c' }]);
   expect((await run(['sql', 'SELECT sum(day) AS n FROM events WHERE day IN (7, 1099)'])).json).toEqual([{ n: 1106 }]);
   expect(cached()).toHaveLength(3);

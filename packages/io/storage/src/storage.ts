@@ -1,5 +1,6 @@
 import { StorageError } from '@cadastre/core/errors';
 import type { ScratchFolder } from '@cadastre/system/scratch';
+import type { Excerpter } from './cache/excerpt.ts';
 import type { Lease } from './cache/lease.ts';
 
 export interface StoredFile {
@@ -49,8 +50,11 @@ export interface Storage {
   stat(path: string): Promise<StoredFile | undefined>;
   /** Throws `UnreadableObjectError` if this object alone is at fault, so that a survey can go on without it. */
   read(path: string, start: number, end: number): Promise<Uint8Array>;
-  /** Paths on this machine that the engine can open, fetching the files first if need be. Copies last as long as the lease. */
-  localPaths(files: readonly StoredFile[], lease: Lease): Promise<string[]>;
+  /**
+   * Paths on this machine that the engine can open, fetching the files first if need be. Copies last as long as the lease.
+   * With an excerpter, they may lack what it does not choose.
+   */
+  localPaths(files: readonly StoredFile[], lease: Lease, excerpter?: Excerpter): Promise<string[]>;
   /** Copies a file of this machine to `path`, where it appears only when it is whole. Give its SHA-256 if that is known. */
   write(path: string, source: string, sha256?: string): Promise<void>;
   readText(path: string): Promise<StoredText | undefined>;
@@ -84,10 +88,14 @@ export class UnreadableObjectError extends UnreadableError {
   }
 }
 
+/** An `UnreadableObjectError` as a `StorageError` that names the object. Other errors stay as they are. */
+export function withUrl(error: unknown): unknown {
+  return error instanceof UnreadableObjectError
+    ? new StorageError(`${error.url} cannot be read: ${error.message}`)
+    : error;
+}
+
 /** `Storage.read` for work that cannot go on without the file. Any fault is a `StorageError` that names it. */
 export function readRequired(storage: Storage, path: string, start: number, end: number): Promise<Uint8Array> {
-  return storage.read(path, start, end).catch((error) => {
-    if (!(error instanceof UnreadableObjectError)) throw error;
-    throw new StorageError(`${error.url} cannot be read: ${error.message}`);
-  });
+  return storage.read(path, start, end).catch((error) => Promise.reject(withUrl(error)));
 }

@@ -1,10 +1,11 @@
 import { type Current, wholeAsset } from '@cadastre/catalog/drift/current';
 import type { Entry } from '@cadastre/catalog/entry';
 import { localRouter, type Part, type Router } from '@cadastre/catalog/router';
-import { type Column, indexOfColumn } from '@cadastre/contract/columns';
+import { type Column, indexOfColumn, namesOf } from '@cadastre/contract/columns';
 import { groupBy, sum } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
-import type { KeyColumn } from '@cadastre/cost/key';
+import { type KeyColumn, sourceOf } from '@cadastre/cost/key';
+import { isFetchedInPart, named } from '@cadastre/lake/query/demand';
 import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { type Group, groupsOf } from '@cadastre/lake/query/groups';
 import { withKey } from '@cadastre/lake/query/key-sql';
@@ -24,7 +25,7 @@ export class Rows {
   readonly count: number;
   private readonly counted: { columns: readonly Column[]; groups: readonly Group[] }[] = [];
   private select?: Promise<string>;
-  private routed?: Promise<[RowSource, string]>;
+  private routed?: Promise<RowSource>;
 
   constructor(
     readonly engine: Engine,
@@ -35,7 +36,9 @@ export class Rows {
     this.count = sum(parts, ({ survey }) => survey.rows);
   }
 
-  relation(): Promise<string> {
+  /** Given the names of the columns that are needed, it may lack the others. */
+  relation(names?: readonly string[]): Promise<string> {
+    if (names && this.parts.some(isFetchedInPart)) return unionRelation(this.engine, this.parts, named(names));
     this.select ??= unionRelation(this.engine, this.parts);
     return this.select;
   }
@@ -54,8 +57,9 @@ export class Rows {
       const merged = groupBy(projected, ({ values }) => JSON.stringify(values)).values();
       return [...merged].map((same) => ({ values: same[0].values, rows: sum(same, ({ rows }) => rows) }));
     }
-    this.routed ??= this.route(this.parts).then(async (source) => [source, await source.relation()]);
-    const [source, relation] = await this.routed;
+    this.routed ??= this.route(this.parts);
+    const source = await this.routed;
+    const relation = await source.relation(undefined, named(namesOf(columns.map(sourceOf))));
     const groups = await groupsOf(
       source,
       withKey(relation, columns, source.dialect.key),

@@ -16,7 +16,6 @@ import { filesFolder } from '@cadastre/contract/package-layout';
 import { CadastreError, InputError } from '@cadastre/core/errors';
 import { fold } from '@cadastre/core/text';
 import type { Engine } from '@cadastre/lake/query/engine';
-import { relationOf } from '@cadastre/lake/query/relation';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
 import { digestOf } from '@cadastre/lake/tables/digest';
 import { withdrawalOf } from '@cadastre/lake/tables/product/withdrawal';
@@ -37,7 +36,7 @@ export interface ResolvedInput {
   readonly contract?: Contract;
   /** By its own contract, or by a mark in this workspace. */
   readonly personal: readonly string[];
-  relation(engine: Engine): Promise<string>;
+  open(): Promise<Surveyed>;
 }
 
 export interface ProductTable {
@@ -80,7 +79,7 @@ export class KnownTables {
           columns: survey.columns,
           contract: theirs,
           personal: [{ outline: theirs }, ...written].flatMap(markedIn),
-          relation: async (reading) => relationOf(reading, await published.open()),
+          open: () => published.open(),
         });
       } else if (catalog?.named(name).length) {
         const [mistake] = privacy?.marks.problems ?? [];
@@ -176,6 +175,6 @@ async function catalogued(
     },
     columns: (table?.survey ?? entry).columns,
     digest: `${fingerprint} ${table?.survey.readWith} ${table && digestOf(table.survey.files)}`,
-    relation: (reading) => relationOf(reading, table as Surveyed),
+    open: async () => table as Surveyed,
   };
 }

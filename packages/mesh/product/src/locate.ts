@@ -12,10 +12,11 @@ import { groupBy, sum } from '@cadastre/core/collections';
 import { CadastreError } from '@cadastre/core/errors';
 import { sameName } from '@cadastre/core/text';
 import { withBoundedEngine } from '@cadastre/lake/query/bounded';
+import { quotedIn } from '@cadastre/lake/query/demand';
 import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { holdsValue } from '@cadastre/lake/query/holds-value';
 import { pathLiteral } from '@cadastre/lake/query/quote';
-import { relationOf } from '@cadastre/lake/query/relation';
+import { unionRelation } from '@cadastre/lake/query/union';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
 import { withdrawalOf } from '@cadastre/lake/tables/product/withdrawal';
 import { withLease } from '@cadastre/storage/cache/lease';
@@ -66,7 +67,7 @@ class Search {
 
   async rowsIn(table: Surveyed): Promise<number> {
     const condition = this.conditionOn(table.survey.columns);
-    return condition ? this.count(await relationOf(this.engine, table), condition) : 0;
+    return condition ? this.count(await unionRelation(this.engine, [table], quotedIn(condition)), condition) : 0;
   }
 
   async rowsOf(manifest: Manifest, data: DataFolder): Promise<number> {
@@ -76,7 +77,11 @@ class Search {
     const parts = files.length ? await partsOf({ ...manifest.survey, files }, await data.storageOf(manifest)) : [];
     refuseLost(manifest.name, parts, 'What they held cannot be told.');
     for (const part of parts) {
-      const rows = await relationOf(this.engine, tableOf(manifest, [part]), [part.record]);
+      const rows = await unionRelation(
+        this.engine,
+        [{ ...tableOf(manifest, [part]), files: [part.record] }],
+        quotedIn(condition),
+      );
       this.counts.set(idOf(part.record.path), await this.count(rows, condition));
     }
     return sum(manifest.survey.files, ({ path }) => this.counts.get(idOf(path)) ?? 0);

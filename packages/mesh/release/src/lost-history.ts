@@ -12,10 +12,11 @@ import { count, few, fold } from '@cadastre/core/text';
 import { isTime, type KeyColumn, sourceOf } from '@cadastre/cost/key';
 import { keyOf } from '@cadastre/cost/prune';
 import { withBoundedEngine } from '@cadastre/lake/query/bounded';
+import { named } from '@cadastre/lake/query/demand';
 import { engineFailure } from '@cadastre/lake/query/engine';
 import { groupsOf } from '@cadastre/lake/query/groups';
 import { withKey } from '@cadastre/lake/query/key-sql';
-import { relationOf } from '@cadastre/lake/query/relation';
+import { unionRelation } from '@cadastre/lake/query/union';
 import { partsOf, refuseLost, tableOf } from '@cadastre/product/versions/parts';
 import { openStorage } from '@cadastre/storage/schemes';
 
@@ -49,8 +50,9 @@ async function measured(
   try {
     const parts = await partsOf(manifest.survey, await openStorage(folder));
     refuseLost(manifest.name, parts, '');
+    const needed = named(axes.map((axis) => sourceOf(axis).name));
     return await withBoundedEngine(async (engine) => {
-      const rows = withKey(await relationOf(engine, tableOf(manifest, parts)), axes);
+      const rows = withKey(await unionRelation(engine, [tableOf(manifest, parts)], needed), axes);
       const groups = await groupsOf(engine, rows, axes).catch((error) => Promise.reject(engineFailure(error)));
       return groups.map(({ values }) => values);
     });

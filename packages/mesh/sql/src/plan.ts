@@ -22,6 +22,8 @@ export interface PlannedAsset extends Current {
   readonly entry: Entry;
   /** The files that the engine is given. */
   readonly files: readonly FileRecord[];
+  /** Holds for every row that the statement needs. */
+  readonly predicate: Predicate;
 }
 
 /** A name in the statement, and the assets behind it: one, or a union's. */
@@ -120,7 +122,7 @@ async function planAssets(
     assets.map(async (asset) => {
       const predicate = predicateFor(references, asset.survey.columns, merged);
       const whole = wholeTable(engine, asset, predicate);
-      return { ...whole, files: await fileIndexOf(asset.survey).matching(predicate, 'statistics') };
+      return { ...whole, predicate, files: await fileIndexOf(asset.survey).matching(predicate, 'statistics') };
     }),
   );
 }

@@ -2,9 +2,8 @@ import { type Column, findColumn } from '@cadastre/contract/columns';
 import { fold, sameName } from '@cadastre/core/text';
 import { ANYTHING, type Predicate } from '@cadastre/cost/predicate';
 import type { Engine } from '@cadastre/lake/query/engine';
-import type { Needed } from '@cadastre/lake/query/withheld';
 import { predicateIn } from './conditions.ts';
-import { neededBy } from './needed-columns.ts';
+import { type ColumnUse, columnUseOf } from './needed-columns.ts';
 import { type Expression, type SelectNode, type TableNode, walk } from './syntax.ts';
 import { calledBy, tablesIn } from './table-names.ts';
 
@@ -16,7 +15,7 @@ export interface Reference {
   predicate(columns: readonly Column[]): Predicate;
 }
 
-export interface Reads {
+export interface Reads extends ColumnUse {
   readonly references: readonly Reference[];
   /** The statement asks which tables there are. */
   readonly listsTables: boolean;
@@ -24,7 +23,6 @@ export interface Reads {
   readonly mayLimitInside: boolean;
   /** Those of a table's columns that the statement uses outside its `WHERE` clauses. */
   selected(columns: readonly Column[]): Column[];
-  readonly needs: Needed;
 }
 
 /** A condition that a table's rows have to pass, and what the joins between the two do to it. */
@@ -132,7 +130,7 @@ export async function readsOf(engine: Engine, statement: object): Promise<Reads>
     references,
     listsTables,
     mayLimitInside,
-    needs: neededBy(statement),
+    ...columnUseOf(statement),
     selected: (columns) => columns.filter(({ name }) => hasStar || isIndirect || named.has(fold(name))),
   };
 }

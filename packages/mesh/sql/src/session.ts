@@ -4,10 +4,12 @@ import { unknownTable } from '@cadastre/catalog/unions';
 import type { Column } from '@cadastre/contract/columns';
 import { InputError, messageOf } from '@cadastre/core/errors';
 import { sameName } from '@cadastre/core/text';
+import type { Needed } from '@cadastre/lake/query/demand';
 import { Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { chooseOptimizers } from '@cadastre/lake/query/optimizers';
 import { cast, identifier } from '@cadastre/lake/query/quote';
 import { unionRelation } from '@cadastre/lake/query/union';
+import { createViewsFor } from './needed-columns.ts';
 import { explainingFailures, plainRows, type QueryResult } from './plain-values.ts';
 import { planQuery, type QueryPlan, viewOf } from './plan.ts';
 import { saveParquet } from './save-parquet.ts';
@@ -80,7 +82,12 @@ export class SqlSession {
     return this.engine.close();
   }
 
-  private async createViews({ sql, tables, reads }: QueryPlan): Promise<void> {
+  private createViews(plan: QueryPlan): Promise<void> {
+    const assets = plan.tables.flatMap((table) => table.assets);
+    return createViewsFor(this.engine, plan.sql, plan.reads, assets, (needed) => this.replaceViews(plan, needed));
+  }
+
+  private async replaceViews({ sql, tables, reads }: QueryPlan, needed: Needed): Promise<void> {
     this.engine.endQuery();
     const statements = this.views.map((view) => `DROP VIEW IF EXISTS ${view}`);
     this.views = [];
@@ -96,7 +103,7 @@ export class SqlSession {
     for (const table of tables) {
       const { name, setUp } = viewOf(table);
       statements.push(...setUp);
-      create(name, await unionRelation(this.engine, table.assets, reads.needs));
+      create(name, await unionRelation(this.engine, table.assets, needed));
     }
     if (statements.length > 0) await this.engine.run(statements.join(';'));
 

@@ -1,5 +1,6 @@
 import { isAbsolute } from 'node:path';
 import { at, groupBy } from '@cadastre/core/collections';
+import type { Excerpter } from '@cadastre/storage/cache/excerpt';
 import type { Lease } from '@cadastre/storage/cache/lease';
 import { isLocal, openStorage } from '@cadastre/storage/schemes';
 import type { Storage, StoredFile } from '@cadastre/storage/storage';
@@ -18,12 +19,17 @@ export async function located<T extends Pick<StoredFile, 'path'>>(table: Storage
 }
 
 /** Paths on this machine for a table's files, wherever they are. */
-export async function localPathsOf(table: Storage, files: readonly StoredFile[], lease: Lease): Promise<string[]> {
-  if (!files.some(({ path }) => isOutside(path))) return table.localPaths(files, lease);
+export async function localPathsOf(
+  table: Storage,
+  files: readonly StoredFile[],
+  lease: Lease,
+  excerpter?: Excerpter,
+): Promise<string[]> {
+  if (!files.some(({ path }) => isOutside(path))) return table.localPaths(files, lease, excerpter);
   const found = new Map<StoredFile, string>();
   for (const [folder, own] of groupBy(files, ({ path }) => (isOutside(path) ? splitPath(path).folder : ''))) {
     const named = folder ? own.map((file) => ({ ...file, path: splitPath(file.path).name })) : own;
-    const paths = await (folder ? await openStorage(folder) : table).localPaths(named, lease);
+    const paths = await (folder ? await openStorage(folder) : table).localPaths(named, lease, excerpter);
     for (const [i, file] of own.entries()) found.set(file, at(paths, i));
   }
   return files.map((file) => found.get(file) as string);

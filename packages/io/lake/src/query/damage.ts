@@ -35,9 +35,12 @@ export async function damageBehind(
   const { storage, survey } = table;
   const message = messageOf(error);
   return withEngine(async (engine) => {
-    const local = (await localPathsOf(storage, files, engine.lease)).map((path, i) => ({ path, file: at(files, i) }));
-    const suspects = WITHOUT_FILE.test(message) ? local : local.filter(({ path }) => message.includes(path));
-    for (const { path, file } of suspects) {
+    for (const file of files) {
+      // One at a time, because the query may have fitted the cache only with parts of them.
+      engine.endQuery();
+      const path = at(await localPathsOf(storage, [file], engine.lease), 0);
+      // The name of an excerpt begins with that of the whole copy.
+      if (!WITHOUT_FILE.test(message) && !message.includes(path)) continue;
       try {
         const request = { paths: [path], names: [file.path], schema: at(survey.schemas, file.schema), wanted: [] };
         const { from } = await formatsOf(survey).file.scan(engine, request);

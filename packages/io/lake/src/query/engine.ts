@@ -44,6 +44,8 @@ export function engineFailure(error: unknown, context?: string): CadastreError {
 export class Engine {
   /** Holds the copies of remote files that its statements read. */
   readonly lease = new Lease();
+  /** The folders of the data files that it was given. */
+  readonly folders = new Set<string>();
   private opened?: Promise<{ instance: DuckDBInstance; connection: DuckDBConnection }>;
   private folder?: ScratchFolder;
   private names = 0;

@@ -1,19 +1,23 @@
 import { type Column, findColumn, indexOfColumn, isNested, kindOf } from '@cadastre/contract/columns';
-import type { FileRecord, FileSchema } from '@cadastre/contract/survey';
+import type { FileColumn, FileRecord, FileSchema, Survey } from '@cadastre/contract/survey';
 import { at, groupBy } from '@cadastre/core/collections';
 import { fold, sameName } from '@cadastre/core/text';
 import { fileIndexOf } from '@cadastre/cost/file-index';
+import type { Predicate } from '@cadastre/cost/predicate';
+import type { Excerpter } from '@cadastre/storage/cache/excerpt';
 import type { FileScan, Wanted } from '../files/format.ts';
 import { mergeTypes } from '../survey/merge-types.ts';
 import { familyOf } from '../survey/scalar-types.ts';
 import type { Surveyed } from '../survey/survey-path.ts';
 import { formatsOf } from '../tables/formats.ts';
 import { convert } from './convert.ts';
+import { type Demand, hasStoredValues, isFetchedInPart } from './demand.ts';
 import type { Engine } from './engine.ts';
+import { pathsToRead } from './local-paths.ts';
 import { refusePartial } from './partial.ts';
 import { cast } from './quote.ts';
 import { FILE_INDEX, FILE_NUMBER, fileNumbering, perFile, type Select, unionAll } from './select.ts';
-import { type Needed, withheld } from './withheld.ts';
+import { withheld } from './withheld.ts';
 
 /** A text file's reader casts to any type, and so would round. Its numbers and times are taken as its own type first. */
 function textValue({ value }: FileScan, { columns }: FileSchema, { index, type, isChosen }: Wanted): string {
@@ -23,13 +27,34 @@ function textValue({ value }: FileScan, { columns }: FileSchema, { index, type, 
   return convert(value(index, isNested(own) ? mergeTypes([own]) : own), own, { name, type });
 }
 
+/** Cuts files of one schema down to what is wanted of them. One that no longer has that schema is fetched whole. */
+async function excerpterFor(
+  survey: Survey,
+  { columns }: FileSchema,
+  wanted: readonly Wanted[],
+  predicate?: Predicate,
+): Promise<Excerpter> {
+  const { parquetExcerpter } = await import('../files/parquet/excerpt.ts');
+  const textOf = (some: readonly FileColumn[]): string =>
+    JSON.stringify(some.map(({ name, original = name, type }) => [original, type]));
+  const tested = survey.columns
+    .filter(hasStoredValues(survey))
+    .map((column) => [indexOfColumn(columns, column.name), column] as const)
+    .filter(([index]) => index >= 0);
+  const selection = { read: wanted.map(({ index }) => index), tested: new Map(tested) };
+  return parquetExcerpter(
+    ({ schema }) => (textOf(schema.columns) === textOf(columns) ? selection : undefined),
+    predicate,
+  );
+}
+
 /** Reads files by the schemas that the survey has of them. */
 async function surveyedSelects(
   engine: Engine,
   { storage, survey }: Surveyed,
   files: readonly FileRecord[],
   columns: readonly Column[],
-  needed?: Needed,
+  { needed, predicate }: Demand,
 ): Promise<Select[]> {
   const format = formatsOf(survey).file;
   const chosen = new Set(survey.chosen?.map(fold));
@@ -42,6 +67,7 @@ async function surveyedSelects(
   const selects: Select[] = [];
   for (const group of groups.values()) {
     const schema = at(survey.schemas, group[0].schema);
+    const isInPart = isFetchedInPart({ storage, survey, files: group });
     const sources = columns.map((column): string | Wanted => {
       if (column === FILE_NUMBER) return numbered(group);
       const { name, type } = column;
@@ -52,12 +78,13 @@ async function surveyedSelects(
           type,
         );
       const index = indexOfColumn(schema.columns, name);
-      const isCostly = index >= 0 && at(schema.columns, index).physical !== undefined;
+      const isCostly = index >= 0 && (isInPart || at(schema.columns, index).physical !== undefined);
       const sql = withheld(survey, column, isCostly ? needed : undefined);
       return sql ?? (index < 0 ? cast('NULL', type) : { index, type, isChosen: chosen.has(fold(name)) });
     });
     const wanted = sources.filter((source) => typeof source !== 'string');
-    const [paths, names] = [await storage.localPaths(group, engine.lease), group.map(({ path }) => path)];
+    const excerpter = isInPart ? await excerpterFor(survey, schema, wanted, predicate) : undefined;
+    const [paths, names] = [await pathsToRead(engine, storage, group, excerpter), group.map(({ path }) => path)];
     const scan = await format.scan(engine, { paths, names, schema, wanted });
     const values = sources.map((source) => {
       if (typeof source === 'string') return source;
@@ -77,10 +104,10 @@ export async function relationOf(
   table: Surveyed,
   files?: readonly FileRecord[],
   columns: readonly Column[] = table.survey.columns,
-  needed?: Needed,
+  demand: Demand = {},
 ): Promise<string> {
   refusePartial(table);
   const selectsOf = table.survey.mapping ? (await import('./mapped/selects.ts')).mappedSelects : surveyedSelects;
-  const selects = await selectsOf(engine, table, files ?? (await fileIndexOf(table.survey).all()), columns, needed);
+  const selects = await selectsOf(engine, table, files ?? (await fileIndexOf(table.survey).all()), columns, demand);
   return unionAll(columns, selects);
 }

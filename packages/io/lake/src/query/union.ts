@@ -3,18 +3,19 @@ import type { FileRecord, Survey } from '@cadastre/contract/survey';
 import { mapLeaves, parseType, type TypeTree, UNTYPED } from '@cadastre/contract/type-tree';
 import { at, distinct, groupBy } from '@cadastre/core/collections';
 import { few, fold, sameName } from '@cadastre/core/text';
+import type { Predicate } from '@cadastre/cost/predicate';
 import { evidenceOf } from '../survey/evidence.ts';
 import type { MergedColumn } from '../survey/merge.ts';
 import { mergeTrees, type SeenLeaf } from '../survey/merge-types.ts';
 import type { Surveyed } from '../survey/survey-path.ts';
 import { formatsOf } from '../tables/formats.ts';
 import { convert } from './convert.ts';
+import type { Needed } from './demand.ts';
 import type { Engine } from './engine.ts';
 import { cast, identifier } from './quote.ts';
 import { failure, refusal, typeAdvice } from './refusal.ts';
 import { relationOf } from './relation.ts';
 import { type Select, unionAll } from './select.ts';
-import type { Needed } from './withheld.ts';
 
 /** A survey, or only a table's columns. */
 type Member = Survey | { readonly columns: readonly Column[] };
@@ -70,16 +71,16 @@ export function unionColumns(tables: readonly Member[]): Column[] {
   return mergedColumns(tables).map(({ name, type }) => ({ name, type }));
 }
 
-/** A `SELECT` of the rows of several tables, from the given files of each or else from all. */
+/** A `SELECT` of the rows of several tables, from the given files of each or else from all. Rows that fail a predicate may be left out. */
 export async function unionRelation(
   engine: Engine,
-  parts: readonly (Surveyed & { readonly files?: readonly FileRecord[] })[],
+  parts: readonly (Surveyed & { readonly files?: readonly FileRecord[]; readonly predicate?: Predicate })[],
   needed?: Needed,
 ): Promise<string> {
   const columns = mergedColumns(parts.map(({ survey }) => survey));
   const selects: Select[] = [];
   for (const part of parts) {
-    const relation = await relationOf(engine, part, part.files, undefined, needed);
+    const relation = await relationOf(engine, part, part.files, undefined, { needed, predicate: part.predicate });
     if (parts.length === 1) return relation;
     const values = columns.map((column) => {
       if (column.refusal) return failure(column.refusal, column.type);

@@ -1,6 +1,7 @@
 import type { Column } from '@cadastre/contract/columns';
 import type { Survey } from '@cadastre/contract/survey';
 import { sameName } from '@cadastre/core/text';
+import type { Needed } from './demand.ts';
 import { failure } from './refusal.ts';
 
 /** SQL for a column that is not to be read from the files. */
@@ -12,5 +13,8 @@ export function withheld({ unreadable = [] }: Survey, column: Column, needed?: N
     : undefined;
 }
 
-/** False for a column that a statement cannot read, so that no work is done to make it exact. */
-export type Needed = (column: Column) => boolean;
+/** The columns that a plan in JSON reads although `withheld` left them out. */
+export function unexpectedIn(plan: string): string[] {
+  const found = plan.matchAll(/"Column ((?:[^"\\]|\\.)*) was not expected to be read\."/g);
+  return [...found].map(([, name]) => JSON.parse(`"${name}"`));
+}

@@ -1,25 +1,21 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import { scan } from '@cadastre/catalog/scan/scan';
 import { tempFolder } from '@cadastre/testing';
 import { TestLake } from '@cadastre/testing/lake';
-import { STORE_NAMES, useStores } from '@cadastre/testing/object-stores';
+import { putFolder, STORE_NAMES, useStores } from '@cadastre/testing/object-stores';
 import { ORDER_TABLES } from '@cadastre/testing/order-tables';
 import { expect, test } from 'vitest';
 
 const stores = useStores();
 
 test.each(STORE_NAMES)('Delta and Iceberg tables with deletes are read on %s', async (name) => {
-  const { url, put } = stores[name];
+  const { url } = stores[name];
   // Writers name their files by other schemes than the one that is stored.
   const written = url.replace('s3:', 's3a:').replace('abfss:', 'wasbs:').replace('.dfs.', '.blob.');
   const folder = tempFolder();
   for (const [format, write] of Object.entries(ORDER_TABLES))
     await write(join(folder, format), `${written}/tables/${format}`);
-  for (const item of readdirSync(folder, { recursive: true, withFileTypes: true })) {
-    const path = join(item.parentPath, item.name);
-    if (item.isFile()) await put(`tables/${relative(folder, path)}`, readFileSync(path));
-  }
+  await putFolder(stores[name], folder, 'tables');
   const lake = new TestLake();
   expect(await scan(lake.workspace, `${url}/tables`)).toMatchObject({
     failed: 0,

@@ -52,13 +52,19 @@ async function within<T>(seconds: number, request: (abortSignal: AbortSignal) =>
 
 class AzureBucket implements Bucket {
   readonly words = AZURE_WORDS;
+  readonly startsAnywhere = true;
   private readonly seconds = waitLimit(ANSWER_SECONDS);
 
   constructor(private readonly container: ContainerClient) {}
 
-  list({ prefix, isOneLevel, limit, token }: ListRequest): Promise<Page> {
+  list({ prefix, isOneLevel, limit, token, after }: ListRequest): Promise<Page> {
     return within(this.seconds, async (abortSignal) => {
-      const options = { prefix: prefix || undefined, includeMetadata: true, abortSignal };
+      const options = {
+        prefix: prefix || undefined,
+        startFrom: token ? undefined : after,
+        includeMetadata: true,
+        abortSignal,
+      };
       const blobs = isOneLevel
         ? this.container.listBlobsByHierarchy('/', options)
         : this.container.listBlobsFlat(options);

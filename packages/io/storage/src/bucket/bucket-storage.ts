@@ -7,7 +7,9 @@ import { systemReason } from '@cadastre/system/files';
 import { joinPath } from '@cadastre/system/paths';
 import { type ScratchFolder, scratchFolder } from '@cadastre/system/scratch';
 import { cachedCopies } from '../cache/cache.ts';
+import type { ByteRange, Excerpter } from '../cache/excerpt.ts';
 import type { Lease } from '../cache/lease.ts';
+import { cacheFailure, type Piece, type Remote } from '../cache/remote.ts';
 import {
   type Listing,
   MissingError,
@@ -18,7 +20,7 @@ import {
 } from '../storage.ts';
 import type { Bucket, Download, GetRequest, ObjectInfo } from './bucket.ts';
 import { BucketError, type Cause, explain, isObjectFault } from './faults.ts';
-import { firstObject, objectsBelow } from './listing.ts';
+import { filesBelow, firstObject } from './listing.ts';
 import type { BucketOptions } from './options.ts';
 import { piecesOf, retried } from './retry.ts';
 import { upload } from './upload.ts';
@@ -29,8 +31,8 @@ const isCausedBy = (error: unknown, ...causes: Cause[]): boolean =>
 const isFile = ({ key, isFolder }: ObjectInfo): boolean => !isFolder && !key.endsWith('/');
 
 /** A prefix in a bucket of any object store. */
-export class BucketStorage implements Storage {
-  readonly concurrency = 16;
+export class BucketStorage implements Storage, Remote {
+  readonly concurrency = 32;
   readonly readAheadBytes = 65_536;
 
   /** `prefix` is empty, or ends in `/`. */
@@ -42,10 +44,9 @@ export class BucketStorage implements Storage {
   ) {}
 
   async list(enter?: (folder: string) => boolean): Promise<Listing> {
-    const listing = objectsBelow(this.bucket, this.prefix, this.concurrency, enter);
-    const { objects, isEmpty } = await listing.catch(this.failure(''));
-    if (isEmpty && this.prefix) throw new MissingError(this.location);
-    return { files: objects.filter(isFile).map((object) => this.fileOf(object)), passed: [], errors: [] };
+    const files = await filesBelow(this.bucket, this.prefix, enter).catch(this.failure(''));
+    if (!files && this.prefix) throw new MissingError(this.location);
+    return { files: files ?? [], passed: [], errors: [] };
   }
 
   async exists(): Promise<boolean> {
@@ -66,28 +67,35 @@ export class BucketStorage implements Storage {
   }
 
   async read(path: string, start: number, end: number): Promise<Uint8Array> {
-    if (start === end) return new Uint8Array();
+    return start === end ? new Uint8Array() : (await this.range({ path }, { start, end })).bytes;
+  }
+
+  localPaths(files: readonly StoredFile[], lease: Lease, excerpter?: Excerpter): Promise<string[]> {
+    return cachedCopies(this, files, lease, excerpter);
+  }
+
+  async range({ path, stamp }: Omit<StoredFile, 'bytes'>, range: ByteRange, tag?: string): Promise<Piece> {
     try {
-      const bytes = await this.get(path, { range: { start, end } }, ({ body }) => buffer(piecesOf(body)));
-      if (bytes.length !== end - start) throw new BucketError('changed');
-      return bytes;
+      const piece = await this.get(path, { range, stamp }, async ({ body, tag }) => ({
+        bytes: await buffer(piecesOf(body)),
+        tag,
+      }));
+      if (piece.bytes.length !== range.end - range.start || piece.tag !== (tag ?? piece.tag))
+        throw new BucketError('changed');
+      return piece;
     } catch (error) {
       if (!(error instanceof BucketError && isObjectFault(error.cause))) return this.failure(path)(error);
       throw new UnreadableObjectError(joinPath(this.location, path), this.reasonOf(error));
     }
   }
 
-  localPaths(files: readonly StoredFile[], lease: Lease): Promise<string[]> {
-    // The stamp keeps a newer object from being cached under the name of the one that was listed.
-    return cachedCopies(this, files, lease, ({ path, stamp }, target) =>
-      this.get(path, { stamp }, ({ body }) =>
-        pipeline(piecesOf(body), createWriteStream(target)).catch((error) => {
-          if (error instanceof BucketError) throw error;
-          const fix = 'Make room, or set CADASTRE_CACHE_DIR';
-          throw new StorageError(`${joinPath(this.location, path)} cannot be cached: ${systemReason(error)}. ${fix}`);
-        }),
-      ).catch(this.failure(path)),
-    );
+  /** The stamp keeps a newer object from being cached under the name of the one that was listed. */
+  download({ path, stamp }: StoredFile, target: string): Promise<void> {
+    return this.get(path, { stamp }, ({ body }) =>
+      pipeline(piecesOf(body), createWriteStream(target)).catch((error) => {
+        throw error instanceof BucketError ? error : cacheFailure(this, path, error);
+      }),
+    ).catch(this.failure(path));
   }
 
   write(path: string, source: string, sha256?: string): Promise<void> {

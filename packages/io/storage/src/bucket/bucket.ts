@@ -16,6 +16,8 @@ export interface ListRequest {
   readonly isOneLevel?: boolean;
   readonly limit?: number;
   readonly token?: string;
+  /** Start at about this key, which need not be an object's. A token takes its place. */
+  readonly after?: string;
 }
 
 /** It may be empty and still have a `next`. */
@@ -59,6 +61,8 @@ export interface LargeFile {
  */
 export interface Bucket {
   readonly words: StoreWords;
+  /** Otherwise a listing takes no `after`, and only a prefix that ends in `/`. */
+  readonly startsAnywhere: boolean;
   list(request: ListRequest): Promise<Page>;
   head(key: string): Promise<ObjectInfo>;
   get(key: string, request: GetRequest): Promise<Download>;

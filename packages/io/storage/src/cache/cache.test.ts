@@ -8,13 +8,13 @@ test("one query's end does not let another's copies be evicted", async ({ onTest
   vi.stubEnv('CADASTRE_CACHE_DIR', tempFolder());
   vi.stubEnv('CADASTRE_CACHE_MB', '0.0025');
   onTestFinished(() => void vi.unstubAllEnvs());
-  const storage = { location: 's3://bucket', concurrency: 1 };
+  const download = async (_, target) => writeFileSync(target, Buffer.alloc(1000));
+  const storage = { location: 's3://bucket', concurrency: 1, download };
   const copy = (lease, ...paths) =>
     cachedCopies(
       storage,
       paths.map((path) => ({ path, bytes: 1000 })),
       lease,
-      async (_, target) => writeFileSync(target, Buffer.alloc(1000)),
     );
   const [running, ended, next] = [new Lease(), new Lease(), new Lease()];
   const [shared] = await copy(running, 'shared');

@@ -1,83 +1,73 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { existsSync, mkdirSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
 import { sum } from '@cadastre/core/collections';
-import { InputError } from '@cadastre/core/errors';
+import { CadastreError, InputError } from '@cadastre/core/errors';
 import { byteSize } from '@cadastre/core/text';
 import { withDraft } from '@cadastre/system/atomic';
+import { Semaphore } from '@cadastre/system/semaphore';
 import pMap from 'p-map';
-import type { Storage, StoredFile } from '../storage.ts';
-import { isLeased, type Lease } from './lease.ts';
+import type { StoredFile } from '../storage.ts';
+import { type Excerpter, LEAST_EXCERPTED_BYTES } from './excerpt.ts';
+import { Excerpts } from './excerpts.ts';
+import { type Copy, cacheSettings, makeRoom } from './folder.ts';
+import type { Lease } from './lease.ts';
+import { cacheFailure, type Remote } from './remote.ts';
 
-const DEFAULT_MEGABYTES = 10_000;
-const CACHED_NAME = /^[0-9a-f]{40}/;
-
-/** The folder's size as last known, so that it is listed only when it may be full. */
-let known: { folder: string; bytes: number } | undefined;
-
-function settings(): { folder: string; limit: number } {
-  const { CADASTRE_CACHE_DIR, CADASTRE_CACHE_MB, XDG_CACHE_HOME } = process.env;
-  const megabytes = Number(CADASTRE_CACHE_MB ?? DEFAULT_MEGABYTES);
-  if (!(megabytes > 0))
-    throw new InputError(`CADASTRE_CACHE_MB is "${CADASTRE_CACHE_MB}". Set it to a number above 0.`);
-  const folder = CADASTRE_CACHE_DIR ?? join(XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'cadastre');
-  return { folder: resolve(folder), limit: megabytes * 1e6 };
-}
-
-/** Removes the copies used longest ago until the incoming bytes fit. */
-function makeRoom(folder: string, incoming: number, limit: number): void {
-  if (known?.folder === folder && known.bytes + incoming <= limit) {
-    known.bytes += incoming;
-    return;
-  }
-  const copies = readdirSync(folder).flatMap((name) => {
-    const path = join(folder, name);
-    const stats = CACHED_NAME.test(name) ? statSync(path, { throwIfNoEntry: false }) : undefined;
-    return stats ? [{ path, bytes: stats.size, used: stats.mtimeMs }] : [];
-  });
-  let bytes = incoming + sum(copies, (copy) => copy.bytes);
-  for (const copy of copies.sort((a, b) => a.used - b.used)) {
-    if (bytes <= limit) break;
-    if (isLeased(copy.path)) continue;
-    rmSync(copy.path, { force: true });
-    bytes -= copy.bytes;
-  }
-  known = { folder, bytes };
-}
-
-/** Local copies of remote files, fetched into a cache of bounded size unless they are there already. */
+/**
+ * Local copies of remote files, fetched into a cache of bounded size unless they are there already. With an excerpter,
+ * the copy of a large file may hold only the parts that it chooses.
+ */
 export async function cachedCopies(
-  storage: Storage,
+  remote: Remote,
   files: readonly StoredFile[],
   lease: Lease,
-  download: (file: StoredFile, target: string) => Promise<void>,
+  excerpter?: Excerpter,
 ): Promise<string[]> {
-  const { folder, limit } = settings();
-  const copies = files.map((file) => {
-    const identity = JSON.stringify([storage.location, file.path, file.bytes, file.stamp]);
-    return { file, path: join(folder, createHash('sha1').update(identity).digest('hex')) };
-  });
-  const sizes = new Map(copies.map(({ path, file }) => [path, file.bytes]));
+  const [{ folder, limit }, { location, concurrency }] = [cacheSettings(), remote];
+  const requests = new Semaphore(concurrency);
+  const copyOf = async (file: StoredFile): Promise<Copy & { file: StoredFile }> => {
+    const identity = JSON.stringify([location, file.path, file.bytes, file.stamp]);
+    const path = join(folder, createHash('sha1').update(identity).digest('hex'));
+    const isWhole = !excerpter || file.bytes < LEAST_EXCERPTED_BYTES || existsSync(path);
+    const excerpt = isWhole ? undefined : await new Excerpts(remote, file, path, excerpter, requests).needed();
+    const write: Copy['write'] = (draft) => requests.during(() => remote.download(file, draft));
+    return { file, ...(excerpt ?? { path, bytes: file.bytes, write }) };
+  };
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const copies = await pMap(files, copyOf, { concurrency });
+  const sizes = new Map(copies.map(({ path, bytes }) => [path, bytes]));
   const needed = lease.bytesWith(sizes);
   if (needed > limit) {
     throw new InputError(
-      `Reading ${storage.location} needs ${byteSize(needed)} of files, and the cache is limited to ` +
-        `${byteSize(limit)}. Filter on the partition key, or raise CADASTRE_CACHE_MB.`,
+      `Reading ${location} needs ${byteSize(needed)} of files, and the cache is limited to ` +
+        `${byteSize(limit)}. Filter on the partition key, name fewer columns, or raise CADASTRE_CACHE_MB.`,
     );
   }
   lease.hold(sizes);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  // Before room is made, so that the notes are the last to go.
+  markUsed(copies);
   const missing = copies.filter(({ path }) => !existsSync(path));
   makeRoom(
     folder,
-    sum(missing, ({ file }) => file.bytes),
+    sum(missing, ({ bytes }) => bytes),
     limit,
   );
-  await pMap(missing, ({ file, path }) => withDraft(path, (draft) => download(file, draft), { durable: false }), {
-    concurrency: storage.concurrency,
-  });
-  const now = new Date();
-  for (const { path } of copies) utimesSync(path, now, now);
+  const fetch = ({ file, path, write }: (typeof copies)[number]): Promise<void> =>
+    withDraft(path, write, { durable: false }).catch((error) => {
+      throw error instanceof CadastreError ? error : cacheFailure(remote, file.path, error);
+    });
+  await pMap(missing, fetch, { concurrency });
   return copies.map(({ path }) => path);
+}
+
+function markUsed(copies: readonly Copy[]): void {
+  const now = new Date();
+  for (const path of copies.flatMap(({ path, notes = [] }) => [path, ...notes])) {
+    try {
+      utimesSync(path, now, now);
+    } catch {
+      // It is still to be fetched.
+    }
+  }
 }

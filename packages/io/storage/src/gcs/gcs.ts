@@ -34,6 +34,7 @@ const checkedBy = (md5: Buffer) => ({ validation: false, metadata: { md5Hash: md
 
 class GcsBucket implements Bucket {
   readonly words = GCS_WORDS;
+  readonly startsAnywhere = true;
   readonly faultOf = gcsFault;
 
   constructor(
@@ -42,13 +43,14 @@ class GcsBucket implements Bucket {
     private readonly forParts: SdkBucket,
   ) {}
 
-  async list({ prefix, isOneLevel, limit, token }: ListRequest): Promise<Page> {
+  async list({ prefix, isOneLevel, limit, token, after }: ListRequest): Promise<Page> {
     const [, , answer] = await this.forReads.getFiles({
       autoPaginate: false,
       prefix,
       fields: 'items(name,size,generation),prefixes,nextPageToken',
       ...(isOneLevel && { delimiter: '/' }),
       ...(limit && { maxResults: limit }),
+      ...(after && { startOffset: after }),
       ...(token && { pageToken: token }),
     });
     const page = answer as { items?: FileMetadata[]; prefixes?: string[]; nextPageToken?: string };

@@ -53,12 +53,18 @@ class S3Bucket implements Bucket {
     this.client = clientFor();
   }
 
-  async list({ prefix, isOneLevel, limit, token }: ListRequest): Promise<Page> {
+  /** The suffix is reserved for directory buckets, which keep their keys in no order. */
+  get startsAnywhere(): boolean {
+    return !this.common.Bucket.endsWith('--x-s3');
+  }
+
+  async list({ prefix, isOneLevel, limit, token, after }: ListRequest): Promise<Page> {
     const request = {
       Prefix: prefix,
       Delimiter: isOneLevel ? '/' : undefined,
       MaxKeys: limit,
       ContinuationToken: token,
+      StartAfter: token ? undefined : after,
     };
     const listWith = (OptionalObjectAttributes?: ['RestoreStatus']): Promise<ListObjectsV2CommandOutput> =>
       this.send((s3) => s3.send(new ListObjectsV2Command({ ...this.common, ...request, OptionalObjectAttributes })));

@@ -1,4 +1,4 @@
-import type { Column } from '@cadastre/contract/columns';
+import { type Column, namesOf } from '@cadastre/contract/columns';
 import { canonical, type Value } from '@cadastre/contract/values';
 import { at, sum } from '@cadastre/core/collections';
 import type { KeyColumn } from '@cadastre/cost/key';
@@ -39,10 +39,11 @@ export class Sample {
     // Hashing the row's number picks the same rows every time, where DuckDB's own sampling does not.
     const lot = `hash(${ROW}) >> 32`;
     const mayBeDrawn = `${lot} <= ${Math.ceil(2 ** 32 / Math.min(...weights))}`;
+    const relation = await rows.relation(namesOf(splitBy ? [splitBy, ...columns] : columns));
     const table = engine.freshName();
     await engine.run(
       `CREATE TABLE ${table} AS SELECT ${[`s.store AS ${STORE}`, ROW, ...names]} ` +
-        `FROM (FROM (SELECT *, row_number() OVER () AS ${ROW} FROM (${await rows.relation()})) WHERE ${mayBeDrawn}) t ` +
+        `FROM (FROM (SELECT *, row_number() OVER () AS ${ROW} FROM (${relation})) WHERE ${mayBeDrawn}) t ` +
         `JOIN (VALUES ${rates}) s(store, value, weight) ON ${isOwn} WHERE (${lot}) * s.weight < 4294967296`,
     );
     const counts = await engine.texts(`SELECT ${STORE}, count(*) FROM ${table} GROUP BY ALL`);

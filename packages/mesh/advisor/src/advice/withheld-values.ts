@@ -18,7 +18,7 @@ export async function withStandIns(rows: Rows, workload: Workload, personal: rea
   for (const { name } of hidden.filter((column) => leaves.some((leaf) => leaf.column === column.name))) {
     // The value with the least hash is as good as a random one, and is the same on every run.
     const [[value = null] = []] = await rows.engine.texts(
-      `SELECT CAST(arg_min(${identifier(name)}, hash(${identifier(name)})) AS VARCHAR) FROM (${await rows.relation()})`,
+      `SELECT CAST(arg_min(${identifier(name)}, hash(${identifier(name)})) AS VARCHAR) FROM (${await rows.relation([name])})`,
     );
     values.set(name, value);
   }

@@ -1,9 +1,10 @@
-import { findColumn } from '@cadastre/contract/columns';
+import { type Column, findColumn, namesOf } from '@cadastre/contract/columns';
 import { liveRows, type Survey } from '@cadastre/contract/survey';
 import { at, sum } from '@cadastre/core/collections';
 import { fileIndexOf } from '@cadastre/cost/file-index';
-import { predicateOf } from '@cadastre/cost/predicate';
+import { columnsIn, predicateOf } from '@cadastre/cost/predicate';
 import { FileReader } from '@cadastre/lake/files/read-files';
+import { named } from '@cadastre/lake/query/demand';
 import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { groupsOf } from '@cadastre/lake/query/groups';
 import { predicateSql } from '@cadastre/lake/query/key-sql';
@@ -87,7 +88,7 @@ export class Inquiry extends Judge<Entry> {
       holders,
       isReached
         ? (some, identity) =>
-            this.reading(subject, () => tallyRows(this.engine, (one) => this.rowsOf(one), some, identity))
+            this.reading(subject, () => tallyRows(this.engine, (...asked) => this.rowsOf(...asked), some, identity))
         : tallyBounds,
       isReached,
     );
@@ -107,7 +108,7 @@ export class Inquiry extends Judge<Entry> {
       ['min', 'max'].map((end) => `CAST(${end}(${identifier(name)}) AS VARCHAR)`),
     );
     const [[rows, ...texts] = []] = await this.reading(entry.name, async () =>
-      this.engine.texts(`SELECT count(*), ${ends} FROM (${await this.rowsOf(holder)})`),
+      this.engine.texts(`SELECT count(*), ${ends} FROM (${await this.rowsOf(holder, columns)})`),
     );
     const holds = columns.flatMap(({ name, type }, i) => {
       const bounds = boundsOfTexts(type, texts.slice(2 * i, 2 * i + 2));
@@ -121,7 +122,7 @@ export class Inquiry extends Judge<Entry> {
     return ({ dimensions, filters, periods = [] }) =>
       this.reading(entry.name, async () => {
         const files = await fileIndexOf(survey).matching(predicateOf(filters), 'statistics');
-        let rows = await this.rowsOf({ entry, survey, filters, files });
+        let rows = await this.rowsOf({ entry, survey, filters, files }, dimensions);
         // A time is replaced by the number of each period that it lies in, so that there are few groups.
         for (const filter of periods) {
           const numbers = filter.values.map(
@@ -141,13 +142,14 @@ export class Inquiry extends Judge<Entry> {
       });
   }
 
-  private async rowsOf({ entry, survey, filters, files }: Holder<Entry>): Promise<string> {
+  private async rowsOf({ entry, survey, filters, files }: Holder<Entry>, columns: readonly Column[]): Promise<string> {
     const { storage } = (await this.verdict(entry)) as Checked;
     this.read.add(entry.name);
     const predicate = predicateOf(filters);
     // An asset with files that cannot be read is no answer, but the rows of its other files are known all the same.
     const table = { storage, survey: { ...survey, rejected: [] }, label: labelOf(this.catalog, entry) };
-    const relation = await relationOf(this.engine, wholeTable(this.engine, table, predicate), files);
+    const demand = { needed: named([...namesOf(columns), ...columnsIn(predicate)]), predicate };
+    const relation = await relationOf(this.engine, wholeTable(this.engine, table, predicate), files, undefined, demand);
     return `FROM (${relation}) WHERE ${predicateSql(predicate, survey.columns)}`;
   }
 

@@ -3,13 +3,13 @@ import { canonical, parserOf } from '@cadastre/contract/values';
 import { at, sum } from '@cadastre/core/collections';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { identifier } from '@cadastre/lake/query/quote';
-import { unionAll } from '@cadastre/lake/query/select';
+import { type Select, unionAll } from '@cadastre/lake/query/select';
 import type { Slice, Tally } from './comparison.ts';
 import { type Bounds, compareBounds, type Holder, hullOf } from './holder.ts';
 import { hullsOf, type RowIdentity } from './row-identity.ts';
 
-/** A `SELECT` of a holder's rows of the question. */
-export type RowsOf<E> = (holder: Holder<E>) => Promise<string>;
+/** A `SELECT` of a holder's rows of the question, with at least these columns. */
+export type RowsOf<E> = (holder: Holder<E>, columns: readonly Column[]) => Promise<string>;
 
 /** A least and a greatest value, as the engine gives them. */
 export function boundsOfTexts(type: string, texts: readonly (string | null)[]): Bounds | undefined {
@@ -29,14 +29,16 @@ function valuesOf({ survey }: Holder, columns: readonly Column[]): string[] {
 async function slicesBy<E>(
   engine: Engine,
   holders: readonly Holder<E>[],
-  relations: readonly string[],
+  rowsOf: RowsOf<E>,
   columns: readonly Column[],
 ): Promise<Slice<E>[]> {
   const renamed = columns.map(({ type }, i) => ({ name: `c${i}`, type }));
-  const selects = holders.map((holder, i) => ({
-    values: [String(i), ...valuesOf(holder, columns)],
-    from: `FROM (${at(relations, i)})`,
-  }));
+  const selects: Select[] = [];
+  for (const [i, holder] of holders.entries())
+    selects.push({
+      values: [String(i), ...valuesOf(holder, columns)],
+      from: `FROM (${await rowsOf(holder, columns)})`,
+    });
   const ranges = at(holders, 0).filters.flatMap((filter) => {
     const column = 'values' in filter ? undefined : findColumn(columns, filter.column);
     return column ? { ...column, name: filter.column, sql: `c${columns.indexOf(column)}` } : [];
@@ -82,8 +84,6 @@ export async function tallyRows<E>(
   holders: readonly Holder<E>[],
   { counted, others }: RowIdentity,
 ): Promise<Tally<E>> {
-  const relations: string[] = [];
-  for (const holder of holders) relations.push(await rowsOf(holder));
   const columns = [...counted, ...others];
 
   /** Counts settle it if no two assets meet, or if some have every row and the others agree with their counts exactly. */
@@ -94,14 +94,14 @@ export async function tallyRows<E>(
     if (whole.length === 0 || others.some((column) => boundsDiffer(holders, whole, column))) return false;
     if (whole.length === 1) return true;
     // Each of these is about to be offered in place of the others, so they have to be the same rows.
-    const checksums = whole.map(
-      (holder) => `SELECT sum(hash(${valuesOf(holder, columns)})) FROM (${at(relations, holders.indexOf(holder))})`,
-    );
+    const checksums: string[] = [];
+    for (const holder of whole)
+      checksums.push(`SELECT sum(hash(${valuesOf(holder, columns)})) FROM (${await rowsOf(holder, columns)})`);
     return new Set((await engine.texts(checksums.join(' UNION ALL '))).flat()).size === 1;
   };
 
-  let slices = await slicesBy(engine, holders, relations, counted);
-  if (!(await isSettledBy(slices))) slices = await slicesBy(engine, holders, relations, columns);
+  let slices = await slicesBy(engine, holders, rowsOf, counted);
+  if (!(await isSettledBy(slices))) slices = await slicesBy(engine, holders, rowsOf, columns);
   const totals = new Map<E, number>();
   for (const [entry, rows] of slices.flatMap(({ held }) => [...held]))
     totals.set(entry, (totals.get(entry) ?? 0) + rows);

@@ -5,12 +5,14 @@ import { InputError, messageOf } from '@cadastre/core/errors';
 import { nearest } from '@cadastre/core/suggest';
 import { few, sameName } from '@cadastre/core/text';
 import { respellingOf } from '@cadastre/lake/files/text/respelling';
+import { isFetchedInPart, type Needed, named } from '@cadastre/lake/query/demand';
 import type { Engine } from '@cadastre/lake/query/engine';
+import { withNeededColumns } from '@cadastre/lake/query/needed-columns';
 import { chooseOptimizers } from '@cadastre/lake/query/optimizers';
 import { cast, identifier, literal } from '@cadastre/lake/query/quote';
-import { relationOf } from '@cadastre/lake/query/relation';
+import { unionRelation } from '@cadastre/lake/query/union';
 import { noteFindings } from '@cadastre/lake/survey/notes';
-import { surveyPath } from '@cadastre/lake/survey/survey-path';
+import { type Surveyed, surveyPath } from '@cadastre/lake/survey/survey-path';
 import { absoluteLocation } from '@cadastre/storage/schemes';
 import { readOptionsAt } from '@cadastre/workspace/read-options';
 import type { Workspace } from '@cadastre/workspace/workspace';
@@ -88,7 +90,8 @@ async function fromFile(engine: Engine, plan: Plan, rows: FileRows, surroundings
     const text = spelling.present(identifier(name));
     return `coalesce(${spelling.plain(text)}, ${text}) AS ${identifier(name)}`;
   });
-  return described(engine, `SELECT ${select.join(', ')} FROM (${await relationOf(engine, surveyed)})`);
+  const relation = await unionRelation(engine, [surveyed], named(namesOf(plan.rowColumns)));
+  return described(engine, `SELECT ${select.join(', ')} FROM (${relation})`);
 }
 
 export async function described(engine: Engine, relation: string): Promise<Selected> {
@@ -102,11 +105,17 @@ async function fromSql(
   sql: string,
   { folder, inputs }: Surroundings,
 ): Promise<Selected> {
-  for (const { version, relation } of inputs)
-    await engine.run(`CREATE OR REPLACE VIEW ${identifier(version.name)} AS ${await relation(engine)}`);
+  const tables = new Map<string, Surveyed>();
+  for (const { version, open } of inputs) tables.set(identifier(version.name), await open());
+  const createViews = async (needed?: Needed): Promise<void> => {
+    for (const [name, table] of tables)
+      await engine.run(`CREATE OR REPLACE VIEW ${name} AS ${await unionRelation(engine, [table], needed)}`);
+  };
   await engine.run(`SET file_search_path = ${literal(folder)}`);
   const relation = statementOf(sql);
   await chooseOptimizers(engine, relation);
+  if ([...tables.values()].some(isFetchedInPart)) await withNeededColumns(engine, relation, () => false, createViews);
+  else await createViews();
   return described(engine, relation).catch((error) => {
     const table = /Table with name (.+?) does not exist/.exec(messageOf(error))?.[1];
     if (table === undefined) throw error;

@@ -5,7 +5,6 @@ import { StorageError } from '@cadastre/core/errors';
 import { count, few } from '@cadastre/core/text';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
 import { presentFiles } from '@cadastre/lake/tables/listing';
-import type { Lease } from '@cadastre/storage/cache/lease';
 import { sha256Of } from '@cadastre/storage/checksum';
 import { MissingError, type Storage, type StoredFile } from '@cadastre/storage/storage';
 import { shortPath } from '@cadastre/system/paths';
@@ -72,7 +71,7 @@ export function surveyOf({ partitionKey, columns }: Survey, parts: readonly Part
 /** A version as a table to read, although its files may lie in several places. */
 export function tableOf({ name, survey }: Pick<Manifest, 'name' | 'survey'>, parts: readonly Part[]): Surveyed {
   const byPath = new Map(parts.map((part) => [part.record.path, part]));
-  const localPaths = async (files: readonly StoredFile[], lease: Lease): Promise<string[]> => {
+  const localPaths: Storage['localPaths'] = async (files, lease, excerpter) => {
     const wanted = files.map(({ path }) => byPath.get(path) as Part);
     const found = new Map<Part, string>();
     for (const storage of new Set(wanted.map((part) => part.storage))) {
@@ -80,6 +79,7 @@ export function tableOf({ name, survey }: Pick<Manifest, 'name' | 'survey'>, par
       const paths = await storage.localPaths(
         own.map(({ file, record }) => file ?? record),
         lease,
+        excerpter,
       );
       for (const [i, part] of own.entries()) found.set(part, at(paths, i));
     }

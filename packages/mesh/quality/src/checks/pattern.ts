@@ -55,7 +55,7 @@ function distinctProbe(
     const files = reader.unproven(question);
     // DuckDB's client drops a U+FEFF at the start of a text, so each has a character put before it.
     const select = `SELECT '.' || ${column.text}, count(*), ${reader.isLocal ? `array_to_string(list(DISTINCT ${FILE}), ',')` : "''"}`;
-    const from = `FROM ${await reader.relation(files)} WHERE ${column.raw} IS NOT NULL`;
+    const from = `FROM ${await reader.relation([column.raw], files)} WHERE ${column.raw} IS NOT NULL`;
     const samples: string[] = [];
     const counts = new Map<FileRecord, number>();
     let found = 0;

@@ -38,7 +38,7 @@ async function keysOf({ reader, columns }: End, other: End, files?: Files): Prom
   const keys = keysBeside(columns, other.columns).map((key, i) => `${key} AS key${i}`);
   const shown = tupleOf(columns.map(({ text }) => text));
   const select = [...keys, `${shown} AS shown`, '1 AS times', ...(files ? [FILE] : [])];
-  return `(SELECT ${select} FROM ${await reader.relation(files)} WHERE ${isPresent(columns)})`;
+  return `(SELECT ${select} FROM ${await reader.relation(select, files)} WHERE ${isPresent(columns)})`;
 }
 
 /** Brings the different keys of an end from the cluster to this machine, where the other end is. */

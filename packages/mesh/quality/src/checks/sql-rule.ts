@@ -92,11 +92,7 @@ async function verdictOn(context: Context, own: string, rule: Rule, tables: read
   const unproven = isPerRow
     ? [assets.map((asset) => ({ ...asset, files: asset.files.filter((_, i) => !clean.has(at(parts, i))) }))]
     : planned;
-  return runRule(rule, unproven, { isPerRow }, async (offenders) => {
-    if (offenders.count === 0) {
-      keepClean();
-      return counted(0);
-    }
+  const verdict = await runRule(rule, unproven, { isPerRow }, async (offenders) => {
     const place = Math.max(
       0,
       tables.findIndex(({ name }) => name === own),
@@ -115,6 +111,8 @@ async function verdictOn(context: Context, own: string, rule: Rule, tables: read
     );
     return { ...counted(offenders.count), samples, cause };
   });
+  if (!verdict) keepClean();
+  return verdict ?? counted(0);
 }
 
 async function failureOf(context: Context, error: unknown, tables: readonly RuleTable[]): Promise<Verdict> {

@@ -4,6 +4,7 @@ import { type FileRecord, liveRows } from '@cadastre/contract/survey';
 import type { Value } from '@cadastre/contract/values';
 import { at, distinct, groupBy, once, sum } from '@cadastre/core/collections';
 import { clipped, fold } from '@cadastre/core/text';
+import { quotedIn } from '@cadastre/lake/query/demand';
 import { DUCKDB } from '@cadastre/lake/query/dialect';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { cast, identifier, literal } from '@cadastre/lake/query/quote';
@@ -54,7 +55,6 @@ export class TableReader {
   private readonly columns = new Map<string, StoredColumn>();
   private readonly scanned = new Map<string, ReadonlyMap<FileRecord, Value>>();
   private readonly reading = once(() => digestOf(readingOf(this.table), this.read));
-  private readonly whole = once(() => this.source.relation(this.read));
 
   /** `engine` is the one on this machine, for work that reads no rows. */
   constructor(
@@ -94,10 +94,15 @@ export class TableReader {
       this.cache.keepAll(question, this.files.filter((file) => !offending.has(file)).map(this.digestOf));
   }
 
-  /** The rows, to follow `FROM`. Given files, they have `FILE`, and on this machine they are only those files' rows. */
-  async relation(files?: readonly FileRecord[]): Promise<string> {
-    if (!files) return `(${await this.whole()})`;
-    if (this.isLocal) return `(${await relationOf(this.engine, this.table, files, [...this.read, FILE_NUMBER])})`;
+  /**
+   * The rows, to follow `FROM`, with at least the columns that some expressions use. Given files, they have `FILE`, and on
+   * this machine they are only those files' rows.
+   */
+  async relation(expressions: readonly string[], files?: readonly FileRecord[]): Promise<string> {
+    const needed = quotedIn(expressions.join());
+    if (!files) return `(${await this.source.relation(this.read, needed)})`;
+    if (this.isLocal)
+      return `(${await relationOf(this.engine, this.table, files, [...this.read, FILE_NUMBER], { needed })})`;
     const { key, read, source } = this;
     const values = key.map(
       ({ name, type }) => `coalesce(${source.dialect.text(identifier(name), type)}, ${literal(NULL_MARK)})`,
@@ -121,7 +126,7 @@ export class TableReader {
     if (answers) return new Map([...answers].flatMap(([file, rows]) => (Number(rows) ? [[file, Number(rows)]] : [])));
     return this.fileCounts(
       this.files,
-      `SELECT ${FILE}, count(*) FROM ${await this.relation(this.files)} WHERE ${condition}`,
+      `SELECT ${FILE}, count(*) FROM ${await this.relation([condition], this.files)} WHERE ${condition}`,
     );
   }
 
@@ -152,7 +157,8 @@ export class TableReader {
   /** Of a condition that a scan has counted. */
   async samples({ raw, field }: StoredColumn, condition: string): Promise<string[]> {
     if (field.is_pii) return [];
-    const from = await this.relation(this.isLocal ? enoughToSample(await this.filesWith(condition)) : undefined);
+    const files = this.isLocal ? enoughToSample(await this.filesWith(condition)) : undefined;
+    const from = await this.relation([raw, condition], files);
     return this.samplesOf(`SELECT ${raw} FROM ${from} WHERE ${condition}`, false);
   }
 
@@ -181,7 +187,7 @@ export class TableReader {
 
   private async totals(aggregates: readonly string[], files?: readonly FileRecord[]): Promise<Value[]> {
     const select = aggregates.map(this.source.dialect.shown).join(', ');
-    return at(await this.source.texts(`SELECT ${select} FROM ${await this.relation(files)}`), 0);
+    return at(await this.source.texts(`SELECT ${select} FROM ${await this.relation(aggregates, files)}`), 0);
   }
 
   private async scanByFile(aggregates: readonly Aggregate[]): Promise<Value[]> {
@@ -239,14 +245,16 @@ export class TableReader {
     const zero = new Set<Aggregate>(shared.filter((_, i) => hasAny[i] !== 'true'));
     for (const filter of filters) {
       const found = await this.engine.texts(
-        `SELECT 1 FROM ${await this.relation(files)} WHERE ${filter.count} LIMIT 1`,
+        `SELECT 1 FROM ${await this.relation([filter.count], files)} WHERE ${filter.count} LIMIT 1`,
       );
       if (found.length === 0) zero.add(filter);
     }
     const left = aggregates.filter((one) => !zero.has(one));
     if (left.length === 0) return new Map();
     const select = left.map(sqlOf).map(DUCKDB.shown).join(', ');
-    const rows = await this.engine.texts(`SELECT ${FILE}, ${select} FROM ${await this.relation(files)} GROUP BY 1`);
+    const rows = await this.engine.texts(
+      `SELECT ${FILE}, ${select} FROM ${await this.relation([select], files)} GROUP BY 1`,
+    );
     return new Map(
       left.map((one, i) => [one, new Map(rows.map((row) => [at(files, Number(row[0])), at(row, i + 1)]))]),
     );

@@ -47,7 +47,8 @@ function distinctCount(column: StoredColumn, files: Files): string {
 
 /** How many rows repeat the key of an earlier one. */
 async function repeatsIn(columns: readonly StoredColumn[], reader: TableReader, files: Files): Promise<number> {
-  const [from, values] = [await reader.relation(files), valuesOf(columns)];
+  const values = valuesOf(columns);
+  const from = await reader.relation(values, files);
   const select =
     columns.length === 1
       ? `SELECT count(${values}) - ${distinctCount(at(columns, 0), files)} FROM ${from}`
@@ -59,7 +60,7 @@ async function repeatsIn(columns: readonly StoredColumn[], reader: TableReader, 
 async function repeatedKeys(columns: readonly StoredColumn[], reader: TableReader, files: Files): Promise<string> {
   const values = valuesOf(columns);
   const select = values.map((value, i) => `${value} AS key${i}`);
-  return `(SELECT ${select} FROM ${await reader.relation(files)} WHERE ${hasAll(values)} GROUP BY ${values.map((_, i) => i + 1)} HAVING count(*) > 1)`;
+  return `(SELECT ${select} FROM ${await reader.relation(values, files)} WHERE ${hasAll(values)} GROUP BY ${values.map((_, i) => i + 1)} HAVING count(*) > 1)`;
 }
 
 async function filesWithRepeats(
@@ -68,7 +69,7 @@ async function filesWithRepeats(
   files: Files,
 ): Promise<FileCounts> {
   const keys = keyNames(columns);
-  const all = `SELECT ${FILE}, ${columns.map(({ value }, i) => `${value} AS ${keys[i]}`)} FROM ${await reader.relation(files)}`;
+  const all = `SELECT ${FILE}, ${columns.map(({ value }, i) => `${value} AS ${keys[i]}`)} FROM ${await reader.relation(valuesOf(columns), files)}`;
   const repeated = await repeatedKeys(columns, reader, files);
   return reader.fileCounts(
     files,

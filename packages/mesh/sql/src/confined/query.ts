@@ -10,9 +10,10 @@ import { chooseOptimizers } from '@cadastre/lake/query/optimizers';
 import { unionRelation } from '@cadastre/lake/query/union';
 import { formatsOf } from '@cadastre/lake/tables/formats';
 import { warningsOf } from '../explain.ts';
+import { createViewsFor } from '../needed-columns.ts';
 import { explainingFailures, plainRows, type QueryResult } from '../plain-values.ts';
 import { type PlannedAsset, type PlannedTable, planQuery, type QueryPlan, viewOf } from '../plan.ts';
-import { confinedEngine, lockTo } from './engine.ts';
+import { confinedEngine, lockToViews } from './engine.ts';
 import { admit } from './statement.ts';
 
 export interface ConfinedResult extends QueryResult {
@@ -58,11 +59,9 @@ class ConfinedQuery {
     );
     const fail = (error: unknown): Promise<never> => this.fail(error, plan);
     const start = async (): Promise<QueryResult> => {
-      await this.createViews(plan, true);
-      await lockTo(
-        engine,
-        plan.tables.flatMap(({ assets }) => assets),
-      );
+      const assets = plan.tables.flatMap((table) => table.assets);
+      await createViewsFor(engine, sql, plan.reads, assets, (needed) => this.createViews(plan, true, needed));
+      await lockToViews(engine);
       return plainRows(engine, sql);
     };
     const result = explainingFailures(await start().catch(fail), fail);
@@ -110,7 +109,12 @@ class ConfinedQuery {
     }
   }
 
-  private async createViews({ sql, tables, reads }: QueryPlan, withFiles: boolean): Promise<void> {
+  private async createViews(
+    { sql, tables, reads }: QueryPlan,
+    withFiles: boolean,
+    needed = reads.needs,
+  ): Promise<void> {
+    this.engine.endQuery();
     const statements: string[] = [];
     for (const table of tables) {
       const entries = table.assets.map(({ entry }) => entry);
@@ -120,10 +124,7 @@ class ConfinedQuery {
         files: withFiles ? files : [],
       }));
       const { name, setUp } = viewOf(table);
-      statements.push(
-        ...setUp,
-        `CREATE OR REPLACE VIEW ${name} AS ${await unionRelation(this.engine, parts, reads.needs)}`,
-      );
+      statements.push(...setUp, `CREATE OR REPLACE VIEW ${name} AS ${await unionRelation(this.engine, parts, needed)}`);
     }
     if (statements.length > 0) await this.engine.run(statements.join(';'));
     const viewsMayLimit = statements.some((text) => /\b(LIMIT|OFFSET)\b/.test(text));

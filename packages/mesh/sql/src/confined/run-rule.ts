@@ -4,6 +4,7 @@ import type { Value } from '@cadastre/contract/values';
 import { at, sum } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { fileIndexOf } from '@cadastre/cost/file-index';
+import { isFetchedInPart } from '@cadastre/lake/query/demand';
 import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { chooseOptimizers } from '@cadastre/lake/query/optimizers';
 import { identifier } from '@cadastre/lake/query/quote';
@@ -11,12 +12,14 @@ import { relationOf } from '@cadastre/lake/query/relation';
 import { FILE_NUMBER, unionAll } from '@cadastre/lake/query/select';
 import { unionColumns, unionRelation } from '@cadastre/lake/query/union';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
+import { createViewsFor } from '../needed-columns.ts';
 import { predicateFor, viewOf } from '../plan.ts';
-import { confinedEngine, lockTo, type ReadFiles } from './engine.ts';
+import { confinedEngine, lockToViews, type ReadFiles } from './engine.ts';
 import { type Rule, withFileNumber } from './rule.ts';
 
 const MOST_MINUTES = 60;
 const OFFENDERS = 'cadastre_offenders';
+const COUNT = `SELECT count(*) FROM ${OFFENDERS}`;
 
 /** The rule does not fit its tables. It is found before any file is read, so its message holds no value. */
 export class RuleMistake extends InputError {}
@@ -32,7 +35,7 @@ export function withNeededFiles(rule: Rule, tables: RuleTables<Surveyed>): Promi
     const merged = columnsOf(assets);
     const pruned = assets.map(async (asset) => {
       const predicate = predicateFor(at(rule.tables, i), asset.survey.columns, merged);
-      return { ...asset, files: await fileIndexOf(asset.survey).matching(predicate, 'statistics') };
+      return { ...asset, predicate, files: await fileIndexOf(asset.survey).matching(predicate, 'statistics') };
     });
     return Promise.all(pruned);
   });
@@ -100,27 +103,32 @@ export async function bindRule(engine: Engine, rule: Rule, tables: readonly (rea
   return (await engine.texts(`DESCRIBE ${OFFENDERS}`)).map(([name]) => String(name));
 }
 
-async function offendersOf(engine: Engine, rule: Rule, tables: RuleTables, isPerRow: boolean): Promise<Offenders> {
+/** The views can answer `asked`, a statement about the offending rows, and may lack the columns for any other. */
+async function offendersOf(
+  engine: Engine,
+  rule: Rule,
+  tables: RuleTables,
+  isPerRow: boolean,
+  asked: string,
+): Promise<Offenders> {
   const columns = await bindRule(engine, rule, tables.map(columnsOf));
-  for (const [i, assets] of tables.entries())
-    await engine.run(viewSql(rule, i, await unionRelation(engine, assets, rule.reads.needs)));
   const only = isPerRow ? at(tables.flat(), 0) : undefined;
-  const withNumber =
-    only && (await relationOf(engine, only, only.files, [...only.survey.columns, FILE_NUMBER], rule.reads.needs));
+  let withNumber: string | undefined;
   await chooseOptimizers(engine, rule.sql);
-  await lockTo(engine, tables.flat());
-  const [found] = at(await engine.texts(`SELECT count(*) FROM ${OFFENDERS}`), 0);
+  await createViewsFor(engine, asked, rule.reads, tables.flat(), async (needed) => {
+    engine.endQuery();
+    for (const [i, assets] of tables.entries())
+      await engine.run(viewSql(rule, i, await unionRelation(engine, assets, needed)));
+    const demand = { needed, predicate: only?.predicate };
+    withNumber = only && (await relationOf(engine, only, only.files, [...only.survey.columns, FILE_NUMBER], demand));
+  });
+  await lockToViews(engine);
+  const [found] = at(await engine.texts(COUNT), 0);
   const numbered = only && withNumber ? { view: viewSql(rule, 0, withNumber), files: only.files } : undefined;
   return new Offenders(engine, rule, columns, Number(found), numbered);
 }
 
-/** Runs a rule on some files of its tables. `isPerRow` says that it has that scope, and reads a single asset. */
-export async function runRule<T>(
-  rule: Rule,
-  tables: RuleTables,
-  { isPerRow = false, minutes = MOST_MINUTES },
-  read: (offenders: Offenders) => Promise<T>,
-): Promise<T> {
+async function withinMinutes<T>(minutes: number, work: (engine: Engine) => Promise<T>): Promise<T> {
   const engine = confinedEngine();
   const connection = await engine.connection();
   const deadline = performance.now() + minutes * 60_000;
@@ -128,7 +136,7 @@ export async function runRule<T>(
   // An interrupt between two statements is lost, so it is repeated.
   const timer = setInterval(() => isLate() && connection.interrupt(), 200);
   try {
-    return await read(await offendersOf(engine, rule, tables, isPerRow));
+    return await work(engine);
   } catch (error) {
     throw isLate()
       ? new RuleMistake(`It was stopped at the limit of ${minutes} minutes. Make it read or join less.`)
@@ -137,4 +145,25 @@ export async function runRule<T>(
     clearInterval(timer);
     await engine.close();
   }
+}
+
+/**
+ * Runs a rule on some files of its tables, and gives what `read` makes of the offending rows, if there are any.
+ * `isPerRow` says that it has that scope, and reads a single asset.
+ */
+export async function runRule<T>(
+  rule: Rule,
+  tables: RuleTables,
+  { isPerRow = false, minutes = MOST_MINUTES },
+  read: (offenders: Offenders) => Promise<T>,
+): Promise<T | undefined> {
+  // Most rules select every column and find no row, so the columns that only samples need are not fetched at first.
+  if (tables.flat().some(isFetchedInPart)) {
+    const { count } = await withinMinutes(minutes, (engine) => offendersOf(engine, rule, tables, false, COUNT));
+    if (count === 0) return undefined;
+  }
+  return withinMinutes(minutes, async (engine) => {
+    const offenders = await offendersOf(engine, rule, tables, isPerRow, `FROM ${OFFENDERS}`);
+    return offenders.count === 0 ? undefined : read(offenders);
+  });
 }

@@ -16,7 +16,10 @@ const GEO_KEY = 'geo';
 const KEYS = new Set([COVERAGE_KEY, ORDER_KEY, ARROW_KEY, SPARK_KEY, GEO_KEY]);
 const MAX_FOOTER_BYTES = 256_000_000;
 
-export async function footerOf(storage: Storage, { path, bytes }: StoredFile): Promise<Buffer> {
+export async function footerOf(
+  storage: Pick<Storage, 'read' | 'readAheadBytes'>,
+  { path, bytes }: StoredFile,
+): Promise<Buffer> {
   const read = await storage.read(path, Math.max(0, bytes - storage.readAheadBytes), bytes);
   const tail = Buffer.from(read.buffer, read.byteOffset, read.length);
   const magic = tail.toString('latin1', tail.length - 4);

@@ -5,6 +5,7 @@ import { messageOf, StorageError } from '@cadastre/core/errors';
 import type { FileMetaData, SchemaElement } from 'hyparquet';
 import { parquetMetadata } from 'hyparquet/src/metadata.js';
 import { BINARY, fieldHeader, I32, schemaOffsets } from './footer.ts';
+import { varint } from './thrift.ts';
 
 /*
  * DuckDB cuts nanoseconds and misreads wide decimals before SQL can see them, and has no option against it. So it is
@@ -17,10 +18,6 @@ const REPETITIONS = ['REQUIRED', 'OPTIONAL', 'REPEATED'];
 const STOP = 0;
 const INT96_BYTES = 12;
 const COPY_BYTES = 8_000_000;
-
-function varint(value: number): number[] {
-  return value < 128 ? [value] : [(value & 127) | 128, ...varint(value >>> 7)];
-}
 
 /** A leaf's schema element with nothing but its physical type, its repetition and its name. */
 function bareElement({ type, type_length: length = 0, repetition_type: repetition, name }: SchemaElement): Buffer {

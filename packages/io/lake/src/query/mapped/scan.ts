@@ -3,12 +3,13 @@ import type { FileSchema } from '@cadastre/contract/survey';
 import type { ColumnMapping, NamedFile, TableField } from '@cadastre/contract/table-metadata';
 import type { Child } from '@cadastre/contract/type-tree';
 import { at, groupBy, memoized } from '@cadastre/core/collections';
-import { localPathsOf } from '@cadastre/lake/files/locate';
 import { readParquet } from '@cadastre/lake/files/parquet/parquet';
 import { scanParquet } from '@cadastre/lake/files/parquet/scan';
+import type { Excerpter } from '@cadastre/storage/cache/excerpt';
 import { DiskStorage } from '@cadastre/storage/disk/disk';
 import { type Storage, UnreadableError } from '@cadastre/storage/storage';
 import type { Engine } from '../engine.ts';
+import { pathsToRead } from '../local-paths.ts';
 import { finderIn, identified, initialSql, sourcesOf } from './fields.ts';
 
 /** One of a table's files cannot be read, which shows only now that it is opened. */
@@ -45,8 +46,9 @@ export async function groupBySchema<F extends NamedFile>(
   mapping: ColumnMapping,
   files: readonly F[],
   keyOf: (file: F) => string = () => '',
+  excerpter?: Excerpter,
 ): Promise<Alike<F>[]> {
-  const [disk, paths] = [new DiskStorage(''), await localPathsOf(storage, files, engine.lease)];
+  const [disk, paths] = [new DiskStorage(''), await pathsToRead(engine, storage, files, excerpter)];
   const layouts = new Map<string, Pick<Alike<F>, 'schema' | 'fields'> & { number: number }>();
   const textOf = memoized((fields: readonly Child[]) =>
     JSON.stringify(fields, (key, value) => (key === 'node' ? undefined : value)),

@@ -5,11 +5,12 @@ import { at } from '@cadastre/core/collections';
 import { sameName } from '@cadastre/core/text';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
 import { convert } from '../convert.ts';
+import { type Demand, hasStoredValues, isFetchedInPart } from '../demand.ts';
 import type { Engine } from '../engine.ts';
 import { partialTable } from '../partial.ts';
 import { cast } from '../quote.ts';
 import { FILE_NUMBER, fileNumbering, perFile, type Select } from '../select.ts';
-import { type Needed, withheld } from '../withheld.ts';
+import { withheld } from '../withheld.ts';
 import { finderIn } from './fields.ts';
 import { groupsOfFiles, partitionValues, scanLiveRows } from './live-rows.ts';
 import { UnreadableFileError, type WantedField } from './scan.ts';
@@ -20,7 +21,7 @@ export async function mappedSelects(
   surveyed: Surveyed,
   files: readonly FileRecord[],
   columns: readonly Column[],
-  needed?: Needed,
+  { needed, predicate }: Demand,
 ): Promise<Select[]> {
   const { storage, survey } = surveyed;
   const { partitionKey, partialKey, deleteFiles = [], chosen = [] } = survey;
@@ -28,9 +29,20 @@ export async function mappedSelects(
   const table = { storage, mapping, deleteFiles, partitionKey, partialKey };
   const isChosen = ({ name }: Column): boolean => chosen.some((one) => sameName(one, name));
   const numbered = fileNumbering(files);
+  const isInPart = isFetchedInPart({ storage, survey, files });
+  const withFields = (some: readonly Column[]) =>
+    some.flatMap((column) => {
+      const field = findColumn(mapping.fields, column.name);
+      return field ? [[field, column] as const] : [];
+    });
+  const demand = {
+    read: withFields(needed ? columns.filter(needed) : columns).map(([field]) => field),
+    tested: withFields(survey.columns.filter(hasStoredValues(survey))),
+    predicate,
+  };
   const selects: Select[] = [];
   try {
-    for (const group of await groupsOfFiles(engine, table, files)) {
+    for (const group of await groupsOfFiles(engine, table, files, demand)) {
       const find = finderIn(group.fields, mapping.by);
       const read: WantedField[] = [];
       const sources = columns.map((column): string | number => {
@@ -39,7 +51,7 @@ export async function mappedSelects(
         if (!field) return cast('NULL', column.type);
         const values = partitionValues(table, group, field);
         if (values) return perFile(values, column.type);
-        const isCostly = group.schema.columns[find(field)]?.physical !== undefined;
+        const isCostly = isInPart || group.schema.columns[find(field)]?.physical !== undefined;
         // A file may hold values that the table's own type does not, which is a reason to choose another.
         const isDirect = isChosen(column) && !field.children && field.initial === undefined;
         const wanted = isDirect ? { ...field, type: column.type, isChosen: true } : field;

@@ -1,4 +1,4 @@
-import { type Column, findColumn, isNested, kindOf } from '@cadastre/contract/columns';
+import { type Column, findColumn, isNested, kindOf, namesOf } from '@cadastre/contract/columns';
 import { sameName } from '@cadastre/core/text';
 import { derivedValue } from '@cadastre/cost/derive';
 import type { KeyColumn } from '@cadastre/cost/key';
@@ -44,7 +44,7 @@ export async function firstRows(
     `avg(coalesce(${plainBytesSql(column)}, 0))`,
     `count(DISTINCT hash(${identifier(column.name)}))`,
   ]);
-  const first = `FROM (${await rows.relation()}) LIMIT ${FIRST_ROWS}`;
+  const first = `FROM (${await rows.relation(namesOf(columns))}) LIMIT ${FIRST_ROWS}`;
   const [found = []] = await rows.engine.texts(`SELECT ${[...measures, 'count(*)']} FROM (${first})`);
   return new Map(
     columns.map(({ name }, i) => {

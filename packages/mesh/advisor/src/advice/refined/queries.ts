@@ -59,9 +59,10 @@ async function countRare({ rows, splitBy }: Case, store: NamedStore, rare: reado
     ...rare.flatMap(({ predicate, lookUp }) => (lookUp ? [] : sqlOf(predicate))),
   ];
   const isOwn = sqlOf(splitBy ? predicateOf([{ column: splitBy.name, values: [store.value] }]) : ANYTHING);
+  const names = [...rare.flatMap(({ predicate }) => columnsIn(predicate)), ...(splitBy ? [splitBy.name] : [])];
   const [counts = []] = await rows.engine.texts(
     `SELECT ${rare.map(({ predicate }) => `count(*) FILTER (${sqlOf(predicate)})`)} ` +
-      `FROM (${await rows.relation()}) WHERE ${isOwn} AND (${guards.join(' OR ')})`,
+      `FROM (${await rows.relation(names)}) WHERE ${isOwn} AND (${guards.join(' OR ')})`,
   );
   return counts.map(Number);
 }

@@ -1,0 +1,170 @@
+import { randomUUID } from 'node:crypto';
+import { cpSync, mkdtempSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Catalog } from '@cadastre/catalog/catalog';
+import { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
+import { withEngine } from '@cadastre/lake/query/engine';
+import { literal } from '@cadastre/lake/query/quote';
+import { confinedQuery } from '@cadastre/sql/confined/query';
+import { rowObjects } from '@cadastre/sql/session';
+import { tempFolder, writeFiles } from '@cadastre/testing';
+import { entity, field } from '@cadastre/testing/entities';
+import { writeIceberg } from '@cadastre/testing/iceberg';
+import { countBytes, putFolder, STORE_NAMES, useStores } from '@cadastre/testing/object-stores';
+import { productSource } from '@cadastre/testing/teams';
+import { Workspace } from '@cadastre/workspace/workspace';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { openCadastre } from './library/open.ts';
+
+const stores = useStores();
+
+const [ROWS, GROUP_ROWS] = [16_384, 4096];
+const NAMES = Array.from({ length: 40 }, (_, i) => `c${i}`);
+/** No column compresses much. `c0` rises, so that its bounds tell the row groups apart. */
+const VALUES = NAMES.map((name, i) => `(${i ? '' : 'range * 2 ** 40 +'} (hash(range, ${i}) >> 24))::BIGINT AS ${name}`);
+const SELECT = `SELECT ${VALUES} FROM range(${ROWS})`;
+const QUESTION = 'SELECT max(c7) AS a, sum(c31 % 1000)::BIGINT AS b FROM wide';
+
+const folder = mkdtempSync(join(tmpdir(), 'cadastre-ranges-'));
+const source = join(folder, 'wide.parquet');
+const ask = (sql) => withEngine((engine) => engine.texts(sql.replaceAll('wide', literal(source))));
+beforeAll(() =>
+  withEngine((engine) => engine.run(`COPY (${SELECT}) TO ${literal(source)} (ROW_GROUP_SIZE ${GROUP_ROWS})`)),
+);
+afterAll(() => rmSync(folder, { recursive: true }));
+
+const TABLES = {
+  hive: (root) => cpSync(source, join(root, 'k=1/a.parquet')),
+  async delta(root) {
+    cpSync(source, join(root, 'a.parquet'));
+    const schemaString = JSON.stringify({ fields: NAMES.map((name) => ({ name, type: 'long' })) });
+    const actions = [
+      { protocol: { minReaderVersion: 1 } },
+      { metaData: { schemaString, partitionColumns: [] } },
+      { add: { path: 'a.parquet', size: statSync(source).size, partitionValues: {} } },
+    ];
+    await writeFiles(root, {
+      [`_delta_log/${'0'.repeat(20)}.json`]: actions.map((one) => JSON.stringify(one)).join('\n'),
+    });
+  },
+  iceberg: (root, location) =>
+    writeIceberg(root, {
+      location,
+      fields: NAMES.map((name, i) => ({ id: i + 1, name, type: 'long' })),
+      files: [{ path: 'data/a.parquet', select: SELECT }],
+    }),
+};
+
+async function workspaceWith(files = {}) {
+  const root = await writeFiles(tempFolder(), { 'cadastre.yaml': '{}\n', ...files });
+  const cadastre = await openCadastre(root);
+  onTestFinished(() => cadastre.close());
+  return { root, cadastre };
+}
+
+async function scanned(store, format = 'hive', files = {}) {
+  const [table, prefix] = [tempFolder(), `${randomUUID()}/wide`];
+  await TABLES[format](table, `${store.url}/${prefix}`);
+  await putFolder(store, table, prefix);
+  const workspace = await workspaceWith(files);
+  await workspace.cadastre.scan(`${store.url}/${prefix}`);
+  return workspace;
+}
+
+/** Runs work on an empty cache. It has to fetch these columns' chunks, and at most half as much again. */
+async function fetching(store, columns, work, groups = 'true') {
+  vi.stubEnv('CADASTRE_CACHE_DIR', tempFolder());
+  const count = countBytes(store);
+  const result = await work();
+  const [[chunks]] = await ask(
+    `SELECT sum(total_compressed_size) FROM parquet_metadata(wide) WHERE path_in_schema IN (${columns.map(literal)}) AND ${groups}`,
+  );
+  expect(count.bytes / Number(chunks)).toBeGreaterThan(0.9);
+  expect(count.bytes / Number(chunks)).toBeLessThan(1.5);
+  return result;
+}
+
+const textsOf = (rows) => rows.map((row) => Object.values(row).map(String));
+
+test.each([...STORE_NAMES.map((name) => [name, 'hive']), ['S3', 'delta'], ['S3', 'iceberg']])(
+  'on %s, a query of a %s table fetches its two columns, and only once',
+  async (name, format) => {
+    const { cadastre } = await scanned(stores[name], format);
+    const rows = await fetching(stores[name], ['c7', 'c31'], () => cadastre.sql(QUESTION));
+    expect(textsOf(rows)).toEqual(await ask(QUESTION));
+    const again = countBytes(stores[name]);
+    expect([await cadastre.sql(QUESTION), again.requests]).toEqual([rows, 0]);
+  },
+);
+
+test('a star costs only the columns that are used of it', async () => {
+  const { cadastre } = await scanned(stores.S3);
+  for (const sql of [
+    'WITH w AS (SELECT * FROM wide) SELECT max(c7), min(c31) FROM w',
+    "SELECT max(COLUMNS('^c(7|31)$')) FROM wide",
+    'SELECT max(c7 + c31 + range) FROM wide, range(2)',
+  ])
+    expect(textsOf(await fetching(stores.S3, ['c7', 'c31'], () => cadastre.sql(sql)))).toEqual(await ask(sql));
+});
+
+test.each(['hive', 'delta'])('the row groups of a %s table that bounds rule out are not fetched', async (format) => {
+  const { cadastre } = await scanned(stores.S3, format);
+  const sql = `SELECT ${NAMES} FROM wide WHERE c0 BETWEEN ${5000n * 2n ** 40n} AND ${5002n * 2n ** 40n}`;
+  expect(textsOf(await fetching(stores.S3, NAMES, () => cadastre.sql(sql), 'row_group_id = 1'))).toEqual(
+    await ask(sql),
+  );
+});
+
+test("an agent's query fetches its columns", async () => {
+  const { root } = await scanned(stores.S3);
+  const policy = await PrivacyPolicy.now(new Catalog(new Workspace(root)), 'member');
+  const rows = await fetching(stores.S3, ['c7', 'c31'], () => confinedQuery(policy, QUESTION, rowObjects));
+  expect(textsOf(rows)).toEqual(await ask(QUESTION));
+});
+
+test('checks and rules fetch the columns that they test, and a rule that fails shows whole rows', async () => {
+  const fields = [field('k', 'BIGINT'), ...NAMES.map((name) => field(name, 'BIGINT'))];
+  const described = (sql) => ({
+    'entities/wide.yaml': entity('wide', fields, { unique_keys: [['c7']], rules: [{ name: 'odd', sql }] }),
+  });
+  const { root, cadastre } = await scanned(stores.S3, 'hive', described('FROM wide WHERE c31 % 7 > 6'));
+  const failures = ({ checks }) => checks.filter(({ status }) => status !== 'passed');
+  expect(failures(await fetching(stores.S3, ['c7', 'c31'], () => cadastre.check()))).toEqual([]);
+  await writeFiles(root, described('FROM wide WHERE c31 % 7 > 5'));
+  const [[count]] = await ask('SELECT count(*) FROM wide WHERE c31 % 7 > 5');
+  const [failure] = failures(await cadastre.check());
+  expect([failure.observed, failure.samples[0]]).toEqual([Number(count), expect.stringContaining('c3')]);
+});
+
+test('find fetches the columns of its question', async () => {
+  const { cadastre } = await scanned(stores.S3);
+  const found = await fetching(stores.S3, ['c7', 'c31'], () => cadastre.find(['c7>=5000000000', 'c31>=5000000000']));
+  const [[rows]] = await ask('SELECT count(*) FROM wide WHERE c7 >= 5000000000 AND c31 >= 5000000000');
+  expect(JSON.stringify(found)).toContain(`:${rows}`);
+});
+
+test("advise samples the workload's columns", async () => {
+  const { root, cadastre } = await scanned(stores.S3, 'hive', {
+    'log.sql': 'SELECT sum(c31) FROM wide WHERE c7 BETWEEN 1000000000 AND 9000000000;',
+  });
+  await fetching(stores.S3, ['c7', 'c31'], () => cadastre.advise('wide', { workload: join(root, 'log.sql') }));
+});
+
+test("a product fetches the columns that its SQL reads, and so does a query of a product's files", async () => {
+  const location = `${stores.S3.url}/${randomUUID()}`;
+  const product = (name, names, more) => ({
+    [`${name}/package.json`]: JSON.stringify({ name, version: '1.0.0' }),
+    [`${name}/product.ts`]: productSource(name, names.map((one) => `${one}: z.bigint()`).join(), more),
+  });
+  const { root, cadastre } = await workspaceWith({
+    'cadastre.yaml': `packages: [wide, narrow]\nlocations: [${location}]\n`,
+    ...product('wide', NAMES, `location: '${location}', rows: { file: ${JSON.stringify(source)} }`),
+    ...product('narrow', ['a', 'b'], `inputs: ['wide'], rows: { sql: '${QUESTION}' }`),
+  });
+  await cadastre.publish(join(root, 'wide'));
+  await fetching(stores.S3, ['c7', 'c31'], () => cadastre.publish(join(root, 'narrow')));
+  await cadastre.build();
+  const rows = await fetching(stores.S3, ['c7', 'c31'], () => cadastre.sql(QUESTION));
+  expect([textsOf(rows), await cadastre.sql('FROM narrow')]).toEqual([await ask(QUESTION), rows]);
+});

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { setImmediate } from 'node:timers/promises';
-import { type Json, jsonText } from '@cadastre/core/json';
+import { hasPlainNumbers, type Json, jsonText } from '@cadastre/core/json';
 import { JsonLimitError, JsonReader } from '@cadastre/core/json-reader';
 import { check, problemsError } from '@cadastre/core/problems';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
@@ -12,9 +12,35 @@ const VALUES_PER_MB = 100_000;
 const SHAPE = { depth: 200, keys: 100_000, digits: 1000 };
 const VALUES_AT_ONCE = 20_000;
 
-/** Reads a body's JSON in steps, between which other requests are answered. */
+/** `JSON.parse` cannot be paused, so it is given no more than this. */
+const CHARACTERS_AT_ONCE = 2 * 2 ** 20;
+
+/** How many values there are, or infinitely many if a part is past `SHAPE`. */
+function valuesIn(value: Json, depth: number): number {
+  if (typeof value !== 'object' || value === null) return 1;
+  const members = Object.values(value);
+  if (depth >= SHAPE.depth || (!Array.isArray(value) && members.length > SHAPE.keys)) return Infinity;
+  let count = 1;
+  for (const member of members) count += valuesIn(member, depth + 1);
+  return count;
+}
+
+/** `JSON.parse` is three times as fast as the exact reader, to which it leaves whatever is wrong or unusual. */
+function parsedAtOnce(text: string, mostValues: number): Json | undefined {
+  if (text.length > CHARACTERS_AT_ONCE || !hasPlainNumbers(text)) return undefined;
+  try {
+    const value: Json = JSON.parse(text);
+    return valuesIn(value, 0) <= mostValues ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Reads a body's JSON. A long one is read in steps, between which other requests are answered. */
 export async function parseBody({ routeOptions, state }: FastifyRequest, text: string): Promise<Json> {
   const values = Math.ceil(routeOptions.bodyLimit / 2 ** 20) * VALUES_PER_MB;
+  const whole = parsedAtOnce(text, values);
+  if (whole !== undefined) return whole;
   const reader = new JsonReader(text, { ...SHAPE, values });
   try {
     for (;;) {

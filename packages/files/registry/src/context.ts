@@ -71,6 +71,12 @@ export class Context {
     );
   }
 
+  /** For the end of a write that may have added many rows. */
+  readonly thenOptimize = <T>(result: T): T => {
+    this.parts.store.optimizeIfDue();
+    return result;
+  };
+
   /** `view` is the transaction that the query is part of. */
   async prepare(mql: string, options: QueryOptions, view?: View): Promise<PreparedQuery> {
     validated(schemas.queryOptions, options, 'options');

@@ -8,7 +8,7 @@ import { Semaphore } from '@cadastre/system/semaphore';
 import type { DuckDBConnection, DuckDBDataChunk, DuckDBInstance } from '@duckdb/node-api';
 import type { Cell, Database, Reader, ReadOptions, Row, Transaction } from './database.ts';
 import { appendRows } from './duckdb-append.ts';
-import { bytesOf, rowsOf } from './duckdb-chunks.ts';
+import { bytesOf, nextChunks, rowsOf } from './duckdb-chunks.ts';
 import { assertComplete, duckdb } from './duckdb-driver.ts';
 import { failureOf } from './duckdb-errors.ts';
 import { checkFiles, createFile } from './duckdb-file.ts';
@@ -68,7 +68,7 @@ class Statements implements Reader, Transaction {
     sql: string,
     parameters: readonly Cell[] | undefined,
     isStream: boolean,
-    read: (chunk: DuckDBDataChunk) => T,
+    read: (chunks: readonly DuckDBDataChunk[]) => T,
   ): AsyncGenerator<T> {
     const connection = this.held ?? (await this.database.connection());
     let isFinished = false;
@@ -76,14 +76,14 @@ class Statements implements Reader, Transaction {
       const result = await this.step(connection, () => execute(connection, sql, parameters ?? [], isStream));
       if (isStream) {
         for (;;) {
-          const chunk = await this.step(connection, () => result.fetchChunk());
-          if (!chunk?.rowCount) break;
-          yield read(chunk);
+          const { chunks, isLast } = await this.step(connection, () => nextChunks(result));
+          if (chunks.length) yield read(chunks);
+          if (isLast) break;
         }
         await assertComplete(result, () => this.throwCause(connection, sql, parameters ?? []));
       } else {
         const whole = result as Awaited<ReturnType<DuckDBConnection['run']>>;
-        for (let i = 0; i < whole.chunkCount; i++) yield read(whole.getChunk(i));
+        for (let i = 0; i < whole.chunkCount; i++) yield read([whole.getChunk(i)]);
       }
       isFinished = true;
     } finally {
@@ -100,7 +100,7 @@ class Statements implements Reader, Transaction {
     );
   }
 
-  /** One native call, which a signal interrupts. */
+  /** Native calls that follow one another, which a signal interrupts. */
   private async step<T>(connection: DuckDBConnection, action: () => Promise<T>): Promise<T> {
     const { signal, scan } = this.options;
     const end = scan ? await this.database.scans.take(ownerOf(signal), signal) : undefined;

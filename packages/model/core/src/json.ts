@@ -31,9 +31,12 @@ export function member(dictionary: Metadata, key: string): Json | undefined {
 /** A number that `JSON.parse` might change: one with many digits or an exponent, or a whole one with a point. */
 const MAY_CHANGE = /(?:^|[:,[])\s*-?(?:\d{16}|\d+\.0+(?!\d)|[\d.]+[eE])/;
 
+/** Whether `JSON.parse` reads the text as `parseJson` would. */
+export const hasPlainNumbers = (text: string): boolean => !MAY_CHANGE.test(text);
+
 /** Reads JSON so that `jsonText` writes the same numbers again. Throws a `SyntaxError`. */
 export function parseJson(text: string): Json {
-  if (!MAY_CHANGE.test(text)) return JSON.parse(text);
+  if (hasPlainNumbers(text)) return JSON.parse(text);
   try {
     return new JsonReader(text).read()?.value as Json;
   } catch (error) {

@@ -209,13 +209,15 @@ export function datasetsOf(context: Context): Datasets {
       }),
 
     addFiles: (did, files) =>
-      context.write(async (change, access) => {
-        const dataset = await ownedDataset(change, access, did, 'add');
-        const selected = await select(context, change, files);
-        const count = await addSelected(change, dataset, selected);
-        await change.audit('datasets.addFiles', did, { ...selected.details, count });
-        return count;
-      }, signalOf(files)),
+      context
+        .write(async (change, access) => {
+          const dataset = await ownedDataset(change, access, did, 'add');
+          const selected = await select(context, change, files);
+          const count = await addSelected(change, dataset, selected);
+          await change.audit('datasets.addFiles', did, { ...selected.details, count });
+          return count;
+        }, signalOf(files))
+        .then(context.thenOptimize),
 
     removeFiles: (did, files) =>
       context.write(async (change, access) => {

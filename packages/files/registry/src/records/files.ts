@@ -15,11 +15,10 @@ import { eachPart, select, signalOf, specTexts, unknownFile } from './selection.
 const manyChange = schemas.fileChange.omit({ name: true, parents: true, children: true });
 
 export function filesOf(context: Context): Files {
-  const { store } = context.parts;
-  const thenOptimize = <T>(result: T): T => {
-    store.optimizeIfDue();
-    return result;
-  };
+  const {
+    parts: { store },
+    thenOptimize,
+  } = context;
   const getMany = async (files: readonly FileSpec[], detail: FileDetail = {}): Promise<RegistryFile[]> => {
     const bounds = await context.publicBounds();
     return context.read((view) => lookUp(view, store.intake, files, detail, bounds), { knowsIntake: true });
@@ -32,21 +31,23 @@ export function filesOf(context: Context): Files {
     declare: (files, options = {}) => declare(context, files, options).then(thenOptimize),
 
     update: (target, input) =>
-      context.write(async (change, access) => {
-        const edit = defined(validated(schemas.fileChange, input, 'change'));
-        const spec = at(specTexts([target]), 0);
-        const found = (await findFiles(change, [spec])).get(spec);
-        if (!found) throw new RegistryError('not_found', unknownFile(spec));
-        access.inNamespace(found.namespace);
-        checkChange(edit, access);
-        const files = await readFiles(change, [found.no]);
-        const editing = { change, access, problems: [] as RecordProblem[], indexOf: () => 0 };
-        await editFiles(editing, files, edit);
-        await relink(editing, at(files, 0), edit);
-        refuseAny(editing.problems);
-        await change.audit('files.update', didOf(found), { fid: found.fid, fields: Object.keys(edit) });
-        return at(await lookUp(change, store.intake, [found.fid], { metadata: true, provenance: true }), 0);
-      }),
+      context
+        .write(async (change, access) => {
+          const edit = defined(validated(schemas.fileChange, input, 'change'));
+          const spec = at(specTexts([target]), 0);
+          const found = (await findFiles(change, [spec])).get(spec);
+          if (!found) throw new RegistryError('not_found', unknownFile(spec));
+          access.inNamespace(found.namespace);
+          checkChange(edit, access);
+          const files = await readFiles(change, [found.no]);
+          const editing = { change, access, problems: [] as RecordProblem[], indexOf: () => 0 };
+          await editFiles(editing, files, edit);
+          await relink(editing, at(files, 0), edit);
+          refuseAny(editing.problems);
+          await change.audit('files.update', didOf(found), { fid: found.fid, fields: Object.keys(edit) });
+          return at(await lookUp(change, store.intake, [found.fid], { metadata: true, provenance: true }), 0);
+        })
+        .then(thenOptimize),
 
     updateMany: (selection, input) =>
       context

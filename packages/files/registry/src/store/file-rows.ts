@@ -13,7 +13,8 @@ export type FileLine = [no: number, text: string];
 /** How many files one statement of a large change handles. */
 export const FILES_AT_ONCE = 10_000;
 
-const NEVER_NULL = new Set(['fid', 'namespace', 'name', 'size', 'created_timestamp', 'retired']);
+const ALREADY_JSON = new Set(['size', 'checksums', 'retired']);
+const NEVER_NULL = new Set(['fid', 'namespace', 'name', 'created_timestamp']);
 
 /** The parts of the JSON of the row `f`. The store writes it, many times as fast as this process would. */
 function recordParts({ json }: Dialect, withMetadata = false): string {
@@ -22,7 +23,7 @@ function recordParts({ json }: Dialect, withMetadata = false): string {
 }
 
 function fieldJson(field: (typeof FILE_FIELDS)[number], json: Dialect['json']): string {
-  if (field === 'checksums') return 'f.checksums';
+  if (ALREADY_JSON.has(field)) return `f.${field}::TEXT`;
   return NEVER_NULL.has(field) ? json(`f.${field}`) : `coalesce(${json(`f.${field}`)}, 'null')`;
 }
 

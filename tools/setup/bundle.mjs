@@ -47,6 +47,7 @@ await build({
     cli: 'apps/cli/src/main.ts',
     index: 'apps/cli/src/index.ts',
     'sql-process': 'packages/api/operations/src/agent/sql-process.ts',
+    'lake-worker': 'packages/io/lake/src/threads/worker.ts',
     'outline-worker': 'apps/cli/src/library/outline-worker.ts',
   },
   platform: 'node',

@@ -3,6 +3,7 @@ import { runRemovals } from '@cadastre/system/exit-hooks';
 import { isDiskFull, systemReason } from '@cadastre/system/files';
 import { reportWaitsTo } from '@cadastre/system/wait';
 import { CommanderError } from 'commander';
+import { keepLargeHeapTight } from './heap.ts';
 import { EXIT, isOutputUntouched, note, print } from './io.ts';
 import { createProgram } from './program.ts';
 import { watchStdout } from './stdout.ts';
@@ -49,5 +50,6 @@ process.on('uncaughtException', (error) => {
   process.exit();
 });
 reportWaitsTo(note);
+keepLargeHeapTight();
 
 await createProgram().parseAsync(args, { from: 'user' }).catch(fail);

@@ -1,3 +1,4 @@
+import { recordsIn } from '@cadastre/contract/survey';
 import { nullCounters } from '@cadastre/quality/anomalies/null-counts';
 import { judgePartitions } from '@cadastre/quality/anomalies/partitions';
 import { judgeByRuns, type Measurement } from '@cadastre/quality/anomalies/runs';
@@ -9,9 +10,12 @@ export type Judge = (loads: readonly (Load | undefined)[]) => string[];
 export const byPartitions: Judge = (loads) => {
   const survey = surveyOfLoads(loads);
   const table = { name: 't', survey, columns: survey.columns };
-  return judgePartitions(table, survey.files, nullCounters(survey), nightAfter(loads.length - 1)).flatMap(
-    ({ kind, anomalies }) => anomalies.map(({ period }) => `${kind} ${period}`),
-  );
+  return judgePartitions(
+    table,
+    [...recordsIn(survey.files)],
+    nullCounters(survey),
+    nightAfter(loads.length - 1),
+  ).flatMap(({ kind, anomalies }) => anomalies.map(({ period }) => `${kind} ${period}`));
 };
 
 /** The same loads, appended to a table with no key that was checked each night. */

@@ -4,7 +4,7 @@ import { InputError, messageOf } from '@cadastre/core/errors';
 import { serveMcp } from '@cadastre/mcp/server';
 import { agentCatalog } from '@cadastre/operations/agent/catalog';
 import { Context } from '@cadastre/operations/context';
-import { DISTRIBUTION } from '@cadastre/product/distribution';
+import { DISTRIBUTION } from '@cadastre/system/distribution';
 
 export interface McpOptions {
   /** The seconds that one call of a tool may take. By default 30. */

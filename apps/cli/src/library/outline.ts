@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '@cadastre/core/errors';
-import { DISTRIBUTION } from '@cadastre/product/distribution';
 import type { PackageOutline } from '@cadastre/product/mesh/outline';
+import { DISTRIBUTION } from '@cadastre/system/distribution';
 
 /** Runs product files in a thread of their own, whose modules go when it does. What they print is left out. */
 export async function outlineApart(folders: readonly string[]): Promise<PackageOutline[]> {

@@ -34,15 +34,17 @@ export function readText(path: string): string {
   }
 }
 
-/** The text of a file that Cadastre wrote, or `undefined` if there is none. */
-export function readIfPresent(path: string): string | undefined {
+/** The content of a file that Cadastre wrote, or `undefined` if there is none. */
+export function readBytesIfPresent(path: string): Buffer | undefined {
   try {
-    return readFileSync(path, 'utf8');
+    return readFileSync(path);
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return undefined;
     throw new StorageError(`${shortPath(path)} cannot be read: ${systemReason(error)}`);
   }
 }
+
+export const readIfPresent = (path: string): string | undefined => readBytesIfPresent(path)?.toString();
 
 /** A fingerprint that changes when a file does. It is empty if there is no file. */
 export function stampOf(path: string): string {

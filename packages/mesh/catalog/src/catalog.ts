@@ -1,6 +1,6 @@
 import type { ReadOptions } from '@cadastre/contract/read-options';
 import { majorOf } from '@cadastre/contract/semver';
-import type { Survey } from '@cadastre/contract/survey';
+import { recordsIn, type Survey } from '@cadastre/contract/survey';
 import { groupBy, memoized, once } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { fold } from '@cadastre/core/text';
@@ -102,7 +102,7 @@ export class Catalog implements CatalogState {
     if (origin.kind === 'package') {
       const catalogued = {
         folder: this.locationOf(entry),
-        paths: () => this.surveyOf(entry).files.map(({ path }) => path),
+        paths: () => Array.from(recordsIn(this.surveyOf(entry).files), ({ path }) => path),
       };
       const { folder, paths } = copy
         ? { folder: copy, paths: undefined }

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { namesOf } from '@cadastre/contract/columns';
-import type { Survey } from '@cadastre/contract/survey';
+import type { InlineSurvey } from '@cadastre/contract/survey';
 import { at } from '@cadastre/core/collections';
 import { StorageError } from '@cadastre/core/errors';
-import { fileIndexOf } from '@cadastre/cost/file-index';
+import { inlined } from '@cadastre/cost/file-index';
 import { FileReader } from '@cadastre/lake/files/read-files';
 import { withRoom } from '@cadastre/lake/query/bounded';
 import { cast, identifier, literal } from '@cadastre/lake/query/quote';
@@ -19,7 +19,7 @@ import type { Part } from './versions/parts.ts';
 
 /** Files that are written and measured, in a folder that nobody reads. */
 export interface Draft {
-  readonly survey: Survey;
+  readonly survey: InlineSurvey;
   readonly parts: readonly Part[];
 }
 
@@ -49,11 +49,11 @@ export async function writeDraft({ engine, plan, progress }: Staging, staged: St
   const storage = new DiskStorage(folder);
   const personal = namesOf(plan.contract.fields.filter(({ is_pii }) => is_pii));
   const written: TableLocation = { storage, format: 'product', declared: plan.columns, personal };
-  const survey = await surveyTable(written, await listTable(written), new FileReader(engine));
+  const survey = await inlined(await surveyTable(written, await listTable(written), new FileReader(engine)));
   const [failed] = survey.rejected;
   if (failed) throw new StorageError(`${join(folder, failed.path)} was written, and cannot be read: ${failed.reason}.`);
   const parts: Part[] = [];
-  for (const file of await fileIndexOf(survey).all()) {
+  for (const file of survey.files) {
     const record = { ...file, stamp: undefined, sha256: await sha256Of(storage, file) };
     parts.push({ record, schema: at(survey.schemas, file.schema), storage, file });
   }

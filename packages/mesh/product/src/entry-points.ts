@@ -5,7 +5,7 @@ import type { Deprecation, Field } from '@cadastre/contract/contract';
 import { deprecationOf, deprecationText } from '@cadastre/contract/deprecation';
 import type { Manifest } from '@cadastre/contract/manifest';
 import { CONTRACT_FILE, MANIFEST_FILE } from '@cadastre/contract/package-layout';
-import { DISTRIBUTION } from './distribution.ts';
+import { DISTRIBUTION } from '@cadastre/system/distribution';
 
 /** No asset's name begins with `_`. */
 const READER_FOLDER = '_reader';

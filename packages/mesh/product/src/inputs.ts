@@ -15,6 +15,7 @@ import type { InputVersion, Manifest } from '@cadastre/contract/manifest';
 import { filesFolder } from '@cadastre/contract/package-layout';
 import { CadastreError, InputError } from '@cadastre/core/errors';
 import { fold } from '@cadastre/core/text';
+import { fileIndexOf } from '@cadastre/cost/file-index';
 import type { Engine } from '@cadastre/lake/query/engine';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
 import { digestOf } from '@cadastre/lake/tables/digest';
@@ -174,7 +175,7 @@ async function catalogued(
       catalogued: stored === fingerprint ? undefined : stored,
     },
     columns: (table?.survey ?? entry).columns,
-    digest: `${fingerprint} ${table?.survey.readWith} ${table && digestOf(table.survey.files)}`,
+    digest: `${fingerprint} ${table?.survey.readWith} ${table && digestOf(await fileIndexOf(table.survey).all())}`,
     open: async () => table as Surveyed,
   };
 }

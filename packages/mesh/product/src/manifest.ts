@@ -1,7 +1,7 @@
 import { FORMAT_VERSIONS } from '@cadastre/contract/format-version';
 import type { Manifest } from '@cadastre/contract/manifest';
 import { DATA_FOLDER } from '@cadastre/contract/package-layout';
-import type { Survey } from '@cadastre/contract/survey';
+import type { InlineSurvey } from '@cadastre/contract/survey';
 import { groupBy } from '@cadastre/core/collections';
 import { joinPath, splitPath } from '@cadastre/system/paths';
 import { hashOf } from './hash.ts';
@@ -30,7 +30,7 @@ export function describe({ product, contract, dimensions, rowColumns }: Plan, is
 }
 
 /** Files count by their folders and bytes, since their names depend on the product's past. */
-function fingerprintOf(described: Described, survey: Survey): string {
+function fingerprintOf(described: Described, survey: InlineSurvey): string {
   const files = [...groupBy(survey.files, ({ path }) => splitPath(path).folder)].flatMap(([folder, own]) =>
     own
       .sort((a, b) => (String(a.sha256) < String(b.sha256) ? -1 : 1))
@@ -42,7 +42,7 @@ function fingerprintOf(described: Described, survey: Survey): string {
 /** A version as its history keeps it, which says nothing of a package or a place. */
 export function versionManifest(
   described: Described,
-  survey: Survey,
+  survey: InlineSurvey,
   past: Pick<Manifest, 'mode' | 'columnLineage' | 'droppedRows' | 'batches'>,
 ): Manifest {
   const fingerprint = fingerprintOf(described, survey);

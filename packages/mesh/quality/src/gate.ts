@@ -1,7 +1,7 @@
 import type { Entity, Target } from '@cadastre/catalog/contracts/contracts';
 import { localRouter } from '@cadastre/catalog/router';
 import type { Contract, Field } from '@cadastre/contract/contract';
-import { type FileRecord, liveRows } from '@cadastre/contract/survey';
+import { type FileRecord, type InlineSurvey, liveRows } from '@cadastre/contract/survey';
 import { groupBy, sum } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { sameName } from '@cadastre/core/text';
@@ -21,7 +21,7 @@ import type { RuleTable } from './checks/rule-tables.ts';
 /** A version of a product that is not yet published. */
 export interface Candidate {
   readonly contract: Contract;
-  readonly table: Surveyed;
+  readonly table: Surveyed & { readonly survey: InlineSurvey };
   /** Set if all its other files have passed under this same contract. */
   readonly added?: readonly FileRecord[];
 }

@@ -4,7 +4,7 @@ import { coverageOf } from '@cadastre/contract/coverage';
 import type { Change } from '@cadastre/contract/diff/change';
 import { newErasures } from '@cadastre/contract/diff/contracts';
 import type { Manifest } from '@cadastre/contract/manifest';
-import type { FileRecord, Survey } from '@cadastre/contract/survey';
+import type { FileRecord, InlineSurvey } from '@cadastre/contract/survey';
 import { comparerOf, type Value, valueText } from '@cadastre/contract/values';
 import { distinct, groupBy, sum } from '@cadastre/core/collections';
 import { CadastreError } from '@cadastre/core/errors';
@@ -26,10 +26,14 @@ const idOf = (values: Combination): string => JSON.stringify(values);
 const isBucket = ({ derived }: KeyColumn): boolean => typeof derived?.transform === 'number';
 
 /** The columns whose values a manifest records: its dimensions and its key, derived columns included. */
-const axesOf = (survey: Survey): KeyColumn[] =>
+const axesOf = (survey: InlineSurvey): KeyColumn[] =>
   distinct([...coverageOf(survey).dimensions, ...keyOf(survey)], ({ name }) => fold(name));
 
-function combinationsIn(survey: Survey, axes: readonly Column[], { partition, coverage }: FileRecord): Combination[] {
+function combinationsIn(
+  survey: InlineSurvey,
+  axes: readonly Column[],
+  { partition, coverage }: FileRecord,
+): Combination[] {
   const valueOn = ({ name }: Column, values: Combination): Value => {
     const position = survey.partitionKey.indexOf(name);
     return (position < 0 ? values[indexOfColumn(coverage?.dimensions ?? [], name)] : partition[position]) ?? null;
@@ -37,7 +41,7 @@ function combinationsIn(survey: Survey, axes: readonly Column[], { partition, co
   return (coverage?.combinations ?? [[]]).map((values) => axes.map((axis) => valueOn(axis, values)));
 }
 
-const recorded = (survey: Survey, axes: readonly Column[]): Combination[] =>
+const recorded = (survey: InlineSurvey, axes: readonly Column[]): Combination[] =>
   distinct(survey.files.flatMap((file) => combinationsIn(survey, axes, file)));
 
 /** The combinations that a version's rows have, read from its files. `undefined` if those cannot be had. */
@@ -77,7 +81,7 @@ function expiry(
   return (one) => expired.has(one[index]);
 }
 
-function daysOf({ files, schemas, partitionKey }: Survey, name: string): string[] {
+function daysOf({ files, schemas, partitionKey }: InlineSurvey, name: string): string[] {
   const bounds = files.flatMap(({ schema, stats, partition }) =>
     partitionKey.includes(name)
       ? [partition[partitionKey.indexOf(name)]]

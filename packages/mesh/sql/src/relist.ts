@@ -5,11 +5,12 @@ import type { Entry } from '@cadastre/catalog/entry';
 import { indexOfColumn } from '@cadastre/contract/columns';
 import { canReuse, type Survey } from '@cadastre/contract/survey';
 import type { Value } from '@cadastre/contract/values';
-import { at, memoized } from '@cadastre/core/collections';
+import { at, lastMemoized, memoized } from '@cadastre/core/collections';
 import { StorageError } from '@cadastre/core/errors';
 import { fileIndexOf, mapFiles } from '@cadastre/cost/file-index';
 import type { Predicate } from '@cadastre/cost/predicate';
 import { keyOf, keyTest } from '@cadastre/cost/prune';
+import { PackedRecord } from '@cadastre/lake/file-index/packed-record';
 import { FileReader } from '@cadastre/lake/files/read-files';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { keyValue } from '@cadastre/lake/survey/key-values';
@@ -26,15 +27,16 @@ function pathTests({ options }: TableLocation, survey: Survey, predicate: Predic
   const key = keyOf(survey);
   const test = keyTest(key, predicate);
   const template = templateOfKey(options, survey.partitionKey);
+  const placeOf = memoized((name: string) => indexOfColumn(key, name));
   const couldMatch = (segments: readonly Segment[]): boolean => {
     const values = new Array<Value | undefined>(key.length);
     for (const { name, value } of withNulls(segments, options)) {
-      const index = indexOfColumn(key, name);
+      const index = placeOf(name);
       if (index >= 0) values[index] = keyValue(at(key, index).type, value);
     }
     return test(values);
   };
-  const enter = memoized((folder: string) => couldMatch(template?.follow(folder)?.segments ?? segmentsOf(folder)));
+  const enter = lastMemoized((folder: string) => couldMatch(template?.follow(folder)?.segments ?? segmentsOf(folder)));
   const isNeeded = ({ path }: StoredFile): boolean => {
     const { folder, name } = splitPath(path);
     const match = template?.match(folder, name);
@@ -70,8 +72,8 @@ async function confirm(
   // Published files have no stamps, so their footers have to show that they are the same.
   const { surveyTable } = await import('@cadastre/lake/survey/survey');
   const now = await surveyTable(table, [...listed.values()], new FileReader(engine), survey);
-  if (Object.values(await fileChanges(survey, now, expected)).some((paths) => paths.length > 0)) return undefined;
-  return mapFiles(survey, (file) => ({ ...file, stamp: listed.get(file.path)?.stamp }));
+  if (Object.values(fileChanges(survey, now, expected)).some((paths) => paths.length > 0)) return undefined;
+  return mapFiles(survey, (file) => PackedRecord.with(file, { stamp: listed.get(file.path)?.stamp }), true);
 }
 
 /**

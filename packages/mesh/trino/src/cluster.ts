@@ -5,7 +5,7 @@ import { type Unions, unionNamed } from '@cadastre/catalog/unions';
 import { type Column, findColumn } from '@cadastre/contract/columns';
 import { groupBy, memoized } from '@cadastre/core/collections';
 import { InputError, messageOf, PartialTableError, StorageError } from '@cadastre/core/errors';
-import { fileIndexOf } from '@cadastre/cost/file-index';
+import { inlined } from '@cadastre/cost/file-index';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { identifier } from '@cadastre/lake/query/quote';
 import { unionColumns } from '@cadastre/lake/query/union';
@@ -124,7 +124,7 @@ export class Cluster {
     const mayHoldRows = (folder: string): boolean =>
       survey.partitionKey.length > 0 && isPartitionFolder(splitPath(folder).name);
     const all = isLoose ? [] : (await storage.list(mayHoldRows)).files.map(({ path }) => path);
-    const loaded = { ...survey, files: await fileIndexOf(survey).all() };
+    const loaded = await inlined(survey);
     const isShared = (await this.catalog.tableOf(entry)).paths !== undefined;
     const placement = isLoose ? 'loose' : isShared ? 'shared' : 'own';
     const plan = hiveTable(loaded, this.client.settings.locate(storage.location), all, placement);

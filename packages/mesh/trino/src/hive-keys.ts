@@ -1,5 +1,5 @@
 import { type Column, findColumn } from '@cadastre/contract/columns';
-import type { Survey } from '@cadastre/contract/survey';
+import type { InlineSurvey } from '@cadastre/contract/survey';
 import type { Value } from '@cadastre/contract/values';
 import { at } from '@cadastre/core/collections';
 import { identifier, literal } from '@cadastre/lake/query/quote';
@@ -41,7 +41,7 @@ function corrected(name: string, wrong: readonly (readonly [string, Value])[]): 
   return nulls.length ? `CASE WHEN ${name} IN (${nulls.join(', ')}) THEN NULL ELSE ${text} END` : text;
 }
 
-function keyColumn(survey: Survey, position: number, strays: readonly string[]): HiveColumn {
+function keyColumn(survey: InlineSurvey, position: number, strays: readonly string[]): HiveColumn {
   const key = at(survey.partitionKey, position);
   const column = findColumn(survey.columns, key);
   const folders = new Map(
@@ -76,7 +76,7 @@ function keyColumn(survey: Survey, position: number, strays: readonly string[]):
 }
 
 /** An asset's key as Hive's partition columns. `strays` are the files that Hive would read and the asset leaves out. */
-export function keyColumns(survey: Survey, strays: readonly string[]): HiveColumn[] {
+export function keyColumns(survey: InlineSurvey, strays: readonly string[]): HiveColumn[] {
   const seen = new Map<string, string>();
   for (const { path } of survey.files) {
     const folders = path.split('/').slice(0, -1);

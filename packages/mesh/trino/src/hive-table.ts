@@ -1,4 +1,4 @@
-import type { Survey } from '@cadastre/contract/survey';
+import type { InlineSurvey } from '@cadastre/contract/survey';
 import { distinct } from '@cadastre/core/collections';
 import { grouped } from '@cadastre/core/text';
 import { identifier, literal } from '@cadastre/lake/query/quote';
@@ -23,7 +23,7 @@ export interface HiveTable {
 }
 
 /** The files that Hive would read with the asset's own, out of all that lie below its root. */
-function straysAmong(all: readonly string[], { files, partitionKey }: Survey): string[] {
+function straysAmong(all: readonly string[], { files, partitionKey }: InlineSurvey): string[] {
   const own = new Set(files.map(({ path }) => path));
   return all.filter((path) => {
     const steps = path.split('/');
@@ -35,7 +35,12 @@ function straysAmong(all: readonly string[], { files, partitionKey }: Survey): s
 /** `loose` is a file or a series among others. A `shared` folder gains the files of later versions at any time. */
 export type Placement = 'own' | 'loose' | 'shared';
 
-function fileCondition({ files }: Survey, strays: readonly string[], placement: Placement, location: string): string {
+function fileCondition(
+  { files }: InlineSurvey,
+  strays: readonly string[],
+  placement: Placement,
+  location: string,
+): string {
   // A product's names are hashes, and short enough for a statement to hold many.
   if (placement === 'shared' && files.length > MOST_PATHS)
     return `element_at(split("$path", '/'), -1) IN (${files.map(({ path }) => literal(splitPath(path).name)).sort()})`;
@@ -57,7 +62,7 @@ function fileCondition({ files }: Survey, strays: readonly string[], placement: 
  * `Inexpressible` where Hive would give other rows than DuckDB does.
  */
 export function hiveTable(
-  survey: Survey,
+  survey: InlineSurvey,
   location: string,
   all: readonly string[],
   placement: Placement = 'own',
@@ -97,7 +102,7 @@ export function hiveTable(
   };
 }
 
-export function refuseFormat(asset: Pick<Survey, 'format'>): void {
+export function refuseFormat(asset: Pick<InlineSurvey, 'format'>): void {
   const { table, file } = formatsOf(asset);
   const refusal = table.hiveRefusal ?? file.hiveRefusal;
   if (refusal) throw new Inexpressible(refusal);

@@ -10,6 +10,8 @@ export const FORMAT_VERSIONS = {
   history: 1,
   /** One of version 1 has no `readWith`, so it is shown and priced, and made again before any row is read. */
   survey: 2,
+  /** A part of a survey's file index. */
+  segment: 1,
   /** `.cadastre/catalog.json`. */
   catalog: 1,
   /** The catalog's row in PostgreSQL. */

@@ -4,7 +4,7 @@ import { type Contract, contractSchema } from './contract.ts';
 import { parseStored } from './format-version.ts';
 import { staysInside } from './package-layout.ts';
 import { type QuestionSpec, questionSchema } from './question.ts';
-import type { Coverage, Survey } from './survey.ts';
+import type { Coverage, InlineSurvey } from './survey.ts';
 
 const JS_TYPES = ['string', 'number', 'bigint', 'boolean', 'Date', 'list', 'unknown'] as const;
 export type JsType = (typeof JS_TYPES)[number];
@@ -66,7 +66,7 @@ export interface Manifest {
   readonly droppedRows?: number;
   /** A hash of each of the last sets of rows that were appended, so that none is appended twice. */
   readonly batches?: readonly string[];
-  readonly survey: Survey;
+  readonly survey: InlineSurvey;
 }
 
 const size = z.int().min(0);

@@ -85,6 +85,38 @@ export interface FileRecord extends FileContent, FilePlacement {
   readonly sha256?: string;
   /** Index into the survey's `schemas`. */
   readonly schema: number;
+  /** Set where `stats` is decoded on demand. */
+  statsAt?(index: number): ColumnStats | null | undefined;
+}
+
+/** One item of a file's `stats`, for which the other columns need not be decoded. */
+export function statsAt(file: FileRecord, index: number): ColumnStats | null | undefined {
+  return file.statsAt ? file.statsAt(index) : file.stats[index];
+}
+
+/** Some neighbouring files of a table, whose records are loaded together. */
+export interface FileSegment {
+  readonly count: number;
+  /** Names its content, if it is stored. */
+  readonly id?: string;
+  /** If it is stored, the survey's numbers of the schemas that its files have. */
+  readonly schemas?: readonly number[];
+  /** For each key column, ranges that hold all its values here. Null has a range of its own, with a count of one. */
+  readonly ranges?: readonly (readonly ColumnStats[])[];
+  /** Each call gives new objects. */
+  records(): readonly FileRecord[];
+}
+
+/** A table's files in path order: every record, or segments of them. */
+export type FileList = readonly FileRecord[] | { readonly segments: readonly FileSegment[] };
+
+export function segmentsIn(files: FileList): readonly FileSegment[] {
+  return 'segments' in files ? files.segments : [{ count: files.length, records: () => files }];
+}
+
+/** Every record, with one segment loaded at a time. */
+export function* recordsIn(files: FileList): Generator<FileRecord, undefined> {
+  for (const segment of segmentsIn(files)) yield* segment.records();
 }
 
 /** The rows that a file adds to its table. */
@@ -158,8 +190,8 @@ export interface Survey extends TableMetadata {
   readonly rows: number;
   readonly bytes: number;
   readonly schemas: readonly FileSchema[];
-  /** As they are stored. Read them through `fileIndexOf` in `cost`. */
-  readonly files: readonly FileRecord[];
+  /** Read them through `fileIndexOf` in `cost`. */
+  readonly files: FileList;
   readonly rejected: readonly RejectedFile[];
   readonly findings: readonly Finding[];
   /** The columns that cannot be read exactly. Whatever needs their values fails with the message. */
@@ -168,6 +200,11 @@ export interface Survey extends TableMetadata {
   readonly chosen?: readonly string[];
   /** The readers and options that it was made with. Under others, its files have to be read again. */
   readonly readWith?: string;
+}
+
+/** A survey that holds every record itself, as a manifest's does. */
+export interface InlineSurvey extends Survey {
+  readonly files: readonly FileRecord[];
 }
 
 /** The data files that could not be read, whose rows the table lacks. */

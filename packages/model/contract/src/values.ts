@@ -21,6 +21,7 @@ const FLOAT_WORDS = new Map([
 ]);
 
 function parseScaled(text: string, scale: number): bigint | undefined {
+  if (scale === 0 && /^\d+$/.test(text)) return BigInt(text);
   const match = /^([+-]?\d+)(?:\.(\d*))?$/.exec(text);
   const fraction = match?.[2]?.replace(/0+$/, '') ?? '';
   return match && fraction.length <= scale ? BigInt(match[1] + fraction.padEnd(scale, '0')) : undefined;

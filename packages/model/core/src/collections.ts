@@ -37,6 +37,15 @@ export function memoized<A, R>(compute: (argument: A) => R): (argument: A) => R 
   };
 }
 
+/** Remembers only the last result, for arguments that come in runs. */
+export function lastMemoized<A, R>(compute: (argument: A) => R): (argument: A) => R {
+  let last: { argument: A; result: R } | undefined;
+  return (argument) => {
+    if (!last || last.argument !== argument) last = { argument, result: compute(argument) };
+    return last.result;
+  };
+}
+
 /** An item that the caller knows to be there. */
 export function at<T>(items: ArrayLike<T>, index: number): T {
   if (index < 0 || index >= items.length) throw new RangeError(`No item ${index} among ${items.length}`);

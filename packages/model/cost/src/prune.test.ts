@@ -6,7 +6,9 @@ import { typedFilter } from './filter.ts';
 import { storedKeyColumn } from './key.ts';
 import { complementOf, predicateOf } from './predicate.ts';
 import { prepare } from './prepared.ts';
-import { prune } from './prune.ts';
+import { pruner } from './prune.ts';
+
+const prune = (table, predicate, level) => pruner(table, predicate, level)(table.files);
 
 const TIMES = [
   '1969-12-31 23:59:59',

@@ -3,12 +3,14 @@ import {
   type ColumnStats,
   type FilePlacement,
   type FileRecord,
+  type FileSegment,
   liveRows,
   type Survey,
+  statsAt,
   textColumnsOf,
 } from '@cadastre/contract/survey';
 import { parserOf, type Value } from '@cadastre/contract/values';
-import { memoized } from '@cadastre/core/collections';
+import { at, memoized } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { type KeyColumn, sourceOf, storedKeyColumn } from './key.ts';
 import type { Predicate } from './predicate.ts';
@@ -18,7 +20,7 @@ import { prepare, type TestedColumn, type ValueSpan } from './prepared.ts';
 type Test<T> = (item: T) => boolean;
 
 /** As much of a survey as pruning needs. */
-export type Prunable = Pick<Survey, 'partitionKey' | 'columns' | 'schemas' | 'files' | 'partialKey' | 'chosen'>;
+export type Prunable = Pick<Survey, 'partitionKey' | 'columns' | 'schemas' | 'partialKey' | 'chosen'>;
 
 /** `key` prunes by partition values alone; `statistics` also by each file's bounds and null counts. */
 export type PruneLevel = 'key' | 'statistics';
@@ -106,7 +108,10 @@ function fileSpans(
     // Where files merge into the widest decimal, a number's text can have more digits than the double that bounds it.
     const isReparsed = textColumnsOf(schema) && stored.type === 'DOUBLE' && decimalOf(column.type)?.width === 38;
     if (isReparsed || !keepsOrder(stored.type, column.type)) return () => undefined;
-    return ({ stats, rows }) => (stats[index] ? spanOf(stats[index], rows) : undefined);
+    return (file) => {
+      const stats = statsAt(file, index);
+      return stats ? spanOf(stats, file.rows) : undefined;
+    };
   });
   return (file) => bySchema[file.schema]?.(file);
 }
@@ -133,35 +138,44 @@ export function partialTest(
   return ({ partial }) => !partial || test(usable.map(({ place }) => partial[place]));
 }
 
-interface Run {
-  readonly value: Value | undefined;
-  readonly files: FileRecord[];
+/** Tests the ranges that a segment has for each key column. */
+export function keyRangesTest(
+  key: readonly KeyColumn[],
+  predicate: Predicate,
+): Test<NonNullable<FileSegment['ranges']>> {
+  const { columns, admits } = prepare(predicate, key);
+  const places = columns.map((tested) => ({
+    place: indexOfColumn(key, tested.column.name),
+    spanOf: boundsSpans(tested, false),
+  }));
+  return (ranges) => {
+    const spans: ValueSpan[] = [];
+    // A column that has no span yet rules nothing out, so most segments are settled by their first.
+    const admitsFrom = (i: number): boolean => {
+      const next = places[i];
+      if (!next) return true;
+      return at(ranges, next.place).some((range) => {
+        spans.length = i;
+        spans.push(next.spanOf(range, 1));
+        return admits(spans) && admitsFrom(i + 1);
+      });
+    };
+    return admitsFrom(0);
+  };
 }
 
-const runs = new WeakMap<Prunable, Run[]>();
-
-/** Neighbouring files that share the first value of their key, which one test can rule out together. */
-function runsOf(survey: Prunable): Run[] {
-  const found = runs.get(survey) ?? [];
-  for (const file of runs.has(survey) ? [] : survey.files) {
-    const [value] = file.partition;
-    const last = found.at(-1);
-    if (last && last.value === value) last.files.push(file);
-    else found.push({ value, files: [file] });
-  }
-  runs.set(survey, found);
-  return found;
-}
-
-/** The files in memory that a predicate has to read. `find`, `sql` and `measure` all plan with this, so an estimate is the plan. */
-export function prune(survey: Prunable, predicate: Predicate, level: PruneLevel): FileRecord[] {
+/** Picks the files that a predicate has to read. `find`, `sql` and `measure` all plan with this, so an estimate is the plan. */
+export function pruner(
+  survey: Prunable,
+  predicate: Predicate,
+  level: PruneLevel,
+): <F extends FileRecord>(files: readonly F[]) => F[] {
   const key = keyOf(survey);
   const [byKey, byPartial] = [keyTest(key, predicate), partialTest(survey, predicate)];
-  const files = runsOf(survey).flatMap((run) =>
-    byKey([run.value]) ? run.files.filter((file) => byKey(file.partition) && byPartial(file)) : [],
-  );
-  if (level === 'key') return files;
+  const isPlaced: Test<FileRecord> = (file) => byKey(file.partition) && byPartial(file);
+  if (level === 'key') return (files) => files.filter(isPlaced);
   const { columns, admits } = prepare(predicate, survey.columns);
   const spans = columns.map((tested) => fileSpans(tested, survey, key, predicate));
-  return files.filter((file) => liveRows(file) > 0 && admits(spans.map((spanOf) => spanOf(file))));
+  return (files) =>
+    files.filter((file) => isPlaced(file) && liveRows(file) > 0 && admits(spans.map((spanOf) => spanOf(file))));
 }

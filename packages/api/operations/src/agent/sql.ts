@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '@cadastre/core/errors';
-import { DISTRIBUTION } from '@cadastre/product/distribution';
+import { DISTRIBUTION } from '@cadastre/system/distribution';
 import { scratchFolder } from '@cadastre/system/scratch';
 import type { SqlAnswer, SqlJob } from './sql-job.ts';
 import type { SqlOutcome } from './sql-process.ts';

@@ -2,10 +2,9 @@ import { createHash } from 'node:crypto';
 import type { Entry } from '@cadastre/catalog/entry';
 import type { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
 import { kindOf } from '@cadastre/contract/columns';
-import { type FileRecord, liveRows } from '@cadastre/contract/survey';
+import { type FileRecord, liveRows, segmentsIn, statsAt } from '@cadastre/contract/survey';
 import { parserOf, type Value } from '@cadastre/contract/values';
 import type { Json, Metadata } from '@cadastre/core/json';
-import { fileIndexOf } from '@cadastre/cost/file-index';
 import { fullPath } from '@cadastre/lake/files/locate';
 import { isSeries } from '@cadastre/lake/tables/series';
 import { parseNumber } from '@cadastre/mql/constants';
@@ -61,8 +60,15 @@ export function datasetMetadata(policy: PrivacyPolicy, entry: Entry): Metadata {
   };
 }
 
-/** An asset's files in batches, each named by its path as the workspace knows it, with what members may see of them. */
-export async function* meshFiles(policy: PrivacyPolicy, entry: Entry): AsyncGenerator<MeshFile[]> {
+export interface MeshSegment {
+  /** The same mark stands for the same files, described alike. */
+  readonly mark?: string;
+  files(): MeshFile[];
+  fids(): string[];
+}
+
+/** An asset's files, each named by its path as the workspace knows it, with what members may see of them. */
+export function meshSegments(policy: PrivacyPolicy, entry: Entry): MeshSegment[] {
   const [{ catalog }, privacy] = [policy.contracts, policy.asset(entry)];
   const survey = catalog.surveyOf(entry);
   const { schemas, columns, partitionKey } = survey;
@@ -72,11 +78,14 @@ export async function* meshFiles(policy: PrivacyPolicy, entry: Entry): AsyncGene
   const hidden = schemas.map((schema) => schema.columns.map(({ name }) => privacy.withholds(name)));
   const [folder, location] = [folderOf(policy, entry), catalog.workspace.relative(catalog.locationOf(entry))];
   const isOneFile = entry.origin.kind === 'lake' && entry.origin.loose && !isSeries(location);
-  const describe = (file: FileRecord): MeshFile => {
+  const namesOf = (file: FileRecord): [shown: string, other: string] => {
     const plain = isOneFile ? location : fullPath(folder, file.path);
     // With the stamp, the hash cannot be matched against a list of likely values.
     const masked = joinPath(folder, shortHash(JSON.stringify([file.path, file.stamp, file.sha256])));
-    const [name, other] = privacy.text(file.path) === file.path ? [plain, masked] : [masked, plain];
+    return privacy.text(file.path) === file.path ? [plain, masked] : [masked, plain];
+  };
+  const describe = (file: FileRecord): MeshFile => {
+    const [name, other] = namesOf(file);
     const metadata: Record<string, Json> = { 'file.asset': entry.name, 'file.rows': liveRows(file) };
     const put = (key: string, value: Json): void => {
       if (isStorable(key) && (typeof value !== 'string' || isStorable(value))) metadata[key] = value;
@@ -92,12 +101,20 @@ export async function* meshFiles(policy: PrivacyPolicy, entry: Entry): AsyncGene
       put(`partition.${term}`, jsonOf(file.partition[key.i] ?? null, key.type));
     }
     for (const [i, column] of (schemas[file.schema]?.columns ?? []).entries()) {
-      const [min = null, max = null] = hidden[file.schema]?.[i] ? [] : (file.stats[i] ?? []);
+      const [min = null, max = null] = hidden[file.schema]?.[i] ? [] : (statsAt(file, i) ?? []);
       if (min !== null) put(`min.${column.name}`, jsonOf(min, column.type));
       if (max !== null) put(`max.${column.name}`, jsonOf(max, column.type));
     }
     const checksums: MeshFile['checksums'] = file.sha256 ? { sha256: file.sha256 } : {};
     return { fid: fidOf(name), otherFid: fidOf(other), namespace: MESH, name, size: file.bytes, checksums, metadata };
   };
-  for await (const files of fileIndexOf(survey).batches()) yield files.map(describe);
+  const { marks, hidesPaths } = privacy;
+  const masking = [marks.personal, marks.problems.length, hidesPaths, [...privacy.placeholders()]];
+  const setting = JSON.stringify([entry.name, location, keys, masking]);
+  const shapes = schemas.map((schema, i) => shortHash(JSON.stringify([schema.columns, hidden[i]])));
+  return segmentsIn(survey.files).map(({ id, schemas: own = [], records }) => ({
+    mark: id && shortHash([setting, id, ...own.map((i) => shapes[i])].join()),
+    files: () => records().map(describe),
+    fids: () => records().map((file) => fidOf(namesOf(file)[0])),
+  }));
 }

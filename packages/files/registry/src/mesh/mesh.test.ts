@@ -3,11 +3,13 @@ import { join } from 'node:path';
 import { forget } from '@cadastre/catalog/scan/forget';
 import { scan } from '@cadastre/catalog/scan/scan';
 import { refresh } from '@cadastre/catalog/scan/update';
+import { PackedRecord } from '@cadastre/lake/file-index/packed-record';
 import { folderWith, parquet, writeFiles } from '@cadastre/testing';
+import { copiesAt } from '@cadastre/testing/lake';
 import { listed } from '@cadastre/testing/mql-cases';
 import { newRegistry } from '@cadastre/testing/stores';
 import { Workspace } from '@cadastre/workspace/workspace';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 
 const rows = (from, to) => parquet(`SELECT i AS id, 'u' || i AS email FROM range(${from}, ${to}) t(i)`);
 
@@ -62,4 +64,31 @@ test('each asset is a read-only dataset that follows the catalog', async () => {
   await forget(workspace, 'orders');
   expect(await found('datasets matching mesh:*')).toEqual([]);
   expect((await found('files')).map(({ name }) => name)).toEqual(['report']);
+});
+
+test('a large asset follows the catalog by the segments that changed', async () => {
+  const pathOf = (day) => `lake/t/day=${day}/part-0.parquet`;
+  const root = await folderWith(await copiesAt([...Array(3000).keys()].map(pathOf)));
+  const [registry, workspace] = [await newRegistry({}, root), new Workspace(root)];
+  const names = async (where) => (await listed(registry.query(`files from mesh:t ${where}`))).map(({ name }) => name);
+  await scan(workspace, join(root, 'lake'));
+  expect(await names('')).toHaveLength(3000);
+
+  await writeFiles(root, { [pathOf(3000)]: rows(50, 51), [pathOf(301)]: rows(60, 61) });
+  await refresh(workspace);
+  const described = vi.spyOn(PackedRecord.prototype, 'statsAt');
+  expect((await names('where min.id >= 50')).sort()).toEqual([pathOf(3000), pathOf(301)]);
+  const segment = new Set(described.mock.contexts).size;
+  described.mockRestore();
+  expect(segment).toBeGreaterThan(1);
+  expect(segment).toBeLessThan(2000);
+
+  rmSync(join(root, 'lake/t/day=1500'), { recursive: true });
+  await writeFiles(root, { [pathOf(9000)]: rows(70, 71) });
+  await refresh(workspace);
+  expect(await names('where partition.day in (1499, 1500, 9000) order by partition.day')).toEqual(
+    [1499, 9000].map(pathOf),
+  );
+  expect(await registry.datasets.get('mesh:t')).toMatchObject({ file_count: 3001 });
+  expect(await listed(registry.query('files'))).toHaveLength(3001);
 });

@@ -12,12 +12,13 @@ import {
   type DatasetRow,
   datasetsWhere,
   removeDataset,
+  removeMembers,
   saveDataset,
 } from '../store/dataset-rows.ts';
 import type { FileRow } from '../store/dialect.ts';
 import { addFiles, FILES_AT_ONCE, findFiles, readFiles, removeFiles, replaceFiles } from '../store/file-rows.ts';
 import type { Store } from '../store/store.ts';
-import { CATALOG_DIGITS, datasetMetadata, type MeshFile, meshFiles } from './describe.ts';
+import { CATALOG_DIGITS, datasetMetadata, type MeshFile, type MeshSegment, meshSegments } from './describe.ts';
 import { exposedRetired, maskRetired } from './retired.ts';
 
 function isSame(a: Metadata, b: Metadata): boolean {
@@ -56,7 +57,7 @@ async function differences(
   return { changed, gone: [...stored.values()] };
 }
 
-/** Stores files as they are now, and makes them members. Gives their numbers. */
+/** Stores files as they are now, and makes members of those that are not. Gives their numbers. */
 async function putFiles(
   change: Change,
   wanted: readonly (readonly [dataset: number, file: MeshFile])[],
@@ -100,7 +101,15 @@ async function putFiles(
   await replaceFiles(change, before, after);
   for (const row of [...after, ...(await addFiles(change, fresh))]) rows.set(row.fid, row);
   const members = wanted.map(([dataset, { fid }]) => [dataset, rows.get(fid) as FileRow] as const);
-  await addMembers(change, members);
+  const known = [...found.values()].map(({ no }) => no);
+  const present = await change.rows<[number, number]>(
+    (s) => `SELECT dataset, file FROM members WHERE ${s.among('file', known, 'INTEGER')}`,
+  );
+  const isMember = new Set(present.map(String));
+  await addMembers(
+    change,
+    members.filter(([dataset, { no }]) => !isMember.has(String([dataset, no]))),
+  );
   return members.map(([, { no }]) => no);
 }
 
@@ -126,20 +135,37 @@ async function dropFiles(change: Change, numbers: readonly number[]): Promise<vo
   );
 }
 
+/** Takes out of a dataset the files that its asset no longer has, and gives their numbers. */
+async function removeLeavers(change: Change, row: DatasetRow, segments: readonly MeshSegment[]): Promise<number[]> {
+  const wanted = new Set(segments.flatMap((segment) => segment.fids()));
+  const members = await change.rows<[number, string]>(
+    () => `SELECT f.no, f.fid FROM members m JOIN files f ON f.no = m.file WHERE m.dataset = ${row.id}`,
+  );
+  const leavers = members.flatMap(([no, fid]) => (wanted.has(fid) ? [] : no));
+  for (const part of inParts(leavers)) await removeMembers(change, row, part);
+  return leavers;
+}
+
+/** The marks of the segments that a dataset holds already. */
+function storedMarks(change: Change, row: DatasetRow | undefined): Set<string | undefined> {
+  const record = row && change.definitions.mesh.get(row.name);
+  return new Set(record?.digest === row?.metadata['asset.digest'] ? record?.segments : []);
+}
+
 async function apply(change: Change, policy: PrivacyPolicy): Promise<void> {
   const { changed, gone } = await differences(change, policy);
   if (!change.definitions.namespace.has(MESH)) {
     const owner = { owner_user: null, owner_role: null, creator: null, created_timestamp: now() };
     change.define('namespace', MESH, { name: MESH, description: "The catalog's assets. Read-only.", ...owner });
   }
-  const ids = [...changed.flatMap(([, row]) => row ?? []), ...gone].map(({ id }) => id);
+  const ids = gone.map(({ id }) => id);
   const leaving = new Set(
-    await change.column<number>(
-      (s) => `DELETE FROM members WHERE ${s.among('dataset', ids, 'INTEGER')} RETURNING file`,
-    ),
+    await change.column<number>((s) => `SELECT file FROM members WHERE ${s.among('dataset', ids, 'INTEGER')}`),
   );
-  await change.run((s) => `UPDATE datasets SET file_count = 0 WHERE ${s.among('id', ids, 'INTEGER')}`);
-  for (const row of gone) await removeDataset(change, row);
+  for (const row of gone) {
+    await removeDataset(change, row);
+    if (change.definitions.mesh.has(row.name)) change.define('mesh', row.name);
+  }
 
   const fieldsOf = (entry: Entry) => ({
     description: entry.description ?? null,
@@ -161,18 +187,30 @@ async function apply(change: Change, policy: PrivacyPolicy): Promise<void> {
   );
   const added = new Map((await addDatasets(change, fresh)).map((row) => [row.name, row]));
 
+  const staying = new Set<number>();
   let waiting: [number, MeshFile][] = [];
   const flush = async (): Promise<void> => {
-    for (const no of await putFiles(change, waiting)) leaving.delete(no);
+    for (const no of await putFiles(change, waiting)) staying.add(no);
     waiting = [];
   };
-  for (const [entry, row = added.get(entry.name)] of changed) {
-    for await (const files of meshFiles(policy, entry)) {
-      for (const file of files) if (waiting.push([(row as DatasetRow).id, file]) >= FILES_AT_ONCE) await flush();
-    }
+  for (const [entry, old] of changed) {
+    const [{ id }, stored] = [old ?? (added.get(entry.name) as DatasetRow), storedMarks(change, old)];
+    const segments = meshSegments(policy, entry);
+    for (const segment of segments.filter(({ mark }) => !stored.has(mark)))
+      for (const file of segment.files()) if (waiting.push([id, file]) >= FILES_AT_ONCE) await flush();
+    const marks = segments.flatMap(({ mark }) => mark ?? []);
+    const digest = String(datasetMetadata(policy, entry)['asset.digest']);
+    if (marks.length > 0) change.define('mesh', entry.name, { digest, segments: marks });
   }
   await flush();
-  for (const part of inParts([...leaving])) await dropFiles(change, part);
+  // Every file of an asset is a member by now, so only a dataset with more of them has any to lose.
+  const kept = new Map(changed.flatMap(([entry, row]) => (row ? [[row.id, entry] as const] : [])));
+  for (const row of await datasetsWhere(change, (s) => s.among('id', [...kept.keys()], 'INTEGER'))) {
+    const entry = kept.get(row.id) as Entry;
+    if (row.file_count === entry.files) continue;
+    for (const no of await removeLeavers(change, row, meshSegments(policy, entry))) leaving.add(no);
+  }
+  for (const part of inParts([...leaving].filter((no) => !staying.has(no)))) await dropFiles(change, part);
   await maskRetired(change, policy);
 }
 

@@ -30,6 +30,12 @@ export interface KeyRecord {
   readonly hasPairs?: boolean;
 }
 
+/** Which segments of an asset's file index its dataset was made from. It holds while the dataset has this digest. */
+export interface MeshRecord {
+  readonly digest: string;
+  readonly segments: readonly string[];
+}
+
 export interface Kinds {
   user: Account;
   role: Role;
@@ -37,6 +43,7 @@ export interface Kinds {
   category: Category;
   query: NamedQuery;
   key: KeyRecord;
+  mesh: MeshRecord;
 }
 
 export type Kind = keyof Kinds;
@@ -56,6 +63,7 @@ export async function loadDefinitions(session: Session): Promise<Definitions> {
     category: new Map(),
     query: new Map(),
     key: new Map(),
+    mesh: new Map(),
   };
   for (const [kind, name, record] of rows) {
     if (kind === 'version') found.version = Number(record);

@@ -1,9 +1,12 @@
 import type { ReadOptions } from '@cadastre/contract/read-options';
 import { type Storage, type StoredFile, UnreadableError } from '@cadastre/storage/storage';
 import { joinPath } from '@cadastre/system/paths';
+import { recordsOf, type SegmentHead } from '../file-index/segment-text.ts';
+import { StatsBlock, unpacker } from '../file-index/stats-block.ts';
 import type { Engine } from '../query/engine.ts';
+import type { Thread } from '../threads/thread.ts';
 import type { FileFormat } from './format.ts';
-import type { Reading } from './reading.ts';
+import type { Parts, Reading } from './reading.ts';
 
 /** Reads files for one command, and counts those that it had to open. */
 export class FileReader {
@@ -29,9 +32,23 @@ export class FileReader {
       const cause = file.fault ?? 'it is empty (0 bytes)';
       throw new UnreadableError(`${cause}. Leave it out with --exclude if it stays so`);
     }
-    this.opened++;
-    this.onOpen?.(this.opened);
+    this.count();
     return format.read(storage, file, this.engine, options);
+  }
+
+  /** Has another thread read some footers. It leaves out those that `read` has to give, or to refuse. */
+  async readIn(thread: Thread, { location }: Storage, files: readonly StoredFile[]): Promise<Parts> {
+    const wanted = this.kept.size ? files.filter(({ path }) => !this.kept.has(joinPath(location, path))) : files;
+    const [paths, sizes] = [wanted.map(({ path }) => path), wanted.map(({ bytes }) => bytes)];
+    const answer = await thread.run('footers', { location, paths, sizes });
+    if (!answer) return { schemas: [], files: [] };
+    const { schemas, stats } = answer;
+    const head: SegmentHead = JSON.parse(answer.head);
+    this.count(head.paths.length);
+    return {
+      schemas,
+      files: recordsOf(head, [...schemas.keys()], new StatsBlock(head.paths.length, unpacker(stats), true)),
+    };
   }
 
   /** Reads a file that will be asked for again. */
@@ -39,5 +56,12 @@ export class FileReader {
     const reading = await this.read(storage, file, format, options);
     this.kept.set(joinPath(storage.location, file.path), reading);
     return reading;
+  }
+
+  private count(files = 1): void {
+    for (let i = 0; i < files; i++) {
+      this.opened++;
+      this.onOpen?.(this.opened);
+    }
   }
 }

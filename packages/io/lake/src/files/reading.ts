@@ -1,4 +1,5 @@
 import type { FileContent, FileRecord, FileSchema } from '@cadastre/contract/survey';
+import { lastMemoized, memoized } from '@cadastre/core/collections';
 
 /** A file's content with its schema, before a survey numbers the schemas. */
 export interface Reading extends FileContent {
@@ -9,6 +10,13 @@ export interface Reading extends FileContent {
 export interface Parts {
   readonly schemas: readonly FileSchema[];
   readonly files: readonly FileRecord[];
+}
+
+/** Gives a schema's place in a list, to which it is added unless one like it is there. */
+export function schemaNumbering(schemas: FileSchema[]): (schema: FileSchema) => number {
+  const numberOfText = memoized((text: string) => schemas.push(JSON.parse(text)) - 1);
+  // Files that follow each other mostly share one object.
+  return lastMemoized((schema: FileSchema) => numberOfText(JSON.stringify(schema)));
 }
 
 export { UNTYPED } from '@cadastre/contract/type-tree';

@@ -6,7 +6,15 @@ import type { FileReader } from '../files/read-files.ts';
 import { kindOfFile } from '../tables/file-kinds.ts';
 import { markedTable } from '../tables/formats.ts';
 import { Inspector } from '../tables/inspector.ts';
-import { affectsTable, isVisible, listTable, reasonToSkip, tableAt, withBrokenLinks } from '../tables/listing.ts';
+import {
+  affectsTable,
+  isVisible,
+  listAll,
+  listTable,
+  reasonToSkip,
+  tableAt,
+  withBrokenLinks,
+} from '../tables/listing.ts';
 import { isSeries } from '../tables/series.ts';
 import { type Discovery, discoverTables, type FoundTable } from './discover.ts';
 
@@ -67,7 +75,7 @@ export async function findTables(spec: LakeSpec, reader: FileReader): Promise<Fo
   const exclusion = whole.file === undefined || isSeries(whole.file) ? spec.exclusion : undefined;
   const listing: Listing = loose
     ? { files: await listTable({ ...whole, options: spec.options }), passed: [], errors: [] }
-    : withBrokenLinks(await storage.list());
+    : withBrokenLinks(await listAll(storage));
 
   const seen = listing.files.length + listing.passed.length + listing.errors.length;
   const tally: Tally = { seen, catalogued: 0, skipped: [...listing.passed], failed: [] };

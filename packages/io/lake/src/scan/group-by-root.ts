@@ -1,4 +1,4 @@
-import { at, groupBy, memoized } from '@cadastre/core/collections';
+import { at, groupBy, lastMemoized } from '@cadastre/core/collections';
 import type { StoredFile } from '@cadastre/storage/storage';
 import { splitPath } from '@cadastre/system/paths';
 import { isPartName, kindOfFile } from '../tables/file-kinds.ts';
@@ -17,7 +17,7 @@ export function groupByRoot(files: readonly StoredFile[], claimed: ReadonlySet<s
     if (claimed.has(folder)) return folder;
     return folder && claimed.size ? claimOf(folder.slice(0, Math.max(0, folder.lastIndexOf('/')))) : undefined;
   };
-  const rootOf = memoized(tableFolderOf);
+  const rootOf = lastMemoized(tableFolderOf);
   const groups = groupBy(files, (file) => {
     const { folder } = splitPath(file.path);
     const claim = claimOf(folder);

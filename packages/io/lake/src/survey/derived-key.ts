@@ -1,4 +1,5 @@
 import { type Column, indexOfColumn, kindOf, TIMESTAMPTZ } from '@cadastre/contract/columns';
+import { statsAt } from '@cadastre/contract/survey';
 import { canonical } from '@cadastre/contract/values';
 import { at } from '@cadastre/core/collections';
 import { derivedValue } from '@cadastre/cost/derive';
@@ -24,14 +25,15 @@ export function derivedKeyColumn(
   const column = name.endsWith(')') ? keyColumnNamed(stored, name) : undefined;
   if (!column || 'problem' in column || !column.derived) return undefined;
   const { derived } = column;
-  const isTrue = parts.files.every(({ schema, partition, stats }) => {
+  const isTrue = parts.files.every((file) => {
+    const { schema, partition } = file;
     const { columns } = at(parts.schemas, schema);
     const index = indexOfColumn(columns, derived.source.name);
     const text = partition[position] ?? null;
     const value = text === null ? null : canonical(column.type, text);
     if (index < 0 || value === undefined || !derivesAlike(at(columns, index).type, derived.source.type)) return false;
     // Bounds on text may be cut short, and are then no values of the column.
-    const bounds = kindOf(derived.source.type) === 'text' ? [] : (stats[index]?.slice(0, 2) ?? []);
+    const bounds = kindOf(derived.source.type) === 'text' ? [] : (statsAt(file, index)?.slice(0, 2) ?? []);
     return bounds.every(
       (bound) => typeof bound !== 'string' || [value, undefined].includes(derivedValue(derived, bound)),
     );

@@ -1,9 +1,17 @@
 import { indexOfColumn, isNested } from '@cadastre/contract/columns';
-import type { FileColumn, FileRecord, LeafFact } from '@cadastre/contract/survey';
+import {
+  type FileColumn,
+  type FileRecord,
+  type LeafFact,
+  recordsIn,
+  type Survey,
+  statsAt,
+} from '@cadastre/contract/survey';
 import { leafOf, mapLeaves, parseType, type TypeTree, typeText, UNTYPED } from '@cadastre/contract/type-tree';
 import { at, groupBy } from '@cadastre/core/collections';
-import type { Parts } from '../files/reading.ts';
 import type { SeenLeaf } from './merge-types.ts';
+
+type Files = Pick<Survey, 'schemas' | 'files'>;
 
 /** A file that has a column, with the column's place and type in that file. */
 export interface Holder {
@@ -12,13 +20,15 @@ export interface Holder {
   readonly type: string;
 }
 
-export function holders({ schemas, files }: Parts, name: string): Holder[] {
+export function holders({ schemas, files }: Files, name: string): Holder[] {
   const indexes = schemas.map(({ columns }) => indexOfColumn(columns, name));
   if (indexes.every((index) => index < 0)) return [];
-  return files.flatMap((file) => {
+  const found: Holder[] = [];
+  for (const file of recordsIn(files)) {
     const index = at(indexes, file.schema);
-    return index < 0 ? [] : { file, index, type: at(at(schemas, file.schema).columns, index).type };
-  });
+    if (index >= 0) found.push({ file, index, type: at(at(schemas, file.schema).columns, index).type });
+  }
+  return found;
 }
 
 function factOf({ file, index }: Holder, leaf: number): LeafFact[2] | undefined {
@@ -32,13 +42,13 @@ function digitsIn(holder: Holder, leaf: number): number {
 
 function isEmpty(holder: Holder, leaf: number): boolean {
   const { file, index } = holder;
-  return file.rows === 0 || file.stats[index]?.[2] === file.rows || factOf(holder, leaf) === 'empty';
+  return file.rows === 0 || statsAt(file, index)?.[2] === file.rows || factOf(holder, leaf) === 'empty';
 }
 
 /** A column's type in one file, with `NULL` wherever the file holds no value. */
 export function typeOfValues(holder: Holder): string {
   const { file, index, type } = holder;
-  if (file.rows === 0 || file.stats[index]?.[2] === file.rows) return UNTYPED;
+  if (file.rows === 0 || statsAt(file, index)?.[2] === file.rows) return UNTYPED;
   if (!file.leaves || !isNested(type)) return type;
   return typeText(mapLeaves(parseType(type), (leaf, i) => (isEmpty(holder, i) ? leafOf(UNTYPED) : leaf)));
 }
@@ -51,13 +61,16 @@ export interface Evidence {
 
 const physicalType = ({ physical, type }: FileColumn): string => physical ?? type;
 
-export function evidenceOf(parts: Parts, name: string): Evidence[] {
+export function evidenceOf(parts: Files, name: string): Evidence[] {
   const storedType = ({ file, index }: Holder): string =>
     physicalType(at(at(parts.schemas, file.schema).columns, index));
   return [...groupBy(holders(parts, name), storedType)].map(([type, alike]) => {
     const bounds = (): string[] =>
       alike.flatMap(
-        ({ file, index }) => file.stats[index]?.slice(0, 2).filter((bound) => typeof bound === 'string') ?? [],
+        ({ file, index }) =>
+          statsAt(file, index)
+            ?.slice(0, 2)
+            .filter((bound) => typeof bound === 'string') ?? [],
       );
     const tree = mapLeaves(parseType(type), (leaf, i) => ({
       ...leaf,

@@ -22,6 +22,8 @@ function asIso(type: string, text: string): string {
 /** The one spelling of a path's value in its key's type, or `undefined` if it is not exactly a value of that type. */
 export function keyValue(type: string, text: Value): Value | undefined {
   if (text === null) return null;
+  // A query asks this of every folder at the top of its table.
+  if (type === 'BIGINT' && /^[1-9]\d{0,17}$/.test(text)) return text;
   const kind = kindOf(type);
   const value = canonical(type, kind === 'date' || kind === 'timestamp' ? asIso(type, text) : text);
   if (value === undefined) return /^null$/i.test(text) ? null : undefined;

@@ -86,13 +86,15 @@ export function mergeColumns(parts: Parts, isText = false): MergedColumn[] {
 
 /** For each column that a file has in a form that cannot be decoded, by its folded name, the message that refuses it. */
 export function undecodableColumns({ schemas, files }: Parts): Map<string, string> {
-  const found = files.flatMap((file) =>
-    (file.leaves ?? []).flatMap(([index, , fact]) =>
-      typeof fact === 'string' || !fact.unreadable
-        ? []
-        : { file, name: at(at(schemas, file.schema).columns, index).name, ...fact },
-    ),
-  );
+  const found = files
+    .filter(({ leaves }) => leaves)
+    .flatMap((file) =>
+      (file.leaves ?? []).flatMap(([index, , fact]) =>
+        typeof fact === 'string' || !fact.unreadable
+          ? []
+          : { file, name: at(at(schemas, file.schema).columns, index).name, ...fact },
+      ),
+    );
   return new Map(
     [...groupBy(found, ({ name }) => fold(name))].map(([folded, same]) => {
       const [{ name, unreadable }] = same;

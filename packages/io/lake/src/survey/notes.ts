@@ -16,9 +16,9 @@ export interface Note extends StoredNote {
 
 /** One finding for each kind of note on text files, with the first file that has it. */
 export function noteFindings({ files }: Parts, code: Finding['code']): Finding[] {
-  const notes = files.flatMap(({ path, notes = [] }) =>
-    notes.flatMap((note: Note) => (note.isMoot ? [] : { path, ...note })),
-  );
+  const notes = files
+    .filter(({ notes }) => notes)
+    .flatMap(({ path, notes = [] }) => notes.flatMap((note: Note) => (note.isMoot ? [] : { path, ...note })));
   return [...groupBy(notes, ({ column, topic }) => JSON.stringify([column, topic])).values()].map(
     ([first, ...more]) => ({
       code,

@@ -1,10 +1,11 @@
 import { type Column, findColumn, kindOf, namesOf } from '@cadastre/contract/columns';
-import type { FileRecord, Finding, RejectedFile } from '@cadastre/contract/survey';
+import { type FileRecord, type Finding, type RejectedFile, statsAt } from '@cadastre/contract/survey';
 import { normalType } from '@cadastre/contract/type-names';
 import { canonical, type Value } from '@cadastre/contract/values';
 import { at, memoized } from '@cadastre/core/collections';
 import { compareText, count, sameName } from '@cadastre/core/text';
 import { type KeyColumn, storedKeyColumn } from '@cadastre/cost/key';
+import { PackedRecord } from '../file-index/packed-record.ts';
 import type { Parts } from '../files/reading.ts';
 import type { TableLocation, TablePlan } from '../tables/format.ts';
 import { droppedValues } from '../tables/hive/suggest.ts';
@@ -47,17 +48,21 @@ function typePartitions(
       ...(!values.includes(undefined) && { partition: values as Value[] }),
     };
   });
-  const files = read.files.flatMap((file) => {
+  const files: FileRecord[] = [];
+  for (const file of read.files) {
     const partition = typed(file.partition);
     const wrong = partition.indexOf(undefined);
-    if (wrong < 0) return { ...file, partition: partition as Value[] };
+    if (wrong < 0) {
+      const isSame = partition.every((value, i) => value === file.partition[i]);
+      files.push(isSame ? file : PackedRecord.with(file, { partition: partition as Value[] }));
+      continue;
+    }
     const { name, type } = at(key, wrong);
     const reason =
       `the ${name} in its path is not a value of type ${type}. ` +
       'Give the key another type with --type, read that value as null with --null, or use --exclude';
     rejected.push({ path: file.path, bytes: file.bytes, stamp: file.stamp, outcome: 'failed', reason });
-    return [];
-  });
+  }
   return { files, rejected };
 }
 
@@ -75,7 +80,7 @@ const MAY_BE_TRUNCATED = 16;
 function keyFindings(parts: Parts, column: Column, position: number): Finding[] {
   const disagreeing = holders(parts, column.name).filter(({ file, index }) => {
     const value = file.partition[position] ?? null;
-    const [min = null, max = null, nulls = null] = file.stats[index] ?? [];
+    const [min = null, max = null, nulls = null] = statsAt(file, index) ?? [];
     if (value === null) return nulls !== null && nulls < file.rows;
     const differs = (bound: Value): boolean =>
       bound !== null &&

@@ -5,8 +5,11 @@ import { sum } from '@cadastre/core/collections';
 import { sameName } from '@cadastre/core/text';
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import type { StoredFile } from '@cadastre/storage/storage';
+import { PackedRecord } from '../file-index/packed-record.ts';
+import { fileListOf, mapRecords } from '../file-index/split.ts';
 import type { FileReader } from '../files/read-files.ts';
 import type { Parts } from '../files/reading.ts';
+import { inPathOrder } from '../tables/digest.ts';
 import type { TableLocation, TablePlan } from '../tables/format.ts';
 import { formatsOf, recogniseFormat } from '../tables/formats.ts';
 import { mergeColumns } from './merge.ts';
@@ -16,13 +19,11 @@ import { readPlanned } from './read-planned.ts';
 import { readWith } from './read-with.ts';
 import { tableColumns } from './table-columns.ts';
 
-const byPath = (a: { path: string }, b: { path: string }): number => (a.path < b.path ? -1 : Number(a.path > b.path));
-
 /** The files without the bounds of some columns. */
 function withoutBounds({ schemas, files }: Parts, isHidden: (column: Column) => boolean): readonly FileRecord[] {
   const masks = schemas.map(({ columns }) => columns.map(isHidden));
   if (!masks.some((mask) => mask.includes(true))) return files;
-  return files.map((file) => ({
+  return mapRecords(files, (file) => ({
     ...file,
     stats: file.stats.map((stats, i) => (stats && masks[file.schema]?.[i] ? [null, null, stats[2]] : stats)),
   }));
@@ -39,7 +40,9 @@ function keptFiles(table: TableLocation, { key }: TablePlan, parts: Parts): read
   // A manifest has to be the same from any release.
   if (table.format === 'product') return files.map(({ leaves, notes, ...file }) => file);
   if (personal.length === 0) return files;
-  return files.map((file) => ({ ...file, notes: file.notes?.filter(({ column }) => !isPersonal(column)) }));
+  return files.map((file) =>
+    file.notes ? PackedRecord.with(file, { notes: file.notes.filter(({ column }) => !isPersonal(column)) }) : file,
+  );
 }
 
 /**
@@ -54,7 +57,7 @@ export async function surveyTable(
   reader: FileReader,
   previous?: Survey,
 ): Promise<Survey> {
-  const sorted = listing.toSorted(byPath);
+  const sorted = inPathOrder(listing);
   const plan = await recogniseFormat(table, sorted).plan(table, sorted, { reader, previous });
   const read = await readPlanned(table, plan, reader, previous);
   const { schemas } = read;
@@ -71,8 +74,8 @@ export async function surveyTable(
     rows: sum(files, liveRows),
     bytes: sum(files, ({ bytes }) => bytes),
     schemas,
-    files,
-    rejected: rejected.toSorted(byPath),
+    files: table.format === 'product' ? files : fileListOf(files),
+    rejected: inPathOrder(rejected),
     findings: [
       ...plan.findings,
       ...keyFindings,

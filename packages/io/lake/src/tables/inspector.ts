@@ -1,7 +1,7 @@
 import { namesOf } from '@cadastre/contract/columns';
 import type { ReadOptions } from '@cadastre/contract/read-options';
 import { ASSET_FORMATS, canReuse, type FileRecord, type Survey } from '@cadastre/contract/survey';
-import { at } from '@cadastre/core/collections';
+import { at, memoized } from '@cadastre/core/collections';
 import { fold } from '@cadastre/core/text';
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import { type Storage, type StoredFile, UnreadableError } from '@cadastre/storage/storage';
@@ -17,6 +17,8 @@ const UNFINISHED: Content = {
   outcome: 'failed',
   reason: `its name says that it is still being written. Try again when the writer is done. ${LEAVE_OUT} if it is a leftover`,
 };
+
+const dataIn = memoized((format: FileFormatName): Content => ({ outcome: 'data', format }));
 
 function passOver(error: unknown): undefined {
   if (!(error instanceof UnreadableError)) throw error;
@@ -89,7 +91,7 @@ export class Inspector {
     if (kind.kind === 'unfinished') return UNFINISHED;
     // Text is read in full anyway, so a look at its first bytes costs nothing.
     const isSettled = kind.kind === 'data' && (bytes === 0 || !FILE_FORMATS[kind.format].isText);
-    return isSettled ? { outcome: 'data', format: kind.format } : undefined;
+    return isSettled ? dataIn(kind.format) : undefined;
   }
 
   private async byBytes(file: StoredFile, kind: FileKind, isNamed: boolean): Promise<Content> {

@@ -1,4 +1,5 @@
 import { StorageError } from '@cadastre/core/errors';
+import { DiskStorage } from '@cadastre/storage/disk/disk';
 import { isLocal, openStorage, parentOf } from '@cadastre/storage/schemes';
 import { BROKEN_LINK, type Listing, MissingError, type Storage, type StoredFile } from '@cadastre/storage/storage';
 import { isWithin, joinPath, splitPath } from '@cadastre/system/paths';
@@ -66,6 +67,16 @@ export function withBrokenLinks(listing: Listing): Listing {
   return { ...listing, files: [...listing.files, ...links], errors: listing.errors.filter((one) => !isFile(one)) };
 }
 
+/** So many names on disk are listed in about the time that a thread takes to start. */
+const LISTED_ALONE = 2_000;
+
+/** Every file below a location. Throws `MissingError` if that is gone. */
+export async function listAll(storage: Storage): Promise<Listing> {
+  if (!(storage instanceof DiskStorage)) return storage.list();
+  const { left, ...begun } = await storage.list(undefined, LISTED_ALONE);
+  return left ? (await import('../threads/list-disk.ts')).finishListing(storage.location, begun, left) : begun;
+}
+
 /** A file, a series of files or a folder as one table. */
 export async function tableAt(location: string): Promise<TableLocation> {
   const parent = parentOf(location);
@@ -117,7 +128,7 @@ export async function listTable(
     if (!found) throw new MissingError(joinPath(storage.location, file));
     return [found];
   }
-  const listing = withBrokenLinks(await storage.list(enter));
+  const listing = withBrokenLinks(await (enter ? storage.list(enter) : listAll(storage)));
   const error = listing.errors.find(({ path }) => isVisible(path) && !isExcluded?.(path));
   if (error) throw new StorageError(`${joinPath(storage.location, error.path)} cannot be listed: ${error.reason}`);
   const files = listing.files.filter((one) => affectsTable(one) && !isExcluded?.(one.path));

@@ -16,9 +16,14 @@ export function ancestorsOf(path: string): string[] {
 
 /** The root of the table that a folder of data files is part of: the last folder that a person named. */
 export function tableFolderOf(folder: string): string {
-  const steps = folder.split('/');
-  const named = steps.findLastIndex((step) => !isPartitionFolder(step) && !MACHINE_FOLDER.test(step));
-  return steps.slice(0, named + 1).join('/');
+  let end = folder.length;
+  while (end > 0) {
+    const start = folder.lastIndexOf('/', end - 1) + 1;
+    const step = folder.slice(start, end);
+    if (!isPartitionFolder(step) && !MACHINE_FOLDER.test(step)) break;
+    end = Math.max(0, start - 1);
+  }
+  return folder.slice(0, end);
 }
 
 /**

@@ -1,14 +1,11 @@
 import {
   closeSync,
   copyFileSync,
-  type Dirent,
   existsSync,
   lstatSync,
   mkdirSync,
   openSync,
-  readdirSync,
   readSync,
-  realpathSync,
   renameSync,
   rmdirSync,
   rmSync,
@@ -16,29 +13,14 @@ import {
   statSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
-import { codeOf, StorageError } from '@cadastre/core/errors';
+import { StorageError } from '@cadastre/core/errors';
 import { flush, replaceFile, withDraft } from '@cadastre/system/atomic';
 import { yieldIfDue } from '@cadastre/system/exit-hooks';
 import { readIfPresent, systemReason } from '@cadastre/system/files';
-import { isWithin, joinPath, shortPath, splitPath } from '@cadastre/system/paths';
+import { joinPath, shortPath, splitPath } from '@cadastre/system/paths';
 import { quietly, type ScratchFolder, scratchFolder } from '@cadastre/system/scratch';
-import {
-  BROKEN_LINK,
-  type Listing,
-  MissingError,
-  type Omission,
-  type Storage,
-  type StoredFile,
-  type StoredText,
-} from '../storage.ts';
-
-/** Folders that can be huge and never hold a lake's tables. */
-const NEVER_ENTERED = new Set(['.git', '.cadastre', '.snapshot', '.zfs', 'node_modules']);
-
-const isGone = (error: unknown): boolean => codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
-
-/** The change time also catches a file that was replaced with its modification time kept, as `cp -p` does. */
-const stampOf = (stats: Stats): string => String(Math.round(Math.max(stats.mtimeMs, stats.ctimeMs) * 1000));
+import { BROKEN_LINK, type Listing, MissingError, type Storage, type StoredFile, type StoredText } from '../storage.ts';
+import { isGone, stampOf, Walk } from './walk.ts';
 
 /** A link to nothing may be an unmounted disk, so what lies behind one is unknown and not missing. */
 function refuseBrokenLinks(location: string): void {
@@ -64,59 +46,19 @@ export class DiskStorage implements Storage {
 
   constructor(readonly location: string) {}
 
-  async list(enter?: (folder: string) => boolean): Promise<Listing> {
+  /** With a budget it stops after about so many names, and gives the folders that are `left`. */
+  async list(enter?: (folder: string) => boolean, budget = Infinity): Promise<Listing & Partial<Pick<Walk, 'left'>>> {
     await yieldIfDue();
-    const files: StoredFile[] = [];
-    const passed: Omission[] = [];
-    const errors: Omission[] = [];
-    const links: string[] = [];
-
-    const visit = (path: string, full: string, item: Dirent): void => {
-      const stats = item.isDirectory() ? undefined : statSync(full);
-      if (stats?.isFile()) files.push({ path, bytes: stats.size, stamp: stampOf(stats) });
-      else if (stats && !stats.isDirectory()) passed.push({ path, reason: 'not a regular file' });
-      else if (NEVER_ENTERED.has(item.name)) passed.push({ path, reason: "a tool's folder, not entered" });
-      else if (enter && !enter(path)) return;
-      else if (!stats) walk(path, full);
-      else {
-        const target = realpathSync(full);
-        const parent = realpathSync(full.slice(0, -item.name.length));
-        if (isWithin(parent, target) || links.includes(target)) {
-          passed.push({ path, reason: 'a link to a folder above it' });
-          return;
-        }
-        links.push(target);
-        try {
-          walk(path, full);
-        } finally {
-          links.pop();
-        }
-      }
-    };
-
-    const walk = (folder: string, fullFolder: string): void => {
-      for (const item of readdirSync(fullFolder, { withFileTypes: true })) {
-        const path = folder ? `${folder}/${item.name}` : item.name;
-        try {
-          visit(path, `${fullFolder}/${item.name}`, item);
-        } catch (error) {
-          // What went since its folder was read is simply gone.
-          if (!isGone(error)) errors.push({ path, reason: systemReason(error) });
-          else if (item.isSymbolicLink()) errors.push({ path, reason: BROKEN_LINK });
-          else if (item.name.includes('\ufffd'))
-            errors.push({ path, reason: 'its name is not UTF-8. Leave it out with --exclude' });
-        }
-      }
-    };
-
+    const walk = new Walk(this.location, budget, enter);
     try {
-      walk('', this.location);
+      walk.fromTop();
     } catch (error) {
       if (!isGone(error)) throw this.failure('', error);
       refuseBrokenLinks(this.location);
       throw new MissingError(this.location);
     }
-    return { files, passed, errors };
+    const { files, passed, errors, left } = walk;
+    return { files, passed, errors, ...(left.length > 0 && { left }) };
   }
 
   async exists(): Promise<boolean> {

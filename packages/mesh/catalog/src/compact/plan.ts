@@ -41,7 +41,8 @@ function whyUnmergeable({ columns, isGeoParquet }: FileSchema): string | undefin
 function placeTest({ options, isExcluded }: TableLocation, { survey }: Surveyed) {
   const template = templateOfKey(options, survey.partitionKey);
   const read = pathReader(options, template);
-  const placeOf = (path: string): string => JSON.stringify([seriesOf(path, template), read(path).segments]);
+  const placeOf = (path: string): string =>
+    JSON.stringify([seriesOf(path, template), read(path).shape.names, read(path).values]);
   return (path: string, other: string): boolean => !isExcluded?.(path) && placeOf(path) === placeOf(other);
 }
 

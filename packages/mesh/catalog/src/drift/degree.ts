@@ -1,15 +1,16 @@
-import { type Column, findColumn } from '@cadastre/contract/columns';
-import { project } from '@cadastre/contract/coverage';
+import { findColumn, indexOfColumn, namesOf } from '@cadastre/contract/columns';
+import { dimensionValues, type RawCoverage, rawCoverageOf } from '@cadastre/contract/coverage';
 import {
-  type Coverage,
   canReuse,
   deletesOf,
   type FileRecord,
   failedFiles,
   liveRows,
+  recordsIn,
   type Survey,
 } from '@cadastre/contract/survey';
-import { type Value, valueText } from '@cadastre/contract/values';
+import { valueText } from '@cadastre/contract/values';
+import { at } from '@cadastre/core/collections';
 import { count, few, grouped, sameName } from '@cadastre/core/text';
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import { keyText } from '@cadastre/cost/key';
@@ -52,34 +53,31 @@ function schemaDifferences(before: Survey, after: Survey): Difference[] {
   });
 }
 
-function coverageDifference(what: string, before: Coverage, after: Coverage, noun: string): Difference[] {
-  const [was = [], is = []] = [before, after].map(({ combinations }) =>
-    combinations.map((values: readonly Value[]) => values.map(valueText).join('/')),
-  );
-  const only = (some: string[], others: string[]): string[] => {
-    const known = new Set(others);
-    return some.filter((text) => !known.has(text));
-  };
+function coverageDifference(what: string, was: Set<string>, is: Set<string>, noun: string): Difference[] {
+  const only = (some: Set<string>, others: Set<string>): string[] => [...some].filter((text) => !others.has(text));
   const [lost, gained] = [only(was, is), only(is, was)];
   if (lost.length + gained.length === 0) return [];
   const changes = [lost.length ? `, without ${few(lost, 3)}` : '', gained.length ? `, with ${few(gained, 3)}` : ''];
-  return [
-    { degree: 'coverage', what, entry: count(was.length, noun), storage: count(is.length, noun) + changes.join('') },
-  ];
+  return [{ degree: 'coverage', what, entry: count(was.size, noun), storage: count(is.size, noun) + changes.join('') }];
 }
 
 /** Only dimensions that both know can be compared: a new key alone changes what is known, not what is held. */
-function coverageDifferences(before: Coverage, after: Coverage): Difference[] {
-  const shared = before.dimensions.filter(({ name }) => findColumn(after.dimensions, name));
-  const compare = (dimensions: readonly Column[], noun: string): Difference[] =>
-    coverageDifference(
-      dimensions.map(({ name }) => name).join('/') || 'rows',
-      project(before, dimensions),
-      project(after, dimensions),
-      noun,
-    );
-  const single = shared.flatMap((dimension) => compare([dimension], 'value'));
-  return single.length || shared.length < 2 ? single : compare(shared, 'combination');
+function coverageDifferences(before: RawCoverage, after: RawCoverage): Difference[] {
+  const shared = namesOf(before.dimensions).filter((name) => findColumn(after.dimensions, name));
+  const placesIn = ({ dimensions }: RawCoverage): number[] => shared.map((name) => indexOfColumn(dimensions, name));
+  const valuesIn = (coverage: RawCoverage): Set<string>[] => {
+    const all = dimensionValues(coverage);
+    return placesIn(coverage).map((place) => new Set([...at(all, place)].map(valueText)));
+  };
+  const [was, is] = [valuesIn(before), valuesIn(after)];
+  const single = shared.flatMap((name, i) => coverageDifference(name, at(was, i), at(is, i), 'value'));
+  if (single.length || shared.length < 2) return single;
+  const combinationsIn = (coverage: RawCoverage): Set<string> => {
+    const [texts, places] = [new Set<string>(), placesIn(coverage)];
+    for (const values of coverage.combinations()) texts.add(places.map((i) => valueText(values[i] ?? null)).join('/'));
+    return texts;
+  };
+  return coverageDifference(shared.join('/'), combinationsIn(before), combinationsIn(after), 'combination');
 }
 
 /** Whether two records describe the same content. A file that was only touched or copied is no drift. */
@@ -92,22 +90,22 @@ function isSameFile(before: Survey, a: FileRecord, after: Survey, b: FileRecord)
 }
 
 /** `expected` is for a comparison of only some of the earlier survey's files. */
-export async function fileChanges(
-  before: Survey,
-  after: Survey,
-  expected?: readonly FileRecord[],
-): Promise<FileChanges> {
-  const remaining = new Map((expected ?? (await fileIndexOf(before).all())).map((file) => [file.path, file]));
-  const [added, changed]: [string[], string[]] = [[], []];
-  for await (const files of fileIndexOf(after).batches()) {
-    for (const file of files) {
-      const old = remaining.get(file.path);
-      remaining.delete(file.path);
-      if (!old) added.push(file.path);
-      else if (!isSameFile(before, old, after, file)) changed.push(file.path);
-    }
+export function fileChanges(before: Survey, after: Survey, expected?: readonly FileRecord[]): FileChanges {
+  const [olds, news] = [recordsIn(expected ?? before.files), recordsIn(after.files)];
+  // The two go side by side, so only the files that one of them lacks are held.
+  const [removed, added] = [new Map<string, FileRecord>(), new Map<string, FileRecord>()];
+  const changed: string[] = [];
+  for (let [old, now] = [olds.next().value, news.next().value]; old || now; ) {
+    const isOld = !now || (old !== undefined && old.path <= now.path);
+    const file = (isOld ? old : now) as FileRecord;
+    const [own, others] = isOld ? [removed, added] : [added, removed];
+    const other = others.get(file.path);
+    if (!others.delete(file.path)) own.set(file.path, file);
+    else if (other && !isSameFile(before, isOld ? file : other, after, isOld ? other : file)) changed.push(file.path);
+    if (isOld) old = olds.next().value;
+    else now = news.next().value;
   }
-  return { added, removed: [...remaining.keys()], changed };
+  return { added: [...added.keys()], removed: [...removed.keys()], changed };
 }
 
 function estimateDifferences(before: Survey, after: Survey, { added, removed, changed }: FileChanges): Difference[] {
@@ -135,19 +133,19 @@ function estimateDifferences(before: Survey, after: Survey, { added, removed, ch
 }
 
 /** How far a survey has drifted from what storage has now. `undefined` for storage means that nothing is there. */
-export async function driftBetween(before: Survey, after: Survey | undefined): Promise<Drift | undefined> {
+export function driftBetween(before: Survey, after: Survey | undefined): Drift | undefined {
   if (!after) {
-    const removed = (await fileIndexOf(before).all()).map(({ path }) => path);
+    const removed = Array.from(recordsIn(before.files), ({ path }) => path);
     return {
       degree: 'absent',
       differences: [{ degree: 'absent', what: 'files', entry: grouped(removed.length), storage: 'nothing' }],
       files: { added: [], removed, changed: [] },
     };
   }
-  const files = await fileChanges(before, after);
+  const files = fileChanges(before, after);
   const differences = [
     ...schemaDifferences(before, after),
-    ...coverageDifferences(await fileIndexOf(before).coverage(), await fileIndexOf(after).coverage()),
+    ...coverageDifferences(rawCoverageOf(before), rawCoverageOf(after)),
     ...estimateDifferences(before, after, files),
   ];
   return differences[0] && { degree: differences[0].degree, differences, files };

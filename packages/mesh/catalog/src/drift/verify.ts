@@ -63,14 +63,14 @@ export async function verifyEntry(catalog: Catalog, entry: Entry, reader: FileRe
     ]);
     const before = catalog.surveyOf(entry);
     const survey = await surveyTable(table, listing, reader, before);
-    if (!isEmpty(survey)) return { ...checked, survey, drift: await driftBetween(before, survey) };
+    if (!isEmpty(survey)) return { ...checked, survey, drift: driftBetween(before, survey) };
     // With no file to settle the key, their paths rule nothing out.
     const failed = failedFiles(survey).map((file) => ({ ...file, partition: undefined }));
     if (failed[0]) {
       const reason = `none of its files can be read; ${failed[0].path}: ${failed[0].reason}`;
       return { state: 'unchecked', reason, refused: true, failed };
     }
-    const drift = await driftBetween(before, undefined);
+    const drift = driftBetween(before, undefined);
     return { ...checked, drift: drift && packageFault ? { ...drift, advice: `${fault}.` } : drift };
   } catch (error) {
     if (!(error instanceof StorageError || error instanceof UnreadableError)) throw error;

@@ -4,6 +4,7 @@ import { compareScalars, parserOf, type Scalar } from '@cadastre/contract/values
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import { typedFilter } from '@cadastre/cost/filter';
 import { complementOf, type Filter, predicateOf } from '@cadastre/cost/predicate';
+import { pruner } from '@cadastre/cost/prune';
 
 /** An asset, with those of its files that may hold rows of a question. */
 export interface Holder<E = unknown> {
@@ -35,8 +36,8 @@ export async function holderOf<E>(entry: E, survey: Survey, asked: readonly Filt
 }
 
 /** Those of a holder's files in which every row is known to pass some filters. */
-export async function filesWithin({ survey, files }: Holder, filters: readonly Filter[]): Promise<FileRecord[]> {
-  const mixed = new Set(await fileIndexOf(survey).matching(complementOf(predicateOf(filters)), 'statistics'));
+export function filesWithin({ survey, files }: Holder, filters: readonly Filter[]): FileRecord[] {
+  const mixed = new Set(pruner(survey, complementOf(predicateOf(filters)), 'statistics')(files));
   return files.filter((file) => !mixed.has(file));
 }
 

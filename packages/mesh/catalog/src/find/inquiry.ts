@@ -102,7 +102,7 @@ export class Inquiry extends Judge<Entry> {
     const columns = holder ? rangeColumns(holder) : [];
     if (!holder || columns.length === 0) return super.extent(judgement);
     const isByKey = columns.every(({ name }) => holder.survey.partitionKey.includes(name));
-    if (isByKey && (await filesWithin(holder, filters)).length === holder.files.length)
+    if (isByKey && filesWithin(holder, filters).length === holder.files.length)
       return { holds: rangesByBounds(holder), rows: sum(holder.files, liveRows) };
     const ends = columns.flatMap(({ name }) =>
       ['min', 'max'].map((end) => `CAST(${end}(${identifier(name)}) AS VARCHAR)`),

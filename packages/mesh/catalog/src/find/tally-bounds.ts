@@ -27,14 +27,14 @@ function admission({ survey, files }: Holder, column: Column): (value: Bound) =>
 }
 
 /** A slice for each end of each file's part of the question. The assets whose bounds rule that value out lack it. */
-async function slicesAlong<E>(holders: readonly Holder<E>[], column: Column): Promise<Slice<E>[]> {
+function slicesAlong<E>(holders: readonly Holder<E>[], column: Column): Slice<E>[] {
   const ends: Bounds[][] = [];
   let range: string | undefined;
   for (const holder of holders) {
     const own = holder.filters.find((filter) => sameName(filter.column, column.name));
     if (own && 'values' in own && own.values.length > 1) return [];
     if (own && !('values' in own)) range = own.column;
-    const files = await filesWithin(
+    const files = filesWithin(
       holder,
       holder.filters.filter((filter) => filter !== own),
     );
@@ -55,9 +55,9 @@ async function slicesAlong<E>(holders: readonly Holder<E>[], column: Column): Pr
 /** What the files' bounds and row counts suggest, where storage cannot be read. */
 export async function tallyBounds<E>(holders: readonly Holder<E>[], identity: RowIdentity): Promise<Tally<E>> {
   const slices: Slice<E>[][] = [];
-  for (const column of [...identity.counted, ...identity.others]) slices.push(await slicesAlong(holders, column));
+  for (const column of [...identity.counted, ...identity.others]) slices.push(slicesAlong(holders, column));
   let rows = 0;
-  for (const holder of holders) rows = Math.max(rows, sum(await filesWithin(holder, holder.filters), liveRows));
+  for (const holder of holders) rows = Math.max(rows, sum(filesWithin(holder, holder.filters), liveRows));
   const totals = new Map(holders.map(({ entry, files }) => [entry, sum(files, liveRows)]));
   return { slices: slices.flat(), totals, rows };
 }

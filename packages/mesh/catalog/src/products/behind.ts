@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { InputVersion } from '@cadastre/contract/manifest';
 import { compareReleases } from '@cadastre/contract/semver';
-import { deletesOf, type Survey } from '@cadastre/contract/survey';
+import { deletesOf, recordsIn, type Survey } from '@cadastre/contract/survey';
 import { memoized } from '@cadastre/core/collections';
 import type { Catalog } from '../catalog.ts';
 import { type Entry, lacksSurvey } from '../entry.ts';
@@ -16,10 +16,16 @@ export interface Behind {
 
 /** What stands for a scanned table's content. As in `drift`, a file that was only touched or copied is the same. */
 export function surveyFingerprint({ columns, files }: Survey): string {
-  const facts = files.map((file) => [file.path, file.bytes, file.rows, file.stats, ...[deletesOf(file) ?? []].flat()]);
-  return createHash('sha256')
-    .update(JSON.stringify([columns, facts]))
-    .digest('hex');
+  // The JSON of the columns and a list of every file's facts, a file at a time.
+  const hash = createHash('sha256').update(`[${JSON.stringify(columns)},[`);
+  let separator = '';
+  for (const file of recordsIn(files)) {
+    hash.update(
+      separator + JSON.stringify([file.path, file.bytes, file.rows, file.stats, ...[deletesOf(file) ?? []].flat()]),
+    );
+    separator = ',';
+  }
+  return hash.update(']]').digest('hex');
 }
 
 /** The inputs of a product's version, as they were then. */

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { cadastre, parquet, writeFiles } from '@cadastre/testing';
 import { scanned } from '@cadastre/testing/lake';
 import { expect, test } from 'vitest';
-import { surveyFile } from '../state/surveys.ts';
+import { documentFile } from '../state/surveys.ts';
 
 const FILES = { 'places.csv': 'code,day\nNA,01/02/2024\n', 'visits.csv': 'zone,seen\nNA,01/02/2024\n' };
 const BOTH = 'SELECT code, day, zone, seen FROM places, visits';
@@ -56,7 +56,10 @@ test('no row is read by a survey that earlier readers made', async () => {
     't/part-1.parquet': parquet('SELECT [2::BIGINT] AS v'),
   });
   // As the first release stored this table.
-  for (const file of [surveyFile(lake.workspace, report.assets[0].survey), lake.workspace.statePath('catalog.json')]) {
+  for (const file of [
+    documentFile(lake.workspace, report.assets[0].survey),
+    lake.workspace.statePath('catalog.json'),
+  ]) {
     const text = readFileSync(file, 'utf8').replace(/"readWith": ?"\w+",|,\s*"readWith": ?"\w+"/, '');
     writeFileSync(file, text.replace(/"BIGINT\[\]"/, '"JSON"'));
   }

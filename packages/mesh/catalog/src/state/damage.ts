@@ -6,11 +6,11 @@ import { readIfPresent } from '@cadastre/system/files';
 import { withLock } from '@cadastre/system/lock';
 import { databaseAddress } from '@cadastre/workspace/database-address';
 import type { Workspace } from '@cadastre/workspace/workspace';
+import type { Entry } from '../entry.ts';
 import { DiskDocuments } from '../lineage/events/disk.ts';
 import { isRecord } from '../lineage/events/record.ts';
-import { surveyId } from './new-surveys.ts';
 import { type CatalogState, readState, writeState } from './store.ts';
-import { surveyFile } from './surveys.ts';
+import { documentFile, documentIds, isStored } from './surveys.ts';
 
 /** A file from a later release is not damaged, and its reader refuses it. */
 function isDamaged<T>(file: string, format: StoredFormat, isWhole: (stored: T) => boolean): boolean {
@@ -29,11 +29,14 @@ const isCatalog = ({ lakes, entries }: CatalogState): boolean =>
   lakes.every(({ path }) => path !== undefined) &&
   entries.every(({ name, origin, survey }) => name && origin && survey);
 
-/** The surveys that the catalog names, and that are missing or do not have the content that they are named for. */
+/** The documents of an entry's survey that are missing or do not have the content that they are named for. */
+function damagedDocuments(workspace: Workspace, entry: Entry): string[] {
+  const ids = isStored(workspace, entry.survey) ? documentIds(workspace, [entry]) : [entry.survey];
+  return ids.filter((id) => !isStored(workspace, id)).map((id) => documentFile(workspace, id));
+}
+
 export function damagedSurveys(workspace: Workspace, { entries }: CatalogState): string[] {
-  return [...new Set(entries.map(({ survey }) => survey))]
-    .filter((id) => surveyId(readIfPresent(surveyFile(workspace, id)) ?? '') !== id)
-    .map((id) => surveyFile(workspace, id));
+  return [...new Set(entries.flatMap((entry) => damagedDocuments(workspace, entry)))];
 }
 
 function damagedLineage(workspace: Workspace): string[] {
@@ -63,8 +66,8 @@ export function setDamagedCatalogAside(workspace: Workspace): Promise<[file: str
     const keep = (file: string): string => moveAside(file, asideName(workspace.statePath(basename(file))));
     const files = damagedCatalogFiles(workspace);
     const moved = files.map((file): [string, string?] => [file, existsSync(file) ? keep(file) : undefined]);
-    const [state, gone, catalog] = [readState(workspace), new Set(files), workspace.statePath('catalog.json')];
-    const entries = state.entries.filter(({ survey }) => !gone.has(surveyFile(workspace, survey)));
+    const [state, catalog] = [readState(workspace), workspace.statePath('catalog.json')];
+    const entries = state.entries.filter((entry) => damagedDocuments(workspace, entry).length === 0);
     if (entries.length === state.entries.length) return moved;
     // A copy of the database's catalog is made again, with its surveys.
     if (state.copyOf && databaseAddress(workspace)) rmSync(catalog);

@@ -4,19 +4,19 @@ import { replaceFile } from '@cadastre/system/atomic';
 import { withLock } from '@cadastre/system/lock';
 import { databaseAddress } from '@cadastre/workspace/database-address';
 import type { Workspace } from '@cadastre/workspace/workspace';
+import type { Entry } from '../entry.ts';
 import { openCatalog } from '../open.ts';
 import { PrivacyPolicy } from '../privacy/policy.ts';
 import { contractsForBackup, forBackup } from '../privacy/stored.ts';
-import { surveyId } from './new-surveys.ts';
 import { type OldListing, oldListingsOf, writeOldListing } from './old-listings.ts';
 import { type Snapshot, writeSnapshot } from './store.ts';
-import { surveyFile, surveyText } from './surveys.ts';
+import { documentBytes, documentFile, documentId, documentIds, segmentIds } from './surveys.ts';
 import { readVerifications } from './verifications.ts';
 
 const NAME = "The backup's catalog";
 const REMEDY = 'Use another backup.';
 
-/** The catalog as lines of JSON: its entries, and then each survey. */
+/** The catalog as lines of JSON: its entries, and then each survey before its segments. */
 export async function* dumpCatalog(workspace: Workspace): AsyncGenerator<string> {
   const catalog = await openCatalog(workspace);
   const policy = await PrivacyPolicy.now(catalog, 'member');
@@ -26,8 +26,8 @@ export async function* dumpCatalog(workspace: Workspace): AsyncGenerator<string>
     const { entry, survey } = forBackup(policy, stored);
     if (!survey) return entry;
     const text = storedText('survey', { survey });
-    standIns.set(surveyId(text), text);
-    return { ...entry, survey: surveyId(text) };
+    standIns.set(documentId(text), text);
+    return { ...entry, survey: documentId(text) };
   });
   const verifications = readVerifications(workspace);
   const oldListings = oldListingsOf(workspace, lakes);
@@ -38,7 +38,9 @@ export async function* dumpCatalog(workspace: Workspace): AsyncGenerator<string>
     verifications,
     ...(oldListings.length > 0 && { oldListings }),
   });
-  for (const id of new Set(entries.map(({ survey }) => survey))) yield standIns.get(id) ?? surveyText(workspace, id);
+  yield* standIns.values();
+  const stored = entries.filter(({ survey }) => !standIns.has(survey));
+  for (const id of documentIds(workspace, stored)) yield String(documentBytes(workspace, id));
 }
 
 function snapshotIn(line: string): Snapshot {
@@ -60,18 +62,24 @@ export async function loadCatalog(
   lines: AsyncIterable<string> | Iterable<string>,
 ): Promise<number> {
   let snapshot: Snapshot | undefined;
-  let missing = new Set<string>();
+  let bySurvey = new Map<string, Entry>();
+  const [needed, found] = [new Set<string>(), new Set<string>()];
   for await (const line of lines) {
     if (!snapshot) {
       snapshot = snapshotIn(line);
       loadOldListings(workspace, line);
-      missing = new Set(snapshot.entries.map(({ survey }) => survey));
+      bySurvey = new Map(snapshot.entries.map((entry) => [entry.survey, entry]));
+      for (const id of bySurvey.keys()) needed.add(id);
       continue;
     }
-    const id = surveyId(line);
-    if (missing.delete(id)) replaceFile(surveyFile(workspace, id), line, { durable: false });
+    const id = documentId(line);
+    if (!needed.has(id)) continue;
+    replaceFile(documentFile(workspace, id), line, { durable: false });
+    found.add(id);
+    const entry = bySurvey.get(id);
+    for (const segment of entry ? segmentIds(workspace, entry) : []) needed.add(segment);
   }
-  if (!snapshot || missing.size > 0) throw new InputError(`${NAME} is damaged or cut short. ${REMEDY}`);
+  if (!snapshot || found.size < needed.size) throw new InputError(`${NAME} is damaged or cut short. ${REMEDY}`);
   const whole = snapshot;
   const address = databaseAddress(workspace);
   if (address) await (await import('./postgres/catalog.ts')).synchronize(workspace, address, { change: () => whole });

@@ -1,38 +1,44 @@
-import { createHash } from 'node:crypto';
-import { valuesOf } from '@cadastre/contract/coverage';
+import { dimensionValues, rawCoverageOf } from '@cadastre/contract/coverage';
 import { storedText } from '@cadastre/contract/format-version';
-import { failedFiles, type Survey } from '@cadastre/contract/survey';
+import { type FileSegment, failedFiles, type Survey } from '@cadastre/contract/survey';
+import { comparerOf, type Value } from '@cadastre/contract/values';
+import { at } from '@cadastre/core/collections';
 import { fileIndexOf } from '@cadastre/cost/file-index';
+import type { KeyColumn } from '@cadastre/cost/key';
+import { keyOf } from '@cadastre/cost/prune';
+import { keyRanges } from '@cadastre/lake/file-index/key-ranges';
+import { headOf, segmentText } from '@cadastre/lake/file-index/segment-text';
+import { fileListOf } from '@cadastre/lake/file-index/split';
 import { replaceFile } from '@cadastre/system/atomic';
-import { readIfPresent } from '@cadastre/system/files';
+import { yieldIfDue } from '@cadastre/system/exit-hooks';
 import type { Workspace } from '@cadastre/workspace/workspace';
-import type { Measured } from '../entry.ts';
-
-import { surveyFile, touch } from './surveys.ts';
+import type { DimensionSummary, Measured } from '../entry.ts';
+import { documentFile, documentId, isStored, type SegmentSummary, type StoredSurvey } from './surveys.ts';
 
 const MOST_VALUES = 50;
 
-export const surveyId = (text: string): string => createHash('sha1').update(text).digest('hex');
-
-async function measuredOf(survey: Survey, id: string): Promise<Measured> {
-  const { format, partitionKey, rows, bytes, columns, readWith, comments, pathColumns, root } = survey;
-  const files = fileIndexOf(survey);
-  const coverage = await files.coverage();
-  const summaries = coverage.dimensions.map((dimension) => {
-    const all = valuesOf(coverage, dimension);
-    const values = all.length > MOST_VALUES ? [...all.slice(0, 1), ...all.slice(-1)] : all;
-    return { dimension: dimension.name, count: all.length, values };
+function summariesOf(survey: Survey): DimensionSummary[] {
+  const coverage = rawCoverageOf(survey);
+  return dimensionValues(coverage).map((set, i) => {
+    const { name, type } = at(coverage.dimensions, i);
+    const [all, compare] = [[...set], comparerOf(type)];
+    const end = (side: number): Value => all.reduce((best, value) => (compare(value, best) * side > 0 ? value : best));
+    const values = all.length > MOST_VALUES ? [end(-1), end(1)] : all.sort(compare);
+    return { dimension: name, count: all.length, values };
   });
-  const unreadFiles = failedFiles(survey).length || undefined;
+}
+
+function measuredOf(survey: Survey, id: string): Measured {
+  const { format, partitionKey, rows, bytes, columns, readWith, comments, pathColumns, root } = survey;
   return {
     format,
     partitionKey,
-    files: files.count,
+    files: fileIndexOf(survey).count,
     rows,
     bytes,
-    unreadFiles,
+    unreadFiles: failedFiles(survey).length || undefined,
     columns,
-    coverage: summaries,
+    coverage: summariesOf(survey),
     readWith,
     comments,
     pathColumns,
@@ -41,24 +47,44 @@ async function measuredOf(survey: Survey, id: string): Promise<Measured> {
   };
 }
 
-/** Surveys that are waiting to be stored. They are named by their content, so writing one never disturbs a reader. */
+/** Surveys that are waiting to be stored. Documents are named by their content, so writing one never disturbs a reader. */
 export class NewSurveys {
-  private readonly texts = new Map<string, string>();
+  /** By id. A segment's text is made again if it has to be written, since all of them together could fill memory. */
+  private readonly documents = new Map<string, () => string>();
 
   /** Gives the part of an entry that comes from the survey. */
   async add(survey: Survey): Promise<Measured> {
-    const text = storedText('survey', { survey });
-    const id = surveyId(text);
-    this.texts.set(id, text);
+    const list = 'segments' in survey.files ? survey.files : fileListOf(survey.files);
+    const segments: SegmentSummary[] = [];
+    for (const segment of 'segments' in list ? list.segments : []) {
+      segments.push(this.addSegment(segment, keyOf(survey)));
+      await yieldIfDue();
+    }
+    const stored: StoredSurvey = { ...survey, files: 'segments' in list ? { segments } : list };
+    const text = storedText('survey', { survey: stored });
+    const id = documentId(text);
+    this.documents.set(id, () => text);
     return measuredOf(survey, id);
   }
 
+  /** Writes the documents that are not stored yet. */
   write(workspace: Workspace): void {
-    for (const [id, text] of this.texts) {
-      const file = surveyFile(workspace, id);
+    for (const [id, text] of this.documents) {
       // A survey can be made again, so thousands of them are not each flushed to disk.
-      if (readIfPresent(file) === text) touch(file);
-      else replaceFile(file, text, { durable: false });
+      if (!isStored(workspace, id)) replaceFile(documentFile(workspace, id), text(), { durable: false });
     }
+  }
+
+  private addSegment(segment: FileSegment, key: readonly KeyColumn[]): SegmentSummary {
+    const encode = () => {
+      const files = segment.records();
+      const { head, schemas } = headOf(files);
+      return { head, schemas, text: segmentText(head, files) };
+    };
+    const { head, schemas, text } = encode();
+    const id = documentId(text);
+    this.documents.set(id, () => encode().text);
+    const ranges = key.map((column, i) => keyRanges(column, at(head.partitions, i)));
+    return { id, count: segment.count, schemas, ranges };
   }
 }

@@ -8,7 +8,8 @@ import { shortPath } from '@cadastre/system/paths';
 import type { Lake } from '@cadastre/workspace/settings/lake';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import type { Entry } from '../entry.ts';
-import { collectGarbage, REBUILD } from './surveys.ts';
+import { collectGarbage } from './old-surveys.ts';
+import { REBUILD } from './surveys.ts';
 import { localMark, refuseMarked } from './unfinished-restore.ts';
 import { readVerifications, type Verifications, writeVerifications } from './verifications.ts';
 

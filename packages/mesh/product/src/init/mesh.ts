@@ -2,8 +2,8 @@ import { execSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError, messageOf } from '@cadastre/core/errors';
+import { DISTRIBUTION } from '@cadastre/system/distribution';
 import { scratchFolder } from '@cadastre/system/scratch';
-import { DISTRIBUTION } from '../distribution.ts';
 import { NIGHTLY_WORKFLOW } from './nightly.ts';
 import { scaffold } from './scaffold.ts';
 

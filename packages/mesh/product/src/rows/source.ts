@@ -4,6 +4,7 @@ import { readOptionsOf } from '@cadastre/contract/read-options-schema';
 import { InputError, messageOf } from '@cadastre/core/errors';
 import { nearest } from '@cadastre/core/suggest';
 import { few, sameName } from '@cadastre/core/text';
+import { inlined } from '@cadastre/cost/file-index';
 import { respellingOf } from '@cadastre/lake/files/text/respelling';
 import { isFetchedInPart, type Needed, named } from '@cadastre/lake/query/demand';
 import type { Engine } from '@cadastre/lake/query/engine';
@@ -68,7 +69,7 @@ async function fromFile(engine: Engine, plan: Plan, rows: FileRows, surroundings
     isRequired: !field.is_nullable,
   }));
   const surveyed = await surveyPath(engine, location, { declared, options });
-  const { columns, schemas, files } = surveyed.survey;
+  const { columns, schemas, files } = await inlined(surveyed.survey);
   // What was guessed of a column gives way to its schema. What was guessed of lines decides which rows are published.
   const onLines = files.map((file) => ({ ...file, notes: file.notes?.filter(({ column }) => column === undefined) }));
   for (const { message } of noteFindings({ schemas, files: onLines }, 'csv')) {

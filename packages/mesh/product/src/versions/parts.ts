@@ -1,5 +1,5 @@
 import type { Manifest } from '@cadastre/contract/manifest';
-import type { FileRecord, FileSchema, Survey } from '@cadastre/contract/survey';
+import type { FileRecord, FileSchema, InlineSurvey } from '@cadastre/contract/survey';
 import { at, memoized, sum } from '@cadastre/core/collections';
 import { StorageError } from '@cadastre/core/errors';
 import { count, few } from '@cadastre/core/text';
@@ -23,7 +23,7 @@ export const partitionOf = ({ record }: Part): string => JSON.stringify(record.p
 export const rowsIn = (parts: readonly Part[]): number => sum(parts, ({ record }) => record.rows);
 
 /** Looks for the files of a survey in their folder. */
-export async function partsOf({ files, schemas }: Survey, storage: Storage): Promise<Part[]> {
+export async function partsOf({ files, schemas }: InlineSurvey, storage: Storage): Promise<Part[]> {
   const present = await presentFiles(
     storage,
     files.map(({ path }) => path),
@@ -58,7 +58,7 @@ export function refuseLost(name: string, parts: readonly Part[], remedy: string)
 }
 
 /** The survey of a table with these files. */
-export function surveyOf({ partitionKey, columns }: Survey, parts: readonly Part[]): Survey {
+export function surveyOf({ partitionKey, columns }: InlineSurvey, parts: readonly Part[]): InlineSurvey {
   const schemas: FileSchema[] = [];
   const numberOf = memoized((text: string) => schemas.push(JSON.parse(text)) - 1);
   const files = parts
@@ -69,7 +69,10 @@ export function surveyOf({ partitionKey, columns }: Survey, parts: readonly Part
 }
 
 /** A version as a table to read, although its files may lie in several places. */
-export function tableOf({ name, survey }: Pick<Manifest, 'name' | 'survey'>, parts: readonly Part[]): Surveyed {
+export function tableOf(
+  { name, survey }: Pick<Manifest, 'name' | 'survey'>,
+  parts: readonly Part[],
+): Surveyed & Pick<Manifest, 'survey'> {
   const byPath = new Map(parts.map((part) => [part.record.path, part]));
   const localPaths: Storage['localPaths'] = async (files, lease, excerpter) => {
     const wanted = files.map(({ path }) => byPath.get(path) as Part);

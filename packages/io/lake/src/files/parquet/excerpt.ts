@@ -3,7 +3,7 @@ import type { FileSchema } from '@cadastre/contract/survey';
 import type { Child } from '@cadastre/contract/type-tree';
 import { at } from '@cadastre/core/collections';
 import { ANYTHING, type Predicate } from '@cadastre/cost/predicate';
-import { prune } from '@cadastre/cost/prune';
+import { pruner } from '@cadastre/cost/prune';
 import type { Excerpt, Excerpter } from '@cadastre/storage/cache/excerpt';
 import type { FileMetaData } from 'hyparquet';
 import { type ChunkRange, chunkRanges } from './chunk-ranges.ts';
@@ -33,8 +33,8 @@ function matchingGroups(metadata: FileMetaData, shape: Shape, { tested }: Select
     partition: [],
     stats: [...tested.keys()].map((index) => at(shape.readers, index)([group])),
   }));
-  const table = { partitionKey: [], columns: [...tested.values()], schemas: [{ columns }], files };
-  return prune(table, predicate, 'statistics').map(({ path }) => Number(path));
+  const table = { partitionKey: [], columns: [...tested.values()], schemas: [{ columns }] };
+  return pruner(table, predicate, 'statistics')(files).map(({ path }) => Number(path));
 }
 
 function pagesOf({ start, data }: ChunkRange, places: ReadonlyMap<number, number>): Pages | undefined {

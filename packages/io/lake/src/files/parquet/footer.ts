@@ -1,27 +1,33 @@
-import type { ColumnChunk, FileMetaData, ParquetParsers, SchemaElement, Statistics } from 'hyparquet';
+import { at } from '@cadastre/core/collections';
+import type {
+  ColumnChunk,
+  ColumnMetaData,
+  Encoding,
+  FileMetaData,
+  KeyValue,
+  ParquetParsers,
+  RowGroup,
+  SchemaElement,
+  Statistics,
+} from 'hyparquet';
 import { CompressionCodecs, Encodings } from 'hyparquet/src/constants.js';
 import { DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
 import { convertMetadata, parquetMetadata } from 'hyparquet/src/metadata.js';
-import { deserializeTCompactProtocol, readVarInt } from 'hyparquet/src/thrift.js';
 import { EXACT_TIMES } from './stats.ts';
-
-/** From Thrift's compact protocol: a field's header is the step from the last field's number, and then its type. */
-export const [I32, BINARY] = [5, 8];
-const [LIST, LONG_LIST] = [9, 15];
-export const fieldHeader = (step: number, type: number): number => (step << 4) | type;
+import { BINARY, fieldOf, I32, I64, LIST, STRUCT, ThriftCursor } from './thrift-cursor.ts';
 
 /** Where each element of a footer's schema starts, and where the last one ends. None if the schema is not in its usual place. */
-export function schemaOffsets(footer: Buffer, elements: number): number[] | undefined {
-  const reader = { view: new DataView(footer.buffer, footer.byteOffset, footer.length), offset: 1 };
-  readVarInt(reader);
-  if (footer[0] !== fieldHeader(1, I32) || footer[reader.offset++] !== fieldHeader(1, LIST)) return undefined;
-  if (footer.readUInt8(reader.offset++) >> 4 === LONG_LIST) readVarInt(reader);
-  const offsets = [reader.offset];
-  while (offsets.length <= elements) {
-    deserializeTCompactProtocol(reader);
-    offsets.push(reader.offset);
-  }
-  return offsets;
+export function schemaOffsets(footer: Buffer): number[] | undefined {
+  const cursor = new ThriftCursor(footer);
+  if (cursor.field(0) !== fieldOf(1, I32)) return undefined;
+  cursor.skip(I32);
+  if (cursor.field(fieldOf(1, I32)) !== fieldOf(2, LIST)) return undefined;
+  const starts = cursor.list(() => {
+    const start = cursor.offset;
+    cursor.skip(STRUCT);
+    return start;
+  });
+  return [...starts, cursor.offset];
 }
 
 const PARSERS = { ...DEFAULT_PARSERS, ...EXACT_TIMES } as ParquetParsers;
@@ -30,34 +36,70 @@ const PARSERS = { ...DEFAULT_PARSERS, ...EXACT_TIMES } as ParquetParsers;
 export const parseWholeFooter = (footer: Buffer): FileMetaData =>
   parquetMetadata(footer, { parsers: PARSERS, geoparquet: false });
 
-const decoder = new TextDecoder();
+// Each function reads the struct of parquet.thrift that it is named for, whose fields go by their numbers there.
 
-/** A struct of parquet.thrift, with its fields by number. */
-// biome-ignore lint/suspicious/noExplicitAny: hyparquet gives each field whatever type the bytes have
-type Struct = Record<`field_${number}`, any>;
-
-function statisticsOf(stats: Struct, element: SchemaElement): Statistics {
-  const isOld = stats.field_5 === undefined || stats.field_6 === undefined;
+function statisticsAt(cursor: ThriftCursor, element: SchemaElement): Statistics {
+  let [max, min, maxValue, minValue]: (Uint8Array | undefined)[] = [];
+  let nulls: bigint | undefined;
+  for (let field = cursor.field(0); field; field = cursor.field(field)) {
+    if (field === fieldOf(1, BINARY)) max = cursor.bytes();
+    else if (field === fieldOf(2, BINARY)) min = cursor.bytes();
+    else if (field === fieldOf(3, I64)) nulls = BigInt(cursor.integer());
+    else if (field === fieldOf(5, BINARY)) maxValue = cursor.bytes();
+    else if (field === fieldOf(6, BINARY)) minValue = cursor.bytes();
+    else cursor.skip(field);
+  }
+  const isOld = !maxValue || !minValue;
   return {
-    max: isOld ? convertMetadata(stats.field_1, element, PARSERS) : undefined,
-    min: isOld ? convertMetadata(stats.field_2, element, PARSERS) : undefined,
-    null_count: stats.field_3,
-    max_value: convertMetadata(stats.field_5, element, PARSERS),
-    min_value: convertMetadata(stats.field_6, element, PARSERS),
+    max: isOld ? convertMetadata(max, element, PARSERS) : undefined,
+    min: isOld ? convertMetadata(min, element, PARSERS) : undefined,
+    null_count: nulls,
+    max_value: convertMetadata(maxValue, element, PARSERS),
+    min_value: convertMetadata(minValue, element, PARSERS),
   };
 }
 
-function chunkOf({ field_3: data, field_8: crypto }: Struct, element: SchemaElement): ColumnChunk {
-  return {
-    crypto_metadata: crypto,
-    meta_data: data && {
-      type: element.type,
-      encodings: data.field_2?.map((number: number) => Encodings[number]),
-      codec: CompressionCodecs[data.field_4],
-      num_values: data.field_5,
-      statistics: data.field_12 && statisticsOf(data.field_12, element),
-    },
-  } as ColumnChunk;
+function columnMetaDataAt(cursor: ThriftCursor, element: SchemaElement): Partial<ColumnMetaData> {
+  const data: Partial<ColumnMetaData> = { type: element.type };
+  for (let field = cursor.field(0); field; field = cursor.field(field)) {
+    if (field === fieldOf(2, LIST)) data.encodings = cursor.list(() => Encodings[cursor.integer()] as Encoding);
+    else if (field === fieldOf(4, I32)) data.codec = CompressionCodecs[cursor.integer()];
+    else if (field === fieldOf(5, I64)) data.num_values = BigInt(cursor.integer());
+    else if (field === fieldOf(12, STRUCT)) data.statistics = statisticsAt(cursor, element);
+    else cursor.skip(field);
+  }
+  return data;
+}
+
+function columnChunkAt(cursor: ThriftCursor, element: SchemaElement): ColumnChunk {
+  let [data, crypto]: (object | undefined)[] = [];
+  for (let field = cursor.field(0); field; field = cursor.field(field)) {
+    if (field === fieldOf(8, STRUCT)) crypto = {};
+    if (field === fieldOf(3, STRUCT)) data = columnMetaDataAt(cursor, element);
+    else cursor.skip(field);
+  }
+  return { crypto_metadata: crypto, meta_data: data } as ColumnChunk;
+}
+
+function rowGroupAt(cursor: ThriftCursor, leaves: readonly SchemaElement[]): RowGroup {
+  let [columns, rows]: [ColumnChunk[]?, bigint?] = [];
+  for (let field = cursor.field(0); field; field = cursor.field(field)) {
+    if (field === fieldOf(1, LIST)) columns = cursor.list((i) => columnChunkAt(cursor, at(leaves, i)));
+    else if (field === fieldOf(3, I64)) rows = BigInt(cursor.integer());
+    else cursor.skip(field);
+  }
+  if (!columns || rows === undefined) throw new Error('a row group lacks its columns or its count of rows');
+  return { columns, num_rows: rows } as RowGroup;
+}
+
+function keyValueAt(cursor: ThriftCursor, keys: ReadonlySet<string>): KeyValue {
+  const pair: KeyValue = { key: '' };
+  for (let field = cursor.field(0); field; field = cursor.field(field)) {
+    if (field === fieldOf(1, BINARY)) pair.key = cursor.text();
+    else if (field === fieldOf(2, BINARY) && keys.has(pair.key)) pair.value = cursor.text();
+    else cursor.skip(field);
+  }
+  return pair;
 }
 
 let last: { head: Buffer; metadata: FileMetaData; leaves: readonly SchemaElement[] } | undefined;
@@ -69,28 +111,22 @@ let last: { head: Buffer; metadata: FileMetaData; leaves: readonly SchemaElement
 export function parseFooter(footer: Buffer, keys: ReadonlySet<string>): FileMetaData {
   if (!last || footer.length < last.head.length || last.head.compare(footer, 0, last.head.length) !== 0) {
     const metadata = parseWholeFooter(footer);
-    const end = schemaOffsets(footer, metadata.schema.length)?.at(-1);
+    const end = schemaOffsets(footer)?.at(-1);
     const leaves = metadata.schema.filter(({ type }) => type);
     last = end ? { head: Buffer.from(footer.subarray(0, end)), metadata, leaves } : undefined;
     return metadata;
   }
   const { head, leaves, metadata } = last;
-  // Counted from after the schema, the fields of FileMetaData have numbers that are lower by two.
-  const view = new DataView(footer.buffer, footer.byteOffset, footer.length);
-  const rest: Struct = deserializeTCompactProtocol({ view, offset: head.length });
-  return {
-    version: metadata.version,
-    schema: metadata.schema,
-    num_rows: rest.field_1,
-    row_groups: rest.field_2.map((group: Struct) => ({
-      columns: group.field_1.map((chunk: Struct, i: number) => chunkOf(chunk, leaves[i] as SchemaElement)),
-      num_rows: group.field_3,
-    })),
-    key_value_metadata: rest.field_3?.map((pair: Struct) => {
-      const key = decoder.decode(pair.field_1);
-      return { key, value: keys.has(key) && pair.field_2 ? decoder.decode(pair.field_2) : undefined };
-    }),
-    created_by: rest.field_4 && decoder.decode(rest.field_4),
-    metadata_length: footer.length - 8,
-  };
+  const cursor = new ThriftCursor(footer, head.length);
+  const { version, schema } = metadata;
+  const found: Partial<FileMetaData> = { version, schema, metadata_length: footer.length - 8 };
+  for (let field = cursor.field(fieldOf(2, LIST)); field; field = cursor.field(field)) {
+    if (field === fieldOf(3, I64)) found.num_rows = BigInt(cursor.integer());
+    else if (field === fieldOf(4, LIST)) found.row_groups = cursor.list(() => rowGroupAt(cursor, leaves));
+    else if (field === fieldOf(5, LIST)) found.key_value_metadata = cursor.list(() => keyValueAt(cursor, keys));
+    else if (field === fieldOf(6, BINARY)) found.created_by = cursor.text();
+    else cursor.skip(field);
+  }
+  if (!found.row_groups) throw new Error('it has no list of row groups');
+  return found as FileMetaData;
 }

@@ -1,6 +1,7 @@
 import type { FileColumn } from '@cadastre/contract/survey';
 import { at, distinct } from '@cadastre/core/collections';
 import { fold } from '@cadastre/core/text';
+import { PackedRecord } from '@cadastre/lake/file-index/packed-record';
 import type { Parts } from '../reading.ts';
 
 /** Names that SQL can tell apart, made as DuckDB makes them: `C0` for an empty one, and `a_1` for a second `a` or `A`. */
@@ -54,6 +55,8 @@ export function matchClashingNames(parts: Parts): Parts {
   });
   const texts = schemas.map((schema) => JSON.stringify(schema));
   const numbers = new Map([...new Set(texts)].map((text, i) => [text, i]));
-  const files = parts.files.map((file) => ({ ...file, schema: numbers.get(at(texts, file.schema)) ?? file.schema }));
+  const files = parts.files.map((file) =>
+    PackedRecord.with(file, { schema: numbers.get(at(texts, file.schema)) ?? file.schema }),
+  );
   return { schemas: distinct(schemas), files };
 }

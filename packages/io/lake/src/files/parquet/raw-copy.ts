@@ -4,8 +4,9 @@ import { at } from '@cadastre/core/collections';
 import { messageOf, StorageError } from '@cadastre/core/errors';
 import type { FileMetaData, SchemaElement } from 'hyparquet';
 import { parquetMetadata } from 'hyparquet/src/metadata.js';
-import { BINARY, fieldHeader, I32, schemaOffsets } from './footer.ts';
+import { schemaOffsets } from './footer.ts';
 import { varint } from './thrift.ts';
+import { BINARY, fieldOf, I32 } from './thrift-cursor.ts';
 
 /*
  * DuckDB cuts nanoseconds and misreads wide decimals before SQL can see them, and has no option against it. So it is
@@ -28,13 +29,13 @@ function bareElement({ type, type_length: length = 0, repetition_type: repetitio
     REPETITIONS.indexOf(String(repetition)),
   ];
   const text = Buffer.from(name);
-  const fields = numbers.flatMap((number) => [fieldHeader(1, I32), ...varint(2 * number)]);
-  return Buffer.from([...fields, fieldHeader(1, BINARY), ...varint(text.length), ...text, STOP]);
+  const fields = numbers.flatMap((number) => [fieldOf(1, I32), ...varint(2 * number)]);
+  return Buffer.from([...fields, fieldOf(1, BINARY), ...varint(text.length), ...text, STOP]);
 }
 
 /** A file's footer and trailer, with some leaves made bare. */
 function bareFooter(footer: Buffer, { schema }: FileMetaData, leaves: ReadonlySet<number>): Buffer {
-  const offsets = schemaOffsets(footer, schema.length);
+  const offsets = schemaOffsets(footer);
   if (!offsets) throw new Error('its footer is out of order');
   let leaf = 0;
   const elements = schema.map((element, i) =>

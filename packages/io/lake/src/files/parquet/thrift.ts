@@ -3,10 +3,9 @@
  * again, so here a value stays the bytes that it was.
  */
 
-const [STOP, TRUE, FALSE, BYTE, I16, I32, I64, DOUBLE, BINARY, LIST, SET, MAP, STRUCT] = [
-  0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12,
-];
-const LONG_LIST = 15;
+import { I64, LIST, LONG_LIST, STRUCT, ThriftCursor } from './thrift-cursor.ts';
+
+const STOP = 0;
 
 export interface Field {
   readonly type: number;
@@ -16,61 +15,21 @@ export interface Field {
 /** Fields by their numbers. */
 export type Struct = Map<number, Field>;
 
-class Reader {
-  offset = 0;
-
-  constructor(private readonly bytes: Uint8Array) {}
-
-  struct(): Struct {
-    const fields: Struct = new Map();
-    for (let number = 0, header = this.byte(); (header & 15) !== STOP; header = this.byte()) {
-      number = header >> 4 ? number + (header >> 4) : this.varint() / 2;
-      const [type, start] = [header & 15, this.offset];
-      // A field's type holds its truth, while a list's item takes a byte.
-      if (type !== TRUE && type !== FALSE) this.skip(type);
-      fields.set(number, { type, bytes: this.bytes.subarray(start, this.offset) });
-    }
-    return fields;
+function structAt(cursor: ThriftCursor, bytes: Uint8Array): Struct {
+  const fields: Struct = new Map();
+  for (let field = cursor.field(0); field; field = cursor.field(field)) {
+    const start = cursor.offset;
+    cursor.skip(field);
+    fields.set(field >> 4, { type: field & 15, bytes: bytes.subarray(start, cursor.offset) });
   }
-
-  listHeader(): { count: number; type: number } {
-    const header = this.byte();
-    return { count: header >> 4 === LONG_LIST ? this.varint() : header >> 4, type: header & 15 };
-  }
-
-  private skip(type: number): void {
-    if (type === TRUE || type === FALSE || type === BYTE) this.byte();
-    else if (type === I16 || type === I32 || type === I64) this.varint();
-    else if (type === DOUBLE) this.offset += 8;
-    else if (type === BINARY) this.offset = this.varint() + this.offset;
-    else if (type === STRUCT) this.struct();
-    else if (type === LIST || type === SET) {
-      const items = this.listHeader();
-      for (let i = 0; i < items.count; i++) this.skip(items.type);
-    } else throw new Error(`its footer has a ${type === MAP ? 'map' : 'field of no known type'}`);
-  }
-
-  private byte(): number {
-    const byte = this.bytes[this.offset++];
-    if (byte === undefined) throw new Error('its footer is cut short');
-    return byte;
-  }
-
-  private varint(): number {
-    let value = 0;
-    for (let scale = 1, byte = 128; byte >= 128; scale *= 128) {
-      byte = this.byte();
-      value += (byte & 127) * scale;
-    }
-    return value;
-  }
+  return fields;
 }
 
-export const readStruct = (bytes: Uint8Array): Struct => new Reader(bytes).struct();
+export const readStruct = (bytes: Uint8Array): Struct => structAt(new ThriftCursor(bytes), bytes);
 
 export function readStructs(list: Uint8Array): Struct[] {
-  const reader = new Reader(list);
-  return Array.from({ length: reader.listHeader().count }, () => reader.struct());
+  const cursor = new ThriftCursor(list);
+  return cursor.list(() => structAt(cursor, list));
 }
 
 export function varint(value: number): number[] {

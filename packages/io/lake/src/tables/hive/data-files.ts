@@ -1,6 +1,5 @@
-import type { RejectedFile } from '@cadastre/contract/survey';
+import { type RejectedFile, recordsIn } from '@cadastre/contract/survey';
 import { at, groupBy } from '@cadastre/core/collections';
-import { fileIndexOf } from '@cadastre/cost/file-index';
 import type { FileFormatName } from '@cadastre/lake/files/format';
 import { FALLBACK_FORMAT, FILE_FORMAT_NAMES, FILE_FORMATS } from '@cadastre/lake/files/formats';
 import { readWith } from '@cadastre/lake/survey/read-with';
@@ -47,7 +46,7 @@ async function strangersAmong(
   const files = listing.filter(({ path }) => isOwnFile(path, template));
   const { name } = splitPath(storage.location);
   if (await isOneTable({ name, files, inspector, template, isKnown: true })) return new Set();
-  const [first = at(files, 0)] = await fileIndexOf(previous).all();
+  const [first = at(files, 0)] = recordsIn(previous.files);
   return new Set(files.filter(({ path }) => seriesOf(path, template) !== seriesOf(first.path, template)));
 }
 

@@ -1,17 +1,26 @@
 import type { ReadOptions } from '@cadastre/contract/read-options';
-import { memoized } from '@cadastre/core/collections';
+import type { Value } from '@cadastre/contract/values';
+import { lastMemoized, memoized } from '@cadastre/core/collections';
 import { fold } from '@cadastre/core/text';
 import { splitPath } from '@cadastre/system/paths';
-import { type Segment, segmentsOf } from './paths.ts';
+import { parseSegment, type Segment } from './paths.ts';
 import type { PathTemplate } from './template.ts';
+
+/** The names of a path's key. Paths that spell them alike share one. */
+export interface KeyShape {
+  readonly names: readonly string[];
+  readonly order: string;
+  /** The names in a fixed order, the same for `a=1/b=2` and `B=2/a=1`. */
+  readonly signature: string;
+  readonly repeated?: string;
+}
 
 /** What a file's path says of its key. */
 export interface PathValues {
-  readonly segments: readonly Segment[];
-  readonly order: string;
-  /** The key's names in a fixed order, the same for `a=1/b=2` and `B=2/a=1`. */
-  readonly signature: string;
-  readonly repeated?: string;
+  readonly shape: KeyShape;
+  readonly values: readonly Value[];
+  /** The first value that is spelled `NULL`. */
+  readonly spelledNull?: Value;
   readonly fitsTemplate: boolean;
 }
 
@@ -23,19 +32,32 @@ export function withNulls(segments: readonly Segment[], { nulls }: ReadOptions =
   );
 }
 
-/** Reads files' paths. Nearly all of a table's have the same names, which are worked out once. */
+function shapeOf(written: string): KeyShape {
+  const names = written ? written.split('\0') : [];
+  const folded = names.map(fold);
+  const repeated = folded.find((name, i) => folded.indexOf(name) !== i);
+  return { names, order: folded.join('/'), signature: folded.toSorted().join('/'), repeated };
+}
+
+/** Reads files' paths. Nearly all of a table's have the same names, and many the same values, which are worked out once. */
 export function pathReader(options?: ReadOptions, template?: PathTemplate): (path: string) => PathValues {
-  const shapeOf = memoized((written: string) => {
-    const names = written ? fold(written).split('\0') : [];
-    const repeated = names.find((name, i) => names.indexOf(name) !== i);
-    return { order: names.join('/'), signature: names.sort().join('/'), repeated };
+  const [sharedShape, segmentIn] = [memoized(shapeOf), memoized(parseSegment)];
+  let shape = sharedShape('');
+  const valuesOf = (written: readonly Segment[], fitsTemplate: boolean): PathValues => {
+    const segments = withNulls(written, options);
+    const { names } = shape;
+    if (names.length !== segments.length || segments.some(({ name }, i) => name !== names[i]))
+      shape = sharedShape(segments.map(({ name }) => name).join('\0'));
+    const spelledNull = segments.find((segment) => segment.spelledNull)?.value;
+    return { shape, values: segments.map(({ value }) => value), spelledNull, fitsTemplate };
+  };
+  const inFolder = lastMemoized((folder: string) => {
+    const segments = folder.split('/').map(segmentIn);
+    return valuesOf(
+      segments.filter((segment) => segment !== undefined),
+      false,
+    );
   });
-  const valuesOf = (segments: readonly Segment[], fitsTemplate: boolean): PathValues => ({
-    segments: withNulls(segments, options),
-    fitsTemplate,
-    ...shapeOf(segments.map(({ name }) => name).join('\0')),
-  });
-  const inFolder = memoized((folder: string) => valuesOf(segmentsOf(folder), false));
   return (path) => {
     const { folder, name } = splitPath(path);
     const match = template?.match(folder, name);

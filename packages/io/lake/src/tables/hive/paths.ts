@@ -47,7 +47,7 @@ export function segmentOf(name: string, raw: string): Segment {
   };
 }
 
-function parseSegment(folder: string): Segment | undefined {
+export function parseSegment(folder: string): Segment | undefined {
   if (!isPartitionFolder(folder)) return undefined;
   const equals = folder.indexOf('=');
   return segmentOf(decodePercent(folder.slice(0, equals)), folder.slice(equals + 1));
@@ -55,10 +55,8 @@ function parseSegment(folder: string): Segment | undefined {
 
 /** The `key=value` steps of a folder's path, in order. */
 export function segmentsOf(folder: string): Segment[] {
-  return folder
-    .split('/')
-    .map(parseSegment)
-    .filter((segment) => segment !== undefined);
+  const steps = folder.includes('/') ? folder.split('/') : [folder];
+  return steps.map(parseSegment).filter((segment) => segment !== undefined);
 }
 
 function percent(text: string): string {

@@ -1,6 +1,6 @@
 import type { Finding, RejectedFile } from '@cadastre/contract/survey';
 import type { Value } from '@cadastre/contract/values';
-import { groupBy, memoized } from '@cadastre/core/collections';
+import { at, groupBy, sum } from '@cadastre/core/collections';
 import { compareText, sameName } from '@cadastre/core/text';
 import type { StoredFile } from '@cadastre/storage/storage';
 import { splitPath } from '@cadastre/system/paths';
@@ -9,22 +9,18 @@ import type { PlanContext, PlannedFile, TableLocation, TablePlan } from '../form
 import { isOwnFile } from '../roots.ts';
 import { replacedFiles } from './compaction.ts';
 import { type DataFiles, dataFilesOf, rejection } from './data-files.ts';
-import { type PathValues, pathReader } from './path-values.ts';
+import { type KeyShape, type PathValues, pathReader } from './path-values.ts';
 import { ONLY_PARTITIONS } from './paths.ts';
 import { type PathTemplate, templateOf } from './template.ts';
 
-interface Located {
-  readonly file: StoredFile;
-  readonly values: PathValues;
-}
-
 const SET_APART = `${LEAVE_OUT}, or scan its own path to make it an asset`;
 
-function misfit({ segments, repeated, fitsTemplate }: PathValues, key: readonly string[], template?: PathTemplate) {
+function misfit({ shape, fitsTemplate }: PathValues, key: readonly string[], template?: PathTemplate) {
+  const { names, repeated } = shape;
   if (repeated) return `its path has the key ${repeated} twice. Scan the outer of the two folders, or use --exclude`;
   if (template && !fitsTemplate)
     return `its path does not fit the template ${template.text}. Give another with --path-template, or use --exclude`;
-  const has = segments.map(({ name }) => name).join(', ');
+  const has = names.join(', ');
   const where = has ? `its path has the key ${has}` : 'a stray file outside any partition folder';
   return `${where}, but the table's key is ${key.join(', ')}. ${SET_APART}`;
 }
@@ -40,44 +36,61 @@ function fittingTemplate({ options, shared, file }: TableLocation, files: readon
   return template && files.some(fits) ? template : undefined;
 }
 
-function spellingFindings(located: readonly Located[]): Finding[] {
-  const spelled = located.find(({ values }) => values.segments.some(({ spelledNull }) => spelledNull));
-  if (!spelled) return [];
-  const text = spelled.values.segments.find(({ spelledNull }) => spelledNull)?.value;
+function spellingFindings(files: readonly StoredFile[], located: readonly PathValues[]): Finding[] {
+  const place = located.findIndex(({ spelledNull }) => spelledNull !== undefined);
+  if (place < 0) return [];
+  const [{ path }, text] = [at(files, place), at(located, place).spelledNull];
   const message =
-    `${splitPath(spelled.file.path).folder || spelled.file.path} spells a value NULL, as DuckDB up to 1.4 wrote nulls. ` +
+    `${splitPath(path).folder || path} spells a value NULL, as DuckDB up to 1.4 wrote nulls. ` +
     `A text key reads it as text; scan with --null ${text} if it means null`;
   return [{ code: 'null-spelling', message }];
+}
+
+/** The files with one order of their key's names: how many there are, and the first. */
+interface Tally {
+  readonly shape: KeyShape;
+  readonly first: string;
+  files: number;
+}
+
+/** Of the key that most files have, each order of its names, the commonest first. */
+function winningOrders(files: readonly StoredFile[], located: readonly PathValues[], template?: PathTemplate): Tally[] {
+  const byOrder = new Map<string, Tally>();
+  located.forEach(({ shape, fitsTemplate }, i) => {
+    if (shape.names.length === 0 || shape.repeated || (template && !fitsTemplate)) return;
+    const tally = byOrder.get(shape.order);
+    if (tally) tally.files++;
+    else byOrder.set(shape.order, { shape, first: at(files, i).path, files: 1 });
+  });
+  const total = (orders: readonly Tally[]): number => sum(orders, (order) => order.files);
+  const [winners = []] = [...groupBy(byOrder.values(), ({ shape }) => shape.signature).values()].sort(
+    (a, b) =>
+      total(b) - total(a) ||
+      b[0].shape.names.length - a[0].shape.names.length ||
+      compareText(a[0].shape.signature, b[0].shape.signature),
+  );
+  return winners.toSorted((a, b) => b.files - a.files);
 }
 
 /** Reads a table's key from its files' paths. Where they disagree, the key that most of them have is taken. */
 export function planPaths(table: TableLocation, data: DataFiles): TablePlan {
   const template = fittingTemplate(table, data.files);
   const read = pathReader(table.options, template);
-  const located = data.files.map((file): Located => ({ file, values: read(file.path) }));
-  const keyed = located.filter(
-    ({ values }) => values.segments.length > 0 && !values.repeated && (values.fitsTemplate || !template),
-  );
-  const [winners] = [...groupBy(keyed, ({ values }) => values.signature).values()].sort(
-    (a, b) =>
-      b.length - a.length ||
-      b[0].values.segments.length - a[0].values.segments.length ||
-      compareText(a[0].values.signature, b[0].values.signature),
-  );
-  const orders = [...groupBy(winners ?? [], ({ values }) => values.order).values()].sort((a, b) => b.length - a.length);
-  const model = orders[0]?.[0];
-  const key = model?.values.segments.map(({ name }) => name) ?? [];
+  const located = data.files.map(({ path }) => read(path));
+  const [model, other] = winningOrders(data.files, located, template);
+  const key = model?.shape.names ?? [];
 
-  const partitionOf = memoized(({ segments, order, repeated }: PathValues): Value[] | undefined => {
-    if (order === model?.values.order) return segments.map(({ value }) => value);
-    const values = key.map((name) => segments.find((segment) => sameName(segment.name, name))?.value);
-    return repeated || values.includes(undefined) ? undefined : (values as Value[]);
-  });
+  const partitionOf = ({ shape, values }: PathValues): readonly Value[] | undefined => {
+    if (shape.order === model?.shape.order) return values;
+    const found = key.map((name) => values[shape.names.findIndex((own) => sameName(own, name))]);
+    return shape.repeated || found.includes(undefined) ? undefined : (found as Value[]);
+  };
   const isNested = (path: string): boolean => !template && !ONLY_PARTITIONS.test(path) && !isOwnFile(path);
   const files: PlannedFile[] = [];
   const rejected: RejectedFile[] = [...data.rejected];
-  for (const { file, values } of located) {
-    const partition = values.signature === (model?.values.signature ?? '') ? partitionOf(values) : undefined;
+  for (const [i, values] of located.entries()) {
+    const file = at(data.files, i);
+    const partition = values.shape.signature === (model?.shape.signature ?? '') ? partitionOf(values) : undefined;
     if (!partition) rejected.push(rejection(file, misfit(values, key, template)));
     else if (table.shared && model && isNested(file.path)) {
       const reason = `it lies in a plain folder among the table's partitions. Scan the table with --name to read it. ${SET_APART}`;
@@ -85,9 +98,9 @@ export function planPaths(table: TableLocation, data: DataFiles): TablePlan {
     } else files.push({ file, partition });
   }
 
-  const findings = spellingFindings(located);
-  if (orders[1]) {
-    const message = `the key's folders come in different orders: ${model?.file.path} and ${orders[1][0].file.path}`;
+  const findings = spellingFindings(data.files, located);
+  if (model && other) {
+    const message = `the key's folders come in different orders: ${model.first} and ${other.first}`;
     findings.unshift({ code: 'key-order', message });
   }
   const placed = rejected.map((file) => ({ ...file, partition: model && partitionOf(read(file.path)) }));

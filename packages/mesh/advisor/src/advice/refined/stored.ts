@@ -5,7 +5,7 @@ import { at, distinct, sum } from '@cadastre/core/collections';
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import type { FileLayoutSpec } from '@cadastre/cost/layout';
 import { CELLS, type Reading, type ReadQuery, readingOf } from '@cadastre/cost/layouts/reading';
-import { keepsOrder, prune } from '@cadastre/cost/prune';
+import { keepsOrder, pruner } from '@cadastre/cost/prune';
 import { located } from '@cadastre/lake/files/locate';
 import { type ColumnChunks, type FileStructure, readStructure } from '@cadastre/lake/files/parquet/row-groups';
 import { finderIn, identified } from '@cadastre/lake/query/mapped/fields';
@@ -96,17 +96,12 @@ export class StoredLayout {
     const index = fileIndexOf(survey);
     const opened = await index.matching(query.predicate, 'statistics');
     const footers = opened.flatMap(({ path }) => this.files.get(path) ?? []);
-    const inFiles = {
-      partitionKey: [],
-      columns,
-      schemas: [{ columns }],
-      files: footers.flatMap((file) => file.groups),
-    };
-    const groups = prune(inFiles, query.predicate, 'statistics') as RowGroup[];
+    const all = footers.flatMap((file) => file.groups);
+    const groups = pruner({ partitionKey: [], columns, schemas: [{ columns }] }, query.predicate, 'statistics')(all);
     const reading = readingOf(query, {
       tableFiles: index.count,
       files: opened.length,
-      footerGroups: inFiles.files.length,
+      footerGroups: all.length,
       footerChunks: sum(footers, ({ footerChunks }) => footerChunks),
       rowGroups: groups.length,
       rows: sum(groups, ({ rows }) => rows),

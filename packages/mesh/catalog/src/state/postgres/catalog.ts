@@ -8,8 +8,9 @@ import { type Database, read, type Session, type Transaction } from '@cadastre/d
 import { replaceFile } from '@cadastre/system/atomic';
 import { withLock } from '@cadastre/system/lock';
 import type { Workspace } from '@cadastre/workspace/workspace';
+import { dropExposedSurveys } from '../old-surveys.ts';
 import { type CatalogState, inNameOrder, readSnapshot, type Snapshot, writeSnapshot } from '../store.ts';
-import { dropExposedSurveys, surveyFile, surveyText } from '../surveys.ts';
+import { documentBytes, documentFile, documentIds } from '../surveys.ts';
 import { type MarkName, refuseMarked } from '../unfinished-restore.ts';
 import { sharedSchema } from './schema.ts';
 
@@ -22,7 +23,7 @@ const MIGRATIONS = [
   'CREATE TABLE lineage (id TEXT PRIMARY KEY, revision TEXT NOT NULL, content TEXT NOT NULL)',
 ];
 
-/** A survey of 100,000 files has tens of megabytes, so few are held at once. */
+/** A segment of a wide table has megabytes, so few documents are held at once. */
 const SURVEYS_AT_ONCE = 20;
 
 /** A restore keeps its marks among the surveys, whose ids are hashes. */
@@ -34,18 +35,21 @@ export function* batchesOf(ids: readonly string[]): Generator<string[]> {
   for (let i = 0; i < ids.length; i += SURVEYS_AT_ONCE) yield ids.slice(i, i + SURVEYS_AT_ONCE);
 }
 
-const surveysOf = ({ entries }: CatalogState): string[] => [...new Set(entries.map(({ survey }) => survey))];
-
-async function download(transaction: Transaction, workspace: Workspace, state: CatalogState): Promise<void> {
-  for (const ids of batchesOf(surveysOf(state).filter((id) => !existsSync(surveyFile(workspace, id))))) {
-    const select = "SELECT id, content FROM surveys WHERE id = ANY(string_to_array($1, ','))";
-    for (const [id, text] of await transaction.rows<[string, string]>(select, [ids.join()]))
-      replaceFile(surveyFile(workspace, id), text, { durable: false });
-  }
+async function download(transaction: Transaction, workspace: Workspace, { entries }: CatalogState): Promise<void> {
+  const copy = async (wanted: readonly string[]): Promise<void> => {
+    for (const ids of batchesOf(wanted.filter((id) => !existsSync(documentFile(workspace, id))))) {
+      const select = "SELECT id, content FROM surveys WHERE id = ANY(string_to_array($1, ','))";
+      for (const [id, text] of await transaction.rows<[string, string]>(select, [ids.join()]))
+        replaceFile(documentFile(workspace, id), text, { durable: false });
+    }
+  };
+  // The surveys name their segments.
+  await copy([...new Set(entries.map(({ survey }) => survey))]);
+  await copy(documentIds(workspace, entries));
 }
 
 async function upload(transaction: Transaction, workspace: Workspace, state: CatalogState): Promise<void> {
-  const wanted = surveysOf(state);
+  const wanted = documentIds(workspace, state.entries);
   await transaction.run("DELETE FROM surveys WHERE id NOT IN (SELECT unnest(string_to_array($1, ',')))", [
     [...wanted, ...MARKS].join(),
   ]);
@@ -53,7 +57,7 @@ async function upload(transaction: Transaction, workspace: Workspace, state: Cat
   for (const ids of batchesOf(wanted.filter((id) => !held.has(id))))
     await transaction.insert(
       'surveys',
-      ids.map((id) => [id, surveyText(workspace, id)]),
+      ids.map((id) => [id, String(documentBytes(workspace, id))]),
     );
 }
 

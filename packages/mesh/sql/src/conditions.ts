@@ -119,7 +119,8 @@ export function predicateIn(scope: Scope, node: Expression, negated = false): Pr
     }
     case 'COMPARE_IN':
     case 'COMPARE_NOT_IN': {
-      const tests = rest.map((value) => ['=', value] as const);
+      // A NULL in the list makes the condition neither true nor false for any row.
+      const tests = rest.filter(({ value }) => value?.type.id !== 'NULL').map((value) => ['=', value] as const);
       return comparisons(operandIn(scope, first), 'or', tests, (node.type === 'COMPARE_NOT_IN') !== negated);
     }
     case 'COMPARE_BETWEEN':

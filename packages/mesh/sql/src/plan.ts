@@ -110,17 +110,25 @@ async function planAssets(
   options: PlanOptions,
 ): Promise<PlannedAsset[]> {
   const visible = (columns: Column[]): Column[] => columns.filter(({ name }) => !options.hides?.(entries, name));
+  // A predicate is prepared once for pruning, so the same columns get the same one.
+  const predicates = new Map<string, Predicate>();
+  const predicateOn = (own: readonly Column[], merged: readonly Column[]): Predicate => {
+    const id = JSON.stringify([own, merged], ['name', 'type']);
+    const predicate = predicates.get(id) ?? predicateFor(references, own, merged);
+    predicates.set(id, predicate);
+    return predicate;
+  };
   const catalogued = visible(unionColumns(entries));
   const assets: (Current & { entry: Entry })[] = [];
   for (const entry of entries) {
-    const predicate = predicateFor(references, entry.columns, catalogued);
+    const predicate = predicateOn(entry.columns, catalogued);
     const current = await assetFor(catalog, engine, entry, predicate, options);
     assets.push({ ...current, entry, label: labelOf(catalog, entry) });
   }
   const merged = visible(unionColumns(assets.map(({ survey }) => survey)));
   return Promise.all(
     assets.map(async (asset) => {
-      const predicate = predicateFor(references, asset.survey.columns, merged);
+      const predicate = predicateOn(asset.survey.columns, merged);
       const whole = wholeTable(engine, asset, predicate);
       return { ...whole, predicate, files: await fileIndexOf(asset.survey).matching(predicate, 'statistics') };
     }),

@@ -23,6 +23,8 @@ export interface Reads extends ColumnUse {
   readonly mayLimitInside: boolean;
   /** Those of a table's columns that the statement uses outside its `WHERE` clauses. */
   selected(columns: readonly Column[]): Column[];
+  /** How often the statement names a column of this name, of whichever table. */
+  timesNamed(column: string): number;
 }
 
 /** A condition that a table's rows have to pass, and what the joins between the two do to it. */
@@ -93,8 +95,12 @@ const schemaOf = (schema = ''): string | undefined => (/^(main|memory|)$/.test(f
 export async function readsOf(engine: Engine, statement: object): Promise<Reads> {
   const applied = new Map<unknown, readonly Applied[]>();
   const outermost = new Set((statement as { node?: { modifiers?: unknown[] } }).node?.modifiers);
+  const mentions = new Map<string, number>();
+  const timesNamed = (column: string): number => mentions.get(fold(column)) ?? 0;
   let [listsTables, mayLimitInside] = [false, false];
   walk(statement, (node) => {
+    const column = (node as unknown as Expression).column_names?.at(-1);
+    if (column !== undefined) mentions.set(fold(column), timesNamed(column) + 1);
     const table = node as unknown as TableNode;
     const called = calledBy(table);
     listsTables ||=
@@ -131,6 +137,7 @@ export async function readsOf(engine: Engine, statement: object): Promise<Reads>
     listsTables,
     mayLimitInside,
     ...columnUseOf(statement),
+    timesNamed,
     selected: (columns) => columns.filter(({ name }) => hasStar || isIndirect || named.has(fold(name))),
   };
 }

@@ -16,12 +16,23 @@ function sessionOn(lake) {
   return session;
 }
 
+test('a long chain of ORs on the key gives its rows', async () => {
+  const session = sessionOn((await scanned(FILES)).lake);
+  const chain = Array.from({ length: 50 }, (_, i) => `(K = ${i + 2} AND id = ${i + 2}1)`).join(' OR ');
+  expect(await session.all(`SELECT * EXCLUDE ("at") FROM t WHERE ${chain} ORDER BY id`)).toEqual([
+    { id: 21n, name: 'n2', k: 2n },
+    { id: 31n, name: 'n3', k: 3n },
+  ]);
+});
+
 test('the plan has only the files that a statement can need', async () => {
   const session = sessionOn((await scanned(FILES)).lake);
   const expected = {
     'FROM t WHERE k = 1': 1,
     'FROM T x WHERE 2 <= x.K': 2,
     'FROM t WHERE k NOT IN (1, 2)': 1,
+    'FROM t WHERE k IN (1, NULL)': 1,
+    'FROM t WHERE id IN (11, 15, 32)': 2,
     'FROM t WHERE NOT (k = 1 OR id > 25)': 1,
     'FROM t WHERE id BETWEEN 21 AND 22': 1,
     "FROM t WHERE name LIKE 'n2%'": 1,

@@ -13,6 +13,7 @@ import { createViewsFor } from './needed-columns.ts';
 import { explainingFailures, plainRows, type QueryResult } from './plain-values.ts';
 import { planQuery, type QueryPlan, viewOf } from './plan.ts';
 import { saveParquet } from './save-parquet.ts';
+import { tableRelation } from './table-relation.ts';
 
 export interface QueryOptions {
   /** Answer from the entries alone, without listing storage again. */
@@ -103,7 +104,7 @@ export class SqlSession {
     for (const table of tables) {
       const { name, setUp } = viewOf(table);
       statements.push(...setUp);
-      create(name, await unionRelation(this.engine, table.assets, needed));
+      create(name, await tableRelation(this.engine, table.assets, reads, needed));
     }
     if (statements.length > 0) await this.engine.run(statements.join(';'));
 

@@ -93,5 +93,5 @@ export async function parseQuery(engine: Engine, sql: string, advice = USUAL_ADV
 export function walk(tree: unknown, visit: (node: Record<string, unknown>) => void, skip?: string): void {
   if (typeof tree !== 'object' || tree === null) return;
   if (!Array.isArray(tree)) visit(tree as Record<string, unknown>);
-  for (const [key, child] of Object.entries(tree)) if (key !== skip) walk(child, visit, skip);
+  for (const key in tree) if (key !== skip) walk((tree as Record<string, unknown>)[key], visit, skip);
 }

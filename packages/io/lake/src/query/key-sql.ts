@@ -1,4 +1,5 @@
 import { type Column, kindOf, requireColumn, TIMESTAMPTZ } from '@cadastre/contract/columns';
+import { groupBy } from '@cadastre/core/collections';
 import { HASH_MODULUS, HASH_MULTIPLIER } from '@cadastre/cost/derive';
 import type { KeyColumn } from '@cadastre/cost/key';
 import type { Predicate } from '@cadastre/cost/predicate';
@@ -44,11 +45,20 @@ export function withKey(relation: string, key: readonly KeyColumn[], sqlOf = key
 
 /** A predicate as a `WHERE` condition. The engine reads each value as its column's type. */
 export function predicateSql(predicate: Predicate, columns: readonly Column[]): string {
+  const nameOf = (column: string): string => identifier(requireColumn(columns, column).name);
   if ('of' in predicate) {
-    const parts = predicate.of.map((part) => predicateSql(part, columns));
-    return `(${parts.join(predicate.kind === 'and' ? ' AND ' : ' OR ') || String(predicate.kind === 'and')})`;
+    // DuckDB tries each of a chain of comparisons on every row, but looks a list up in a hash table.
+    const [joint, listed, word] = predicate.kind === 'and' ? [' AND ', '!=', 'NOT IN'] : [' OR ', '=', 'IN'];
+    const groups = groupBy(predicate.of, (part) =>
+      part.kind === 'compare' && part.op === listed ? part.column : part,
+    );
+    const parts = [...groups].map(([column, same]) => {
+      if (typeof column !== 'string' || same.length === 1) return predicateSql(same[0], columns);
+      return `${nameOf(column)} ${word} (${same.flatMap((part) => ('value' in part ? literal(part.value) : []))})`;
+    });
+    return `(${parts.join(joint) || String(predicate.kind === 'and')})`;
   }
-  const name = identifier(requireColumn(columns, predicate.column).name);
+  const name = nameOf(predicate.column);
   if (predicate.kind === 'compare') return `${name} ${predicate.op} ${literal(predicate.value)}`;
   return `${name} IS ${predicate.kind === 'null' ? '' : 'NOT '}NULL`;
 }

@@ -1,6 +1,7 @@
 import type { Column } from '@cadastre/contract/columns';
 import type { Value } from '@cadastre/contract/values';
-import { at, once } from '@cadastre/core/collections';
+import { at, distinct, once } from '@cadastre/core/collections';
+import { fold } from '@cadastre/core/text';
 import { cast, identifier, literal } from './quote.ts';
 
 /** DuckDB's number for the file that a row came from, in the order given. */
@@ -10,6 +11,19 @@ export const FILE_INDEX = 'file_index';
 export function perFile(values: readonly Value[], type: string): string {
   if (values.every((value) => value === values[0])) return cast(literal(at(values, 0)), type);
   return `(${cast(`[${values.map(literal).join(', ')}]`, `${type}[]`)})[CAST(${FILE_INDEX} AS BIGINT) + 1]`;
+}
+
+/** With more tests of one column than this, a condition's length counts for more than what DuckDB could skip by it. */
+export const MANY_TESTS = 32;
+
+/**
+ * Keeps conditions on some columns from being pushed into the scan. There DuckDB would put a `perFile` list in the place of each
+ * mention, and set them all up for each file: 44 s for 1,000 ORs on 1,000 files. No filter passes a volatile expression.
+ */
+export function computedOnce(relation: string, columns: readonly Column[]): string {
+  const names = distinct(columns, ({ name }) => fold(name)).map(({ name }) => identifier(name));
+  const values = names.map((name) => `CASE WHEN random() < 2 THEN ${name} END AS ${name}`);
+  return values.length ? `SELECT * REPLACE (${values.join(', ')}) FROM (${relation})` : relation;
 }
 
 /** Asked for as a column, this gives the place of each row's file among the files that are read. */

@@ -41,6 +41,17 @@ test('bounds rule a value out, and reading settles the rest', async () => {
   expect(await lake.find('id=3')).toMatchObject({ asset: 't', settledByReading: ['t'] });
 });
 
+test('a long list of days is settled by reading', async () => {
+  const rows = parquet(
+    "SELECT TIMESTAMP '2024-01-01 12:00' + to_days(range::INT) AS ts FROM range(30) WHERE range <> 24",
+  );
+  const { lake } = await scanned({ 't/0.parquet': rows });
+  const days = (count) => Array.from({ length: count }, (_, i) => `2024-01-${String(i + 1).padStart(2, '0')}`);
+  expect(await lake.find(`ts=${days(24)}`)).toMatchObject({ asset: 't', settledByReading: ['t'] });
+  const { asset, nearest } = await lake.find(`ts=${days(26)}`);
+  expect([asset, nearest[0].lacks]).toEqual([null, ['ts=2024-01-25']]);
+});
+
 test('what is lacking is named, with the likely column', async () => {
   const { lake } = await scanned(SPARSE);
   expect((await lake.find('sied=east')).nearest[0].lacks).toEqual(['the column sied (it has side)']);

@@ -2,12 +2,15 @@ import { findColumn, indexOfColumn, namesOf } from '@cadastre/contract/columns';
 import { project } from '@cadastre/contract/coverage';
 import type { Coverage, Survey } from '@cadastre/contract/survey';
 import { type Value, valueText } from '@cadastre/contract/values';
+import { at } from '@cadastre/core/collections';
 import { few } from '@cadastre/core/text';
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import { filterText } from '@cadastre/cost/filter';
 import { type Filter, predicateOf } from '@cadastre/cost/predicate';
 import { keyTest } from '@cadastre/cost/prune';
+import { filesFor } from './holder.ts';
 import type { Need } from './needs.ts';
+import { periodsOf } from './periods.ts';
 
 /** Gives the combinations of some columns that an asset's rows have, by reading them. */
 export type ReadCoverage = (need: Need) => Promise<Coverage>;
@@ -52,11 +55,9 @@ function byPeriods(coverage: Coverage, { periods = [] }: Need): Coverage {
   for (const filter of periods) {
     const place = indexOfColumn(coverage.dimensions, filter.column);
     if (place < 0) continue;
-    const tests = filter.values.map((value) =>
-      keyTest(coverage.dimensions, predicateOf([{ ...filter, values: [value] }])),
-    );
+    const { numbersOf } = periodsOf(filter, at(coverage.dimensions, place).type);
     combinations = combinations.flatMap((held) =>
-      filter.values.flatMap((value, i) => (tests[i]?.(held) ? [held.with(place, value)] : [])),
+      numbersOf(at(held, place)).map((number) => held.with(place, at(filter.values, number))),
     );
   }
   return { ...coverage, combinations };
@@ -71,8 +72,7 @@ function passing(coverage: Coverage, filters: readonly Filter[]): Coverage {
 
 /** Judges an asset against a need from its survey, and by reading its rows where the survey cannot tell and `read` is given. */
 export async function fitOf(survey: Survey, need: Need, read?: ReadCoverage): Promise<Fit> {
-  const files = fileIndexOf(survey);
-  const whole = await files.coverage();
+  const whole = await fileIndexOf(survey).coverage();
   const involved = new Set([...namesOf(need.dimensions), ...need.filters.map(({ column }) => column)]);
   const unknown = [...involved].filter((name) => !findColumn(whole.dimensions, name));
   const nothing = need.combinations.map(() => false);
@@ -84,7 +84,7 @@ export async function fitOf(survey: Survey, need: Need, read?: ReadCoverage): Pr
   const lacksOf = (found: readonly boolean[]): string[] => describe(byPeriods(whole, need), need, found);
   if (unknown.length === 0 || !held.includes(true)) return { held, unknown: [], lacks: lacksOf(held) };
   // Bounds can only rule a value out.
-  if ((await files.matching(predicateOf(need.filters), 'statistics')).length === 0) {
+  if ((await filesFor(survey, need.filters)).length === 0) {
     return { held: nothing, unknown: [], lacks: lacksOf(nothing) };
   }
   if (!read || !namesOf(need.dimensions).every((name) => findColumn(survey.columns, name))) {

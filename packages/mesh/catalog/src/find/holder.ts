@@ -22,6 +22,17 @@ export interface Bound {
 
 export type Bounds = readonly [min: Bound, max: Bound];
 
+const lastAsked = new WeakMap<Survey, { readonly filters: string; readonly files: readonly FileRecord[] }>();
+
+/** The files that may hold rows of a question. Judging, reading and pricing an asset each ask this in turn. */
+export async function filesFor(survey: Survey, typed: readonly Filter[]): Promise<readonly FileRecord[]> {
+  const [last, filters] = [lastAsked.get(survey), JSON.stringify(typed)];
+  if (last?.filters === filters) return last.files;
+  const files = await fileIndexOf(survey).matching(predicateOf(typed), 'statistics');
+  lastAsked.set(survey, { filters, files });
+  return files;
+}
+
 /** `undefined` for an asset that cannot be filtered so, or whose files all rule the question out. */
 export async function holderOf<E>(entry: E, survey: Survey, asked: readonly Filter[]): Promise<Holder<E> | undefined> {
   const filters: Filter[] = [];
@@ -31,7 +42,7 @@ export async function holderOf<E>(entry: E, survey: Survey, asked: readonly Filt
     if (!typed || 'problem' in typed) return undefined;
     filters.push(typed);
   }
-  const files = await fileIndexOf(survey).matching(predicateOf(filters), 'statistics');
+  const files = await filesFor(survey, filters);
   return files.length > 0 ? { entry, survey, filters, files } : undefined;
 }
 

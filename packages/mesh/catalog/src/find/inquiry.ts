@@ -1,7 +1,6 @@
-import { type Column, findColumn, namesOf } from '@cadastre/contract/columns';
+import { type Column, findColumn, namesOf, requireColumn } from '@cadastre/contract/columns';
 import { liveRows, type Survey } from '@cadastre/contract/survey';
 import { at, sum } from '@cadastre/core/collections';
-import { fileIndexOf } from '@cadastre/cost/file-index';
 import { columnsIn, predicateOf } from '@cadastre/cost/predicate';
 import { FileReader } from '@cadastre/lake/files/read-files';
 import { named } from '@cadastre/lake/query/demand';
@@ -10,6 +9,7 @@ import { groupsOf } from '@cadastre/lake/query/groups';
 import { predicateSql } from '@cadastre/lake/query/key-sql';
 import { identifier } from '@cadastre/lake/query/quote';
 import { relationOf } from '@cadastre/lake/query/relation';
+import { computedOnce, MANY_TESTS } from '@cadastre/lake/query/select';
 import { wholeTable } from '@cadastre/lake/query/whole';
 import type { Catalog } from '../catalog.ts';
 import { labelOf } from '../drift/label.ts';
@@ -18,8 +18,10 @@ import { type Entry, lacksSurvey, subjectOf } from '../entry.ts';
 import { Comparison, type Shortfall } from './comparison.ts';
 import { type Extent, rangeColumns, rangesByBounds } from './extent.ts';
 import type { ReadCoverage } from './fit.ts';
-import { filesWithin, type Holder, holderOf } from './holder.ts';
+import { filesFor, filesWithin, type Holder, holderOf } from './holder.ts';
 import { Judge, type Judgement, type Question, type View } from './judge.ts';
+import type { ListFilter } from './needs.ts';
+import { periodsOf } from './periods.ts';
 import { tallyBounds } from './tally-bounds.ts';
 import { boundsOfTexts, tallyRows } from './tally-rows.ts';
 
@@ -121,15 +123,12 @@ export class Inquiry extends Judge<Entry> {
     if ((await this.verdict(entry)).state === 'unchecked') return undefined;
     return ({ dimensions, filters, periods = [] }) =>
       this.reading(entry.name, async () => {
-        const files = await fileIndexOf(survey).matching(predicateOf(filters), 'statistics');
+        const files = await filesFor(survey, filters);
         let rows = await this.rowsOf({ entry, survey, filters, files }, dimensions);
         // A time is replaced by the number of each period that it lies in, so that there are few groups.
         for (const filter of periods) {
-          const numbers = filter.values.map(
-            (value, i) =>
-              `CASE WHEN ${predicateSql(predicateOf([{ ...filter, values: [value] }]), survey.columns)} THEN ${i} END`,
-          );
-          rows = `SELECT * REPLACE (unnest(list_distinct([${numbers}])) AS ${identifier(filter.column)}) FROM (${rows})`;
+          const { sql } = periodsOf(filter, requireColumn(survey.columns, filter.column).type);
+          rows = `SELECT * REPLACE (unnest(${sql}) AS ${identifier(filter.column)}) FROM (${rows})`;
         }
         const lists = dimensions.map(({ name }) => periods.find(({ column }) => column === name)?.values);
         const columns = dimensions.map((one, i) =>
@@ -150,7 +149,14 @@ export class Inquiry extends Judge<Entry> {
     const table = { storage, survey: { ...survey, rejected: [] }, label: labelOf(this.catalog, entry) };
     const demand = { needed: named([...namesOf(columns), ...columnsIn(predicate)]), predicate };
     const relation = await relationOf(this.engine, wholeTable(this.engine, table, predicate), files, undefined, demand);
-    return `FROM (${relation}) WHERE ${predicateSql(predicate, survey.columns)}`;
+    // Many periods make a chain of ranges, each of which the engine would try on every row.
+    const long = filters.filter((one): one is ListFilter => 'values' in one && (one.spans?.size ?? 0) > MANY_TESTS / 2);
+    const times = long.map(({ column }) => requireColumn(survey.columns, column));
+    const conditions = [
+      predicateSql(predicateOf(filters.filter((one) => !long.includes(one as ListFilter))), survey.columns),
+      ...long.map((one, i) => `len(${periodsOf(one, at(times, i).type).sql}) > 0`),
+    ];
+    return `FROM (${computedOnce(relation, times)}) WHERE ${conditions.join(' AND ')}`;
   }
 
   private reading<T>(name: string, read: () => Promise<T>): Promise<T> {

@@ -1,9 +1,8 @@
 import { findColumn } from '@cadastre/contract/columns';
-import { fileIndexOf } from '@cadastre/cost/file-index';
-import { predicateOf } from '@cadastre/cost/predicate';
 import { type Price, priceOf, totalWork, type Work, workOf } from '@cadastre/cost/price';
 import { subjectOf } from '../entry.ts';
 import type { Extent } from './extent.ts';
+import { filesFor } from './holder.ts';
 import { type Candidate, columnsAsked, type Judge, type Judgement, type Question } from './judge.ts';
 import type { Combination } from './together.ts';
 
@@ -23,7 +22,7 @@ export interface AnswerSet extends Price {
 /** What answering a question from one asset has to read. */
 async function workFor({ survey, filters }: Judgement<unknown>, question: Question): Promise<Work> {
   if (!survey) return { files: 0, cells: 0 };
-  const files = await fileIndexOf(survey).matching(predicateOf(filters), 'statistics');
+  const files = await filesFor(survey, filters);
   const selected = new Set(columnsAsked(question, survey.columns).map((name) => findColumn(survey.columns, name)));
   return workOf(survey, files, selected.size || survey.columns.length);
 }

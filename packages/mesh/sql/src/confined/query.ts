@@ -7,12 +7,12 @@ import { messageOf } from '@cadastre/core/errors';
 import { few, fold } from '@cadastre/core/text';
 import { engineFailure } from '@cadastre/lake/query/engine';
 import { chooseOptimizers } from '@cadastre/lake/query/optimizers';
-import { unionRelation } from '@cadastre/lake/query/union';
 import { formatsOf } from '@cadastre/lake/tables/formats';
 import { warningsOf } from '../explain.ts';
 import { createViewsFor } from '../needed-columns.ts';
 import { explainingFailures, plainRows, type QueryResult } from '../plain-values.ts';
 import { type PlannedAsset, type PlannedTable, planQuery, type QueryPlan, viewOf } from '../plan.ts';
+import { tableRelation } from '../table-relation.ts';
 import { confinedEngine, lockToViews } from './engine.ts';
 import { admit } from './statement.ts';
 
@@ -124,7 +124,10 @@ class ConfinedQuery {
         files: withFiles ? files : [],
       }));
       const { name, setUp } = viewOf(table);
-      statements.push(...setUp, `CREATE OR REPLACE VIEW ${name} AS ${await unionRelation(this.engine, parts, needed)}`);
+      statements.push(
+        ...setUp,
+        `CREATE OR REPLACE VIEW ${name} AS ${await tableRelation(this.engine, parts, reads, needed)}`,
+      );
     }
     if (statements.length > 0) await this.engine.run(statements.join(';'));
     const viewsMayLimit = statements.some((text) => /\b(LIMIT|OFFSET)\b/.test(text));

@@ -10,10 +10,11 @@ import { chooseOptimizers } from '@cadastre/lake/query/optimizers';
 import { identifier } from '@cadastre/lake/query/quote';
 import { relationOf } from '@cadastre/lake/query/relation';
 import { FILE_NUMBER, unionAll } from '@cadastre/lake/query/select';
-import { unionColumns, unionRelation } from '@cadastre/lake/query/union';
+import { unionColumns } from '@cadastre/lake/query/union';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
 import { createViewsFor } from '../needed-columns.ts';
 import { predicateFor, viewOf } from '../plan.ts';
+import { tableRelation } from '../table-relation.ts';
 import { confinedEngine, lockToViews, type ReadFiles } from './engine.ts';
 import { type Rule, withFileNumber } from './rule.ts';
 
@@ -118,7 +119,7 @@ async function offendersOf(
   await createViewsFor(engine, asked, rule.reads, tables.flat(), async (needed) => {
     engine.endQuery();
     for (const [i, assets] of tables.entries())
-      await engine.run(viewSql(rule, i, await unionRelation(engine, assets, needed)));
+      await engine.run(viewSql(rule, i, await tableRelation(engine, assets, rule.reads, needed)));
     const demand = { needed, predicate: only?.predicate };
     withNumber = only && (await relationOf(engine, only, only.files, [...only.survey.columns, FILE_NUMBER], demand));
   });

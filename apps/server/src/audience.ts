@@ -10,8 +10,11 @@ function isReachable({ host, url, trustProxy }: ServerSettings): boolean {
   return !isLoopback(host) || Boolean(trustProxy) || (url !== undefined && !isLoopback(new URL(url).hostname));
 }
 
+/** The audience of a visitor who comes directly and has not signed in. */
+export const usualAudience = (settings: ServerSettings): Audience => (isReachable(settings) ? 'public' : 'member');
+
 /** Those who have not signed in are the public, unless only this machine can reach the server. */
 export function audienceOf({ caller, headers }: FastifyRequest, settings: ServerSettings): Audience {
   if (caller.user !== null || caller.isOperator) return 'member';
-  return isReachable(settings) || FROM_PROXY.some((name) => name in headers) ? 'public' : 'member';
+  return FROM_PROXY.some((name) => name in headers) ? 'public' : usualAudience(settings);
 }

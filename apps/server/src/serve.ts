@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer as createListener, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { setImmediate } from 'node:timers/promises';
 import { announce } from '@cadastre/client/local-server';
 import { codeOf, InputError, messageOf } from '@cadastre/core/errors';
 import { isLoopback } from '@cadastre/core/hosts';
@@ -74,12 +75,13 @@ export async function serve(
   const services = await openServices(workspace, registry, settings);
   const app = await createServer(services, options.log);
   const url = await listen(app, settings);
+  let preloaded: Promise<unknown> | undefined;
   let commands: Server | undefined;
   let withdraw: (() => void) | undefined;
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => {
     if (!closing) withdraw?.();
-    closing ??= drain(app, services, commands);
+    closing ??= drain(app, services, commands).finally(() => preloaded);
     return closing;
   };
   try {
@@ -96,5 +98,7 @@ export async function serve(
       'Passwords and tokens cross the network in clear. Set server.tls, or server.trustProxy behind a proxy.',
     );
   }
+  // It begins once the caller has been given the address.
+  preloaded = setImmediate().then(services.preloadCatalog);
   return { url, app, services, close };
 }

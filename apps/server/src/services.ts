@@ -3,7 +3,7 @@ import type { Registry, RegistryApi } from '@cadastre/registry/api';
 import type { ServerSettings } from '@cadastre/workspace/settings/server';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import type { FastifyRequest } from 'fastify';
-import { audienceOf } from './audience.ts';
+import { audienceOf, usualAudience } from './audience.ts';
 import { type Auth, openAuth } from './auth/auth.ts';
 import type { Caller } from './auth/callers.ts';
 import { Metrics } from './monitoring.ts';
@@ -25,6 +25,8 @@ export interface Services extends Auth {
   readonly requests: OpenRequests;
   /** The catalog, with only what the caller may be given. */
   catalogFor(request: FastifyRequest): ServedCatalog;
+  /** Reads the catalog ahead of the first request. A failure is left for that request to meet and report. */
+  preloadCatalog(): Promise<unknown>;
   /** The registry with the caller's rights. A cookie gives none to write unless the request is from our own pages. */
   registryFor(request: FastifyRequest): RegistryApi;
   /** Fires when the client goes away, the server stops, or the time allowed for a query is up. */
@@ -43,6 +45,10 @@ export async function openServices(
     workspace,
     requests,
     catalogFor: (request) => catalogs(audienceOf(request, settings)),
+    preloadCatalog: () =>
+      catalogs(usualAudience(settings))
+        .snapshot()
+        .catch(() => undefined),
     registryFor(request) {
       const { isOperator, hasRights, user } = request.caller;
       if (isOperator) return registry;

@@ -78,6 +78,9 @@ export async function medians<const Runs extends readonly (() => { ms: number } 
   ) as never;
 }
 
+/** The best of a peer's forms. */
+export const fastest = (samples: readonly Sample[]): Sample => samples.reduce((a, b) => (b.ms < a.ms ? b : a));
+
 export async function timeCall<T>(action: () => Promise<T>): Promise<{ ms: number; value: T }> {
   const began = performance.now();
   const value = await action();
@@ -109,6 +112,9 @@ export function within(what: string, ours: { ms: number }, peer: { ms: number },
     met: ratio <= atMost,
   };
 }
+
+/** A comparison that is only reported. */
+export const untargeted = (result: Result): Result => ({ ...result, target: '', met: undefined });
 
 export function memory(what: string, ours: Sample, peer: Sample, underMegabytes: number): Result {
   return {

@@ -48,9 +48,10 @@ export function assetOf(stored: Entry, { standing, contract, checks, privacy, be
     unchecked: status === 'unchecked',
   };
   const descriptions = new Map(contract?.fields.map(({ name, description }) => [fold(name), description]));
-  return {
-    ...assetJson(entry),
-    ...standing,
+  // Node 20 gives each object that begins with a spread a shape of its own, which is many times slower.
+  return Object.assign(assetJson(entry), {
+    verifiedAt: standing.verifiedAt,
+    status: standing.status,
     owner: contract && contract.owner !== NO_OWNER ? contract.owner : entry.owner,
     description: contract?.description ?? entry.description ?? null,
     columns: entry.columns.map(({ name, type }) => ({
@@ -69,5 +70,5 @@ export function assetOf(stored: Entry, { standing, contract, checks, privacy, be
       (most, { severity }) => Math.max(most, FAILURE_SCORES[severity]),
       Math.max(STATUS_SCORES[has.unreadable ? 'unreadable' : status], has.behind ? STATUS_SCORES.estimate : 0),
     ),
-  };
+  });
 }

@@ -24,8 +24,7 @@ export function snapshotsOf(workspace: Workspace, audience: Audience): () => Pro
   const snapshotFrom = latest<Snapshot>();
   return async () => {
     const catalog = await openCatalog(workspace);
-    const policy = await PrivacyPolicy.now(catalog, audience);
-    const results = await latestResults(workspace);
+    const [results, policy] = await Promise.all([latestResults(workspace), PrivacyPolicy.now(catalog, audience)]);
     const standingOf = standings(workspace);
     const verified = catalog.entries.map((entry) => Object.values(standingOf(entry)).join()).join();
     const lastRun = results.reduce((last, { run }) => Math.max(last, run), 0);

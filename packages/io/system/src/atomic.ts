@@ -21,7 +21,7 @@ export function flush(path: string): void {
  */
 export function replaceFile(
   path: string,
-  content: string,
+  content: string | Uint8Array,
   { durable = true, mode }: { durable?: boolean; mode?: number } = {},
 ): void {
   try {

@@ -1,9 +1,8 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import type { Contract } from '@cadastre/contract/contract';
 import type { Outline } from '@cadastre/contract/entity-file';
-import { InputError } from '@cadastre/core/errors';
+import type { InputError } from '@cadastre/core/errors';
 import type { Problem } from '@cadastre/core/problems';
 import { compareText } from '@cadastre/core/text';
 import { shortPath } from '@cadastre/system/paths';
@@ -66,43 +65,25 @@ export async function entityFilesAt(workspace: Workspace, places: readonly strin
   return (await Promise.all(places.map((place) => filesAt(workspace, place)))).flatMap((files) => files ?? []).sort();
 }
 
-type Parsed = Map<string, { readonly text: string; readonly part: EntityFiles }>;
-
-/** A server reads the files again whenever one changes, and parses only that one. */
-const parsed = new WeakMap<Workspace, Parsed>();
-/** Between batches of this many files, a server gets to answer other requests. */
-const BATCH_FILES = 50;
-
 /** Reads every file under the workspace's `entities`, and goes on past those with mistakes. */
 export async function readEntityFiles(workspace: Workspace, places: readonly string[]): Promise<EntityFiles> {
   const parts: EntityFiles[] = [];
-  const fail = (problem: Diagnostic): number => parts.push({ declarations: [], problems: [problem], notCarried: [] });
+  const failed = (problem: Diagnostic): EntityFiles => ({ declarations: [], problems: [problem], notCarried: [] });
   const files = new Set<string>();
   for (const place of places) {
     const found = await filesAt(workspace, place);
     for (const file of found ?? []) files.add(resolve(file));
     if (found || place === DEFAULT_ENTITIES) continue;
     const message = `${place} is not there. Create it, or correct the path.`;
-    fail({ file: shortPath(workspace.configFile), line: null, path: 'entities', message });
+    parts.push(failed({ file: shortPath(workspace.configFile), line: null, path: 'entities', message }));
   }
-  const known: Parsed = parsed.get(workspace) ?? new Map();
-  parsed.set(workspace, known);
-  for (const file of known.keys()) if (!files.has(file)) known.delete(file);
-  let parsers: typeof import('./declarations.ts') | undefined;
-  for (const [i, file] of [...files].sort(compareText).entries()) {
-    if ((i + 1) % BATCH_FILES === 0) await setImmediate();
-    // A workspace with no entity file does not load the parsers.
-    parsers ??= await import('./declarations.ts');
-    const { readDeclarations, sourceAt, textAt } = parsers;
-    try {
-      const [text, before] = [textAt(file), known.get(file)];
-      const part = before?.text === text ? before.part : readDeclarations(file, sourceAt(file, text));
-      known.set(file, { text, part });
-      parts.push(part);
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      fail(diagnosticOf(file, error));
-    }
+  // A workspace with no entity file does not load the parsers.
+  if (files.size > 0) {
+    const { readFiles } = await import('./entity-cache.ts');
+    const read = await readFiles(workspace, [...files].sort(compareText), (file, error) =>
+      failed(diagnosticOf(file, error)),
+    );
+    for (const part of read) parts.push(part);
   }
   return {
     declarations: parts.flatMap((part) => part.declarations),

@@ -1,5 +1,5 @@
 import { namesOf } from '@cadastre/contract/columns';
-import { distinct, groupBy } from '@cadastre/core/collections';
+import { distinct, groupBy, once } from '@cadastre/core/collections';
 import { fold, sameName } from '@cadastre/core/text';
 import { shortPath } from '@cadastre/system/paths';
 import type { Bound, Contracts, Target } from '../contracts/contracts.ts';
@@ -28,9 +28,9 @@ const isStray = ({ entry, outline }: Bound): boolean => !entry && !outline.sourc
 /** A mark counts wherever it is written, also in a contract that is not in force. */
 function ownMarks({ written, problems, unusable }: Contracts): (table: Target) => Marks {
   const byEntry = groupBy(written, ({ entry }) => entry);
-  const byFile = groupBy(written, ({ file }) => shortPath(file));
+  const byFile = once(() => groupBy(written, ({ file }) => shortPath(file)));
   const problemsByFile = groupBy(problems, ({ file }) => file);
-  const unplaced = problems.filter(({ file }) => byFile.get(file)?.some(isStray) ?? true);
+  const unplaced = problems.filter(({ file }) => byFile().get(file)?.some(isStray) ?? true);
   const strayMarks = new Set(written.filter(isStray).flatMap(markedIn).map(fold));
 
   return ({ entry, declaration }) => {
@@ -41,12 +41,13 @@ function ownMarks({ written, problems, unusable }: Contracts): (table: Target) =
     const stray = declaration ? [] : entry?.columns.flatMap(({ name }) => (strayMarks.has(fold(name)) ? name : []));
     const personal = [...(stored ?? []), ...own.flatMap(markedIn), ...(stray ?? [])];
     const hasFile = own.some(({ spelling, isFallback }) => spelling !== 'product' && !isFallback);
+    const files = problems.length > 0 ? new Set(own.map(({ file }) => shortPath(file))) : [];
     return {
       personal: [...groupBy(personal, fold).values()].map(([name]) => name),
       described,
       isDraft: declaration?.contract?.draft,
       problems: [
-        ...[...new Set(own.map(({ file }) => shortPath(file)))].flatMap((file) => problemsByFile.get(file) ?? []),
+        ...[...files].flatMap((file) => problemsByFile.get(file) ?? []),
         ...(hasFile ? [] : unplaced),
         ...(entry && unusable.has(entry) ? [unusable.get(entry) as Diagnostic] : []),
       ],

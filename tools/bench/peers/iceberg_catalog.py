@@ -1,4 +1,4 @@
-"""Times PyIceberg's planning of one partition through a REST catalog, and pyarrow's discovery of the same folder."""
+"""Times PyIceberg's planning of one partition through a REST catalog, and pyarrow finding the same files."""
 
 import json
 import statistics
@@ -25,7 +25,14 @@ def plan():
 
 
 def discover():
-    return ds.dataset(FOLDER, format="parquet", partitioning="hive")
+    where = ds.field("day") == DAY
+    whole = ds.dataset(FOLDER, format="parquet", partitioning="hive")
+    return [one.path for one in whole.get_fragments(where if SHARD is None else where & (ds.field("shard") == SHARD))]
+
+
+def by_path():
+    # For someone who knows the layout, and spells out the partition's folder.
+    return ds.dataset(f"{FOLDER}/day={DAY}" + ("" if SHARD is None else f"/shard={SHARD}"), format="parquet").files
 
 
 def timed(action):
@@ -35,11 +42,10 @@ def timed(action):
 
 
 first, ours = timed(plan)
-where = ds.field("day") == DAY
-theirs = [one.path for one in discover().get_fragments(where if SHARD is None else where & (ds.field("shard") == SHARD))]
+files = [sorted(found) for found in (ours, discover(), by_path())]
 rounds = []
 for _ in range(ROUNDS):
     time.sleep(TRUSTED_SECONDS)
-    rounds.append([timed(action)[0] for action in (plan, plan, discover)])
-listed, planned, discovered = map(statistics.median, zip(*rounds))
-print(json.dumps({"first": first, "listed": listed, "planned": planned, "discovered": discovered, "files": [sorted(ours), sorted(theirs)]}))
+    rounds.append([timed(action)[0] for action in (plan, plan, discover, by_path)])
+listed, planned, discovered, direct = map(statistics.median, zip(*rounds))
+print(json.dumps({"first": first, "listed": listed, "planned": planned, "discovered": discovered, "direct": direct, "files": files}))

@@ -7,6 +7,7 @@ import {
   type Benchmark,
   BIN,
   faster,
+  fastest,
   medians,
   memory,
   mustAgree,
@@ -86,24 +87,34 @@ function entityOf(columns: readonly Spec[]): string {
   return JSON.stringify({ ...about, sources, lineage: { upstream: [] }, fields, freshness: { sla_minutes: 60 } });
 }
 
-/** One statement for each check on rows, which notes whether it passed. The peer is spared the checks on the schema. */
-function statementsOf(columns: readonly Spec[]): string[] {
-  const none = (condition: string): string => `count(*) = 0 FROM ${TABLE} WHERE ${condition}`;
+/** Each check on rows: a condition that no row may meet, or an aggregate that has to hold. The peer is spared the checks on the schema. */
+function testsOf(columns: readonly Spec[]): ({ none: string } | { holds: string })[] {
   const tests = columns.flatMap(
     ([name, , , { unique, freshness_indicator, rare, min, max, enum: values, pattern } = {}]) => [
-      rare ? `count(${name}) >= 0.95 * count(*) FROM ${TABLE}` : none(`${name} IS NULL`),
-      unique && `count(DISTINCT ${name}) = count(${name}) FROM ${TABLE}`,
-      min !== undefined && none(`${name} < '${min}'${max === undefined ? '' : ` OR ${name} > '${max}'`}`),
-      values && none(`${name} NOT IN (${values.map(literal)})`),
-      pattern && none(`NOT regexp_matches(${name}, ${literal(pattern)})`),
-      freshness_indicator && `max(${name}) >= TIMESTAMP '${NOW}' - INTERVAL 1 HOUR FROM ${TABLE}`,
+      rare ? { holds: `count(${name}) >= 0.95 * count(*)` } : { none: `${name} IS NULL` },
+      unique && { holds: `count(DISTINCT ${name}) = count(${name})` },
+      min === undefined ? min : { none: `${name} < '${min}'${max === undefined ? '' : ` OR ${name} > '${max}'`}` },
+      values && { none: `${name} NOT IN (${values.map(literal)})` },
+      pattern === undefined ? pattern : { none: `NOT regexp_matches(${name}, ${literal(pattern)})` },
+      freshness_indicator && { holds: `max(${name}) >= TIMESTAMP '${NOW}' - INTERVAL 1 HOUR` },
     ],
   );
-  return [
+  return [...tests.filter((test) => test !== undefined), { holds: 'count(*) > 0' }];
+}
+
+/** A query for each check, which DuckDB answers from footers and dictionaries where it can, or one scan for all. */
+function peerForms(columns: readonly Spec[]): string[][] {
+  const tests = testsOf(columns);
+  const each = tests.map((test) =>
+    'none' in test ? `count(*) = 0 FROM ${TABLE} WHERE ${test.none}` : `${test.holds} FROM ${TABLE}`,
+  );
+  const together = tests.map((test) => ('none' in test ? `count_if(${test.none}) = 0` : test.holds));
+  return [each, [`unnest([${together}]) FROM ${TABLE}`]].map((selects) => [
+    'SET parquet_metadata_cache = true',
     'CREATE TABLE results (passed BOOLEAN)',
-    ...[...tests, `count(*) > 0 FROM ${TABLE}`].flatMap((test) => (test ? `INSERT INTO results SELECT ${test}` : [])),
+    ...selects.map((select) => `INSERT INTO results SELECT ${select}`),
     'SELECT count_if(passed), count(*) FROM results',
-  ];
+  ]);
 }
 
 /** Writes files of as many rows each, unless an earlier run left them. The newest row is as old as `NOW`. */
@@ -129,16 +140,23 @@ async function writeOrders(folder: string, paths: readonly string[], rowsPerFile
 async function compare(folder: string, what: string, columns: readonly Spec[]): Promise<Result[]> {
   writeFileSync(join(folder, 'entities/orders.json'), entityOf(columns));
   timeProcess(folder, [BIN, 'build']);
-  const [ours, peer] = await medians(3, [
+  const [ours, ...peers] = await medians(3, [
     () => timeProcess(folder, [...CHECK, '--full']),
-    () => timeDuckDb(folder, ...statementsOf(columns)),
+    ...peerForms(columns).map((statements) => () => timeDuckDb(folder, ...statements)),
   ]);
   const onRows = (JSON.parse(ours.stdout).checks as { kind: string; status: string }[]).filter(
     ({ kind }) => kind !== 'schema',
   );
-  mustAgree(what, [onRows.filter(({ status }) => status === 'passed').length, onRows.length], JSON.parse(peer.stdout));
+  const passed = onRows.filter(({ status }) => status === 'passed');
+  for (const { stdout } of peers) mustAgree(what, [passed.length, onRows.length], JSON.parse(stdout));
+  const peer = fastest(peers);
   return [
-    faster(`${onRows.length} checks, ${what}, against a query each`, ours, peer, 2),
+    faster(
+      `${onRows.length} checks, ${what}, against ${peer === peers[0] ? 'a query each' : 'one scan'}`,
+      ours,
+      peer,
+      2,
+    ),
     memory('its peak memory', ours, peer, 1000),
   ];
 }

@@ -2,7 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { PYTHON_ENV, pythonWith } from '@cadastre/testing/writers';
-import { type Benchmark, BIN, faster, mustAgree, PEERS, type Result } from '../harness.ts';
+import { type Benchmark, BIN, faster, mustAgree, PEERS, type Result, untargeted, within } from '../harness.ts';
 import { partitionOf, scanAnew, writeLake } from '../lakes.ts';
 
 const FILES = 10_000;
@@ -25,13 +25,16 @@ async function compare(folder: string, { title, pathOf, shard }: (typeof LAKES)[
     const { url } = JSON.parse(String((await once(server.stdout, 'data'))[0]));
     const script = [join(PEERS, 'iceberg_catalog.py'), `${url}/iceberg`, join(folder, 'lake/events'), ...shard];
     const printed = execFileSync(python, script, { encoding: 'utf8', env: { ...process.env, ...PYTHON_ENV } });
-    const { first, listed, planned, discovered, files } = JSON.parse(printed);
-    mustAgree('planned files', files[0], files[1]);
+    const { first, listed, planned, discovered, direct, files } = JSON.parse(printed);
+    for (const theirs of files.slice(1)) mustAgree('planned files', files[0], theirs);
     const against = (what: string, ms: number): Result => faster(what, { ms }, { ms: discovered }, 1);
     return [
       against(`${title}: load and plan in PyIceberg, against pyarrow's discovery`, planned),
       against('the same when the server lists the table again', listed),
-      { ...against('the first time, which writes the metadata', first), target: '', met: undefined },
+      untargeted(against('the first time, which writes the metadata', first)),
+      untargeted(
+        within("load and plan, against pyarrow given the partition's own path", { ms: planned }, { ms: direct }, 1),
+      ),
     ];
   } finally {
     server.kill();

@@ -5,6 +5,7 @@ import { literal } from '@cadastre/lake/query/quote';
 import {
   type Benchmark,
   BIN,
+  fastest,
   medians,
   memory,
   mustAgree,
@@ -33,19 +34,35 @@ const SCENARIO = {
 };
 const GROUPS = ['day, kind', 'region, day', 'region, kind'];
 
+/** The two ways to count each arrangement's files and their rows: a pass for each, or one for all. */
+function peerQueries(rows: string): string[] {
+  const each = GROUPS.map((columns, i) => `SELECT ${i} AS id, count(*) AS n FROM '${rows}' GROUP BY ${columns}`);
+  const sets = GROUPS.map((columns) => `(${columns})`);
+  const together = `SELECT -grouping(region, kind, day)::INT AS id, count(*) AS n FROM '${rows}' GROUP BY GROUPING SETS (${sets})`;
+  return [each.join(' UNION ALL '), together].map(
+    (groups) => `SELECT count(*), sum(n) FROM (${groups}) GROUP BY id ORDER BY id`,
+  );
+}
+
 const measure: Benchmark = async (folder) => {
   const results: Result[] = [];
   for (const format of ['parquet', 'csv']) {
     const rows = `rows.${format}`;
     await withEngine((engine) => engine.run(`COPY (${TABLE}) TO ${literal(join(folder, rows))}`));
     writeFileSync(join(folder, 'scenario.json'), JSON.stringify({ rows, ...SCENARIO }));
-    const [ours, peer] = await medians(3, [
+    const [ours, ...peers] = await medians(3, [
       () => timeProcess(folder, [BIN, 'measure', 'scenario.json', '--json']),
-      () => timeDuckDb(folder, ...GROUPS.map((columns) => `SELECT ${columns}, count(*) FROM '${rows}' GROUP BY ALL`)),
+      ...peerQueries(rows).map((sql) => () => timeDuckDb(folder, sql)),
     ]);
-    mustAgree('files', JSON.parse(ours.stdout).arrangements.sorted.files, JSON.parse(peer.stdout).length);
-    const what = `measure, 10 million rows of ${format}`;
-    results.push(within(`${what}, against a GROUP BY per arrangement`, ours, peer, 3), memory(what, ours, peer, 1000));
+    const measured = Object.values<{ files: number }>(JSON.parse(ours.stdout).arrangements);
+    for (const { stdout } of peers)
+      mustAgree(
+        'files and rows',
+        measured.map(({ files }) => [files, ROWS]),
+        JSON.parse(stdout),
+      );
+    const [what, peer] = [`measure, 10 million rows of ${format}`, fastest(peers)];
+    results.push(within(`${what}, against the faster form of GROUP BY`, ours, peer, 3), memory(what, ours, peer, 1000));
   }
   return results;
 };

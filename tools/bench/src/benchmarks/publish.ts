@@ -5,12 +5,14 @@ import { literal } from '@cadastre/lake/query/quote';
 import {
   type Benchmark,
   BIN,
+  fastest,
   medians,
   memory,
   mustAgree,
   type Sample,
   timeDuckDb,
   timeProcess,
+  untargeted,
   within,
 } from '../harness.ts';
 
@@ -49,23 +51,33 @@ function publishAnew(folder: string): Sample {
 
 const benchmark: Benchmark = async (folder) => {
   const rows = join(folder, 'rows.parquet');
-  const copy = (): Sample => {
+  const copy = (order: string) => (): Sample => {
     rmSync(join(folder, 'copy'), { recursive: true, force: true });
-    return timeDuckDb(folder, "COPY (FROM 'rows.parquet') TO 'copy' (FORMAT parquet, PARTITION_BY day)");
+    return timeDuckDb(folder, `COPY (FROM 'rows.parquet' ${order}) TO 'copy' (FORMAT parquet, PARTITION_BY day)`);
   };
+  // Rows in no order make DuckDB write several files for each partition, unless it sorts them first.
+  const copies = [copy(''), copy('ORDER BY day')];
+  const contentOf = (place: string): string =>
+    timeDuckDb(
+      folder,
+      `SELECT count(*), sum(hash(id::BIGINT, day, customer, shop, total)) FROM '${place}/**/*.parquet'`,
+    ).stdout;
   await writeRows(rows, 0, ROWS, `hash(range) % ${DAYS}`);
   const whole = productIn(join(folder, 'whole'));
   const refined = productIn(join(folder, 'refined'), { customer: ".refine((name) => !name.endsWith('-'))" });
-  const [first, again, scripted, peer] = await medians(3, [
+  const [first, again, scripted, ...peers] = await medians(3, [
     () => publishAnew(whole),
     () => publish(whole),
     () => publishAnew(refined),
-    copy,
+    ...copies,
   ]);
-  mustAgree('rows', [published(first).rows, published(again).changed], [JSON.parse(peer.stdout)[0][0], false]);
+  const peer = fastest(peers);
+  for (const product of ['whole', 'refined']) mustAgree('rows', contentOf(`${product}/published`), contentOf('copy'));
+  mustAgree('whether anything changed', published(again).changed, false);
 
   await writeRows(rows, 0, ROWS, `range // ${ROWS_A_DAY}`);
-  const [inOrder, peerInOrder] = await medians(3, [() => publishAnew(whole), copy]);
+  const [inOrder, ...peersInOrder] = await medians(3, [() => publishAnew(whole), ...copies]);
+  mustAgree('rows in order', contentOf('whole/published'), contentOf('copy'));
 
   // Unique keys are the check that could grow with the days.
   const nightly = { mode: 'partitions', id: 'z.int().min(0).meta({ unique: true })' };
@@ -82,16 +94,16 @@ const benchmark: Benchmark = async (folder) => {
   const [afterYear, afterWeek] = await medians(5, [night(long), night(short)]);
 
   await writeRows(rows, 0, 10 * ROWS, `hash(range) % ${DAYS}`);
-  const [large, largePeer] = [publishAnew(whole), copy()];
+  const [large, largePeer] = [publishAnew(whole), fastest(copies.map((run) => run()))];
   mustAgree('rows', published(large).rows, 10 * ROWS);
   return [
     within('publish, 5 million rows into 365 partitions, against COPY … PARTITION_BY', first, peer, 3),
     memory('the same', first, peer, 600),
-    within('the rows in the order of their days', inOrder, peerInOrder, 3),
-    within('the same input again', again, peer, 1),
-    { ...within('with a refinement on one column', scripted, peer, 3), target: '', met: undefined },
+    within('the rows in the order of their days', inOrder, fastest(peersInOrder), 3),
+    within('the same input again, which writes nothing', again, peer, 1),
+    untargeted(within('with a refinement on one column', scripted, peer, 3)),
     within('one more day after 365, against one after 7', afterYear, afterWeek, 1.25),
-    { ...within('50 million rows, one run each', large, largePeer, 3), target: '', met: undefined },
+    untargeted(within('50 million rows, one run each', large, largePeer, 3)),
     memory('the same', large, largePeer, 600),
   ];
 };

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { grouped } from '@cadastre/core/text';
 import { launchChromium } from '@cadastre/testing/chromium';
 import type { Page } from 'playwright-core';
-import { type Benchmark, medians, mustAgree, type Result, timeCall, within } from '../harness.ts';
+import { type Benchmark, medians, mustAgree, type Result, timeCall, untargeted, within } from '../harness.ts';
 import { withOurServer } from '../protocol/ours.ts';
 import { timeImport, writeCatalog } from '../registry/load.ts';
 import { shown, timeSteps } from '../web.ts';
@@ -55,11 +55,7 @@ const webFiles: Benchmark = async (folder, { files = 1_000_000 }) => {
     return [
       within(`the first page and the count of ${grouped(files)} files`, ...opened, 2),
       within('the next page', ...turned, 2),
-      {
-        ...within('downloading all, beside reading the stream in Node', saved, streamed, 2),
-        target: '',
-        met: undefined,
-      },
+      untargeted(within('downloading all, beside reading the stream in Node', saved, streamed, 2)),
     ];
   };
   return withOurServer(rootOf(files), undefined, (many) =>

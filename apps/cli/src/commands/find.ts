@@ -1,4 +1,4 @@
-import { shortfallText } from '@cadastre/catalog/find/comparison';
+import { shortfallText } from '@cadastre/catalog/find/shortfall';
 import { count, few, grouped } from '@cadastre/core/text';
 import { constantText, type Price } from '@cadastre/cost/price';
 import { rangesText } from '@cadastre/cost/value-range';

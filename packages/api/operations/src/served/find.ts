@@ -1,9 +1,9 @@
 import { Catalog } from '@cadastre/catalog/catalog';
 import type { Unchecked } from '@cadastre/catalog/drift/drift';
 import { subjectOf } from '@cadastre/catalog/entry';
-import { shortfallText } from '@cadastre/catalog/find/comparison';
 import type { Question } from '@cadastre/catalog/find/find';
 import { byNearness } from '@cadastre/catalog/find/judge';
+import { shortfallText } from '@cadastre/catalog/find/shortfall';
 import { WITHHELD, WithheldError } from '@cadastre/catalog/privacy/text';
 import { findColumn } from '@cadastre/contract/columns';
 import { EntryJudge, MOST_OTHERS } from '@cadastre/views/estimate';

@@ -1,9 +1,9 @@
 import { namesOf } from '@cadastre/contract/columns';
 import { distinct, groupBy, sum } from '@cadastre/core/collections';
-import { count, few, fold } from '@cadastre/core/text';
-import type { ValueRange } from '@cadastre/cost/value-range';
+import { fold } from '@cadastre/core/text';
 import { type Bounds, type Holder, hullOf } from './holder.ts';
 import { type RowIdentity, rowIdentity } from './row-identity.ts';
+import { MOST_NAMED, type Shortfall } from './shortfall.ts';
 
 /** Rows of the question that the same assets hold. */
 export interface Slice<E> {
@@ -24,23 +24,6 @@ export interface Tally<E> {
 }
 
 export type Tallier<E> = (holders: readonly Holder<E>[], identity: RowIdentity) => Promise<Tally<E>>;
-
-/** Rows of the question that an asset lacks and others of its subject hold. */
-export interface Shortfall {
-  /** Null where they were not counted, and only bounds suggest them. */
-  readonly rows: number | null;
-  /** Up to ten of the assets that hold them. */
-  readonly heldBy: readonly string[];
-  readonly within: readonly ValueRange[];
-}
-
-const MOST_NAMED = 10;
-
-export function shortfallText({ rows, heldBy }: Shortfall): string {
-  const holders = few(heldBy, MOST_NAMED);
-  if (rows === null) return `rows that ${holders} may hold, going by bounds`;
-  return `${count(rows, 'row')} that ${holders} ${heldBy.length === 1 ? 'holds' : 'hold'}`;
-}
 
 const heldOf = <E>({ held }: Slice<E>, entries: readonly E[]): number => sum(entries, (one) => held.get(one) ?? 0);
 

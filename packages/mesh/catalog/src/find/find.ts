@@ -7,13 +7,13 @@ import type { Catalog } from '../catalog.ts';
 import type { Degree } from '../drift/degree.ts';
 import type { Unchecked } from '../drift/drift.ts';
 import { subjectOf } from '../entry.ts';
-import type { Shortfall } from './comparison.ts';
 import { answers, firstInCatalog, firstInStorage, type Lookup } from './first.ts';
 import { Inquiry, type Judgement, type Question } from './inquiry.ts';
 import { byNearness, checkQuestion } from './judge.ts';
 import { partialAssets, refuseHiddenNeeds } from './partial.ts';
 import { type Answer, type AnswerSet, priceAnswers } from './prices.ts';
 import { withRefusedTables } from './refused.ts';
+import type { Shortfall } from './shortfall.ts';
 import { combinations } from './together.ts';
 
 export type { Question } from './inquiry.ts';

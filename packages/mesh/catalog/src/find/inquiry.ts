@@ -15,13 +15,14 @@ import type { Catalog } from '../catalog.ts';
 import { labelOf } from '../drift/label.ts';
 import { type Checked, currentSurvey, type Verdict, verifyEntry } from '../drift/verify.ts';
 import { type Entry, lacksSurvey, subjectOf } from '../entry.ts';
-import { Comparison, type Shortfall } from './comparison.ts';
+import { Comparison } from './comparison.ts';
 import { type Extent, rangeColumns, rangesByBounds } from './extent.ts';
 import type { ReadCoverage } from './fit.ts';
 import { filesFor, filesWithin, type Holder, holderOf } from './holder.ts';
 import { Judge, type Judgement, type Question, type View } from './judge.ts';
 import type { ListFilter } from './needs.ts';
 import { periodsOf } from './periods.ts';
+import type { Shortfall } from './shortfall.ts';
 import { tallyBounds } from './tally-bounds.ts';
 import { boundsOfTexts, tallyRows } from './tally-rows.ts';
 

@@ -8,12 +8,13 @@ import { typedFilter } from '@cadastre/cost/filter';
 import { type Filter, predicateOf } from '@cadastre/cost/predicate';
 import { unreadFiles } from '@cadastre/cost/unread';
 import { type Entry, subjectOf } from '../entry.ts';
-import { type Comparison, type Shortfall, shortfallText } from './comparison.ts';
+import type { Comparison } from './comparison.ts';
 import { coverageWithUnread } from './doubt.ts';
 import { type Extent, rangesByBounds } from './extent.ts';
 import { fitOf, type ReadCoverage } from './fit.ts';
 import { type Holder, holderOf } from './holder.ts';
 import { askedFor, type Holding, heldBySubject, type Need } from './needs.ts';
+import { type Shortfall, shortfallText } from './shortfall.ts';
 
 /** As much of an entry as a judgement needs. */
 export type Candidate = Pick<Entry, 'name' | 'subject' | 'columns' | 'listed'> & { readonly refused?: boolean };

@@ -53,11 +53,23 @@ export interface Running {
   readonly done: Promise<Outcome>;
 }
 
-export function start(cwd: string, program: string, args: readonly string[], env: NodeJS.ProcessEnv = {}): Running {
-  const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, stdio: ['ignore', 'pipe', 'pipe'] });
+export function start(
+  cwd: string,
+  program: string,
+  args: readonly string[],
+  env: NodeJS.ProcessEnv = {},
+  input?: Buffer,
+): Running {
+  const child = spawn(program, args, {
+    cwd,
+    env: { ...process.env, ...env },
+    stdio: [input ? 'pipe' : 'ignore', 'pipe', 'pipe'],
+  });
+  // The program may end before it has read everything.
+  child.stdin?.on('error', () => {}).end(input);
   const text = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'] as const) {
-    child[name].setEncoding('utf8').on('data', (piece) => {
+    child[name]?.setEncoding('utf8').on('data', (piece) => {
       text[name] += piece;
     });
   }

@@ -9,12 +9,14 @@ import { text } from './records.ts';
 /** Room for the batches that `cadastre import` makes, whatever the limit on other bodies is. */
 const BATCH_BYTES = 128 * 2 ** 20;
 
-const source = text.describe('Names the input and its content, so that an import can resume');
+const source = text.describe('Names the input, so that an import can resume');
 const batch = z.strictObject({
   source,
   position: z.int().min(0).describe('How many records come before these'),
   lines: list(text).describe('Records, as the export writes them'),
   last: z.boolean().describe('No more follow, so all the batches are stored now, in one transaction'),
+  digest: text.optional().describe('Stands for the records up to the last of these'),
+  after: text.optional().describe('The digest of the batch before, without which this one is refused'),
   asIs: z.boolean().optional().describe('Take any names, and do not check against rules'),
   namespace: text.optional().describe('For files that name none'),
 });
@@ -39,12 +41,12 @@ export async function transferRoutes(app: FastifyInstance, { registryFor, signal
         ...documented(
           'transfer',
           'How many records of an unfinished import were received (admins)',
-          z.object({ position: z.int() }),
+          z.object({ position: z.int(), digests: list(text.nullable()).describe('Of each batch') }),
         ),
         querystring: z.strictObject({ source }),
       },
     },
-    async (request) => ({ position: await registryFor(request).transfer.position(request.query.source) }),
+    (request) => registryFor(request).transfer.progress(request.query.source),
   );
   typed(app).post(
     '/api/import',
@@ -52,7 +54,7 @@ export async function transferRoutes(app: FastifyInstance, { registryFor, signal
       schema: { ...documented('transfer', 'Load a batch of records (admins)', outcome), body: batch },
       bodyLimit: BATCH_BYTES,
       // Only admins may ask this, so nobody else's body is read.
-      onRequest: async (request) => void (await registryFor(request).transfer.position('')),
+      onRequest: async (request) => void (await registryFor(request).transfer.progress('')),
     },
     async (request) => {
       const loaded = await registryFor(request).transfer.load(request.body);

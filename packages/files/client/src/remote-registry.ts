@@ -96,7 +96,7 @@ export function registryOver(connection: Connection): RegistryApi {
       values: (key, { signal, ...page } = {}) => get('key/values', { key, ...page }, signal),
     },
     transfer: {
-      position: async (source) => (await get<{ position: number }>('import', { source })).position,
+      progress: (source) => get('import', { source }),
       load: (body) => post('import', { body }),
       export: (options) => connection.lines('GET', 'export', options),
     },

@@ -166,7 +166,7 @@ export interface Explanation {
 }
 
 export interface ImportBatch {
-  /** Names the input and its content, so that an import of it can resume. */
+  /** Names the input, so that an import of it can resume. */
   readonly source: string;
   /** How many of its records come before these. */
   readonly position: number;
@@ -174,6 +174,10 @@ export interface ImportBatch {
   readonly lines: readonly string[];
   /** No more follow, so all are stored now. */
   readonly last: boolean;
+  /** Stands for the input's records up to the last of these. `progress` gives it back. */
+  readonly digest?: string;
+  /** The digest of the batch before, without which this one is refused. */
+  readonly after?: string;
   /** Take the records as another catalog held them: with any names, and unchecked against rules. */
   readonly asIs?: boolean;
   /** For files that name none. */
@@ -188,13 +192,20 @@ export interface ImportOutcome {
   readonly warnings: readonly string[];
 }
 
-/** For admins. An import is one transaction, and a refusal counts its records from the start of the input. */
+/** What the registry has kept of an unfinished import. */
+export interface ImportProgress {
+  /** How many records. */
+  readonly position: number;
+  /** Of each batch, in order. */
+  readonly digests: readonly (string | null)[];
+}
+
+/** For admins. An import is stored whole or not at all, and a refusal counts its records from the start of the input. */
 export interface Transfer {
-  /** How many records of an unfinished import have been received. */
-  position(source: string): Promise<number>;
+  progress(source: string): Promise<ImportProgress>;
   /** Keeps a batch out of sight until the last arrives. */
   load(batch: ImportBatch): Promise<ImportOutcome>;
-  /** Stores batches as they are read. Only where this process has the store open. */
+  /** Loads each batch while it reads the next. Only where this process has the store open. */
   loadAll?(batches: AsyncIterable<ImportBatch>): Promise<ImportOutcome>;
   /** All of one moment, as batches of JSON Lines. */
   export(options?: { signal?: AbortSignal }): AsyncIterable<readonly string[]>;

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { hasLineage, readLineageDump } from '@cadastre/catalog/lineage/events/dump';
 import { openCatalog } from '@cadastre/catalog/open';
@@ -142,7 +143,7 @@ export async function replaceState(
   let isCommitted = false;
   try {
     await registry.replace(batches, {
-      name: batches.id,
+      name: randomUUID(),
       signal,
       async beforeLoad(isEmpty) {
         if (restoring.replace || (await unfinishedRestore(workspace))) return;

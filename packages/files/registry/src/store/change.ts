@@ -55,6 +55,15 @@ export interface StoreTables {
   /** `after` has the same files in the same order, or is left out when they are removed. */
   replaceFiles(change: Change, before: readonly FileRow[], after?: readonly FileRow[]): Promise<void>;
   addMembers(change: Change, members: readonly (readonly [dataset: number, file: FileSize])[]): Promise<void>;
+  /** The tables that hold a file's record, each with its column for the file's number. */
+  readonly fileTables: Readonly<Record<string, string>>;
+  /** Makes empty copies of those tables for an import, with a prefix to their names. */
+  createDraft(change: Change, prefix: string): Promise<void>;
+  addToDraft(change: Change, prefix: string, files: readonly FileRow[]): Promise<void>;
+  /** Adds a draft's files but for some, with an offset to their numbers. If none is left out, its tables may be gone. */
+  copyDraft(change: Change, prefix: string, offset: number, except: readonly number[]): Promise<void>;
+  /** Called after the nth batch of a large load into the tables with a prefix, which is empty for the store's own. */
+  afterBatch?(change: Change, prefix: string, nth: number): Promise<void>;
   /** Those of the keys that some file has. */
   keysInUse(change: Change, keys: readonly string[]): Promise<string[]>;
   /** Indexes that a large import into an empty store builds faster at its end. By name, what follows `ON`. */

@@ -161,14 +161,25 @@ export function hasKnownKeys({ key }: Definitions, files: readonly { readonly me
   );
 }
 
-function noteKeys(change: Change, files: readonly { readonly metadata: Metadata }[]): void {
+/** The files' metadata keys, and whether each holds a list or a dictionary. */
+export function keysOf(files: readonly { readonly metadata: Metadata }[]): Map<string, boolean> {
+  const keys = new Map<string, boolean>();
   for (const { metadata } of files) {
     for (const name in metadata) {
-      const known = change.definitions.key.get(name);
-      const isNested = known?.isNested || isNestedValue(metadata[name]);
-      if (known?.isUsed && known.isNested === isNested) continue;
-      change.define('key', name, { ...known, id: known?.id ?? change.definitions.key.size, isUsed: true, isNested });
+      if (isNestedValue(metadata[name])) keys.set(name, true);
+      else if (!keys.has(name)) keys.set(name, false);
     }
+  }
+  return keys;
+}
+
+/** The keys of files that no query sees yet get their ids, but do not count as used. */
+export function noteKeys(change: Change, keys: Iterable<readonly [string, boolean]>, areSeen = true): void {
+  for (const [name, nests] of keys) {
+    const known = change.definitions.key.get(name);
+    const [isUsed, isNested] = [known?.isUsed || areSeen, known?.isNested || nests];
+    if (known?.isUsed === isUsed && known.isNested === isNested) continue;
+    change.define('key', name, { ...known, id: known?.id ?? change.definitions.key.size, isUsed, isNested });
   }
 }
 
@@ -182,7 +193,7 @@ export async function addFiles(change: Change, files: readonly Omit<FileRow, 'no
 }
 
 export function addNumberedFiles(change: Change, rows: readonly FileRow[]): Promise<void> {
-  noteKeys(change, rows);
+  noteKeys(change, keysOf(rows));
   return change.tables.addFiles(change, rows);
 }
 
@@ -193,7 +204,7 @@ export async function replaceFiles(
   after?: readonly FileRow[],
 ): Promise<void> {
   if (before.length === 0) return;
-  noteKeys(change, after ?? []);
+  noteKeys(change, keysOf(after ?? []));
   await change.tables.replaceFiles(change, before, after);
   const dropped = new Set(before.flatMap(({ metadata }) => Object.keys(metadata)));
   for (const { metadata } of after ?? []) for (const key in metadata) dropped.delete(key);

@@ -3,14 +3,18 @@ import type { Cell } from '@cadastre/database/database';
 import { checksumsText } from '@cadastre/mql/attributes';
 import type { FileRow } from './dialect.ts';
 
-/** The tables of format 1 that both stores have alike. `text` compares by code point, and `unique` is for text that does not repeat. */
+/** `text` compares by code point, and `unique` is for text that does not repeat. */
+export function fileColumns(text: string, unique: string, metadata: string): string {
+  return `no INTEGER NOT NULL, fid ${unique} NOT NULL, namespace ${text} NOT NULL, name ${unique} NOT NULL,
+    size BIGINT NOT NULL, checksums ${unique} NOT NULL, creator ${text}, created_timestamp DOUBLE PRECISION NOT NULL,
+    updated_by ${text}, updated_timestamp DOUBLE PRECISION, retired BOOLEAN NOT NULL, retired_by ${text},
+    retired_timestamp DOUBLE PRECISION, metadata ${metadata} NOT NULL`;
+}
+
+/** The tables of format 1 that both stores have alike. */
 export function firstTables(text: string, unique: string, metadata: string): string {
   return `
-    CREATE TABLE files (
-      no INTEGER NOT NULL, fid ${unique} NOT NULL, namespace ${text} NOT NULL, name ${unique} NOT NULL,
-      size BIGINT NOT NULL, checksums ${unique} NOT NULL, creator ${text}, created_timestamp DOUBLE PRECISION NOT NULL,
-      updated_by ${text}, updated_timestamp DOUBLE PRECISION, retired BOOLEAN NOT NULL, retired_by ${text},
-      retired_timestamp DOUBLE PRECISION, metadata ${metadata} NOT NULL);
+    CREATE TABLE files (${fileColumns(text, unique, metadata)});
     CREATE TABLE links (parent INTEGER NOT NULL, child INTEGER NOT NULL);
     CREATE TABLE members (dataset INTEGER NOT NULL, file INTEGER NOT NULL);
     CREATE TABLE datasets (

@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { count } from '@cadastre/core/text';
 import type { ImportBatch, ImportOutcome, RegistryApi, Transfer } from '../api.ts';
 import { describeRecords, RegistryError } from '../errors.ts';
@@ -6,7 +6,7 @@ import { openSource } from './open-source.ts';
 import type { Source } from './source.ts';
 
 /** How much of an input is in memory, or in a request, at once. */
-const BATCH = { records: 20_000, characters: 16_000_000 };
+export const BATCH = { records: 20_000, characters: 16_000_000 };
 const MOST_WARNINGS = 20;
 
 export interface ImportOptions {
@@ -19,32 +19,37 @@ export interface ImportOptions {
 }
 
 export interface ImportReport extends ImportOutcome {
-  /** The records that a server had received from an earlier, unfinished import of the same input. */
+  /** The records that were kept from an earlier, unfinished import of the same input. */
   readonly resumedAt: number;
+}
+
+function digestOf(start: unknown, lines: readonly string[]): string {
+  const hash = createHash('sha256').update(JSON.stringify([start, lines.length]));
+  return hash.update(lines.join('\n')).digest('hex').slice(0, 32);
 }
 
 /** A source's records in batches. It remembers their line numbers, for a refusal that comes with the last. */
 export class Batches implements AsyncIterable<ImportBatch> {
-  readonly id: string;
   private readonly places: { readonly position: number; readonly numbers: Uint32Array }[] = [];
 
   constructor(
     private readonly source: Source,
     private readonly options: ImportOptions = {},
-  ) {
-    this.id = createHash('sha256')
-      .update(JSON.stringify([source.stamp ?? randomUUID(), options.namespace, options.asIs || source.asIs]))
-      .digest('hex')
-      .slice(0, 32);
-  }
+  ) {}
 
   async *[Symbol.asyncIterator](): AsyncGenerator<ImportBatch> {
     const { namespace, asIs, onProgress } = this.options;
-    const common = { source: this.id, namespace, asIs: asIs || this.source.asIs };
+    const common = { namespace, asIs: asIs || this.source.asIs };
+    // An input is known by how it begins, so that it resumes under any name, and from standard input.
+    let source = this.source.address && digestOf(common, [this.source.address]);
+    let digest: string | undefined;
     let [position, characters, lines, numbers] = [0, 0, [] as string[], [] as number[]];
     const batch = (last: boolean): ImportBatch => {
       this.places.push({ position, numbers: Uint32Array.from(numbers) });
-      return { ...common, position, lines, last };
+      const after = digest;
+      digest = digestOf(after ?? common, lines);
+      source ??= digest;
+      return { ...common, source, position, lines, last, digest, after };
     };
     for await (const piece of this.source.pieces()) {
       for (const [i, line] of piece.lines.entries()) {
@@ -82,17 +87,26 @@ export function firstWarnings(warnings: readonly string[]): string[] {
   return more > 0 ? [...warnings.slice(0, MOST_WARNINGS), `… and ${count(more, 'more warning')}.`] : [...warnings];
 }
 
+/** Passes over the batches that an earlier run left in the registry. A digest covers all the records up to its batch's end. */
 async function send(transfer: Transfer, batches: Batches): Promise<ImportReport> {
-  const resumedAt = await transfer.position(batches.id);
+  let resumedAt = 0;
+  async function* missing(): AsyncGenerator<ImportBatch> {
+    let kept: ReadonlySet<unknown> | undefined;
+    for await (const batch of batches) {
+      kept ??= new Set(batch.last ? [] : (await transfer.progress(batch.source)).digests);
+      if (!batch.last && kept.has(batch.digest)) resumedAt = batch.position + batch.lines.length;
+      else yield batch;
+    }
+  }
   let outcome: ImportOutcome | undefined;
-  for await (const batch of batches)
-    if (batch.position >= resumedAt || batch.last) outcome = await transfer.load(batch);
+  if (transfer.loadAll) outcome = await transfer.loadAll(missing());
+  else for await (const batch of missing()) outcome = await transfer.load(batch);
   return { ...(outcome as ImportOutcome), resumedAt };
 }
 
 /**
  * Imports JSON Lines, a JSON catalog, CSV tables or a MetaCat database (`postgres://…`), whole or not at all. What is
- * there already stays as it is, so this is safe to repeat.
+ * there already stays as it is, so this is safe to repeat. One that was cut off goes on where it stopped.
  */
 export async function importFrom(
   { transfer }: RegistryApi,
@@ -102,9 +116,7 @@ export async function importFrom(
   const source = await openSource([input].flat(), options.namespace);
   const batches = new Batches(source, options);
   try {
-    const report = transfer.loadAll
-      ? { ...(await transfer.loadAll(batches)), resumedAt: 0 }
-      : await send(transfer, batches);
+    const report = await send(transfer, batches);
     return { ...report, warnings: firstWarnings([...(source.warnings ?? []), ...report.warnings]) };
   } catch (error) {
     throw batches.located(error, 'Nothing was imported.');

@@ -3,7 +3,7 @@ import { isDictionary } from '@cadastre/core/json';
 import { suggest } from '@cadastre/core/suggest';
 import { elementsOf, MOST_RECORD_CHARACTERS, RECORD_TOO_LONG } from './json-elements.ts';
 import type { Piece, Source } from './source.ts';
-import { stampOf, textOf } from './text-file.ts';
+import { textOf } from './text-file.ts';
 
 /** The lists of a whole catalog, with the type of their records. */
 const SECTIONS = new Map(
@@ -75,5 +75,5 @@ export function jsonSource(path: string, name: string, head: string): Source {
     if (!first && isCatalog.test(head)) return wholeCatalog(path, name);
     return /^\{\s*[\r\n]/.test(head) ? objects(path, name, 0) : jsonLines(path, name);
   }
-  return { name, stamp: stampOf(path), asIs: /^\[?\s*\{\s*"type"\s*:\s*"cadastre-registry"/.test(head), pieces };
+  return { name, asIs: /^\[?\s*\{\s*"type"\s*:\s*"cadastre-registry"/.test(head), pieces };
 }

@@ -4,7 +4,7 @@ import type { Change } from '../store/change.ts';
 import { indexedKeys } from '../store/definitions.ts';
 import type { Store } from '../store/store.ts';
 import { indexStatements } from '../store/tables.ts';
-import { Loader } from './load.ts';
+import { type Drafted, Loader } from './load.ts';
 import { loadLinks } from './load-links.ts';
 import { readBatch } from './read-batch.ts';
 
@@ -12,20 +12,24 @@ import { readBatch } from './read-batch.ts';
 const NEARLY_EMPTY = 50_000;
 
 /** A batch counts its records from its own start, and the caller from the input's. */
-function fromStart(error: unknown, { position }: ImportBatch): unknown {
+export function fromStart(error: unknown, { position }: ImportBatch): unknown {
   if (!(error instanceof RegistryError) || error.problems.length === 0 || position === 0) return error;
   const problems = error.problems.map((problem) => ({ ...problem, index: position + problem.index }));
   return new RegistryError(error.reason, describeRecords(problems), problems);
 }
 
-/** Stores all of an input in one transaction, with one batch in memory at a time. */
-export async function loadAll(change: Change, batches: AsyncIterable<ImportBatch>): Promise<ImportOutcome> {
-  const total = { added: {} as Record<string, number>, present: 0, warnings: [] as string[] };
-  for await (const batch of batches) {
+/** Loads the batches of one input in one transaction, and sums up what they add. */
+export class Import {
+  readonly outcome = { added: {} as Record<string, number>, present: 0, warnings: [] as string[] };
+
+  constructor(private readonly change: Change) {}
+
+  async load(batch: ImportBatch, drafted?: Drafted): Promise<void> {
+    const { change, outcome } = this;
     const problems: RecordProblem[] = [];
     const loader = new Loader(change, batch, problems);
     try {
-      await loader.load(readBatch(batch, change.user, problems));
+      await loader.load(readBatch(batch, change.user, problems), drafted);
       refuseAny(problems);
     } catch (error) {
       throw fromStart(error, batch);
@@ -38,11 +42,25 @@ export async function loadAll(change: Change, batches: AsyncIterable<ImportBatch
       await change.transaction.run('UPDATE datasets SET is_loading = false WHERE is_loading');
       await change.audit('import', batch.source, { records: batch.position + batch.lines.length });
     }
-    for (const [type, number] of Object.entries(loader.added)) total.added[type] = (total.added[type] ?? 0) + number;
-    total.present += loader.present;
-    total.warnings.push(...loader.warnings);
+    for (const [type, number] of Object.entries(loader.added))
+      outcome.added[type] = (outcome.added[type] ?? 0) + number;
+    outcome.present += loader.present;
+    outcome.warnings.push(...loader.warnings);
   }
-  return total;
+}
+
+/** Stores all of an input with no draft, and with one batch in memory at a time. */
+export async function loadAll(
+  change: Change,
+  batches: AsyncIterable<ImportBatch> | Iterable<ImportBatch>,
+): Promise<ImportOutcome> {
+  const whole = new Import(change);
+  let count = 0;
+  for await (const batch of batches) {
+    await whole.load(batch);
+    if (!batch.last) await change.tables.afterBatch?.(change, '', ++count);
+  }
+  return whole.outcome;
 }
 
 async function dropIndexes(change: Change): Promise<void> {
@@ -66,22 +84,4 @@ export async function withIndexesLast<T>(store: Store, isLarge: boolean, load: (
   await store.optimize();
   await store.write(null, buildIndexes);
   return result;
-}
-
-/** Reads the first batch ahead, since it tells whether the input is large, and may take long to come. */
-export async function withFirstBatch<T>(
-  batches: AsyncIterable<ImportBatch>,
-  action: (first: ImportBatch, all: AsyncIterable<ImportBatch>) => Promise<T>,
-): Promise<T> {
-  const rest = batches[Symbol.asyncIterator]();
-  try {
-    const { value: first } = await rest.next();
-    async function* all(): AsyncGenerator<ImportBatch> {
-      yield first;
-      yield* { [Symbol.asyncIterator]: () => rest };
-    }
-    return await action(first, all());
-  } finally {
-    await rest.return?.();
-  }
 }

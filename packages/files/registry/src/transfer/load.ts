@@ -1,9 +1,10 @@
-import { distinct } from '@cadastre/core/collections';
+import { distinct, memoized } from '@cadastre/core/collections';
 import { isDictionary, type Json, jsonText } from '@cadastre/core/json';
 import { few } from '@cadastre/core/text';
 import { syntaxProblem } from '@cadastre/mql/parse';
 import { flagDenial, MESH } from '../access.ts';
 import type { ImportBatch, ImportOutcome } from '../api.ts';
+import type { ParsedFile } from '../checks/new-file.ts';
 import { nameProblem } from '../checks/values.ts';
 import { type RecordProblem, RegistryError } from '../errors.ts';
 import { type Dataset, didOf } from '../model.ts';
@@ -13,9 +14,10 @@ import { asProblems, categoryViolations, requirementViolations } from '../rules.
 import { type Change, now } from '../store/change.ts';
 import { addDatasets, addMembers, type DatasetRow, datasetsByFile, datasetsWhere } from '../store/dataset-rows.ts';
 import type { Kinds } from '../store/definitions.ts';
-import type { FileRow } from '../store/dialect.ts';
+import type { FileRow, FileSize } from '../store/dialect.ts';
 import { addFiles, findFiles, readFiles } from '../store/file-rows.ts';
-import { didProblem, type FileEntry, type Records } from './read-batch.ts';
+import type { FileGroup } from './notes.ts';
+import { didProblem, type FileEntry, linksOf, type Records, specsOf } from './read-batch.ts';
 
 /** The same text for the same value, whatever the order of its members. */
 function canonical(value: Json): string {
@@ -30,6 +32,24 @@ function canonical(value: Json): string {
 const contentOf = ({ size, checksums, metadata }: Omit<FileRow, 'no'>): string =>
   canonical([size, checksums, metadata]);
 
+export interface CopiedFile extends FileSize {
+  readonly index: number;
+  readonly group: FileGroup;
+}
+
+/** The part of a batch that comes from the rows of a draft, and not from its lines. */
+export interface Drafted {
+  /** Their rows are in the store already. */
+  readonly files: readonly CopiedFile[];
+  /** Those that were not copied, since their id or name is taken. */
+  readonly entries: readonly FileEntry[];
+  readonly links: readonly (readonly [string, string])[];
+  /** By number, the copied files in full. */
+  rows(): Promise<ReadonlyMap<number, FileRow>>;
+  /** Whether they are known to meet the categories that there are now. */
+  meetsCategories(): boolean;
+}
+
 /** Adds one batch's records, leaving what is there already as it is. Problems are noted, and the caller refuses them. */
 export class Loader implements ImportOutcome {
   readonly added: Record<string, number> = {};
@@ -43,16 +63,22 @@ export class Loader implements ImportOutcome {
     private readonly problems: RecordProblem[],
   ) {}
 
-  async load(records: Records): Promise<void> {
+  async load(records: Records, drafted?: Drafted): Promise<void> {
+    const entries = [...records.file, ...(drafted?.entries ?? [])].sort((a, b) => a.index - b.index);
+    const groups = distinct(drafted?.files ?? [], ({ group }) => group).map(({ index, group }) => ({
+      ...group,
+      index,
+    }));
     await this.definitions(records);
-    await this.loadDatasets(records);
-    await this.files(records.file);
-    const links = records.link.map(({ entry }) => [entry.parent, entry.child]);
-    for (const { file, parents, children, hasOwnId } of records.file) {
-      const own = hasOwnId ? file.fid : didOf(file);
-      for (const parent of parents) links.push([parent, own]);
-      for (const child of children) links.push([own, child]);
-    }
+    await this.loadDatasets(records, [...groups, ...entries]);
+    for (const { namespace, index } of groups) this.needNamespace(namespace, index);
+    if (drafted) await this.copiedFiles(drafted);
+    await this.files(entries);
+    const links = [
+      ...records.link.map(({ entry }) => [entry.parent, entry.child]),
+      ...linksOf(entries),
+      ...(drafted?.links ?? []),
+    ];
     await this.change.transaction.insert(
       'pending_links',
       links.map((link) => [this.batch.source, ...link]),
@@ -118,7 +144,10 @@ export class Loader implements ImportOutcome {
     }
   }
 
-  private async loadDatasets({ dataset, subset, file }: Records): Promise<void> {
+  private async loadDatasets(
+    { dataset, subset }: Records,
+    files: readonly Pick<FileEntry, 'index' | 'datasets'>[],
+  ): Promise<void> {
     const { change, batch } = this;
     const wanted = new Map<string, { index: number; dataset: Dataset }>();
     for (const { entry, index } of dataset) {
@@ -134,7 +163,7 @@ export class Loader implements ImportOutcome {
       wanted.set(did, { index, dataset: { ...names, ...NEW_DATASET, creator: change.user, created_timestamp: now() } });
     };
     for (const { entry, index } of subset) for (const did of [entry.parent, entry.child]) need(did, index);
-    for (const { datasets, index } of file) for (const did of datasets) need(did, index);
+    for (const { datasets, index } of files) for (const did of datasets) need(did, index);
     for (const [did, { index, dataset: one }] of wanted) {
       this.flag(index, 'dataset', didProblem(did, batch.asIs));
       this.needNamespace(one.namespace, index);
@@ -168,8 +197,7 @@ export class Loader implements ImportOutcome {
 
   /** By a record's place, the file that is already there for it. */
   private async storedFiles(entries: readonly FileEntry[]): Promise<Map<number, FileRow>> {
-    const specs = entries.flatMap(({ file, hasOwnId }) => (hasOwnId ? [didOf(file), file.fid] : didOf(file)));
-    const found = await findFiles(this.change, specs);
+    const found = await findFiles(this.change, entries.flatMap(specsOf));
     const stored = new Map<number, FileRow>();
     if (found.size === 0) return stored;
     const rows = new Map(
@@ -206,8 +234,52 @@ export class Loader implements ImportOutcome {
     return stored;
   }
 
+  /** The catalog decides what is in its own datasets, once they are there. */
+  private joinable(dids: readonly string[]): DatasetRow[] {
+    return [...new Set(dids)]
+      .flatMap((did) => this.datasets.get(did) ?? [])
+      .filter((dataset) => dataset.namespace !== MESH || dataset.isLoading);
+  }
+
+  private readonly denialOf = (dataset: DatasetRow) => (dataset.isLoading ? undefined : flagDenial(dataset, 'add'));
+
+  private readonly hasRequirements = (dataset: DatasetRow): boolean =>
+    (!this.batch.asIs || !dataset.isLoading) && Object.keys(dataset.file_meta_requirements).length > 0;
+
+  /** `stored` is the file that the registry has for the entry, which is the one that joins the datasets. */
+  private checkRules(entry: ParsedFile, datasets: readonly DatasetRow[], stored?: FileRow): void {
+    const { problems } = this;
+    const file = stored ?? entry.file;
+    for (const dataset of datasets) {
+      const denial = this.denialOf(dataset);
+      if (denial) problems.push(problemWith(entry, { ...denial, key: 'datasets' }));
+      if (this.hasRequirements(dataset))
+        problems.push(...asProblems(requirementViolations(dataset, file.metadata), entry.index, file));
+    }
+    if (!stored && !this.batch.asIs)
+      problems.push(...asProblems(categoryViolations(this.change.definitions, file.metadata), entry.index, file));
+  }
+
+  /** The rows are read again only if a rule could refuse one. */
+  private async copiedFiles({ files, rows, meetsCategories }: Drafted): Promise<void> {
+    const datasetsOf = memoized((group: FileGroup) => this.joinable(group.datasets));
+    const hasRules = [...this.datasets.values()].some((one) => this.denialOf(one) || this.hasRequirements(one));
+    if (hasRules || !(this.batch.asIs || meetsCategories())) {
+      const byNumber = await rows();
+      for (const { index, no, group } of files)
+        this.checkRules(
+          { index, file: byNumber.get(no) as FileRow, hasOwnId: group.hasOwnId, parents: [] },
+          datasetsOf(group),
+        );
+    }
+    const members: [number, FileSize][] = [];
+    for (const file of files) for (const { id } of datasetsOf(file.group)) members.push([id, file]);
+    await addMembers(this.change, members);
+    this.count('file', files.length);
+  }
+
   private async files(entries: readonly FileEntry[]): Promise<void> {
-    const { change, batch, problems } = this;
+    const { change, problems } = this;
     placesOf(entries, problems);
     const stored = await this.storedFiles(entries);
     const memberships = await datasetsByFile(
@@ -218,24 +290,11 @@ export class Loader implements ImportOutcome {
     for (const entry of entries) {
       const { index } = entry;
       const row = stored.get(index);
-      const file = row ?? entry.file;
-      this.needNamespace(file.namespace, index);
-      // The catalog decides what is in its own datasets, once they are there.
-      const isWanted = (dataset: DatasetRow): boolean =>
-        (dataset.namespace !== MESH || dataset.isLoading) &&
-        !(row && memberships.get(row.no)?.some(({ id }) => id === dataset.id));
-      const datasets = entry.datasets
-        .map((did) => this.datasets.get(did))
-        .filter((one, i, all): one is DatasetRow => one !== undefined && all.indexOf(one) === i && isWanted(one));
+      this.needNamespace((row ?? entry.file).namespace, index);
+      const joined = (row && memberships.get(row.no)) ?? [];
+      const datasets = this.joinable(entry.datasets).filter((dataset) => !joined.some(({ id }) => id === dataset.id));
       joining.set(entry, datasets);
-      for (const dataset of datasets) {
-        const denial = dataset.isLoading ? undefined : flagDenial(dataset, 'add');
-        if (denial) problems.push(problemWith(entry, { ...denial, key: 'datasets' }));
-        if (!batch.asIs || !dataset.isLoading)
-          problems.push(...asProblems(requirementViolations(dataset, file.metadata), index, file));
-      }
-      if (!row && !batch.asIs)
-        problems.push(...asProblems(categoryViolations(change.definitions, file.metadata), index, file));
+      this.checkRules(entry, datasets, row);
     }
     if (problems.length) return;
     const fresh = entries.filter(({ index }) => !stored.has(index));

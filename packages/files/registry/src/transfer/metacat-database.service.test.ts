@@ -1,45 +1,12 @@
 import { StorageError } from '@cadastre/core/errors';
 import { jsonText } from '@cadastre/core/json';
+import { metacatWith, tablesIn } from '@cadastre/testing/metacat-database';
 import { listed } from '@cadastre/testing/mql-cases';
-import { startPostgres } from '@cadastre/testing/postgres';
 import { freePorts } from '@cadastre/testing/services';
 import { newRegistry } from '@cadastre/testing/stores';
-import pg from 'pg';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { importFrom } from './import.ts';
 import { metacatEntries } from './metacat-database.ts';
-
-const [MADE, CHANGED] = [
-  'creator text, created_timestamp timestamptz',
-  'updated_by text, updated_timestamp timestamptz',
-];
-const OWNED = 'owner_user text, owner_role text, description text';
-const TABLES = {
-  users: 'username text, flags text, auth_info jsonb, name text, email text, auid text',
-  roles: 'name text, description text',
-  users_roles: 'username text, role_name text',
-  namespaces: `name text, ${OWNED}, ${MADE}`,
-  parameter_categories: `path text, definitions jsonb, restricted boolean, ${OWNED}, ${MADE}`,
-  queries: `namespace text, name text, source text, description text, metadata jsonb, ${MADE}`,
-  datasets: `namespace text, name text, frozen boolean, file_metadata_requirements jsonb, metadata jsonb, monotonic boolean, description text, ${MADE}, ${CHANGED}`,
-  datasets_parent_child: 'parent_namespace text, parent_name text, child_namespace text, child_name text',
-  files: `id text, namespace text, name text, size bigint, metadata jsonb, checksums jsonb, ${MADE}, retired boolean, retired_by text, retired_timestamp timestamptz, ${CHANGED}`,
-  parent_child: 'parent_id text, child_id text',
-  files_datasets: 'file_id text, dataset_namespace text, dataset_name text',
-};
-const tablesIn = (schema) =>
-  `CREATE SCHEMA "${schema}"; SET search_path = "${schema}"; ${Object.entries(TABLES)
-    .map(([name, columns]) => `CREATE TABLE ${name} (${columns});`)
-    .join('')}`;
-
-async function metacatWith(statements) {
-  const address = await startPostgres();
-  const client = new pg.Client(address).on('error', () => {});
-  await client.connect();
-  onTestFinished(() => client.end());
-  await client.query(statements);
-  return { address, client };
-}
 
 test('a catalog comes whole, through a role that can only read, and its users can sign in', async () => {
   const { address } = await metacatWith(`${tablesIn('Site One')}

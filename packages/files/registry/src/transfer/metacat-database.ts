@@ -74,11 +74,11 @@ export async function* metacatEntries(address: string, warn: Warn = () => {}): A
   }
 }
 
-/** It has no stamp, since the database may have changed by the next import. That one passes over what is in. */
 export function metacatSource(address: string): Source {
   const warnings: string[] = [];
   return {
     name: shownAddress(address),
+    address: `${shownAddress(address)} ${new URL(address).searchParams.get('schema')}`,
     asIs: true,
     warnings,
     async *pieces() {

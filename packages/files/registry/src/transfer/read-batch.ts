@@ -8,6 +8,7 @@ import { NOT_A_SPEC, specText } from '../checks/inputs.ts';
 import { type ParsedFile, parseNewFile } from '../checks/new-file.ts';
 import { nameProblem } from '../checks/values.ts';
 import type { RecordProblem } from '../errors.ts';
+import { didOf } from '../model.ts';
 import { ENTRIES, type Entry, type EntryType, FILE_ENTRY_FIELDS } from './entries.ts';
 
 export interface FileEntry extends ParsedFile {
@@ -26,13 +27,28 @@ export function didProblem(did: string, anyNames?: boolean): string | undefined 
   return nameProblem(did.slice(0, colon), 'namespace', anyNames) ?? nameProblem(did.slice(colon + 1), 'name', anyNames);
 }
 
-function specsOf(list: unknown): string[] | undefined {
+/** The names by which the store may know a file. */
+export const specsOf = ({ file, hasOwnId }: FileEntry): string[] =>
+  hasOwnId ? [didOf(file), file.fid] : [didOf(file)];
+
+/** The links that files' records name, as parent and child. */
+export function linksOf(entries: readonly FileEntry[]): [string, string][] {
+  const links: [string, string][] = [];
+  for (const { file, parents, children, hasOwnId } of entries) {
+    const own = hasOwnId ? file.fid : didOf(file);
+    for (const parent of parents) links.push([parent, own]);
+    for (const child of children) links.push([own, child]);
+  }
+  return links;
+}
+
+function specsIn(list: unknown): string[] | undefined {
   if (list === undefined || list === null) return [];
   const specs = Array.isArray(list) ? list.map((spec) => specText(spec)) : [undefined];
   return specs.includes(undefined) ? undefined : (specs as string[]);
 }
 
-/** A batch's lines as records by type. It needs no store, so it runs before the write lock is taken. */
+/** A batch's lines as records by type. */
 export function readBatch(
   { lines, asIs, namespace }: ImportBatch,
   user: string | null,
@@ -55,7 +71,7 @@ export function readBatch(
       const candidate = parseNewFile(record, index, reading, problems);
       if (!candidate) continue;
       const fields = record as Record<string, unknown>;
-      const [datasets, children] = [specsOf(fields.datasets), specsOf(fields.children)];
+      const [datasets, children] = [specsIn(fields.datasets), specsIn(fields.children)];
       const problem = datasets
         ? datasets.map((did) => didProblem(did, asIs)).find(Boolean)
         : 'Give a list of namespace:name.';

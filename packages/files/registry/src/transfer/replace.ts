@@ -2,7 +2,7 @@ import type { ImportBatch, Replaced, ReplaceOptions } from '../api.ts';
 import type { Change } from '../store/change.ts';
 import type { Store } from '../store/store.ts';
 import { exportOf } from './export.ts';
-import { loadAll, withFirstBatch, withIndexesLast } from './load-all.ts';
+import { loadAll, withIndexesLast } from './load-all.ts';
 
 const TABLES = ['links', 'datasets', 'subsets', 'imports', 'pending_links'];
 const KINDS = ['user', 'role', 'namespace', 'category', 'query'] as const;
@@ -24,6 +24,24 @@ async function recordsIn(change: Change): Promise<number> {
   const counts = ['files', 'datasets', 'subsets'].map((table) => `(SELECT count(*) FROM ${table})`);
   const [rows = 0] = await change.column<number>(() => `SELECT ${counts.join(' + ')}`);
   return rows + definitionsIn(change);
+}
+
+/** Reads the first batch ahead, since it tells whether the input is large, and may take long to come. */
+async function withFirstBatch<T>(
+  batches: AsyncIterable<ImportBatch>,
+  action: (first: ImportBatch, all: AsyncIterable<ImportBatch>) => Promise<T>,
+): Promise<T> {
+  const rest = batches[Symbol.asyncIterator]();
+  try {
+    const { value: first } = await rest.next();
+    async function* all(): AsyncGenerator<ImportBatch> {
+      yield first;
+      yield* { [Symbol.asyncIterator]: () => rest };
+    }
+    return await action(first, all());
+  } finally {
+    await rest.return?.();
+  }
 }
 
 /** Other writers wait for the transaction, so each of their writes is either in the old records or on top of the new. */

@@ -7,7 +7,6 @@ import { IS_NUMBER, mixedKeys } from './sam-numbers.ts';
 import { stage } from './sam-stage.ts';
 import { FILE_COLUMNS, type SamTable, samTable } from './sam-tables.ts';
 import type { Piece, Source } from './source.ts';
-import { stampOf } from './text-file.ts';
 
 /** A key's values are numbers or booleans if all of them read as such, and lists if any file has several. */
 const PARTS = `
@@ -21,7 +20,7 @@ const PARTS = `
     UNION ALL SELECT n, 1, '', parent, 0 FROM links
     UNION ALL SELECT n, 2 + is_list::INT, key,
       CASE WHEN is_text THEN to_json(value)::TEXT WHEN is_number THEN number WHEN is_flag THEN lower(value) ELSE to_json(value)::TEXT END, line
-    FROM pairs JOIN kinds USING (key)) ORDER BY n, part, key, line`;
+    FROM pairs JOIN kinds USING (key)) ORDER BY n, part, key, line, text`;
 
 const listIn = (text: string | null | undefined): string[] => text?.split(/[\s,;|]+/).filter(Boolean) ?? [];
 
@@ -91,7 +90,6 @@ async function* records(engine: Engine, lineOf: (row: number) => number): AsyncG
 export function samSource(paths: readonly string[], namespace?: string): Source {
   const source = {
     name: paths.map((path) => shortPath(path)).join(', '),
-    stamp: JSON.stringify([paths.map(stampOf), namespace]),
     warnings: [] as string[],
     async *pieces(): AsyncGenerator<Piece> {
       const engine = new Engine({ memoryLimit: '1GB' });

@@ -8,8 +8,8 @@ export interface Piece {
 export interface Source {
   /** For messages. */
   readonly name: string;
-  /** Changes when the content does, so that only the same input resumes. Left out if that cannot be told. */
-  readonly stamp?: string;
+  /** Names an input whose first records may change between runs. Any other is known by them. */
+  readonly address?: string;
   /** It comes from a catalog, whose records are taken as they are. */
   readonly asIs?: boolean;
   /** What it had to change or leave out. Complete once the pieces have been read. */

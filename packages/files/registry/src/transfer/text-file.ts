@@ -1,5 +1,3 @@
-import { statSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { InputError } from '@cadastre/core/errors';
 import { contentOf } from '@cadastre/lake/files/text/content';
 import { decodeStream } from '@cadastre/system/decode';
@@ -8,11 +6,6 @@ import { shortPath } from '@cadastre/system/paths';
 
 export function unreadable(path: string, error: unknown): InputError {
   return new InputError(`${shortPath(path)} cannot be read: ${systemReason(error)}. Check the path.`);
-}
-
-export function stampOf(path: string): string {
-  const { size, mtimeMs } = statSync(path);
-  return `${resolve(path)} ${size} ${mtimeMs}`;
 }
 
 /** A file's text in pieces, without its byte-order mark. It may be gzipped. */

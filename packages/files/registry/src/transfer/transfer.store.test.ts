@@ -5,8 +5,8 @@ import { parseJson } from '@cadastre/core/json';
 import { folderWith, tempFolder } from '@cadastre/testing';
 import { FIXTURE, listed } from '@cadastre/testing/mql-cases';
 import { newRegistry, storeRegistry } from '@cadastre/testing/stores';
-import { expect, test } from 'vitest';
-import { importFrom } from './import.ts';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { BATCH, importFrom } from './import.ts';
 
 const exported = async (registry) => (await listed(registry.transfer.export())).flat();
 const withoutAudit = (lines) => lines.map(parseJson).filter(({ type }) => type !== 'audit');
@@ -17,6 +17,23 @@ function saved(content, name = 'input.jsonl') {
   writeFileSync(path, content);
   return path;
 }
+
+function batchesOf(records) {
+  const before = BATCH.records;
+  onTestFinished(() => void Object.assign(BATCH, { records: before }));
+  BATCH.records = records;
+}
+
+/** Leaves the first two batches of an input in the registry. */
+async function cutOff(registry, path) {
+  const onProgress = (records) => {
+    if (records === 2 * BATCH.records) throw new Error('cut off');
+  };
+  await expect(importFrom(registry, path, { onProgress })).rejects.toThrow('cut off');
+}
+
+const numbered = (count, more = () => ({})) =>
+  Array.from({ length: count }, (_, i) => record(i, { fid: `id${i}`, ...more(i) }));
 
 test('export and import lose nothing, from DuckDB to this store and back', async () => {
   const [first, second, third] = [await newRegistry(), await storeRegistry(), await newRegistry()];
@@ -35,9 +52,10 @@ test('export and import lose nothing, from DuckDB to this store and back', async
   expect(await importFrom(third, saved(original.join('\n')))).toMatchObject({ added: {}, warnings: [] });
 });
 
-test('an import that is cut off stores nothing, and repeating it adds nothing', async () => {
+test('an import that is cut off shows nothing, and repeating it adds nothing', async () => {
+  batchesOf(1500);
   const registry = await storeRegistry();
-  const total = 45_000;
+  const total = 3500;
   const lines = Array.from({ length: total }, (_, i) =>
     record(i, { datasets: ['lab:all'], parents: i === 0 ? [`lab:f${total - 1}`] : [] }),
   );
@@ -48,14 +66,77 @@ test('an import that is cut off stores nothing, and repeating it adds nothing', 
     throw new Error('cut off');
   };
   await expect(importFrom(registry, path, { onProgress })).rejects.toThrow('cut off');
-  expect(await registry.count('files where n >= 0')).toMatchObject({ count: 0 });
-  expect(await importFrom(registry, path)).toMatchObject({ present: 0, added: { file: total, link: 1 } });
+  expect(await exported(registry)).toHaveLength(1);
+  expect((await registry.keys.list()).items).toEqual([]);
+  expect(await importFrom(registry, path)).toMatchObject({
+    resumedAt: 1500,
+    present: 0,
+    added: { file: total, link: 1 },
+  });
   expect((await importFrom(registry, path)).added).toEqual({});
   expect(await registry.count('files from lab:all where n >= 0')).toMatchObject({
     count: total,
     total_size: (total * (total - 1)) / 2,
   });
   expect((await listed(registry.query('parents(files)'))).map(({ name }) => name)).toEqual([`f${total - 1}`]);
+});
+
+test('an input that was fixed goes on from the first batch that differs', async () => {
+  batchesOf(10);
+  const registry = await storeRegistry();
+  const lines = numbered(45);
+  await expect(importFrom(registry, saved(lines.with(33, record(33, { size: -1 })).join('\n')))).rejects.toThrow(
+    /jsonl:34 .*size/,
+  );
+  const fixed = lines.with(25, record(25, { metadata: { other: [1, 2] } })).slice(0, 28);
+  expect(await importFrom(registry, saved(fixed.join('\n')))).toMatchObject({ resumedAt: 20, added: { file: 28 } });
+  expect(await registry.count('files where n >= 0')).toMatchObject({ count: 27 });
+  expect(await registry.count('files where other = 2')).toMatchObject({ count: 1, total_size: 25 });
+});
+
+test('an import that goes on meets the files, rules and flags of now', async () => {
+  batchesOf(10);
+  const registry = await storeRegistry();
+  const path = saved(numbered(25, (i) => ({ datasets: ['lab:all'], metadata: { n: i, [`own.k${i}`]: 1 } })).join('\n'));
+  await cutOff(registry, path);
+  await registry.namespaces.create({ name: 'lab' });
+  await registry.files.declare([
+    { did: 'lab:f3', fid: 'id3', size: 1000 },
+    { did: 'lab:f4', fid: 'other', size: 4 },
+  ]);
+  await expect(importFrom(registry, path)).rejects.toThrow(/jsonl:5 .*The file other has this name already/);
+  await registry.files.remove({ files: ['other'] });
+  await registry.categories.create({ path: '.', definitions: { n: { min: 1 } } });
+  await expect(importFrom(registry, path)).rejects.toThrow(/jsonl:1 .*Use at least 1/);
+  await registry.categories.remove('.');
+  await registry.datasets.create({ namespace: 'lab', name: 'all', file_meta_requirements: { n: { max: 11 } } });
+  await expect(importFrom(registry, path)).rejects.toThrow(/jsonl:13 .*A requirement of lab:all/);
+  await registry.datasets.update('lab:all', { file_meta_requirements: {}, frozen: true });
+  await expect(importFrom(registry, path)).rejects.toThrow(/jsonl:1 .*frozen/);
+  await registry.datasets.update('lab:all', { frozen: false });
+  expect(await importFrom(registry, path)).toEqual({
+    resumedAt: 20,
+    added: { file: 24 },
+    present: 1,
+    warnings: [expect.stringContaining('lab:f3 with other content')],
+  });
+  expect(await registry.count('files from lab:all')).toMatchObject({ count: 25, total_size: 300 - 3 + 1000 });
+  expect((await registry.keys.list({ prefix: 'own.k' })).items).toHaveLength(24);
+});
+
+test('a file that a later batch repeats is stored once, and joins the datasets of both records', async () => {
+  batchesOf(10);
+  const registry = await storeRegistry();
+  const again = record(2, { datasets: ['lab:b'], parents: ['id1'] });
+  const lines = [...numbered(25, () => ({ datasets: ['lab:a'] })), again];
+  expect(await importFrom(registry, saved(lines.join('\n')))).toMatchObject({
+    added: { file: 25 },
+    present: 1,
+    warnings: [],
+  });
+  expect(await listed(registry.query('join(files from lab:a, files from lab:b, children(fids id1))'))).toMatchObject([
+    { fid: 'id2' },
+  ]);
 });
 
 test('bad input is named by file and line, and nothing is stored', async () => {
@@ -123,4 +204,18 @@ test("SAM's tables give typed metadata and lineage", async () => {
   await expect(importFrom(registry, folder, { namespace: 'sam' })).rejects.toThrow(/b.csv:3: "3" is not in .*a.csv/);
   writeFileSync(join(folder, 'a.csv'), 'namespace,name,size,create_date\nsam,x,53.000,43586\n');
   await expect(importFrom(registry, join(folder, 'a.csv'))).rejects.toThrow(/a.csv:2.*size.*\n.*"43586" is not a time/);
+});
+
+test('a batch is refused unless it follows those received, which are dropped after a week', async () => {
+  const { transfer } = await storeRegistry();
+  const batch = (source, position, more) => ({ source, position, lines: [record(position)], last: false, ...more });
+  await transfer.load(batch('a', 0, { digest: 'one' }));
+  await expect(transfer.load(batch('a', 2))).rejects.toThrow('Run the import again');
+  await expect(transfer.load(batch('a', 1, { after: 'two' }))).rejects.toThrow('Run the import again');
+  await transfer.load(batch('b', 0));
+  expect(await transfer.progress('a')).toEqual({ position: 1, digests: ['one'] });
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 8 * 86_400_000 });
+  onTestFinished(() => void vi.useRealTimers());
+  await transfer.load(batch('c', 0));
+  expect(await transfer.progress('a')).toEqual({ position: 0, digests: [] });
 });

@@ -1,19 +1,24 @@
+import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import type { ImportBatch, ImportOutcome, Transfer } from '../api.ts';
 import { schemas, validated } from '../checks/inputs.ts';
 import { LIMITS } from '../checks/values.ts';
 import type { Context } from '../context.ts';
-import { RegistryError } from '../errors.ts';
 import type { Change } from '../store/change.ts';
+import { Draft } from './draft.ts';
 import { exportOf } from './export.ts';
-import { loadAll, withFirstBatch, withIndexesLast } from './load-all.ts';
-import { packed, stage, stagedCount, stagedUpTo, unstage } from './staged.ts';
+import { loadAll, withIndexesLast } from './load-all.ts';
+import { publish } from './publish.ts';
+import { checkedFiles, stage } from './stage.ts';
 
+const digest = schemas.text.max(200).optional();
 const batchSchema = z.strictObject({
   source: schemas.text.min(1).max(200),
   position: z.int().min(0),
   lines: z.array(z.string()).max(LIMITS.batch),
   last: z.boolean(),
+  digest,
+  after: digest,
   asIs: z.boolean().optional(),
   namespace: schemas.text.optional(),
 });
@@ -26,43 +31,51 @@ export function transferOf(context: Context): Transfer {
       return action(change);
     });
 
-  async function loadStaged(last: ImportBatch): Promise<ImportOutcome> {
-    const load = async (change: Change): Promise<ImportOutcome> => {
-      const outcome = await loadAll(change, stagedUpTo(change.transaction, last));
-      await unstage(change.transaction, last.source);
-      return outcome;
-    };
+  async function admin(): Promise<string | null> {
+    const access = await context.access();
+    access.admin('import');
+    return access.user;
+  }
+
+  /** Each batch is read and checked while the one before it is being committed. */
+  async function loadBatches(batches: AsyncIterable<ImportBatch> | Iterable<ImportBatch>): Promise<ImportOutcome> {
+    const user = await admin();
+    let committed: Promise<void> | undefined;
     try {
-      return await withIndexesLast(store, last.position > 0, () => asAdmin(load));
-    } catch (error) {
-      // The same batches would be refused again.
-      if (error instanceof RegistryError) await asAdmin(({ transaction }) => unstage(transaction, last.source));
-      throw error;
+      for await (const batch of batches) {
+        if (batch.last && batch.position === 0)
+          return await withIndexesLast(store, false, () => asAdmin((change) => loadAll(change, [batch])));
+        const entries = checkedFiles(batch, user);
+        await committed;
+        await new Promise<void>((onWritten, onFailure) => {
+          committed = asAdmin((change) => stage(change, batch, entries).then(onWritten));
+          committed.catch(onFailure);
+        });
+        // The commit starts only once this thread is free.
+        await setImmediate();
+        if (!batch.last) continue;
+        await committed;
+        return await withIndexesLast(store, true, () => asAdmin((change) => publish(change, batch)));
+      }
+      return { added: {}, present: 0, warnings: [] };
+    } finally {
+      await committed;
     }
   }
 
   return {
-    async position(source) {
-      (await context.access()).admin('import');
-      const name = validated(schemas.text, source, 'source');
-      return context.read(({ session }) => stagedCount(session, name));
+    async progress(source) {
+      const user = await admin();
+      const draft = Draft.of(validated(schemas.text, source, 'source'), user);
+      return context.read(({ session }) => draft.progress(session), { snapshot: true });
     },
 
     async load(input) {
-      (await context.access()).admin('import');
-      const batch = validated(batchSchema, input, 'batch');
-      if (batch.last) return loadStaged(batch);
-      const content = await packed(batch);
-      await asAdmin(({ transaction }) => stage(transaction, batch, content));
-      return { added: {}, present: 0, warnings: [] };
+      await admin();
+      return loadBatches([validated(batchSchema, input, 'batch')]);
     },
 
-    async loadAll(batches) {
-      (await context.access()).admin('import');
-      return withFirstBatch(batches, (first, all) =>
-        withIndexesLast(store, !first.last, () => asAdmin((change) => loadAll(change, all))),
-      );
-    },
+    loadAll: loadBatches,
 
     async *export({ signal } = {}) {
       (await context.access()).admin('export');

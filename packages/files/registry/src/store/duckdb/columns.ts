@@ -93,8 +93,8 @@ function bestColumn(tallies: readonly Tally[]): (Omit<KeyColumn, 'place'> & { va
   return best && best.values >= countAt('') * THRESHOLDS.column.shareOfKey ? best : undefined;
 }
 
-/** Gives a column to each key that has become frequent in a table of pairs, among so many files. */
-export async function addColumns(change: Change, prefix: string, files: number): Promise<void> {
+/** Gives a column to each key that has become frequent in a table of pairs, among so many files. Gives true if any has. */
+export async function addColumns(change: Change, prefix: string, files: number): Promise<boolean> {
   const tallies = await change.transaction.rows<Tally>(
     `SELECT key, path, kind, count(*), count(*) FILTER (${TYPES.BIGINT.pair.fits}), approx_count_distinct(txt)
       FROM ${prefix}pairs WHERE path IN ('', 'i0;', 'i1;') GROUP BY ALL ORDER BY ALL`,
@@ -107,11 +107,12 @@ export async function addColumns(change: Change, prefix: string, files: number):
   });
   const taken = columnsOf(change.definitions).length;
   const chosen = frequent.sort((a, b) => b.values - a.values).slice(0, Math.max(0, THRESHOLDS.columns - taken));
-  if (chosen.length === 0) return;
+  if (chosen.length === 0) return false;
   for (const [i, { name, key, type, isList }] of chosen.entries())
     change.define('key', name, { ...key, column: { type, isList, place: taken + i }, hasPairs: true });
   known.delete(change.definitions.key);
   for (const tables of new Set(['', prefix])) await alignColumns(change, tables);
+  return true;
 }
 
 /** Moves into their columns the values that fit, of the files up to a number. Gives true if it stopped before the end. */
@@ -141,4 +142,9 @@ export async function fillColumns(change: Change, prefix: string, lastFile: numb
 export function notePairs(change: Change, name: string, hasPairs: boolean): void {
   const key = change.definitions.key.get(name) as KeyRecord;
   if (key.column && key.hasPairs !== hasPairs) change.define('key', name, { ...key, hasPairs });
+}
+
+export async function notePairedKeys(change: Change): Promise<void> {
+  const paired = new Set(await change.column<number>(() => 'SELECT DISTINCT key FROM pairs'));
+  for (const { key, id } of columnsOf(change.definitions)) notePairs(change, key, paired.has(id));
 }

@@ -2,20 +2,19 @@ import { at } from '@cadastre/core/collections';
 import { type Json, jsonText, member } from '@cadastre/core/json';
 import type { Cell } from '@cadastre/database/database';
 import { openDuckDB } from '@cadastre/database/duckdb';
-import { didOf } from '@cadastre/registry/model';
 import type { Change, StoreTables } from '../change.ts';
 import { storeIntake } from '../declarations.ts';
 import type { FileRow, FileSize } from '../dialect.ts';
 import { Store } from '../store.ts';
-import { cellsOf, firstTables, indexStatements } from '../tables.ts';
-import { addColumns, alignColumns, cellOf, columnName, columnsOf, fillColumns, notePairs } from './columns.ts';
+import { fileColumns, firstTables, indexStatements } from '../tables.ts';
+import { addColumns, alignColumns, columnName, columnsOf, fillColumns, notePairedKeys } from './columns.ts';
 import { dialect } from './dialect.ts';
-import { addPairs, PAIR_COLUMNS, sizeOf } from './pairs.ts';
+import { idOf, insertFiles } from './insert.ts';
+import { PAIR_COLUMNS, sizeOf } from './pairs.ts';
 import { THRESHOLDS } from './thresholds.ts';
 
 /** How many pairs are sorted at once, unless one key has more. */
 const SORTED_AT_ONCE = 2_000_000;
-const GROUPED_FILES = 256;
 
 /** Twice the disk, for a row that is fetched six times as fast and written three times as fast. */
 const PLAIN = 'TEXT USING COMPRESSION uncompressed';
@@ -29,7 +28,16 @@ const FIRST_TABLES = `${firstTables('TEXT', PLAIN, PLAIN)};
     CREATE TABLE pairs (${PAIR_COLUMNS});
     CREATE TABLE intake (declaration TEXT NOT NULL)`;
 
-const idOf = (change: Change, key: string): number => change.definitions.key.get(key)?.id ?? -1;
+/** Empty tables of files and pairs, without the columns of keys. */
+const fileTables = (prefix: string): string =>
+  `CREATE TABLE ${prefix}files (${fileColumns('TEXT', PLAIN, PLAIN)}, did ${PLAIN}); CREATE TABLE ${prefix}pairs (${PAIR_COLUMNS})`;
+
+async function filesIn(change: Change, prefix: string): Promise<{ count: number; last: number }> {
+  const [[count, last] = [0, 0]] = await change.rows<[number, number]>(
+    () => `SELECT count(*), coalesce(max(no), 0) FROM ${prefix}files`,
+  );
+  return { count, last };
+}
 
 function changedKeys(before: FileRow, after: FileRow | undefined): string[] {
   const keys = Object.keys({ ...before.metadata, ...after?.metadata });
@@ -45,6 +53,7 @@ class DuckDBTables implements StoreTables {
     'UPDATE state SET sorted_pairs = 0',
   ];
   readonly deferredIndexes = INDEXES;
+  readonly fileTables = { files: 'no', pairs: 'file' };
   /** Rows of `pairs` and `members`. */
   private sorted = 0;
   private unsorted = 0;
@@ -60,50 +69,43 @@ class DuckDBTables implements StoreTables {
   }
 
   async addFiles(change: Change, files: readonly FileRow[], only?: ReadonlySet<string>): Promise<void> {
-    const columns = columnsOf(change.definitions);
-    const places = new Map(columns.map((column) => [column.key, column]));
-    const rest: { file: FileRow; keys: string[] }[] = [];
-    const rows = files.map((file) => {
-      const row = cellsOf(file);
-      const first = row.push(didOf(file));
-      for (let i = 0; i < columns.length; i++) row.push(null);
-      const keys: string[] = [];
-      for (const key in file.metadata) {
-        const column = places.get(key);
-        const cell = column ? cellOf(column, file.metadata[key] as Json) : null;
-        if (column && cell !== null) row[first + column.place] = cell;
-        else if (column || !only || only.has(key)) keys.push(key);
-      }
-      if (keys.length) rest.push({ file, keys });
-      return row;
-    });
-    await change.transaction.insert('files', rows);
-    if (rest.length === 0) return;
-    let count = 0;
-    // A few files at a time, key by key: rows of one key then compress together, and the files stay in the CPU's cache.
-    function* pairs(): Generator<Cell[]> {
-      for (let first = 0; first < rest.length; first += GROUPED_FILES) {
-        const byKey = new Map<string, { id: number; rows: Cell[][] }>();
-        for (const { file, keys } of rest.slice(first, first + GROUPED_FILES)) {
-          const size = sizeOf(file);
-          for (const key of keys) {
-            let own = byKey.get(key);
-            if (!own) {
-              own = { id: idOf(change, key), rows: [] };
-              byKey.set(key, own);
-              notePairs(change, key, true);
-            }
-            addPairs(own.rows, own.id, file.metadata[key] as Json, file.no, size);
-          }
-        }
-        for (const { rows } of byKey.values()) {
-          count += rows.length;
-          for (let i = 0; i < rows.length; i++) yield rows[i] as Cell[];
-        }
-      }
+    const pairs = await insertFiles(change, '', files, only);
+    this.unsorted += pairs;
+  }
+
+  async createDraft({ transaction }: Change, prefix: string): Promise<void> {
+    await transaction.run(fileTables(prefix));
+  }
+
+  async addToDraft(change: Change, prefix: string, files: readonly FileRow[]): Promise<void> {
+    await alignColumns(change, prefix);
+    await insertFiles(change, prefix, files);
+  }
+
+  /** Frequent keys get their columns early, so that most of a load makes no pairs for them. */
+  async afterBatch(change: Change, prefix: string, nth: number): Promise<void> {
+    if (!Number.isInteger(Math.log2(nth))) return;
+    const { count, last } = await filesIn(change, prefix);
+    const others = prefix ? (await filesIn(change, '')).count : 0;
+    if (await addColumns(change, prefix, count + others)) await fillColumns(change, prefix, last);
+  }
+
+  async copyDraft(change: Change, prefix: string, offset: number, except: readonly number[]): Promise<void> {
+    const { transaction } = change;
+    await alignColumns(change, prefix);
+    const [pairs = 0] = await change.column<number>(() => `SELECT count(*) FROM ${prefix}pairs`);
+    for (const [table, number] of Object.entries(this.fileTables)) {
+      // A store without files takes the tables over, which saves writing them twice.
+      if (offset === 0 && except.length === 0)
+        await transaction.run(`DROP TABLE ${table}; ALTER TABLE ${prefix}${table} RENAME TO ${table}`);
+      else
+        await change.run(
+          (s) => `INSERT INTO ${table} SELECT * REPLACE (${number} + ${offset} AS ${number}) FROM ${prefix}${table}
+            WHERE NOT (${s.among(number, except, 'INTEGER')})`,
+        );
     }
-    await change.transaction.insert('pairs', rest.length > 1 ? pairs() : [...pairs()]);
-    this.unsorted += count;
+    await notePairedKeys(change);
+    this.unsorted += pairs;
   }
 
   async replaceFiles(change: Change, before: readonly FileRow[], after?: readonly FileRow[]): Promise<void> {
@@ -157,9 +159,8 @@ class DuckDBTables implements StoreTables {
 
   /** New tables, since deleted rows would be held in memory until the commit, and new ones indexed one by one. */
   async clear(change: Change): Promise<void> {
-    const creations = FIRST_TABLES.split(';').filter((statement) => /TABLE (files|members|pairs) /.test(statement));
-    await change.transaction.run(`DROP TABLE files; DROP TABLE members; DROP TABLE pairs; ${creations.join(';')};
-      UPDATE state SET sorted_pairs = 0`);
+    await change.transaction.run(`DROP TABLE files; DROP TABLE pairs; ${fileTables('')};
+      CREATE OR REPLACE TABLE members AS FROM members LIMIT 0; UPDATE state SET sorted_pairs = 0`);
     await alignColumns(change, '');
     [this.sorted, this.unsorted] = [0, 0];
   }
@@ -172,20 +173,17 @@ class DuckDBTables implements StoreTables {
     const { transaction } = change;
     // A small import into a large store is not worth sorting all of it again.
     if (this.unsorted <= this.sorted * THRESHOLDS.unsorted.share) return false;
-    const [[files, last] = [0, 0]] = await transaction.rows<[number, number]>(
-      'SELECT count(*), coalesce(max(no), 0) FROM files',
-    );
+    const { count: files, last } = await filesIn(change, '');
     await addColumns(change, '', files);
     if (await fillColumns(change, '', last, THRESHOLDS.movedAtOnce)) return true;
     const counts = await transaction.rows<[number, number, boolean]>(
       'SELECT key, count(*), 20 * approx_count_distinct(txt) < count(txt) FROM pairs GROUP BY key ORDER BY key',
     );
     const repetitive = new Set(counts.flatMap(([key, , hasFewTexts]) => (hasFewTexts ? key : [])));
-    const paired = new Set(counts.map(([key]) => key));
+    await notePairedKeys(change);
     for (const [name, key] of [...change.definitions.key]) {
       if (repetitive.has(key.id) !== Boolean(key.hasFewTexts))
         change.define('key', name, { ...key, hasFewTexts: repetitive.has(key.id) });
-      notePairs(change, name, paired.has(key.id));
     }
     await transaction.run(`CREATE TABLE sorted (${PAIR_COLUMNS})`);
     const [[members] = [0]] = await transaction.rows<[number]>('SELECT count(*) FROM members');

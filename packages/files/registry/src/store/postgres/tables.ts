@@ -5,7 +5,7 @@ import { escapeLiteral } from 'pg';
 import type { StoreTables } from '../change.ts';
 import type { FileRow } from '../dialect.ts';
 import { Store } from '../store.ts';
-import { cellsOf, firstTables, indexStatements } from '../tables.ts';
+import { cellsOf, FILE_FIELDS, firstTables, indexStatements } from '../tables.ts';
 import { dialect, indexedNumber } from './dialect.ts';
 
 // Every search reads a GIN index's list of pending entries, so it is kept short.
@@ -47,6 +47,21 @@ const tables: StoreTables = {
   deferredIndexes: INDEXES,
 
   addFiles: (change, files) => change.transaction.insert('files', files.map(rowOf)),
+
+  fileTables: { files: 'no' },
+
+  async createDraft({ transaction }, prefix) {
+    await transaction.run(`CREATE TABLE ${prefix}files (LIKE files, PRIMARY KEY (no))`);
+  },
+
+  addToDraft: (change, prefix, files) => change.transaction.insert(`${prefix}files`, files.map(rowOf)),
+
+  async copyDraft(change, prefix, offset, except) {
+    await change.run(
+      (s) => `INSERT INTO files SELECT no + ${offset}, ${FILE_FIELDS}, metadata FROM ${prefix}files
+        WHERE NOT (${s.among('no', except, 'INTEGER')})`,
+    );
+  },
 
   async replaceFiles(change, before, after = []) {
     await change.run(

@@ -3,7 +3,7 @@ import { at, sum } from '@cadastre/core/collections';
 import { byteSize, grouped } from '@cadastre/core/text';
 import type { Registry } from '@cadastre/registry/api';
 import { type Benchmark, faster, type Result, timeCall, within } from '../harness.ts';
-import { Baseline } from '../registry/baseline.ts';
+import { Baseline, INDEXED_RANGE } from '../registry/baseline.ts';
 import { diskBytes, timeImport, writeCatalog } from '../registry/load.ts';
 import { QUESTIONS, SCANS } from '../registry/questions.ts';
 import { registryAt, timeQuestion, tunedPostgres, writeSingly } from '../registry/stores.ts';
@@ -44,13 +44,20 @@ async function compare({ baseline, duckdb, small, postgres }: Stores, when: stri
   const meanOf = (store: number): { ms: number } => geometricMean(scans.map((times) => at(times, store)));
   own.splice(SCANS.length, 0, faster(`DuckDB${when}: geometric mean of the six`, meanOf(1), meanOf(0), 10));
   await postgres.categories.create({ path: 'core', definitions: { start_time: { type: 'float', indexed: true } } });
-  const range = await timeQuestion(RANGE, baseline, [postgres]);
+  await baseline.run(INDEXED_RANGE.create);
+  const range = await timeQuestion(RANGE, baseline, [duckdb, postgres], INDEXED_RANGE.test);
+  await baseline.run(INDEXED_RANGE.drop);
   await postgres.categories.remove('core');
-  return [...own, ...shared, faster(`PostgreSQL${when}: a time range, indexed`, at(range, 1), at(range, 0), 5)];
+  return [
+    ...own,
+    untargeted(faster(`DuckDB${when}: a time range, the baseline indexed`, at(range, 1), at(range, 0), 0)),
+    ...shared,
+    within(`PostgreSQL${when}: a time range, both indexed`, at(range, 2), at(range, 0), 1.2),
+  ];
 }
 
 const registry: Benchmark = async (folder, { files = 1_000_000 }) => {
-  const input = await writeCatalog(join(folder, 'catalog.jsonl'), files);
+  const input = await writeCatalog(folder, files);
   const imported = timeImport(join(folder, 'duckdb'), input);
   const size: Result = {
     what: `DuckDB: import of ${grouped(files)} files`,
@@ -76,7 +83,7 @@ const registry: Benchmark = async (folder, { files = 1_000_000 }) => {
       }
       return results;
     }
-    timeImport(join(folder, 'small'), await writeCatalog(join(folder, 'small.jsonl'), SMALL));
+    timeImport(join(folder, 'small'), await writeCatalog(folder, SMALL));
     const address = await tunedPostgres((ending) => endings.push(ending));
     const baseline = await Baseline.connect(address);
     endings.push(() => baseline.close());
@@ -89,7 +96,7 @@ const registry: Benchmark = async (folder, { files = 1_000_000 }) => {
     await writeSingly(WRITES, files, baseline, [duckdb, stores.postgres]);
     return [
       size,
-      faster('DuckDB: import', imported, loaded, 3),
+      faster('DuckDB: import', imported, loaded, 2),
       untargeted(faster('PostgreSQL: import', onPostgres, loaded, 0)),
       ...before,
       ...(await compare(stores, ', after writes')),

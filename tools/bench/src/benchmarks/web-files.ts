@@ -22,7 +22,7 @@ const webFiles: Benchmark = async (folder, { files = 1_000_000 }) => {
   const rootOf = (total: number): string => join(folder, String(total));
   for (const total of [files, FEW]) {
     if (existsSync(rootOf(total))) continue;
-    const input = await writeCatalog(join(folder, 'files.jsonl'), total);
+    const input = await writeCatalog(folder, total);
     timeImport(rootOf(total), input);
     rmSync(input);
   }

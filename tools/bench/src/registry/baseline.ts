@@ -25,10 +25,20 @@ const INDEXES = `
 const inDataset = (kind: 'raw' | 'derived', id = 'f.id'): string =>
   `${id} IN (SELECT file FROM members WHERE dataset = '${datasetOf(kind, 3)}')`;
 
+const [FROM, UNTIL] = [START + 400 * DAY, START + 430 * DAY];
+const START_TIME = `((metadata -> 'core.start_time')::float8)`;
+
+/** The time range at its best, for a baseline that is given an index on that key as Cadastre is. */
+export const INDEXED_RANGE = {
+  create: `CREATE INDEX start_time ON files (${START_TIME}) WHERE NOT retired; ANALYZE files`,
+  test: `${START_TIME} >= ${FROM} AND ${START_TIME} < ${UNTIL}`,
+  drop: 'DROP INDEX start_time',
+};
+
 /** Each question's test, in the order of `QUESTIONS`, written by hand as a PostgreSQL user would. */
 export const BASELINE_TESTS: readonly string[] = [
   `metadata @> '{"core.run_type": "hd-protodune", "core.data_stream": "physics"}'`,
-  `metadata @@ '$."core.start_time" >= ${START + 400 * DAY} && $."core.start_time" < ${START + 430 * DAY}'`,
+  `metadata @@ '$."core.start_time" >= ${FROM} && $."core.start_time" < ${UNTIL}'`,
   `metadata @@ '$."core.event_count" > 900'`,
   `metadata @@ '$."dune.config_file" like_regex "^reco_.*coldbox_stage[12]"'`,
   `${inDataset('raw')} AND metadata @> '{"core.data_stream": "cosmics"}'`,

@@ -1,10 +1,13 @@
-import { createWriteStream, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { createWriteStream, existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { BIN, type Sample, timeProcess } from '../harness.ts';
 import { catalogFile } from './catalog.ts';
 
-export async function writeCatalog(path: string, total: number): Promise<string> {
+/** One that an earlier run left is used again. */
+export async function writeCatalog(folder: string, total: number): Promise<string> {
+  const path = join(folder, `catalog-${total}.jsonl`);
+  if (existsSync(path)) return path;
   function* text(): Generator<string> {
     for (let first = 0; first < total; first += 1000) {
       yield Array.from(
@@ -13,12 +16,14 @@ export async function writeCatalog(path: string, total: number): Promise<string>
       ).join('');
     }
   }
-  await pipeline(text, createWriteStream(path));
+  await pipeline(text, createWriteStream(`${path}.part`));
+  renameSync(`${path}.part`, path);
   return path;
 }
 
 /** Runs `cadastre import` as a whole process in a new workspace, on PostgreSQL if there is an address. */
 export function timeImport(root: string, input: string, database?: string): Sample {
+  rmSync(root, { recursive: true, force: true });
   mkdirSync(root, { recursive: true });
   writeFileSync(join(root, 'cadastre.yaml'), JSON.stringify({ database }));
   return timeProcess(root, [BIN, 'import', input, '--json']);

@@ -35,10 +35,11 @@ export async function timeQuestion(
   index: number,
   baseline: Baseline | undefined,
   registries: readonly Registry[],
+  test = String(BASELINE_TESTS[index]),
 ): Promise<{ ms: number }[]> {
   const { name, mql } = QUESTIONS[index] as (typeof QUESTIONS)[number];
   const askers = [
-    ...(baseline ? [() => baseline.count(String(BASELINE_TESTS[index]))] : []),
+    ...(baseline ? [() => baseline.count(test)] : []),
     ...registries.map(
       (registry) => () => registry.count(mql).then(({ count, total_size }) => `${count} ${total_size}`),
     ),

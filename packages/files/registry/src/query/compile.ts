@@ -4,7 +4,7 @@ import type { PublicBounds } from '../mesh/public-bounds.ts';
 import type { FileSet, RowTest, Term } from '../store/dialect.ts';
 import { allOf, type Statement } from '../store/dialect.ts';
 import { reachable } from '../store/links.ts';
-import { conditionTerms, LIVE, testOf } from './conditions.ts';
+import { conditionTerms, testOf } from './conditions.ts';
 
 export interface Resolved {
   /** The ids of the datasets that each `files from` names. */
@@ -51,8 +51,12 @@ export class Compiler {
       terms.includes('live') && !terms.some(needsRow) ? terms.filter(isPositive).filter((set) => set.sized) : [];
     const first = sized.find((set) => set.sized === 'once') ?? sized[0];
     let sizes: string;
-    if (!first) sizes = `SELECT f.size FROM files f WHERE ${this.where(terms)}`;
-    else {
+    if (!first) {
+      const [only, second] = terms.filter(isPositive);
+      const joined = only?.sized === 'once' && !second ? only : undefined;
+      const test = this.where(terms.filter((term) => term !== joined));
+      sizes = `SELECT f.size FROM files f ${joined ? this.joinedTo(joined.set, 'f.no') : ''} WHERE ${test}`;
+    } else {
       const others = terms.filter((term) => term !== first && term !== 'live');
       sizes = `SELECT ${first.sized === 'once' ? '' : 'DISTINCT f.no, '}f.size FROM (${first.set}) f WHERE ${this.where(others)}`;
     }
@@ -99,13 +103,18 @@ export class Compiler {
     return tests([...within, ...outside, ...this.rowTests(once.filter((term) => !isSet(term)))]);
   }
 
-  /** Files that are named are found through an index. Otherwise, where columns are scanned, all tests go with the scan. */
+  /** Files that are named are found through an index, whatever else is tested. */
   private rowTests(terms: readonly Term[]): readonly Term[] {
     const { besideIndex } = this.s.dialect;
-    const reads = terms.filter(needsRow).map((term) => term.reads);
-    if (besideIndex && reads.includes('index'))
-      return terms.map((term) => (needsRow(term) && term.reads !== 'index' ? { sql: besideIndex(term.sql) } : term));
-    return reads.includes('columns') ? terms.map((term) => (term === 'live' ? { sql: LIVE } : term)) : terms;
+    if (!besideIndex || !terms.some((term) => needsRow(term) && term.isLookUp)) return terms;
+    return terms.map((term) => (needsRow(term) && !term.isLookUp ? { sql: besideIndex(term.sql) } : term));
+  }
+
+  /** Rows that are in a set which has each file once. A join is up to twice as fast as a test of being in it. */
+  private joinedTo(set: string, column: string): string {
+    const alias = this.s.alias();
+    this.s.countJoin();
+    return `JOIN (${set}) ${alias} ON ${alias}.no = ${column}`;
   }
 
   /** The files table is left out where the terms do not need it. */
@@ -125,6 +134,8 @@ export class Compiler {
     const terms = this.terms(input);
     if (relation === 'ancestors' || relation === 'descendants')
       return { set: reachable('links', toward, this.numbers(terms)) };
+    if (!terms.some(needsRow) && terms.find(isPositive)?.sized === 'once')
+      return { set: `SELECT ${toward} AS no FROM links ${this.joinedTo(this.numbers(terms), from)}` };
     const starts = terms.some(needsRow)
       ? [{ set: this.numbers(terms) }]
       : terms.map((term) => (term === 'live' ? RETIRED : term));
@@ -146,7 +157,7 @@ export class Compiler {
       }
       case 'ids':
       case 'names':
-        return [{ sql: s.among(plan.kind === 'ids' ? 'f.fid' : s.dialect.did, plan.values), reads: 'index' }];
+        return [{ sql: s.among(plan.kind === 'ids' ? 'f.fid' : s.dialect.did, plan.values), isLookUp: true }];
       case 'where': {
         let [input, parts]: [FilePlan, Condition[]] = [plan, []];
         for (; input.kind === 'where'; input = input.input)

@@ -40,7 +40,7 @@ function attributeTest(name: string, test: ValueTest, s: Statement): string {
   return test.kind === 'one' ? listed : `NOT (${listed})`;
 }
 
-export const LIVE = 'NOT f.retired';
+const LIVE = 'NOT f.retired';
 
 /** A term as a test of the row `f` of `files`. */
 export function testOf(term: Term, s: Statement): string {

@@ -26,8 +26,8 @@ export type Term = RowTest | FileSet | 'live';
 
 export interface RowTest {
   readonly sql: string;
-  /** It names files that an index finds, or it tests keys' columns, which are scanned. */
-  readonly reads?: 'index' | 'columns';
+  /** It names files that an index finds. */
+  readonly isLookUp?: boolean;
 }
 
 export type MetadataCondition = Extract<Condition, { key: string }>;

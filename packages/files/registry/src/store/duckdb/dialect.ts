@@ -119,8 +119,15 @@ function inColumn(condition: MetadataCondition, s: Statement): string {
   return id === undefined || !column ? 'false' : columnTest(id, column, condition, s);
 }
 
+const hasPattern = (test: ValueTest): boolean =>
+  'parts' in test ? test.parts.some(hasPattern) : test.kind === 'match';
+
+/** DuckDB runs a pattern once for each distinct text only where it is a scan's one test, so a pattern makes a set. */
+const isRowTest = (condition: MetadataCondition, s: Statement): boolean =>
+  isAllInColumn(condition.key, s) && !('test' in condition && hasPattern(condition.test));
+
 function metadataTerm(condition: MetadataCondition, s: Statement): Term {
-  if (isAllInColumn(condition.key, s)) return { sql: inColumn(condition, s), reads: 'columns' };
+  if (isRowTest(condition, s)) return { sql: inColumn(condition, s) };
   return keySet(condition.key, [condition], s);
 }
 
@@ -159,7 +166,7 @@ export const dialect: Dialect = {
     const whole: Condition = { kind, parts: conditions };
     const leaves = leavesOf(whole);
     if (!leaves.every((leaf) => 'key' in leaf)) return undefined;
-    const joined = leaves.filter(({ key }) => !isAllInColumn(key, s));
+    const joined = leaves.filter((leaf) => !isRowTest(leaf, s));
     if (joined.length === 0) return undefined;
     const tests = conditions.filter((condition) => 'key' in condition);
     const byKey = [...groupBy(tests, ({ key }) => key)];

@@ -1,9 +1,11 @@
-import { cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { pastRuns } from '@cadastre/quality/history/read';
 import { BIN, cadastre, folderWith, REPOSITORY, start, tempFolder } from '@cadastre/testing';
+import { listed } from '@cadastre/testing/mql-cases';
 import { startPostgres } from '@cadastre/testing/postgres';
+import { lowerThresholds, newRegistry } from '@cadastre/testing/stores';
 import pg from 'pg';
 import { expect, test } from 'vitest';
 import { openRegistry, parseJson, Workspace } from './index.ts';
@@ -74,6 +76,41 @@ test.each(readdirSync(FORMATS))('the backup and the export of %s load', async (v
   await workspace.run('restore', join(stored, 'backup.gz'));
   expect((await workspace.run('import', join(stored, 'export.jsonl'))).added).toEqual({});
   await expectWhole(workspace, stored);
+});
+
+/** The embedded registry of a stored file. */
+function registryFrom(path) {
+  const root = tempFolder();
+  mkdirSync(join(root, '.cadastre'));
+  writeFileSync(join(root, '.cadastre/registry.duckdb'), gunzipSync(readFileSync(join(FORMATS, path))));
+  return newRegistry({}, root);
+}
+
+const sqlOf = async (registry, mql) => (await registry.explain(mql)).statements[0].sql;
+
+test('the frequent keys of a registry of 0.1 get columns when it is opened', async () => {
+  lowerThresholds();
+  const registry = await registryFrom('0.1/workspace/state/registry.duckdb.gz');
+  await expect.poll(() => sqlOf(registry, 'files where core.run > 0'), { timeout: 30_000 }).not.toContain('pairs');
+  const records = readFileSync(join(FORMATS, '0.1/export.jsonl'), 'utf8').trim().split('\n').map(parseJson);
+  const files = records.filter(({ fid, metadata }) => fid && metadata['core.run'] !== undefined);
+  expect(files).not.toEqual([]);
+  for (const { fid, metadata } of files) {
+    const mql = `fids ${fid} where core.run = ${metadata['core.run']}`;
+    expect(await listed(registry.query(mql, { metadata: true }))).toMatchObject([{ metadata }]);
+  }
+});
+
+test('the columns and the unfinished import that 0.2 stored are read', async () => {
+  const registry = await registryFrom('0.2/columns/registry.duckdb.gz');
+  expect(await sqlOf(registry, 'files where tier = raw and gain > 1 and good = true')).not.toContain('pairs');
+  const last = { source: 'unfinished', position: 10, lines: [], last: true };
+  const tests = ['run >= 0', 'run = seven', 'tier = raw', 'gain < 1', 'good = true', 'runs = 9', 'rare present'];
+  const counts = () =>
+    Promise.all(tests.map(async (one) => (await registry.count(`files from lab:all where ${one}`)).count));
+  expect(await counts()).toEqual([1199, 1, 600, 4, 400, 2, 1]);
+  expect((await registry.transfer.load(last)).added).toEqual({ file: 10 });
+  expect(await counts()).toEqual([1209, 1, 605, 4, 404, 2, 1]);
 });
 
 test('the lineage that 0.2 stored opens, from its files and from its backup', async () => {

@@ -3,12 +3,13 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { parseJson } from '@cadastre/core/json';
+import { importFrom } from '@cadastre/registry/transfer/import';
 import { BIN, folderWith, start } from '@cadastre/testing';
 import { metacatWith, tablesIn } from '@cadastre/testing/metacat-database';
 import { listed } from '@cadastre/testing/mql-cases';
 import { newRegistry, storeDatabase } from '@cadastre/testing/stores';
 import { expect, test } from 'vitest';
-import { importFrom, openRegistry, Workspace } from './index.ts';
+import { openRegistry, Workspace } from './index.ts';
 
 /** A batch ends at 16 million characters, so these few files make four. */
 const FILES = Array.from({ length: 50 }, (_, i) => ({

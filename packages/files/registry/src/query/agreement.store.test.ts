@@ -13,10 +13,9 @@ import {
   testQuery,
   uniformMetadata,
 } from '@cadastre/testing/mql-generators';
-import { storeRegistry } from '@cadastre/testing/stores';
+import { lowerThresholds, storeRegistry } from '@cadastre/testing/stores';
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
-import { THRESHOLDS } from '../store/duckdb/thresholds.ts';
+import { expect, test } from 'vitest';
 import { importFrom } from '../transfer/import.ts';
 
 const SEED = Number(process.env.SEED ?? 7);
@@ -121,14 +120,6 @@ async function compare(registry, catalog, seed, { tests = 150, sets = 80, tellin
     const scalars = (all) => new Set(all.filter((value) => typeof value !== 'object').map(jsonText));
     expect(scalars((await registry.keys.values(key)).items), key).toEqual(scalars(values));
   }
-}
-
-/** The embedded store then gives a column to any key, after any write. */
-function lowerThresholds(changes = {}) {
-  const before = { ...THRESHOLDS };
-  onTestFinished(() => void Object.assign(THRESHOLDS, before));
-  const column = { values: 2, shareOfFiles: 0, shareOfKey: 0 };
-  Object.assign(THRESHOLDS, { unsorted: { rows: 0, share: 0 }, column, textRepeats: 0, movedAtOnce: 60 }, changes);
 }
 
 /** The tables in which the embedded store looks for a key's values. */

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { parseJson } from '@cadastre/core/json';
 import { folderWith, tempFolder } from '@cadastre/testing';
-import { FIXTURE, listed } from '@cadastre/testing/mql-cases';
-import { newRegistry, storeRegistry } from '@cadastre/testing/stores';
+import { FIXTURE, listed, runCases } from '@cadastre/testing/mql-cases';
+import { lowerThresholds, newRegistry, storeRegistry } from '@cadastre/testing/stores';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { BATCH, importFrom } from './import.ts';
+import { BATCH, Batches, importFrom } from './import.ts';
 
 const exported = async (registry) => (await listed(registry.transfer.export())).flat();
 const withoutAudit = (lines) => lines.map(parseJson).filter(({ type }) => type !== 'audit');
@@ -79,6 +79,23 @@ test('an import that is cut off shows nothing, and repeating it adds nothing', a
     total_size: (total * (total - 1)) / 2,
   });
   expect((await listed(registry.query('parents(files)'))).map(({ name }) => name)).toEqual([`f${total - 1}`]);
+});
+
+test('keys that get columns in the middle of an import, or of a restore, answer every recorded case', async () => {
+  batchesOf(90);
+  lowerThresholds({ movedAtOnce: 10_000, column: { values: 100, shareOfFiles: 0, shareOfKey: 0 } });
+  const [imported, restored] = [await storeRegistry(), await newRegistry()];
+  await importFrom(imported, FIXTURE);
+  const lines = await exported(imported);
+  async function* pieces() {
+    yield { lines };
+  }
+  const nothing = async () => {};
+  const options = { name: 'backup', beforeLoad: nothing, beforeCommit: nothing, afterCommit: nothing };
+  await restored.replace(new Batches({ name: 'backup', asIs: true, pieces }), options);
+  expect((await restored.explain('files where core.event_count > 0')).statements[0].sql).toMatch(/key_\d/);
+  for (const registry of [imported, restored])
+    expect(await runCases((mql, asked) => listed(registry.query(mql, asked)))).toMatchObject({ wrong: [] });
 });
 
 test('an input that was fixed goes on from the first batch that differs', async () => {

@@ -183,7 +183,7 @@ test('a key is found all the while that it becomes frequent, and is forgotten wi
     do expect(i % 2 ? (await registry.count(mql)).count : (await listed(registry.query(mql))).length).toBe(30);
     while (!isMoved);
   });
-  const writer = registry.files.declare(filesOf(30, 30)).then(() => expectKeptIn(registry, 'late.k7', ['column']));
+  const writer = registry.files.declare(filesOf(30, 60)).then(() => expectKeptIn(registry, 'late.k7', ['column']));
   await Promise.all([...readers, writer.finally(() => (isMoved = true))]);
   await registry.files.remove({ query: 'files where late.k0 > 0' });
   expect((await registry.keys.list()).items).toEqual(keys);

@@ -165,7 +165,7 @@ test('keys of mixed types give what the evaluator gives, when only some have a c
 });
 
 test('a key is found all the while that it becomes frequent, and is forgotten with its last file', async () => {
-  lowerThresholds({ column: { values: 40, shareOfFiles: 0, shareOfKey: 0 }, movedAtOnce: 20 });
+  lowerThresholds({ column: { values: 40, shareOfFiles: 0, shareOfKey: 0 }, movedAtOnce: 50 });
   const registry = await storeRegistry();
   await registry.namespaces.create({ name: 'n' });
   const keys = Array.from({ length: 8 }, (_, i) => `late.k${i}`);

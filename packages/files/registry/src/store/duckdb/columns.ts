@@ -115,27 +115,38 @@ export async function addColumns(change: Change, prefix: string, files: number):
   return true;
 }
 
-/** Moves into their columns the values that fit, of the files up to a number. Gives true if it stopped before the end. */
-export async function fillColumns(change: Change, prefix: string, lastFile: number, most = Infinity): Promise<boolean> {
-  const { transaction, definitions } = change;
-  let moved = 0;
-  for (const column of columnsOf(definitions).filter(({ key }) => definitions.key.get(key)?.hasPairs)) {
-    const { kind, pair } = TYPES[column.type];
-    for (let first = 0; first <= lastFile; first += THRESHOLDS.movedAtOnce) {
-      if (moved >= most) return true;
-      const own = `FROM ${prefix}pairs WHERE key = ${column.id} AND file >= ${first} AND file < ${first + THRESHOLDS.movedAtOnce}`;
-      const place = column.isList
-        ? `path = 'i0;' AND file IN (SELECT file ${own} AND path = '' AND num = 1)`
-        : "path = ''";
-      const fitting = `${own} AND kind = ${kind} AND ${pair.fits} AND ${place}`;
-      const count = await transaction.run(
-        `UPDATE ${prefix}files SET ${columnName(column)} = value FROM (SELECT file, ${pair.value} AS value ${fitting}) WHERE no = file`,
-      );
-      if (count) await transaction.run(`DELETE ${own} AND file IN (SELECT file ${fitting})`);
-      moved += count;
-    }
-  }
-  return false;
+/** The values of one key that may fit its column, for the files of one range of numbers. */
+export interface Move {
+  readonly key: string;
+  readonly firstFile: number;
+}
+
+export function movesOf(definitions: Definitions, lastFile: number): Move[] {
+  const step = THRESHOLDS.movedAtOnce;
+  const starts = Array.from({ length: Math.floor(lastFile / step) + 1 }, (_, i) => i * step);
+  return columnsOf(definitions).flatMap(({ key }) =>
+    definitions.key.get(key)?.hasPairs ? starts.map((firstFile) => ({ key, firstFile })) : [],
+  );
+}
+
+/** Gives how many values went from pairs into the column. */
+export async function move(
+  { transaction, definitions }: Change,
+  prefix: string,
+  { key, firstFile }: Move,
+): Promise<number> {
+  const column = columnsOf(definitions).find((one) => one.key === key);
+  // The transaction that added it may have failed.
+  if (!column) return 0;
+  const { kind, pair } = TYPES[column.type];
+  const own = `FROM ${prefix}pairs WHERE key = ${column.id} AND file >= ${firstFile} AND file < ${firstFile + THRESHOLDS.movedAtOnce}`;
+  const place = column.isList ? `path = 'i0;' AND file IN (SELECT file ${own} AND path = '' AND num = 1)` : "path = ''";
+  const fitting = `${own} AND kind = ${kind} AND ${pair.fits} AND ${place}`;
+  const count = await transaction.run(
+    `UPDATE ${prefix}files SET ${columnName(column)} = value FROM (SELECT file, ${pair.value} AS value ${fitting}) WHERE no = file`,
+  );
+  if (count) await transaction.run(`DELETE ${own} AND file IN (SELECT file ${fitting})`);
+  return count;
 }
 
 /** Records that a key has, or no longer has, values outside its column. */

@@ -1,13 +1,21 @@
 import { at } from '@cadastre/core/collections';
 import { type Json, jsonText, member } from '@cadastre/core/json';
-import type { Cell } from '@cadastre/database/database';
 import { openDuckDB } from '@cadastre/database/duckdb';
 import type { Change, StoreTables } from '../change.ts';
 import { storeIntake } from '../declarations.ts';
 import type { FileRow, FileSize } from '../dialect.ts';
 import { Store } from '../store.ts';
 import { fileColumns, firstTables, indexStatements } from '../tables.ts';
-import { addColumns, alignColumns, columnName, columnsOf, fillColumns, notePairedKeys } from './columns.ts';
+import {
+  addColumns,
+  alignColumns,
+  columnName,
+  columnsOf,
+  type Move,
+  move,
+  movesOf,
+  notePairedKeys,
+} from './columns.ts';
 import { dialect } from './dialect.ts';
 import { idOf, insertFiles } from './insert.ts';
 import { PAIR_COLUMNS, sizeOf } from './pairs.ts';
@@ -57,6 +65,8 @@ class DuckDBTables implements StoreTables {
   /** Rows of `pairs` and `members`. */
   private sorted = 0;
   private unsorted = 0;
+  /** What is left of filling the columns, which takes several transactions. */
+  private moves: Move[] = [];
 
   async start(change: Change): Promise<void> {
     const [[sorted, all] = [0, 0]] = await change.transaction.rows<[number, number]>(
@@ -87,7 +97,8 @@ class DuckDBTables implements StoreTables {
     if (!Number.isInteger(Math.log2(nth))) return;
     const { count, last } = await filesIn(change, prefix);
     const others = prefix ? (await filesIn(change, '')).count : 0;
-    if (await addColumns(change, prefix, count + others)) await fillColumns(change, prefix, last);
+    if (!(await addColumns(change, prefix, count + others))) return;
+    for (const one of movesOf(change.definitions, last)) await move(change, prefix, one);
   }
 
   async copyDraft(change: Change, prefix: string, offset: number, except: readonly number[]): Promise<void> {
@@ -170,12 +181,21 @@ class DuckDBTables implements StoreTables {
   }
 
   async optimize(change: Change): Promise<boolean> {
-    const { transaction } = change;
     // A small import into a large store is not worth sorting all of it again.
     if (this.unsorted <= this.sorted * THRESHOLDS.unsorted.share) return false;
-    const { count: files, last } = await filesIn(change, '');
-    await addColumns(change, '', files);
-    if (await fillColumns(change, '', last, THRESHOLDS.movedAtOnce)) return true;
+    if (this.moves.length === 0) {
+      const { count, last } = await filesIn(change, '');
+      await addColumns(change, '', count);
+      this.moves = movesOf(change.definitions, last);
+    }
+    for (let moved = 0; this.moves.length; moved += await move(change, '', this.moves.shift() as Move))
+      if (moved >= THRESHOLDS.movedAtOnce) return true;
+    await this.sort(change);
+    return false;
+  }
+
+  private async sort(change: Change): Promise<void> {
+    const { transaction } = change;
     const counts = await transaction.rows<[number, number, boolean]>(
       'SELECT key, count(*), 20 * approx_count_distinct(txt) < count(txt) FROM pairs GROUP BY key ORDER BY key',
     );
@@ -200,7 +220,6 @@ class DuckDBTables implements StoreTables {
       DROP TABLE pairs; ALTER TABLE sorted RENAME TO pairs; UPDATE state SET sorted_pairs = ${total};
       CREATE OR REPLACE TABLE members AS FROM members ORDER BY dataset, file`);
     [this.sorted, this.unsorted] = [total, 0];
-    return false;
   }
 }
 

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { cpSync, mkdtempSync, rmSync, statSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Catalog } from '@cadastre/catalog/catalog';
@@ -48,12 +48,17 @@ const TABLES = {
       [`_delta_log/${'0'.repeat(20)}.json`]: actions.map((one) => JSON.stringify(one)).join('\n'),
     });
   },
-  iceberg: (root, location) =>
+  iceberg: (root, location, deletes = []) =>
     writeIceberg(root, {
       location,
       fields: NAMES.map((name, i) => ({ id: i + 1, name, type: 'long' })),
-      files: [{ path: 'data/a.parquet', select: SELECT }],
+      files: [{ path: 'data/a.parquet', select: SELECT }, ...deletes],
     }),
+  'with deletes': (root, location) =>
+    TABLES.iceberg(root, location, [
+      { path: 'data/a.puffin', vector: ['data/a.parquet', [0, 9000]] },
+      { path: 'data/keys.parquet', sequence: 2, deletes: [32], select: `SELECT c31 FROM (${SELECT}) LIMIT 1 OFFSET 5` },
+    ]),
 };
 
 async function workspaceWith(files = {}) {
@@ -84,6 +89,26 @@ async function fetching(store, columns, work, groups = 'true') {
   expect(count.bytes / Number(chunks)).toBeLessThan(1.5);
   return result;
 }
+
+test('deleted rows, and a join with a text file, cost no more columns', async () => {
+  const { root, cadastre } = await scanned(stores.S3, 'with deletes', { 'days.csv': 'n\n1\n' });
+  await cadastre.scan(join(root, 'days.csv'));
+  const sql = 'SELECT count(c7 + n) AS n FROM (FROM wide, days)';
+  expect(await fetching(stores.S3, ['c7', 'c31'], () => cadastre.sql(sql))).toEqual([{ n: BigInt(ROWS - 3) }]);
+});
+
+test('a damaged chunk is traced to its file with no more bytes, and other columns can still be read', async () => {
+  const [[place]] = await ask("SELECT min(data_page_offset) FROM parquet_metadata(wide) WHERE path_in_schema = 'c7'");
+  const url = `${randomUUID()}/wide`;
+  await stores.S3.put(`${url}/k=1/bad.parquet`, readFileSync(source).fill(255, Number(place), Number(place) + 9));
+  const rules = [{ name: 'odd', sql: 'FROM wide WHERE c7 % 7 > 6' }];
+  const { cadastre } = await workspaceWith({ 'entities/wide.yaml': entity('wide', [field('k', 'BIGINT')], { rules }) });
+  await cadastre.scan(`${stores.S3.url}/${url}`);
+  const { message } = await fetching(stores.S3, ['c7', 'c31'], () => cadastre.sql(QUESTION).catch((error) => error));
+  expect(message).toContain('bad.parquet: its data is damaged');
+  await expect(cadastre.check()).rejects.toThrow('bad.parquet: its data is damaged');
+  expect(await cadastre.sql('SELECT min(c31 // 2 ** 40) >= 0 AS ok FROM wide')).toEqual([{ ok: true }]);
+});
 
 const textsOf = (rows) => rows.map((row) => Object.values(row).map(String));
 

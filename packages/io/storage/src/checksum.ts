@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readRequired, type Storage, type StoredFile } from './storage.ts';
 
-const PIECE_BYTES = 8_000_000;
+const PIECE_BYTES = 4_000_000;
 
 export async function sha256Of(storage: Storage, { path, bytes }: StoredFile): Promise<string> {
   const hash = createHash('sha256');

@@ -95,6 +95,7 @@ const SHAPES = [
   'SELECT u FROM t, unnest(nest.y) v(u) WHERE id = 7000',
   'PIVOT (SELECT few, id FROM t) ON few IN (1, 2) USING sum(id)',
   'DESCRIBE t',
+  '-- a remark\n(SELECT x.* EXCLUDE (nest, word) FROM t x WHERE id = 3000) ; -- and one more',
   'SELECT column_name, max FROM (SUMMARIZE SELECT id, word FROM t)',
   'SELECT * FROM t WHERE id = 4096',
   'SELECT t FROM t WHERE id = 1',

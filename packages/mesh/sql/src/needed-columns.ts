@@ -1,18 +1,9 @@
 import { fold } from '@cadastre/core/text';
-import { isFetchedInPart, type Needed } from '@cadastre/lake/query/demand';
-import type { Engine } from '@cadastre/lake/query/engine';
-import { withNeededColumns } from '@cadastre/lake/query/needed-columns';
-import type { ReadFiles } from './confined/engine.ts';
+import type { Needed } from '@cadastre/lake/query/demand';
+import type { ColumnUse } from '@cadastre/lake/query/needed-columns';
 import { walk } from './syntax.ts';
 
 const UNNAMED = ['STAR', 'POSITIONAL_REFERENCE', 'PIVOT', 'SHOW_REF', 'TABLE_FUNCTION', 'NATURAL'];
-
-export interface ColumnUse {
-  /** The columns that a statement names. */
-  readonly names: Needed;
-  /** The columns that it may read: all of them, if it can reach one without its name. */
-  readonly needs: Needed;
-}
 
 export function columnUseOf(statement: object): ColumnUse {
   const [named, lastNames, tables] = [new Set<string>(), new Set<string>(), new Set<string>()];
@@ -31,15 +22,4 @@ export function columnUseOf(statement: object): ColumnUse {
   readsAll ||= [...tables].some((table) => lastNames.has(table));
   const names: Needed = ({ name }) => named.has(fold(name));
   return { names, needs: (column) => readsAll || names(column) };
-}
-
-/** Makes the views for a statement. Where a column costs a download, the engine is asked which ones it reads. */
-export function createViewsFor(
-  engine: Engine,
-  sql: string,
-  { names, needs }: ColumnUse,
-  tables: readonly ReadFiles[],
-  createViews: (needed: Needed) => Promise<void>,
-): Promise<void> {
-  return tables.some(isFetchedInPart) ? withNeededColumns(engine, sql, names, createViews) : createViews(needs);
 }

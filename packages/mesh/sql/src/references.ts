@@ -2,8 +2,9 @@ import { type Column, findColumn } from '@cadastre/contract/columns';
 import { fold, sameName } from '@cadastre/core/text';
 import { ANYTHING, type Predicate } from '@cadastre/cost/predicate';
 import type { Engine } from '@cadastre/lake/query/engine';
+import type { ColumnUse } from '@cadastre/lake/query/needed-columns';
 import { predicateIn } from './conditions.ts';
-import { type ColumnUse, columnUseOf } from './needed-columns.ts';
+import { columnUseOf } from './needed-columns.ts';
 import { type Expression, type SelectNode, type TableNode, walk } from './syntax.ts';
 import { calledBy, tablesIn } from './table-names.ts';
 

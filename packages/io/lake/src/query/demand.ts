@@ -30,8 +30,11 @@ export function quotedIn(sql: string): Needed {
   return ({ name }) => folded.includes(identifier(fold(name)));
 }
 
-/** Whether some of these files would be fetched only in part. Without files, it goes by the table's size. */
-export function isFetchedInPart({ storage, survey, files }: Surveyed & { files?: readonly StoredFile[] }): boolean {
+/** A table, and the files that are read of it if those are not all. */
+export type TableFiles = Surveyed & { readonly files?: readonly StoredFile[] };
+
+/** Whether some file may be fetched only in part. */
+export function isFetchedInPart({ storage, survey, files }: TableFiles): boolean {
   if (isLocal(storage.location) || formatsOf(survey).file.isText) return false;
   return (files ?? [survey]).some(({ bytes }) => bytes >= LEAST_EXCERPTED_BYTES);
 }

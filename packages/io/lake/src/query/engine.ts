@@ -46,6 +46,8 @@ export class Engine {
   readonly lease = new Lease();
   /** The folders of the data files that it was given. */
   readonly folders = new Set<string>();
+  /** By its location, the latest copy of each remote file that the present query was given. */
+  readonly copies = new Map<string, string>();
   private opened?: Promise<{ instance: DuckDBInstance; connection: DuckDBConnection }>;
   private folder?: ScratchFolder;
   private names = 0;
@@ -147,6 +149,7 @@ export class Engine {
   /** Gives up what the relations that were made so far need: cached copies and scratch files. */
   endQuery(): void {
     this.lease.release();
+    this.copies.clear();
     for (const path of this.queryFiles.splice(0)) rmSync(path, { force: true });
   }
 

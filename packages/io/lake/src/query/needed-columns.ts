@@ -1,15 +1,15 @@
-import { type Needed, named } from './demand.ts';
+import { isFetchedInPart, type Needed, named, type TableFiles } from './demand.ts';
 import type { Engine } from './engine.ts';
-import { unexpectedIn } from './withheld.ts';
+import { unneededIn } from './withheld.ts';
 
-/** The statement's optimized plan as JSON, or none if DuckDB cannot write it so. */
-async function planOf(engine: Engine, sql: string): Promise<string | undefined> {
-  const plan = await engine.texts('SELECT json_serialize_plan($1::VARCHAR, optimize := true)', [sql]).then(
-    (rows) => String(rows[0]?.[0]),
-    () => '',
-  );
-  return plan.startsWith('{"error":false') ? plan : undefined;
+export interface ColumnUse {
+  /** The columns that a statement names. */
+  readonly names: Needed;
+  /** The columns that it may read: all of them, if it can reach one without its name. */
+  readonly needs: Needed;
 }
+
+export const UNKNOWN_USE: ColumnUse = { names: () => false, needs: () => true };
 
 async function hasMistake(engine: Engine, sql: string): Promise<boolean> {
   const prepared = await (await engine.connection()).prepare(sql).catch(() => undefined);
@@ -18,24 +18,26 @@ async function hasMistake(engine: Engine, sql: string): Promise<boolean> {
 }
 
 /**
- * Makes a statement's views with no more columns than DuckDB will read, however it reaches them. A column that is left out
- * is an expression that fails, so the views are made again with those that are still in the optimized plan.
+ * Makes the views for a statement. Where a column costs a download, they get no more than DuckDB will read, however it
+ * reaches them: a column that is left out is an expression that fails, so they are made again with those that its plan keeps.
  */
-export async function withNeededColumns(
+export async function createViewsFor(
   engine: Engine,
   sql: string,
-  likely: Needed,
+  { names, needs }: ColumnUse,
+  tables: readonly TableFiles[],
   createViews: (needed: Needed) => Promise<void>,
 ): Promise<void> {
+  if (!tables.some(isFetchedInPart)) return createViews(needs);
   const found = new Set<string>();
   for (;;) {
     const isFound = named(found);
-    await createViews((column) => likely(column) || isFound(column));
-    const plan = await planOf(engine, sql);
+    await createViews((column) => names(column) || isFound(column));
+    const plan = await engine.texts(`EXPLAIN (FORMAT json) ${sql}`).then(String, () => undefined);
     // A mistake is reported when the statement runs, and no file has to be fetched for that.
-    if (!plan) return (await hasMistake(engine, sql)) ? undefined : createViews(() => true);
+    if (!plan) return (await hasMistake(engine, sql)) ? undefined : createViews(needs);
     const { size } = found;
-    for (const name of unexpectedIn(plan)) found.add(name);
+    for (const name of unneededIn(plan)) found.add(name);
     if (found.size === size) return;
   }
 }

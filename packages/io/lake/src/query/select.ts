@@ -3,6 +3,7 @@ import type { Value } from '@cadastre/contract/values';
 import { at, distinct, once } from '@cadastre/core/collections';
 import { fold } from '@cadastre/core/text';
 import { cast, identifier, literal } from './quote.ts';
+import { aliasIfUnneeded } from './withheld.ts';
 
 /** DuckDB's number for the file that a row came from, in the order given. */
 export const FILE_INDEX = 'file_index';
@@ -57,9 +58,14 @@ export function unionAll(columns: readonly Column[], selects: readonly Select[])
   if (selects.length === 0)
     return unionAll(columns, [{ values: columns.map(({ type }) => cast('NULL', type)), from: 'WHERE false' }]);
   const names = columns.map(({ name }) => identifier(name));
-  const list = ({ values }: Select): string => values.map((value, i) => `${value} AS ${names[i]}`).join(', ') || '1';
-  if (selects.length === 1 || names.length === 0)
-    return balanced(selects.map((one) => `SELECT ${list(one)} ${one.from}`));
+  const aliasesOf = ({ values }: Select): string[] =>
+    values.map((value, i) => aliasIfUnneeded(at(columns, i), value) ?? at(names, i));
+  const list = (one: Select): string =>
+    aliasesOf(one)
+      .map((alias, i) => `${one.values[i]} AS ${alias}`)
+      .join(', ') || '1';
+  const isPlain = selects.length === 1 && aliasesOf(at(selects, 0)).every((alias, i) => alias === names[i]);
+  if (isPlain || names.length === 0) return balanced(selects.map((one) => `SELECT ${list(one)} ${one.from}`));
   // To count a union's rows DuckDB computes its first column, so that must be one that cannot fail.
   const rows = balanced(selects.map((one) => `SELECT NULL, ${list(one)} ${one.from}`));
   return `SELECT ${names.map((name, i) => `#${i + 2} AS ${name}`).join(', ')} FROM (${rows})`;

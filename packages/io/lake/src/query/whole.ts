@@ -17,7 +17,7 @@ export function wholeTable<T extends Surveyed>(engine: Engine, table: T, predica
   const unread = unreadFiles(survey, predicate);
   if (unread.length > 0) throw partialTable(table, unread);
   engine.explainFailures(table.label?.name ?? table.storage.location, async (error) =>
-    damageBehind(error, table, await fileIndexOf(survey).matching(predicate, 'statistics')),
+    damageBehind(error, table, await fileIndexOf(survey).matching(predicate, 'statistics'), engine.copies),
   );
   const rejected = survey.rejected.filter(({ outcome }) => outcome !== 'failed');
   return rejected.length === survey.rejected.length ? table : { ...table, survey: { ...survey, rejected } };

@@ -19,8 +19,8 @@ interface Range {
   next?: Range;
 }
 
-/** A guess costs at most one request more than paging would. A short listing makes none, and a long one few. */
-const guessesAfter = (pages: number): number => Math.min(2 * (pages - 1), 2 * LISTINGS_AT_ONCE + pages / 4);
+/** A guess costs a request, and a good one also an overlap. A short listing makes none, and a long one few. */
+const guessesAfter = (pages: number): number => Math.min(2 * (pages - 1), LISTINGS_AT_ONCE + pages / 4);
 
 class KeyRanges {
   /** In the order of where they start. */
@@ -74,12 +74,12 @@ class KeyRanges {
       if (path < (first as string)) first = path;
       if (path > (last as string)) last = path;
     }
-    if (first !== undefined && last !== undefined) {
+    if (first !== undefined && last !== undefined && first !== last) {
       range.span = { first, last };
       const shared = this.shared ?? first;
       this.shared = shared.slice(0, Math.min(sharedLength(shared, first), sharedLength(shared, last)));
+      if (!range.next) this.pages++;
     }
-    if (!range.next) this.pages++;
     return !range.next;
   }
 
@@ -103,8 +103,9 @@ class KeyRanges {
   }
 
   private async start(range: Range): Promise<void> {
-    // A server may refuse to start at a key. If the fault is another, the range before this one meets it too.
-    const page = await this.pager.page({ ...this.request, after: range.after }).catch(() => undefined);
+    // Most guesses lead to keys that another range has, so they ask for one entry. A server may refuse to start at a key,
+    // and any other fault is met by the range before this one too.
+    const page = await this.pager.page({ ...this.request, after: range.after, limit: 1 }).catch(() => undefined);
     const path = page?.entries[0]?.path;
     if (!page || (path !== undefined && path === at(this.ranges, 0).pages[0]?.[0]?.path)) this.canSplit = false;
     if (!page || path === undefined || this.isListed(path)) return this.split();

@@ -28,7 +28,7 @@ describe.each(STORE_NAMES)('%s', (name) => {
     const { bucket } = await openStorage(url);
     const withPages = (more) =>
       Object.assign(Object.create(bucket, Object.getOwnPropertyDescriptors(more)), {
-        list: (request) => bucket.list({ ...request, limit: PAGE }),
+        list: (request) => bucket.list({ limit: PAGE, ...request }),
       });
     const pathsOf = async (more, enter) => (await filesBelow(withPages(more), root, enter)).map(({ path }) => path);
     const pages = relay.intercept();

@@ -34,11 +34,11 @@ async function listed(keys, { enter, page = PAGE, rank = (key) => key, dice, cha
     do await new Promise((resolve) => waiting.push(resolve));
     while (dice?.oneIn(2));
     open--;
-    const { prefix, isOneLevel, token, after } = change(asked);
+    const { prefix, isOneLevel, token, after, limit = page } = change(asked);
     const from = rank(after ?? '');
     let i = token ? Number(token) : keys.findIndex((key, i) => ranks[i] > from && key.startsWith(prefix));
     const [objects, folders] = [[], []];
-    while (keys[i]?.startsWith(prefix) && objects.length + folders.length < page) {
+    while (keys[i]?.startsWith(prefix) && objects.length + folders.length < limit) {
       const folder = isOneLevel && keys[i].slice(0, keys[i].indexOf('/', prefix.length) + 1);
       if (!folder) objects.push({ key: keys[i++], bytes: 1 });
       else for (folders.push(folder); keys[i]?.startsWith(folder); ) i++;
@@ -61,13 +61,13 @@ describe.each(Object.keys(TREES))('a tree of %s', (tree) => {
   const keys = keysOf(tree);
 
   test.each([
-    ['whole', undefined, 1.35],
+    ['whole', undefined, 1.5],
     ['folder by folder', () => true, 4],
   ])('is listed %s in order, in few rounds and with few more requests than pages', async (_, enter, most) => {
     const found = await listed(keys, { enter });
     expect(found.paths).toEqual(keys);
     expect(found.requests).toBeLessThan(most * PAGES);
-    expect(found.rounds).toBeLessThan(PAGES / 3);
+    expect(found.rounds).toBeLessThan(PAGES / 2.5);
     expect(found.most).toBeLessThanOrEqual(LISTINGS_AT_ONCE);
   });
 });

@@ -6,9 +6,9 @@ import { nearest } from '@cadastre/core/suggest';
 import { few, sameName } from '@cadastre/core/text';
 import { inlined } from '@cadastre/cost/file-index';
 import { respellingOf } from '@cadastre/lake/files/text/respelling';
-import { isFetchedInPart, type Needed, named } from '@cadastre/lake/query/demand';
+import { type Needed, named } from '@cadastre/lake/query/demand';
 import type { Engine } from '@cadastre/lake/query/engine';
-import { withNeededColumns } from '@cadastre/lake/query/needed-columns';
+import { createViewsFor, UNKNOWN_USE } from '@cadastre/lake/query/needed-columns';
 import { chooseOptimizers } from '@cadastre/lake/query/optimizers';
 import { cast, identifier, literal } from '@cadastre/lake/query/quote';
 import { unionRelation } from '@cadastre/lake/query/union';
@@ -108,15 +108,14 @@ async function fromSql(
 ): Promise<Selected> {
   const tables = new Map<string, Surveyed>();
   for (const { version, open } of inputs) tables.set(identifier(version.name), await open());
-  const createViews = async (needed?: Needed): Promise<void> => {
+  const createViews = async (needed: Needed): Promise<void> => {
     for (const [name, table] of tables)
       await engine.run(`CREATE OR REPLACE VIEW ${name} AS ${await unionRelation(engine, [table], needed)}`);
   };
   await engine.run(`SET file_search_path = ${literal(folder)}`);
   const relation = statementOf(sql);
   await chooseOptimizers(engine, relation);
-  if ([...tables.values()].some(isFetchedInPart)) await withNeededColumns(engine, relation, () => false, createViews);
-  else await createViews();
+  await createViewsFor(engine, relation, UNKNOWN_USE, [...tables.values()], createViews);
   return described(engine, relation).catch((error) => {
     const table = /Table with name (.+?) does not exist/.exec(messageOf(error))?.[1];
     if (table === undefined) throw error;

@@ -27,8 +27,8 @@ import { absentColumn, filesVerdict, schemaProbe, uncheckedMembers } from './sch
 import { TableReader } from './table-reader.ts';
 import { keyProbe } from './unique.ts';
 
-async function damageIn({ table }: TableReader, error: unknown): Promise<Unopened | undefined> {
-  const damage = await damageBehind(error, table, await fileIndexOf(table.survey).all());
+async function damageIn({ engine, table }: TableReader, error: unknown): Promise<Unopened | undefined> {
+  const damage = await damageBehind(error, table, await fileIndexOf(table.survey).all(), engine.copies);
   return damage && { state: 'partial', message: damage.message, unread: 1 };
 }
 

@@ -92,7 +92,7 @@ async function verdictOn(context: Context, own: string, rule: Rule, tables: read
   const unproven = isPerRow
     ? [assets.map((asset) => ({ ...asset, files: asset.files.filter((_, i) => !clean.has(at(parts, i))) }))]
     : planned;
-  const verdict = await runRule(rule, unproven, { isPerRow }, async (offenders) => {
+  const verdict = await runRule(rule, unproven, { isPerRow, explainer: context.engine }, async (offenders) => {
     const place = Math.max(
       0,
       tables.findIndex(({ name }) => name === own),

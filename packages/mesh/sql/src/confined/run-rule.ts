@@ -6,13 +6,13 @@ import { InputError } from '@cadastre/core/errors';
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import { isFetchedInPart } from '@cadastre/lake/query/demand';
 import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
+import { createViewsFor } from '@cadastre/lake/query/needed-columns';
 import { chooseOptimizers } from '@cadastre/lake/query/optimizers';
 import { identifier } from '@cadastre/lake/query/quote';
 import { relationOf } from '@cadastre/lake/query/relation';
 import { FILE_NUMBER, unionAll } from '@cadastre/lake/query/select';
 import { unionColumns } from '@cadastre/lake/query/union';
 import type { Surveyed } from '@cadastre/lake/survey/survey-path';
-import { createViewsFor } from '../needed-columns.ts';
 import { predicateFor, viewOf } from '../plan.ts';
 import { tableRelation } from '../table-relation.ts';
 import { confinedEngine, lockToViews, type ReadFiles } from './engine.ts';
@@ -129,7 +129,18 @@ async function offendersOf(
   return new Offenders(engine, rule, columns, Number(found), numbered);
 }
 
-async function withinMinutes<T>(minutes: number, work: (engine: Engine) => Promise<T>): Promise<T> {
+interface RuleOptions {
+  /** The rule has that scope, and reads a single asset. */
+  readonly isPerRow?: boolean;
+  readonly minutes?: number;
+  /** After a failure it is told which copies were read, so that it can trace the failure to a file. */
+  readonly explainer?: Engine;
+}
+
+async function confined<T>(
+  { minutes = MOST_MINUTES, explainer }: RuleOptions,
+  work: (engine: Engine) => Promise<T>,
+): Promise<T> {
   const engine = confinedEngine();
   const connection = await engine.connection();
   const deadline = performance.now() + minutes * 60_000;
@@ -139,6 +150,7 @@ async function withinMinutes<T>(minutes: number, work: (engine: Engine) => Promi
   try {
     return await work(engine);
   } catch (error) {
+    for (const [location, copy] of engine.copies) explainer?.copies.set(location, copy);
     throw isLate()
       ? new RuleMistake(`It was stopped at the limit of ${minutes} minutes. Make it read or join less.`)
       : error;
@@ -148,23 +160,20 @@ async function withinMinutes<T>(minutes: number, work: (engine: Engine) => Promi
   }
 }
 
-/**
- * Runs a rule on some files of its tables, and gives what `read` makes of the offending rows, if there are any.
- * `isPerRow` says that it has that scope, and reads a single asset.
- */
+/** Runs a rule on some files of its tables, and gives what `read` makes of the offending rows, if there are any. */
 export async function runRule<T>(
   rule: Rule,
   tables: RuleTables,
-  { isPerRow = false, minutes = MOST_MINUTES },
+  options: RuleOptions,
   read: (offenders: Offenders) => Promise<T>,
 ): Promise<T | undefined> {
   // Most rules select every column and find no row, so the columns that only samples need are not fetched at first.
   if (tables.flat().some(isFetchedInPart)) {
-    const { count } = await withinMinutes(minutes, (engine) => offendersOf(engine, rule, tables, false, COUNT));
+    const { count } = await confined(options, (engine) => offendersOf(engine, rule, tables, false, COUNT));
     if (count === 0) return undefined;
   }
-  return withinMinutes(minutes, async (engine) => {
-    const offenders = await offendersOf(engine, rule, tables, isPerRow, `FROM ${OFFENDERS}`);
+  return confined(options, async (engine) => {
+    const offenders = await offendersOf(engine, rule, tables, options.isPerRow ?? false, `FROM ${OFFENDERS}`);
     return offenders.count === 0 ? undefined : read(offenders);
   });
 }

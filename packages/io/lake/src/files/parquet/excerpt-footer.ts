@@ -1,4 +1,5 @@
 import { at, sum } from '@cadastre/core/collections';
+import type { ColumnChunk } from 'hyparquet';
 import { type Field, i64Field, readStruct, readStructs, type Struct, structField, structsField } from './thrift.ts';
 
 /** The numbers of fields in parquet.thrift. */
@@ -14,6 +15,12 @@ const MAGIC = Buffer.from('PAR1');
  * so an engine that is asked for such a column fails. It cannot give other values.
  */
 export const EXCERPT_HEAD = Buffer.concat([MAGIC, Buffer.alloc(12)]);
+
+const LACKING_BYTES = EXCERPT_HEAD.length - MAGIC.length;
+
+/** No real chunk is as short as those zeros. */
+export const isLacking = ({ meta_data: chunk }: ColumnChunk): boolean =>
+  Number(chunk?.data_page_offset) === MAGIC.length && Number(chunk?.total_compressed_size) === LACKING_BYTES;
 
 /** Where a chunk's pages begin in an excerpt. */
 export interface Pages {
@@ -37,7 +44,7 @@ function movedChunk(chunk: Struct, pages: Pages | undefined): Struct {
   const data = new Map([...readStruct(bytesOf(chunk, CHUNK.data))].filter(([number]) => isKept(number)));
   data.set(DATA.dataPage, i64Field(pages?.data ?? MAGIC.length));
   if (pages?.dictionary !== undefined) data.set(DATA.dictionaryPage, i64Field(pages.dictionary));
-  if (!pages) data.set(DATA.compressedBytes, i64Field(EXCERPT_HEAD.length - MAGIC.length));
+  if (!pages) data.set(DATA.compressedBytes, i64Field(LACKING_BYTES));
   return new Map([
     [CHUNK.offset, i64Field(0)],
     [CHUNK.data, structField(data)],

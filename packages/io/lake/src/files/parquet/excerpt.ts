@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import type { Column } from '@cadastre/contract/columns';
 import type { FileSchema } from '@cadastre/contract/survey';
 import type { Child } from '@cadastre/contract/type-tree';
@@ -5,9 +6,10 @@ import { at } from '@cadastre/core/collections';
 import { ANYTHING, type Predicate } from '@cadastre/cost/predicate';
 import { pruner } from '@cadastre/cost/prune';
 import type { Excerpt, Excerpter } from '@cadastre/storage/cache/excerpt';
+import { DiskStorage } from '@cadastre/storage/disk/disk';
 import type { FileMetaData } from 'hyparquet';
 import { type ChunkRange, chunkRanges } from './chunk-ranges.ts';
-import { EXCERPT_HEAD, excerptFooter, type Pages } from './excerpt-footer.ts';
+import { EXCERPT_HEAD, excerptFooter, isLacking, type Pages } from './excerpt-footer.ts';
 import { parseWholeFooter } from './footer.ts';
 import { footerOf, knownShape } from './parquet.ts';
 import type { Shape } from './shape.ts';
@@ -88,4 +90,12 @@ export function parquetExcerpter(select: Selector, predicate: Predicate = ANYTHI
       }
     },
   };
+}
+
+/** The places of the columns whose chunks an excerpt, or a whole file, has. */
+export async function columnsHeldBy(path: string): Promise<number[]> {
+  const metadata = parseWholeFooter(await footerOf(new DiskStorage(''), { path, bytes: statSync(path).size }));
+  const { chunks } = knownShape(metadata).shape;
+  const own = metadata.row_groups[0]?.columns ?? [];
+  return [...new Set(own.flatMap((chunk, i) => (isLacking(chunk) ? [] : at(chunks, i).column)))];
 }

@@ -1,5 +1,6 @@
 import { at, groupBy } from '@cadastre/core/collections';
 import { jsonText, type Metadata, parseJson } from '@cadastre/core/json';
+import { compareText } from '@cadastre/core/text';
 import type { FileDetail } from '../inputs.ts';
 import { didOf, type FileName, type Named, type RegistryFile } from '../model.ts';
 import type { Change, View } from './change.ts';
@@ -109,10 +110,11 @@ async function provenanceOf(view: View, numbers: readonly number[]): Promise<Map
   const isParent = new Map(links);
   const names = links.length
     ? await view.rows<[number, string, string, string]>(
-        (s) =>
-          `SELECT no, fid, namespace, name FROM files WHERE ${s.among('no', [...isParent.keys()], 'INTEGER')} ORDER BY fid`,
+        (s) => `SELECT no, fid, namespace, name FROM files WHERE ${s.among('no', [...isParent.keys()], 'INTEGER')}`,
       )
     : [];
+  // Sorting a few rows would double the time of the statement.
+  names.sort(([, a], [, b]) => compareText(a, b));
   return [true, false].map((side) => {
     const relatives = names.filter(([no]) => isParent.get(no) === side);
     return new Map([[own, relatives.map(([, fid, namespace, name]) => ({ fid, namespace, name }))]]);

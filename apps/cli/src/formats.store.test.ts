@@ -1,8 +1,11 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { Catalog } from '@cadastre/catalog/catalog';
+import { segmentIds } from '@cadastre/catalog/state/surveys';
 import { pastRuns } from '@cadastre/quality/history/read';
-import { BIN, cadastre, folderWith, REPOSITORY, start, tempFolder } from '@cadastre/testing';
+import { BIN, cadastre, folderWith, mustRun, REPOSITORY, start, tempFolder, writeFiles } from '@cadastre/testing';
+import { copiesAt } from '@cadastre/testing/lake';
 import { listed } from '@cadastre/testing/mql-cases';
 import { startPostgres } from '@cadastre/testing/postgres';
 import { lowerThresholds, newRegistry } from '@cadastre/testing/stores';
@@ -150,3 +153,25 @@ test('the surveys that 0.2 stored of Delta and Iceberg tables still leave their 
   }
   expect(await cadastre(root, 'drift', '--json')).toMatchObject({ code: 0, json: { entries: 2 } });
 });
+
+test.each(readdirSync(FORMATS))(
+  'a table of many files that %s stored opens whole, and a refresh indexes it',
+  async (version) => {
+    const root = tempFolder();
+    cpSync(join(FORMATS, version, 'large'), root, { recursive: true });
+    renameSync(join(root, 'state'), join(root, '.cadastre'));
+    if (process.env.CADASTRE_TEST_STORE === 'postgres')
+      writeFileSync(join(root, 'cadastre.yaml'), `database: ${await startPostgres()}\n`, { flag: 'a' });
+    const run = async (...args) => parseJson(await mustRun(root, process.execPath, [BIN, ...args, '--json']));
+    const sevens = () => run('query', 'files from mesh:t where min.id = 7 and partition.day >= 100', '--count');
+    expect(await run('list')).toMatchObject([{ name: 't', files: 120 }]);
+    expect(await sevens()).toMatchObject({ count: 2 });
+
+    await writeFiles(root, await copiesAt([...Array(130).keys()].map((day) => `lake/t/day=${day}/part-0.parquet`)));
+    expect(await run('sql', 'SELECT count(*) AS n FROM t WHERE id = 7')).toEqual([{ n: 13 }]);
+    await run('refresh');
+    const workspace = new Workspace(root);
+    expect(segmentIds(workspace, new Catalog(workspace).require('t'))).toHaveLength(1);
+    expect(await sevens()).toMatchObject({ count: 3 });
+  },
+);

@@ -6,7 +6,7 @@ import { InputError } from '@cadastre/core/errors';
 import { median } from '@cadastre/cost/payoff';
 import { FILE_FORMAT_TITLES } from '@cadastre/lake/files/formats';
 import { type Engine, withEngine } from '@cadastre/lake/query/engine';
-import { literal, pathLiteral } from '@cadastre/lake/query/quote';
+import { literal, pathsLiteral } from '@cadastre/lake/query/quote';
 import { dataFormatOf } from '@cadastre/lake/tables/hive/paths';
 import { listTable, tableAt } from '@cadastre/lake/tables/listing';
 import { absoluteLocation, LOCATION_FORMS } from '@cadastre/storage/schemes';
@@ -64,7 +64,7 @@ async function engineProbe(engine: Engine) {
     timeOf(() =>
       engine.run(
         `SELECT ${PROBE_COLUMNS.map((name) => `max(hash(${name}))`)} ` +
-          `FROM read_parquet([${paths.map(pathLiteral)}], hive_partitioning = false)`,
+          `FROM read_parquet(${pathsLiteral(paths)}, hive_partitioning = false)`,
       ),
     );
   const round = async (): Promise<{ file: number; cell: number }> => {

@@ -166,13 +166,9 @@ export async function check(catalog: Catalog, options: RunOptions = {}): Promise
     const warner = (path: string) => (message: string) =>
       void notices.push({ file: CONFIG_FILE, line: null, path, message });
     const route = (await options.router?.(engine, warner('trino'))) ?? localRouter(engine);
-    // Each file is read once, so keeping its bytes would only take memory.
-    const starting = engine.run('SET enable_external_file_cache = false');
     const reading = readHistory(workspace, (session) => pastIn(session, now.getTime()));
-    // Both have to end before either may throw: closing an engine in the middle of a statement crashes the process.
-    await Promise.allSettled([starting, reading]);
-    await starting;
-    const past = (await reading) ?? NO_PAST;
+    // The engine starts meanwhile.
+    const past = (await Promise.all([reading, engine.connection()]))[0] ?? NO_PAST;
     const run = new CheckRun(contracts, { engine, route, now, past, full, warn: warner('lakes') });
     const results: OwnedResult[][] = [];
     for (const entity of entities) results.push(await run.ofEntity(entity));

@@ -11,10 +11,7 @@ const limits = new WeakMap<Engine, number>();
 /** An engine whose memory does not grow with the rows. */
 export function withBoundedEngine<T>(action: (engine: Engine) => Promise<T>): Promise<T> {
   const run = async (engine: Engine): Promise<T> => {
-    // Each file is read once, so keeping its bytes would only take memory.
-    await engine.run(
-      'SET enable_external_file_cache = false; SET enable_progress_bar = true; SET enable_progress_bar_print = false',
-    );
+    await engine.run('SET enable_progress_bar = true; SET enable_progress_bar_print = false');
     return action(engine);
   };
   return withEngine(run, { memoryLimit: `${FIRST_MEGABYTES}MB` });

@@ -178,6 +178,8 @@ export class Engine {
       autoinstall_known_extensions: 'false',
       // Until `chooseOptimizers` has seen that a statement is safe with it.
       disabled_optimizers: UNSAFE_BELOW_LIMIT,
+      // It would hold about 15 kB for each file that was read. They are all on this machine, whose own cache serves.
+      enable_external_file_cache: 'false',
       temp_directory: this.spillFolder(),
       ...(threads && { threads: String(threads) }),
       ...(memoryLimit && { memory_limit: memoryLimit }),

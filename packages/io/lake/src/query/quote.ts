@@ -11,10 +11,23 @@ export function literal(value: Value): string {
   return `'${value.replaceAll("'", "''")}'`;
 }
 
-/** DuckDB expands `*`, `?` and `[` in a path even when it is given a list of files. */
-export function pathLiteral(path: string): string {
-  return literal(path.replace(/[*?[]/g, '[$&]'));
+const LONG_LIST = 50;
+const [NULL_MARK, SEPARATOR] = ['\x1e', '\x1f'];
+
+/** A list of texts. DuckDB takes kilobytes to parse each item of one, so a long list is given as one text to split. */
+export function listLiteral(values: readonly Value[]): string {
+  const isMarked = (value: Value): boolean => value !== null && (value === NULL_MARK || value.includes(SEPARATOR));
+  if (values.length < LONG_LIST || values.some(isMarked)) return `[${values.map(literal).join(', ')}]`;
+  const list = `string_split(${literal(values.map((value) => value ?? NULL_MARK).join(SEPARATOR))}, '${SEPARATOR}')`;
+  return values.includes(null) ? `list_transform(${list}, lambda item: nullif(item, '${NULL_MARK}'))` : list;
 }
+
+/** DuckDB expands `*`, `?` and `[` in a path even when it is given a list of files. */
+const unexpanded = (path: string): string => path.replace(/[*?[]/g, '[$&]');
+
+export const pathLiteral = (path: string): string => literal(unexpanded(path));
+
+export const pathsLiteral = (paths: readonly string[]): string => listLiteral(paths.map(unexpanded));
 
 const TYPE_TEXT = /^(?:"(?:[^"]|"")*"|[\w ,()[\]])+$/;
 

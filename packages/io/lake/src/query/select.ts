@@ -2,16 +2,29 @@ import type { Column } from '@cadastre/contract/columns';
 import type { Value } from '@cadastre/contract/values';
 import { at, distinct, once } from '@cadastre/core/collections';
 import { fold } from '@cadastre/core/text';
-import { cast, identifier, literal } from './quote.ts';
+import { cast, identifier, listLiteral, literal } from './quote.ts';
 import { aliasIfUnneeded } from './withheld.ts';
 
 /** DuckDB's number for the file that a row came from, in the order given. */
 export const FILE_INDEX = 'file_index';
 
-/** SQL for a value that each of the files has one of. */
+const LEAST_LOOKED_UP = 128;
+
+/**
+ * SQL for a value that each of the files has one of. DuckDB copies a constant list for every batch of rows that it looks
+ * up in it, so a long one is cut into short ones, which are found by halving.
+ */
 export function perFile(values: readonly Value[], type: string): string {
-  if (values.every((value) => value === values[0])) return cast(literal(at(values, 0)), type);
-  return `(${cast(`[${values.map(literal).join(', ')}]`, `${type}[]`)})[CAST(${FILE_INDEX} AS BIGINT) + 1]`;
+  const most = Math.max(LEAST_LOOKED_UP, Math.sqrt(values.length));
+  const index = `CAST(${FILE_INDEX} AS BIGINT)`;
+  const among = (start: number, end: number): string => {
+    const own = values.slice(start, end);
+    if (own.every((value) => value === own[0])) return cast(literal(at(own, 0)), type);
+    if (own.length <= most) return `(${cast(listLiteral(own), `${type}[]`)})[${index} + ${1 - start}]`;
+    const half = (start + end) >> 1;
+    return `(CASE WHEN ${index} < ${half} THEN ${among(start, half)} ELSE ${among(half, end)} END)`;
+  };
+  return among(0, values.length);
 }
 
 /** With more tests of one column than this, a condition's length counts for more than what DuckDB could skip by it. */

@@ -67,7 +67,8 @@ test('a refresh writes the segment that changed, and ends as a first scan would'
   await lake.refresh();
   const needed = documentIds(lake.workspace, lake.catalog.entries).map((id) => `${id}.json`);
   expect(documents(lake).sort()).toEqual(needed.sort());
-  expect(await lake.rows('SELECT count(*) FROM t')).toEqual([[FILES]]);
+  const everyFile = 'SELECT count(DISTINCT day), count(*) FILTER (day % 10 = id) FROM t';
+  expect(await lake.rows(everyFile)).toEqual([[FILES, FILES - 2]]);
 });
 
 test('a query of one partition loads its segment alone, and a damaged segment is named', async () => {

@@ -1,6 +1,6 @@
 import type { CsvLayout } from '@cadastre/contract/dialects';
 import type { Engine } from '@cadastre/lake/query/engine';
-import { identifier, literal, pathLiteral } from '@cadastre/lake/query/quote';
+import { identifier, literal, pathsLiteral } from '@cadastre/lake/query/quote';
 import { withoutMarkers } from '../text/markers.ts';
 import { MAX_LINE_BYTES } from './head.ts';
 import { rewrite } from './rewrite.ts';
@@ -35,6 +35,6 @@ export async function csvSource(engine: Engine, localPaths: readonly string[], l
     ...(layout.ragged ? ['null_padding = true, parallel = false'] : []),
     `columns = {${fields.join(', ')}}`,
   ];
-  const from = `FROM read_csv([${paths.map(pathLiteral).join(', ')}], ${options.join(', ')})`;
+  const from = `FROM read_csv(${pathsLiteral(paths)}, ${options.join(', ')})`;
   return layout.width === 0 ? `${from} WHERE false` : from;
 }

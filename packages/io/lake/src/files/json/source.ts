@@ -3,7 +3,7 @@ import { pipeline } from 'node:stream/promises';
 import type { Column } from '@cadastre/contract/columns';
 import type { JsonLayout } from '@cadastre/contract/dialects';
 import type { Engine } from '@cadastre/lake/query/engine';
-import { identifier, literal, pathLiteral } from '@cadastre/lake/query/quote';
+import { identifier, literal, pathsLiteral } from '@cadastre/lake/query/quote';
 import { contentOf, textOf } from '../text/content.ts';
 import type { Place } from './place.ts';
 import { Structure } from './structure.ts';
@@ -55,7 +55,7 @@ export function jsonSource(paths: readonly string[], layout: JsonLayout, keys: r
     `columns = {${columns.length ? columns : `"no key": 'JSON'`}}`,
   ];
   const alias = keys.length ? `AS records(${keys.map((_, i) => fieldName(i))})` : '';
-  return `FROM read_json([${paths.map(pathLiteral)}], ${options.join(', ')}) ${alias}`;
+  return `FROM read_json(${pathsLiteral(paths)}, ${options.join(', ')}) ${alias}`;
 }
 
 /** The files themselves, or copies that DuckDB reads rightly. */

@@ -5,7 +5,7 @@ import { at } from '@cadastre/core/collections';
 import { anyLeaf } from '@cadastre/lake/query/any-leaf';
 import { hasNanoseconds } from '@cadastre/lake/query/decode';
 import type { Engine } from '@cadastre/lake/query/engine';
-import { pathLiteral } from '@cadastre/lake/query/quote';
+import { pathsLiteral } from '@cadastre/lake/query/quote';
 import type { FileMetaData, SchemaElement } from 'hyparquet';
 import { parquetSchema } from 'hyparquet/src/metadata.js';
 import type { Wanted } from '../format.ts';
@@ -59,7 +59,7 @@ async function holdsNanoseconds(
         copies.push(engine.scratchPath());
         await writeRawCopy(path, at(copies, copies.length - 1), how);
       }
-      const rows = `SELECT #${column + 1} AS checked FROM read_parquet([${copies.map(pathLiteral)}], hive_partitioning = false)`;
+      const rows = `SELECT #${column + 1} AS checked FROM read_parquet(${pathsLiteral(copies)}, hive_partitioning = false)`;
       if ((await engine.texts(`SELECT 1 FROM (${rows}) WHERE ${test} LIMIT 1`)).length > 0) return true;
     } finally {
       for (const copy of copies) rmSync(copy, { force: true });

@@ -2,7 +2,7 @@ import { leafOf, mapLeaves, parseType, typeText } from '@cadastre/contract/type-
 import { at } from '@cadastre/core/collections';
 import { convert } from '@cadastre/lake/query/convert';
 import type { Engine } from '@cadastre/lake/query/engine';
-import { identifier, pathLiteral } from '@cadastre/lake/query/quote';
+import { identifier, pathsLiteral } from '@cadastre/lake/query/quote';
 import type { FileScan, ScanRequest } from '../format.ts';
 import { NANOSECOND_TIMES } from '../physical.ts';
 
@@ -26,7 +26,7 @@ export async function scanParquet(
   const chosen = new Set(wanted.flatMap(({ index, isChosen }) => (isChosen ? index : [])));
   return {
     // Without can_have_nan, DuckDB skips row groups by bounds that leave NaN out.
-    from: `FROM read_parquet([${paths.map(pathLiteral).join(', ')}], hive_partitioning = false, can_have_nan = true)${alias}`,
+    from: `FROM read_parquet(${pathsLiteral(paths)}, hive_partitioning = false, can_have_nan = true)${alias}`,
     value(index, type, sources) {
       const { name, type: plain, physical, label = name } = at(columns, index);
       const stored = physical && !raw?.has(index) ? asRead(physical) : (physical ?? plain);

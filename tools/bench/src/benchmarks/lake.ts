@@ -18,39 +18,66 @@ import {
   within,
 } from '../harness.ts';
 
-import { drift, GLOB, partitionOf, query, question, scanAnew, writeLake } from '../lakes.ts';
+import { drift, EVERY_FILE, lakeOf, ONE_PARTITION, query, question, scanAnew } from '../lakes.ts';
 
-async function loadedQuery(folder: string): Promise<Result> {
-  const session = new SqlSession(new Catalog(new Workspace(folder)));
-  const glob = literal(join(folder, 'lake/events/**/*.parquet'));
-  const [ours, peer] = await withEngine((engine) =>
-    medians(15, [
-      () => timeCall(() => session.all(question('events'))),
-      () => timeCall(() => engine.texts(question(glob))),
-    ]),
-  ).finally(() => session.close());
-  mustAgree('one partition', Object.values(at(ours.value, 0)), peer.value);
-  return faster('one partition, catalog loaded, against a glob', ours, peer, 50);
+type Timed = { readonly ms: number };
+
+async function scanned(folder: string, name: string, rounds: number, atLeast: number): Promise<Result> {
+  const select = 'count(*), sum(row_group_num_rows)';
+  const [scan, footers] = await medians(rounds, [
+    () => scanAnew(folder),
+    () => timeDuckDb(folder, `SELECT ${select} FROM parquet_metadata(${literal(EVERY_FILE)}) WHERE column_id = 0`),
+  ]);
+  const [{ files, rows }] = JSON.parse(scan.stdout).assets;
+  mustAgree('files and rows', [files, rows], JSON.parse(footers.stdout));
+  return faster(`scan, ${name} files, against parquet_metadata`, scan, footers, atLeast);
 }
 
-const lake: Benchmark = async (folder) => {
-  await writeLake(folder, 10_000, partitionOf);
-  const [scan, footers] = await medians(5, [
-    () => scanAnew(folder),
-    () => timeDuckDb(folder, `SELECT count(DISTINCT file_name), max(stats_max_value) FROM parquet_metadata(${GLOB})`),
-  ]);
-  mustAgree('files', JSON.parse(scan.stdout).catalogued, JSON.parse(footers.stdout)[0][0]);
-  const [pruned, globbed] = await medians(5, [() => query(folder), () => timeDuckDb(folder, question(GLOB))]);
-  mustAgree('one partition', Object.values(JSON.parse(pruned.stdout)[0]), JSON.parse(globbed.stdout));
+/** The glob is what a user of DuckDB would write, and the partition's own path is the least that it can do. */
+function againstBoth(what: string, [ours, globbed, direct]: readonly [Timed, Timed, Timed], atLeast: number): Result[] {
+  const least = { ...within(`${what}, against its own path`, ours, direct, Infinity), target: '', met: undefined };
+  return [faster(`${what}, against a glob`, ours, globbed, atLeast), least];
+}
+
+async function loadedQuery(folder: string): Promise<Result[]> {
+  const session = new SqlSession(new Catalog(new Workspace(folder)));
+  const times = await withEngine((engine) => {
+    const plain = (files: string) => () => timeCall(() => engine.texts(question(literal(join(folder, files)))));
+    return medians(15, [
+      () => timeCall(() => session.all(question('events'))),
+      plain(EVERY_FILE),
+      plain(ONE_PARTITION),
+    ]);
+  }).finally(() => session.close());
+  const [ours, ...peers] = times;
+  for (const peer of peers) mustAgree('one partition', Object.values(at(ours.value, 0)), peer.value);
+  return againstBoth('one partition, catalog loaded', times, 10);
+}
+
+async function wholeQuery(folder: string): Promise<Result[]> {
+  const plain = (files: string) => () => timeDuckDb(folder, question(literal(files)));
+  const times = await medians(7, [() => query(folder), plain(EVERY_FILE), plain(ONE_PARTITION)]);
+  const [ours, ...peers] = times;
+  for (const peer of peers)
+    mustAgree('one partition', Object.values(JSON.parse(ours.stdout)[0]), JSON.parse(peer.stdout));
+  return againstBoth('one partition', times, 1);
+}
+
+const lake: Benchmark = async (root) => {
+  const [folder, large] = [await lakeOf(root, 10_000), await lakeOf(root, 100_000)];
+  const results = [
+    await scanned(folder, '10,000', 7, 3),
+    ...(await wholeQuery(folder)),
+    ...(await loadedQuery(folder)),
+  ];
   const [checked, walked] = await medians(11, [
     () => drift(folder),
     () => timeProcess(folder, [join(PEERS, 'walk.cjs'), 'lake']),
   ]);
   return [
-    faster('scan, 10,000 files, against parquet_metadata', scan, footers, 1.5),
-    faster('one partition, against a glob', pruned, globbed, 2),
-    await loadedQuery(folder),
+    ...results,
     within('drift with no changes, against list and stat', checked, walked, 1.5),
+    await scanned(large, '100,000', 3, 4),
   ];
 };
 

@@ -1,3 +1,4 @@
+import { isLocal } from '@cadastre/storage/schemes';
 import { namesOf } from '@cadastre/contract/columns';
 import type { ReadOptions } from '@cadastre/contract/read-options';
 import { ASSET_FORMATS, canReuse, type FileRecord, type Survey } from '@cadastre/contract/survey';
@@ -17,6 +18,8 @@ const UNFINISHED: Content = {
   outcome: 'failed',
   reason: `its name says that it is still being written. Try again when the writer is done. ${LEAVE_OUT} if it is a leftover`,
 };
+
+const SIGNATURE_BYTES = 16;
 
 const dataIn = memoized((format: FileFormatName): Content => ({ outcome: 'data', format }));
 
@@ -96,15 +99,23 @@ export class Inspector {
 
   private async byBytes(file: StoredFile, kind: FileKind, isNamed: boolean): Promise<Content> {
     if (this.earlier && (await this.recordOf(file)))
-      return { outcome: 'data', format: ASSET_FORMATS[this.earlier.format].file };
-    // The footer is needed anyway, and shows the format as well, which saves a request for each such file.
+      return dataIn(ASSET_FORMATS[this.earlier.format].file);
     const { likely } = this;
-    if (likely && kind.kind === 'unknown' && (await this.peek(file, likely)))
-      return { outcome: 'data', format: likely };
+    if (likely && kind.kind === 'unknown' && (await this.isOf(file, likely))) return dataIn(likely);
     const content = await sniff(this.storage, file, kind, isNamed).catch(failedContent);
     if (kind.kind === 'unknown')
       this.likely = content.outcome === 'data' && FILE_FORMATS[content.format].hasFooter ? content.format : undefined;
     return content;
+  }
+
+  /**
+   * In a bucket the footer, which is needed anyway, saves a request for each file. On a disk the first bytes tell, and
+   * the footers are left to all the cores.
+   */
+  private async isOf(file: StoredFile, format: FileFormatName): Promise<boolean> {
+    if (!isLocal(this.storage.location)) return (await this.peek(file, format)) !== undefined;
+    const head = await this.storage.read(file.path, 0, Math.min(file.bytes, SIGNATURE_BYTES));
+    return FILE_FORMATS[format].recognises?.(head) ?? false;
   }
 
   private peek(file: StoredFile, format: FileFormatName) {

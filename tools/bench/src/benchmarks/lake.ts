@@ -51,7 +51,7 @@ async function loadedQuery(folder: string): Promise<Result[]> {
   }).finally(() => session.close());
   const [ours, ...peers] = times;
   for (const peer of peers) mustAgree('one partition', Object.values(at(ours.value, 0)), peer.value);
-  return againstBoth('one partition, catalog loaded', times, 10);
+  return againstBoth('one partition, catalog loaded', times, 50);
 }
 
 async function wholeQuery(folder: string): Promise<Result[]> {
@@ -60,7 +60,7 @@ async function wholeQuery(folder: string): Promise<Result[]> {
   const [ours, ...peers] = times;
   for (const peer of peers)
     mustAgree('one partition', Object.values(JSON.parse(ours.stdout)[0]), JSON.parse(peer.stdout));
-  return againstBoth('one partition', times, 1);
+  return againstBoth('one partition', times, 2);
 }
 
 const lake: Benchmark = async (root) => {

@@ -67,13 +67,13 @@ export function withBrokenLinks(listing: Listing): Listing {
   return { ...listing, files: [...listing.files, ...links], errors: listing.errors.filter((one) => !isFile(one)) };
 }
 
-/** So many names on disk are listed in about the time that a thread takes to start. */
-const LISTED_ALONE = 2_000;
+/** With fewer names than this on a disk, starting a thread and compiling its code costs more than it saves. */
+const LISTED_ALONE = 30_000;
 
 /** Every file below a location. Throws `MissingError` if that is gone. */
-export async function listAll(storage: Storage): Promise<Listing> {
+export async function listAll(storage: Storage, alone = LISTED_ALONE): Promise<Listing> {
   if (!(storage instanceof DiskStorage)) return storage.list();
-  const { left, ...begun } = await storage.list(undefined, LISTED_ALONE);
+  const { left, ...begun } = await storage.list(undefined, alone);
   return left ? (await import('../threads/list-disk.ts')).finishListing(storage.location, begun, left) : begun;
 }
 

@@ -39,7 +39,7 @@ test('threads list what one thread does, with links, loops and a folder that hol
   const { files, passed, errors } = await storage.list();
   expect([files.length, passed.length, errors.length]).toEqual([3002, 4, 1]);
   await readyThreads();
-  expect(await listAll(storage)).toEqual({ files: inPathOrder(files), passed: inPathOrder(passed), errors });
+  expect(await listAll(storage, 2000)).toEqual({ files: inPathOrder(files), passed: inPathOrder(passed), errors });
   expect(answers('list').length).toBeGreaterThan(0);
 });
 

@@ -1,10 +1,10 @@
-import { isLocal } from '@cadastre/storage/schemes';
 import { namesOf } from '@cadastre/contract/columns';
 import type { ReadOptions } from '@cadastre/contract/read-options';
 import { ASSET_FORMATS, canReuse, type FileRecord, type Survey } from '@cadastre/contract/survey';
 import { at, memoized } from '@cadastre/core/collections';
 import { fold } from '@cadastre/core/text';
 import { fileIndexOf } from '@cadastre/cost/file-index';
+import { isLocal } from '@cadastre/storage/schemes';
 import { type Storage, type StoredFile, UnreadableError } from '@cadastre/storage/storage';
 import { splitPath } from '@cadastre/system/paths';
 import pMap from 'p-map';
@@ -98,8 +98,7 @@ export class Inspector {
   }
 
   private async byBytes(file: StoredFile, kind: FileKind, isNamed: boolean): Promise<Content> {
-    if (this.earlier && (await this.recordOf(file)))
-      return dataIn(ASSET_FORMATS[this.earlier.format].file);
+    if (this.earlier && (await this.recordOf(file))) return dataIn(ASSET_FORMATS[this.earlier.format].file);
     const { likely } = this;
     if (likely && kind.kind === 'unknown' && (await this.isOf(file, likely))) return dataIn(likely);
     const content = await sniff(this.storage, file, kind, isNamed).catch(failedContent);

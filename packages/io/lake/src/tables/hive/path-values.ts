@@ -3,7 +3,7 @@ import type { Value } from '@cadastre/contract/values';
 import { lastMemoized, memoized } from '@cadastre/core/collections';
 import { fold } from '@cadastre/core/text';
 import { splitPath } from '@cadastre/system/paths';
-import { parseSegment, type Segment } from './paths.ts';
+import { parseSegment, type Segment, segmentsOf } from './paths.ts';
 import type { PathTemplate } from './template.ts';
 
 /** The names of a path's key. Paths that spell them alike share one. */
@@ -51,13 +51,7 @@ export function pathReader(options?: ReadOptions, template?: PathTemplate): (pat
     const spelledNull = segments.find((segment) => segment.spelledNull)?.value;
     return { shape, values: segments.map(({ value }) => value), spelledNull, fitsTemplate };
   };
-  const inFolder = lastMemoized((folder: string) => {
-    const segments = folder.split('/').map(segmentIn);
-    return valuesOf(
-      segments.filter((segment) => segment !== undefined),
-      false,
-    );
-  });
+  const inFolder = lastMemoized((folder: string) => valuesOf(segmentsOf(folder, segmentIn), false));
   return (path) => {
     const { folder, name } = splitPath(path);
     const match = template?.match(folder, name);

@@ -54,9 +54,9 @@ export function parseSegment(folder: string): Segment | undefined {
 }
 
 /** The `key=value` steps of a folder's path, in order. */
-export function segmentsOf(folder: string): Segment[] {
+export function segmentsOf(folder: string, parse = parseSegment): Segment[] {
   const steps = folder.includes('/') ? folder.split('/') : [folder];
-  return steps.map(parseSegment).filter((segment) => segment !== undefined);
+  return steps.map((step) => parse(step)).filter((segment) => segment !== undefined);
 }
 
 function percent(text: string): string {

@@ -2,6 +2,7 @@ import { type Column, findColumn } from '@cadastre/contract/columns';
 import type { FileRecord, Survey } from '@cadastre/contract/survey';
 import { canonical, type Value, valueText } from '@cadastre/contract/values';
 import { groupBy, sum } from '@cadastre/core/collections';
+import { compareText } from '@cadastre/core/text';
 import type { Cause } from './model.ts';
 
 const MOST_LISTED = 20;
@@ -31,9 +32,10 @@ export function inPartitions(
   return new Map(files.map((file) => [file, counts.get(idOf(file.partition)) ?? 0]));
 }
 
+/** Equal counts go by name, since an engine's threads give their groups in any order. */
 function worstFirst(counts: readonly (readonly [string, number])[]): string[] {
   return counts
-    .toSorted((a, b) => b[1] - a[1])
+    .toSorted((a, b) => b[1] - a[1] || compareText(a[0], b[0]))
     .slice(0, MOST_LISTED)
     .map(([name]) => name);
 }

@@ -13,6 +13,7 @@ import { assertComplete, duckdb } from './duckdb-driver.ts';
 import { failureOf } from './duckdb-errors.ts';
 import { checkFiles, createFile } from './duckdb-file.ts';
 import { execute } from './duckdb-statements.ts';
+import { RightOfWay } from './right-of-way.ts';
 
 /** Node has four threads for native calls. Scans leave one for writes and look-ups, and one caller's leave two. */
 const SCANS = { all: 3, share: 2 };
@@ -24,6 +25,7 @@ class Statements implements Reader, Transaction {
     private readonly database: DuckDB,
     private readonly options: ReadOptions,
     private held?: DuckDBConnection,
+    private readonly onRelease?: () => void,
   ) {}
 
   async rows<R extends Row>(sql: string, parameters?: readonly Cell[]): Promise<R[]> {
@@ -62,6 +64,7 @@ class Statements implements Reader, Transaction {
     // Closing rolls back.
     this.held?.closeSync();
     this.held = undefined;
+    this.onRelease?.();
   }
 
   private async *batches<T>(
@@ -77,6 +80,7 @@ class Statements implements Reader, Transaction {
       if (isStream) {
         for (;;) {
           const { chunks, isLast } = await this.step(connection, () => nextChunks(result));
+          if (this.options.scan) await this.database.shortReads.giveWay();
           if (chunks.length) yield read(chunks);
           if (isLast) break;
         }
@@ -129,6 +133,7 @@ class DuckDB implements Database {
   readonly kind = 'duckdb';
   readonly name: string;
   readonly scans = new FairSemaphore(SCANS.all, SCANS.share);
+  readonly shortReads = new RightOfWay();
   private readonly writes = new Semaphore(1);
   private readonly idle: DuckDBConnection[] = [];
   private readonly running = new Set<Promise<unknown>>();
@@ -142,7 +147,8 @@ class DuckDB implements Database {
   }
 
   async reader(options: ReadOptions = {}): Promise<Reader> {
-    if (!options.snapshot) return new Statements(this, options);
+    if (!options.snapshot)
+      return new Statements(this, options, undefined, options.scan ? undefined : this.shortReads.take());
     const connection = await this.connection();
     await new Statements(this, {}, connection).run('BEGIN');
     return new Statements(this, options, connection);

@@ -8,7 +8,7 @@ import { PreparedQuery } from './query/prepared.ts';
 import type { SiteFilters } from './query/site-filters.ts';
 import type { Change, View } from './store/change.ts';
 import type { Definitions } from './store/definitions.ts';
-import type { CheckedDeclaration, Intake } from './store/intake.ts';
+import type { CheckedDeclaration } from './store/intake.ts';
 import type { Store, StoreReadOptions } from './store/store.ts';
 
 /** What one registry's callers share. */
@@ -63,12 +63,10 @@ export class Context {
 
   async declare(
     count: number,
-    check: (view: View, intake: Intake, access: Access) => Promise<CheckedDeclaration | undefined>,
+    check: (view: View, access: Access) => Promise<CheckedDeclaration | undefined>,
   ): Promise<void> {
     const user = await this.writer();
-    await this.parts.store.declare(user, count, (view, intake) =>
-      check(view, intake, new Access(this.caller, view.definitions)),
-    );
+    await this.parts.store.declare(user, count, (view) => check(view, new Access(this.caller, view.definitions)));
   }
 
   /** For the end of a write that may have added many rows. */

@@ -100,14 +100,19 @@ export class Compiler {
     } else if (first && others.length) within = [{ set: `SELECT f.no FROM (${first.set}) f WHERE ${tests(others)}` }];
     const outside =
       excluded.length > MOST_JOINED_SETS ? [{ set: excluded.map(rows).join(' UNION ALL '), negated: true }] : excluded;
-    return tests([...within, ...outside, ...this.rowTests(once.filter((term) => !isSet(term)))]);
+    return tests([...within, ...outside, ...this.rowTests(once)]);
   }
 
-  /** Files that are named are found through an index, whatever else is tested. */
+  /**
+   * Files that are named are found through an index, whatever else is tested. So are those of a small set, if they need
+   * only be live. Any other test is left plain, since the scan then applies it, which is several times as fast.
+   */
   private rowTests(terms: readonly Term[]): readonly Term[] {
     const { besideIndex } = this.s.dialect;
-    if (!besideIndex || !terms.some((term) => needsRow(term) && term.isLookUp)) return terms;
-    return terms.map((term) => (needsRow(term) && !term.isLookUp ? { sql: besideIndex(term.sql) } : term));
+    const [tests, own] = [terms.filter((term) => !isSet(term)), terms.filter(needsRow)];
+    const mayUseIndex = own.length ? own.some(({ isLookUp }) => isLookUp) : terms.some(isPositive);
+    if (!besideIndex || !mayUseIndex) return tests;
+    return tests.map((term) => (needsRow(term) && term.isLookUp ? term : { sql: besideIndex(testOf(term, this.s)) }));
   }
 
   /** Rows that are in a set which has each file once. A join is up to twice as fast as a test of being in it. */

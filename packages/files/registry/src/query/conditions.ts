@@ -40,11 +40,9 @@ function attributeTest(name: string, test: ValueTest, s: Statement): string {
   return test.kind === 'one' ? listed : `NOT (${listed})`;
 }
 
-const LIVE = 'NOT f.retired';
-
 /** A term as a test of the row `f` of `files`. */
 export function testOf(term: Term, s: Statement): string {
-  if (term === 'live') return s.dialect.besideIndex?.(LIVE) ?? LIVE;
+  if (term === 'live') return 'NOT f.retired';
   if ('sql' in term) return term.sql;
   s.countJoin();
   return term.negated ? s.dialect.outside('f.no', term.set) : `f.no IN (SELECT no FROM (${term.set}) ${s.alias()})`;

@@ -26,6 +26,8 @@ export async function resolveDatasets(
   const lists = parts.flatMap((part) => ('selectors' in part ? [part.selectors] : []));
   const datasets = new Map<readonly DatasetSelector[], DatasetRow[]>();
   if (lists.length === 0) return { datasets, warnings: [] };
+  // New files change nothing of a dataset but its count.
+  const needsCounts = plan.kind !== 'files' || lists.flat().some(({ having }) => having);
   return store.read(
     async (view) => {
       const unknown = new Set<string>();
@@ -33,9 +35,11 @@ export async function resolveDatasets(
       const source: DatasetSource<DatasetRow> = {
         ...stored,
         async candidates(match) {
-          const found = await stored.candidates(match);
-          if ('name' in match && found.length === 0) unknown.add(didOf(match));
-          return found;
+          if (!('name' in match)) return stored.candidates(match);
+          const did = didOf(match);
+          const found = await store.dataset(view, did);
+          if (!found) unknown.add(did);
+          return found ? [found] : [];
         },
       };
       for (const selectors of lists) datasets.set(selectors, await selectDatasets(selectors, source));
@@ -43,8 +47,7 @@ export async function resolveDatasets(
       for (const did of [...unknown].slice(0, MOST_WARNINGS)) warnings.push(await unknownDataset(view, did));
       return { datasets, warnings };
     },
-    // New files change nothing of a dataset but its count.
-    { signal, knowsIntake: plan.kind === 'files' && lists.flat().every(({ having }) => !having) },
+    { signal, knowsIntake: !needsCounts },
   );
 }
 

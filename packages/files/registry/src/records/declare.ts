@@ -13,6 +13,7 @@ import { auditRow, type View } from '../store/change.ts';
 import { type FoundFile, findFiles } from '../store/file-rows.ts';
 import { type CheckedDeclaration, type Intake, nameOf } from '../store/intake.ts';
 import { cycleLinks } from '../store/links.ts';
+import type { Store } from '../store/store.ts';
 import { ownedDataset } from './datasets.ts';
 import { unknownFile } from './selection.ts';
 
@@ -92,12 +93,13 @@ async function storedFiles(view: View, intake: Intake, specs: readonly string[])
 
 async function check(
   view: View,
-  intake: Intake,
+  store: Store,
   access: Access,
   input: readonly NewFile[],
   { namespace, dataset: did }: DeclareOptions,
 ): Promise<CheckedDeclaration> {
-  const dataset = did === undefined ? undefined : await ownedDataset(view, access, did, 'add', intake.dataset(did));
+  const dataset =
+    did === undefined ? undefined : await ownedDataset(view, access, did, 'add', await store.dataset(view, did));
   const problems: RecordProblem[] = [];
   const reading = { namespace, user: access.user, isTrusted: access.isAdmin, fields: FIELDS };
   const candidates = input.flatMap((record, index) => {
@@ -107,7 +109,7 @@ async function check(
   const places = placesOf(candidates, problems);
   const stored = await storedFiles(
     view,
-    intake,
+    store.intake,
     candidates.flatMap(({ file, hasOwnId, parents }) => [didOf(file), ...(hasOwnId ? [file.fid] : []), ...parents]),
   );
   const denialIn = memoized((name: string) => access.namespaceDenial(name));
@@ -167,7 +169,7 @@ export async function declare(
   given: DeclareOptions,
 ): Promise<RegistryFile[]> {
   let files: readonly RegistryFile[] = [];
-  await context.declare(input?.length ?? 0, async (view, intake, access) => {
+  await context.declare(input?.length ?? 0, async (view, access) => {
     const options = validated(schemas.declareOptions, given, 'options');
     if (!Array.isArray(input) || input.length > LIMITS.batch) {
       throw new RegistryError(
@@ -175,7 +177,7 @@ export async function declare(
         `Give a list of up to ${grouped(LIMITS.batch)} files. For more, use "cadastre import".`,
       );
     }
-    const checked = await check(view, intake, access, input, options);
+    const checked = await check(view, context.parts.store, access, input, options);
     files = checked.files;
     return options.dryRun || files.length === 0 ? undefined : checked;
   });

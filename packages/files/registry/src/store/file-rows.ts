@@ -1,6 +1,7 @@
 import { at, groupBy } from '@cadastre/core/collections';
 import { jsonText, type Metadata, parseJson } from '@cadastre/core/json';
 import { compareText } from '@cadastre/core/text';
+import type { Cell } from '@cadastre/database/database';
 import type { FileDetail } from '../inputs.ts';
 import { didOf, type FileName, type Named, type RegistryFile } from '../model.ts';
 import type { Change, View } from './change.ts';
@@ -71,8 +72,25 @@ export async function findFiles(view: View, specs: readonly string[]): Promise<M
   return found;
 }
 
+const PLAIN_COLUMNS = `f.no, ${FILE_FIELDS.map((field) => `f.${field}`).join(', ')}`;
+
+/** A record's text from the cells of `FILE_FIELDS`, and then of its metadata if that was read. */
+function recordText(cells: readonly Cell[]): string {
+  const members = cells.map((cell, i) => {
+    const field = FILE_FIELDS[i] ?? 'metadata';
+    return `"${field}":${field === 'metadata' || ALREADY_JSON.has(field) ? cell : jsonText(cell)}`;
+  });
+  return `{${members.join(',')}}`;
+}
+
 export async function linesBySpec(view: View, specs: readonly string[], withMetadata?: boolean): Promise<FileLine[]> {
-  return specs.length ? view.rows<FileLine>((s) => bySpec(view, lineColumns(s.dialect, withMetadata), specs, s)) : [];
+  if (specs.length === 0) return [];
+  if (specs.length > FEW_SPECS)
+    return view.rows<FileLine>((s) => bySpec(view, lineColumns(s.dialect, withMetadata), specs, s));
+  // For a few files, the store takes longer to plan how to write their JSON than to find them.
+  const columns = withMetadata ? `${PLAIN_COLUMNS}, f.metadata::TEXT` : PLAIN_COLUMNS;
+  const rows = await view.rows<[number, ...Cell[]]>((s) => bySpec(view, columns, specs, s));
+  return rows.map(([no, ...cells]) => [no, recordText(cells)]);
 }
 
 export async function readFiles(view: View, numbers: readonly number[]): Promise<FileRow[]> {

@@ -38,7 +38,6 @@ export class Intake {
   private characters = 0;
   private readonly bySpec = new Map<string, IntakeFile>();
   private readonly children = new Map<string, FileName[]>();
-  private readonly datasets = new Map<string, DatasetRow>();
 
   constructor() {
     this.stored = new Promise((resolve) => {
@@ -53,7 +52,6 @@ export class Intake {
   /** `rows` must be a copy, which the caller cannot change. */
   add({ dataset, parentsOf }: CheckedDeclaration, rows: readonly FileRow[], text: string): void {
     this.characters += text.length;
-    if (dataset) this.datasets.set(didOf(dataset), dataset);
     for (const [i, row] of rows.entries()) {
       const file = { row, dataset, parents: parentsOf(i) };
       this.files.push(file);
@@ -70,10 +68,5 @@ export class Intake {
   /** Of any file, its children that are here. */
   childrenOf(fid: string): readonly FileName[] {
     return this.children.get(fid) ?? [];
-  }
-
-  /** A dataset that some of the files are in. Its `file_count` leaves them out. */
-  dataset(did: string): DatasetRow | undefined {
-    return this.datasets.get(did);
   }
 }

@@ -3,6 +3,7 @@ import { type Database, type ReadOptions, read, type Session } from '@cadastre/d
 import { migrate } from '@cadastre/database/migrate';
 import { Semaphore } from '@cadastre/system/semaphore';
 import { Change, highestFile, type StoreTables, View } from './change.ts';
+import { type DatasetRow, findDataset } from './dataset-rows.ts';
 import { declarationOf, storeDeclarations, storeIntake } from './declarations.ts';
 import { type Definitions, type KeyRecord, loadDefinitions } from './definitions.ts';
 import type { Dialect } from './dialect.ts';
@@ -25,6 +26,8 @@ export class Store {
   private optimizing?: Promise<void>;
   /** The definitions of the write that is being committed, which a statement may see before this process does. */
   private committing?: { readonly definitions: Definitions; readonly ended: Promise<unknown> };
+  /** By DID, those that an embedded store has read since its last commit. */
+  private datasets = new Map<string, DatasetRow>();
   private readonly writes = new Semaphore(1);
 
   private constructor(
@@ -72,6 +75,15 @@ export class Store {
     return isChangedIn(this.cached) ? this.cached : undefined;
   }
 
+  /** A dataset as it was committed. Its `file_count` leaves out the intake. */
+  async dataset(view: View, did: string): Promise<DatasetRow | undefined> {
+    // If a commit comes between, what was read goes into a map that is no longer used.
+    const { datasets } = this;
+    const found = datasets.get(did) ?? (await findDataset(view, did));
+    if (found && this.isEmbedded) datasets.set(did, found);
+    return found;
+  }
+
   /**
    * The store for reading inside a transaction. A writer that asked a pooler for a second connection could wait for
    * one that those who wait for it hold.
@@ -117,14 +129,14 @@ export class Store {
   declare(
     user: string | null,
     count: number,
-    check: (view: View, intake: Intake) => Promise<CheckedDeclaration | undefined>,
+    check: (view: View) => Promise<CheckedDeclaration | undefined>,
   ): Promise<void> {
     const store = async (change: Change, checked?: CheckedDeclaration): Promise<void> =>
       checked && storeDeclarations(change, [checked.numberedFrom(await change.takeNumbers(checked.files.length))]);
     if (!this.isEmbedded || count > INTAKE.atOnce)
-      return this.write(user, async (change) => store(change, await check(change, this.intake)));
+      return this.write(user, async (change) => store(change, await check(change)));
     return this.writes.during(async () => {
-      const checked = await this.read((view) => check(view, this.intake), { knowsIntake: true });
+      const checked = await this.read(check, { knowsIntake: true });
       if (!checked || (await this.addToIntake(checked))) return;
       await this.emptyIntake();
       await this.commit(user, (change) => store(change, checked));
@@ -189,6 +201,7 @@ export class Store {
       }, signal)
       .then(({ result, change }) => {
         this.cached = change.definitions;
+        this.datasets = new Map();
         if (this.isEmbedded) this.lastFile = change.lastFile;
         return result;
       });

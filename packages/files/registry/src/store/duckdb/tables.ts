@@ -28,7 +28,8 @@ const SORTED_AT_ONCE = 2_000_000;
 const PLAIN = 'TEXT USING COMPRESSION uncompressed';
 
 // DuckDB looks up through an index of one column only, hence `did`.
-const INDEXES = { files_no: 'files (no)', files_fid: 'files (fid)', files_did: 'files (did)' };
+const FILE_INDEXES = { files_no: 'files (no)', files_fid: 'files (fid)', files_did: 'files (did)' };
+const INDEXES = { ...FILE_INDEXES, links_parent: 'links (parent)', links_child: 'links (child)' };
 
 const FIRST_TABLES = `${firstTables('TEXT', PLAIN, PLAIN)};
     ALTER TABLE files ADD COLUMN did ${PLAIN};
@@ -56,7 +57,7 @@ function changedKeys(before: FileRow, after: FileRow | undefined): string[] {
 
 class DuckDBTables implements StoreTables {
   readonly migrations = [
-    `${FIRST_TABLES}; ${indexStatements(INDEXES)}`,
+    `${FIRST_TABLES}; ${indexStatements(FILE_INDEXES)}`,
     // Format 2 has columns for keys. With no pair counted as sorted, `optimize` is due, which makes them.
     'UPDATE state SET sorted_pairs = 0',
   ];
@@ -74,7 +75,7 @@ class DuckDBTables implements StoreTables {
     );
     [this.sorted, this.unsorted] = [sorted, Math.max(0, all - sorted)];
     await storeIntake(change);
-    // An import or a restore builds them last, and may have been killed before that.
+    // Format 1 lacks those of links. An import builds them all last, and may have been killed before that.
     await change.transaction.run(indexStatements(INDEXES));
   }
 

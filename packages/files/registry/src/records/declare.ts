@@ -10,7 +10,7 @@ import type { DeclareOptions, NewFile } from '../inputs.ts';
 import { didOf, type RegistryFile } from '../model.ts';
 import { asProblems, categoryViolations, requirementViolations } from '../rules.ts';
 import { auditRow, type View } from '../store/change.ts';
-import { type FoundFile, findFiles } from '../store/file-rows.ts';
+import { type FoundFile, findFiles, numbered } from '../store/file-rows.ts';
 import { type CheckedDeclaration, type Intake, nameOf } from '../store/intake.ts';
 import { cycleLinks } from '../store/links.ts';
 import type { Store } from '../store/store.ts';
@@ -152,7 +152,7 @@ async function check(
       const numberOf = (spec: string): number => stored.get(spec)?.no ?? first + (places.get(spec) as number);
       const details = { count: files.length, files: files.slice(0, 20).map(didOf) };
       return {
-        files: files.map((file, i) => ({ ...file, no: first + i })),
+        files: numbered(files, first),
         links: candidates.flatMap(({ parents }, i) =>
           [...new Set(parents.map(numberOf))].map((parent) => [parent, first + i] as const),
         ),

@@ -6,7 +6,7 @@ import type { ImportBatch, ImportProgress } from '../api.ts';
 import { RegistryError } from '../errors.ts';
 import type { Change } from '../store/change.ts';
 import type { FileRow } from '../store/dialect.ts';
-import { type FileLine, keysOf, lineColumns, noteKeys, recordOf } from '../store/file-rows.ts';
+import { type FileLine, keysOf, lineColumns, noteKeys, numbered, recordOf } from '../store/file-rows.ts';
 import type { BatchNotes } from './notes.ts';
 
 /** An import that nobody finishes is dropped after this long. */
@@ -88,11 +88,7 @@ export class Draft {
     const before = kept.at(-1)?.filesAfter ?? 0;
     const keys = keysOf(files);
     noteKeys(change, keys, false);
-    await change.tables.addToDraft(
-      change,
-      prefix,
-      files.map((file, i) => ({ ...file, no: before + i + 1 })),
-    );
+    await change.tables.addToDraft(change, prefix, numbered(files, before + 1));
     await change.tables.afterBatch?.(change, prefix, kept.length + 1);
     const text = jsonText({ ...notes, keys: [...keys] } satisfies BatchNotes);
     await change.transaction.insert(`${prefix}batches`, [

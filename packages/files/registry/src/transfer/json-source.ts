@@ -22,7 +22,7 @@ const SECTIONS = new Map(
 async function* jsonLines(path: string, name: string): AsyncGenerator<Piece> {
   let [rest, before] = ['', 0];
   for await (const chunk of textOf(path)) {
-    const lines = chunk.split(/\n|\r(?=\{)/);
+    const lines = chunk.split(chunk.includes('\r') ? /\n|\r(?=\{)/ : '\n');
     lines[0] = rest + lines[0];
     rest = lines.pop() ?? '';
     if (rest.length > MOST_RECORD_CHARACTERS) throw new InputError(`${name}:${before + 1}: ${RECORD_TOO_LONG}`);

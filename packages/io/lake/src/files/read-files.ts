@@ -15,7 +15,8 @@ export class FileReader {
 
   constructor(
     private readonly engine: Engine,
-    private readonly onOpen?: (opened: number) => void,
+    /** Told how many more files have been opened. */
+    private readonly onOpen?: (files: number) => void,
   ) {}
 
   /** Throws `UnreadableError` for a file whose content is at fault, and `StorageError` if it cannot be reached. */
@@ -59,9 +60,7 @@ export class FileReader {
   }
 
   private count(files = 1): void {
-    for (let i = 0; i < files; i++) {
-      this.opened++;
-      this.onOpen?.(this.opened);
-    }
+    this.opened += files;
+    this.onOpen?.(files);
   }
 }

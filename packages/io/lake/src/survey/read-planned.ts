@@ -17,7 +17,7 @@ import { type Parts, type Reading, schemaNumbering } from '../files/reading.ts';
 import type { PlannedFile, TableLocation, TablePlan } from '../tables/format.ts';
 import { formatsOf } from '../tables/formats.ts';
 import { ENOUGH_TASKS, partsFor, share } from '../threads/share.ts';
-import { startThreads, type Thread } from '../threads/thread.ts';
+import { startThreadsAfter, type Thread } from '../threads/thread.ts';
 import { readWith } from './read-with.ts';
 
 /** What a file holds, and the number of its schema in the new survey. */
@@ -37,10 +37,6 @@ function cursorOver({ files }: Pick<Survey, 'files'>): (path: string) => FileRec
 }
 
 const LEAST_SHARED = 16;
-
-/** A thread takes about this long to start, so less reading than this is done without one. */
-const WORTH_THREADS_MS = 50;
-let readAloneMs = 0;
 
 /** The runs that will be segments, or shorter ones if there are too few of those to keep every core busy. */
 function runsOf(files: readonly PlannedFile[], isShared: boolean): PlannedFile[][] {
@@ -106,7 +102,7 @@ export async function readPlanned(
     if (format.hasFooter && storage.concurrency > 1)
       await pMap(unread(), readOne, { concurrency: storage.concurrency });
     else for (const i of unread()) await readOne(i);
-    if (isShared && !thread && open.length > 0) readAloneMs += performance.now() - began;
+    if (isShared && !thread && open.length > 0) startThreadsAfter(performance.now() - began);
 
     const [fields, contents]: [FileFields[], Found['content'][]] = [[], []];
     found.forEach((one, i) => {
@@ -129,10 +125,6 @@ export async function readPlanned(
   const runs = [...runsOf(plan.files, isShared).entries()];
   const results: FileRecord[][] = [];
   const work = async ([i, run]: (typeof runs)[number], thread?: Thread): Promise<void> => {
-    if (readAloneMs > WORTH_THREADS_MS) {
-      startThreads();
-      readAloneMs = 0;
-    }
     results[i] = await readRun(run, thread);
   };
   if (isShared) await share(runs, work);

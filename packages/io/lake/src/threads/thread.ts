@@ -67,3 +67,18 @@ export const THREADS: readonly Thread[] = Array.from(
 export function startThreads(): void {
   for (const thread of THREADS) thread.start();
 }
+
+/**
+ * Less work than this is done without a thread. One takes about 50 ms to start, but a single spare core is busy for
+ * the first second with compiling the main thread's code.
+ */
+const WORTH_THREADS_MS = THREADS.length > 1 ? 50 : 1000;
+let aloneMs = 0;
+
+/** Counts time that the main thread spent on work that threads could share, and starts them once there has been enough. */
+export function startThreadsAfter(ms: number): void {
+  aloneMs += ms;
+  if (aloneMs <= WORTH_THREADS_MS) return;
+  aloneMs = 0;
+  startThreads();
+}

@@ -62,8 +62,8 @@ export function surveyAndUpdate<R extends PassResult>(
     let filesOpened = 0;
     let last: (R & { before: CatalogState }) | undefined;
     const runPass = async (before: CatalogState) => {
-      const reader = new ListedReader(engine, () => {
-        filesOpened++;
+      const reader = new ListedReader(engine, (files) => {
+        filesOpened += files;
         onProgress?.(filesOpened);
       });
       const surveys = new NewSurveys();

@@ -16,6 +16,8 @@ import type { DimensionSummary, Measured } from '../entry.ts';
 import { documentFile, documentId, isStored, type SegmentSummary, type StoredSurvey } from './surveys.ts';
 
 const MOST_VALUES = 50;
+/** The texts of segments are kept up to this length in all. Later ones are made again if they have to be written. */
+const MOST_KEPT_CHARACTERS = 32_000_000;
 
 function summariesOf(survey: Survey): DimensionSummary[] {
   const coverage = rawCoverageOf(survey);
@@ -47,10 +49,21 @@ function measuredOf(survey: Survey, id: string): Measured {
   };
 }
 
+function encoded(segment: FileSegment): ReturnType<typeof headOf> & { text: string } {
+  const files = segment.records();
+  const { head, schemas } = headOf(files);
+  return { head, schemas, text: segmentText(head, files) };
+}
+
+// Closures made side by side share their variables, so these are made apart, and the second holds no text.
+const kept = (text: string) => (): string => text;
+const encodedAgain = (segment: FileSegment) => (): string => encoded(segment).text;
+
 /** Surveys that are waiting to be stored. Documents are named by their content, so writing one never disturbs a reader. */
 export class NewSurveys {
-  /** By id. A segment's text is made again if it has to be written, since all of them together could fill memory. */
+  /** By id. */
   private readonly documents = new Map<string, () => string>();
+  private characters = 0;
 
   /** Gives the part of an entry that comes from the survey. */
   async add(survey: Survey): Promise<Measured> {
@@ -63,7 +76,7 @@ export class NewSurveys {
     const stored: StoredSurvey = { ...survey, files: 'segments' in list ? { segments } : list };
     const text = storedText('survey', { survey: stored });
     const id = documentId(text);
-    this.documents.set(id, () => text);
+    this.documents.set(id, kept(text));
     return measuredOf(survey, id);
   }
 
@@ -76,14 +89,10 @@ export class NewSurveys {
   }
 
   private addSegment(segment: FileSegment, key: readonly KeyColumn[]): SegmentSummary {
-    const encode = () => {
-      const files = segment.records();
-      const { head, schemas } = headOf(files);
-      return { head, schemas, text: segmentText(head, files) };
-    };
-    const { head, schemas, text } = encode();
+    const { head, schemas, text } = encoded(segment);
     const id = documentId(text);
-    this.documents.set(id, () => encode().text);
+    this.characters += text.length;
+    this.documents.set(id, this.characters <= MOST_KEPT_CHARACTERS ? kept(text) : encodedAgain(segment));
     const ranges = key.map((column, i) => keyRanges(column, at(head.partitions, i)));
     return { id, count: segment.count, schemas, ranges };
   }

@@ -7,6 +7,7 @@ import { expect, test } from 'vitest';
 import { openCatalog } from '../open.ts';
 import { damagedCatalogFiles } from './damage.ts';
 import { dumpCatalog, loadCatalog } from './dump.ts';
+import { collectGarbage } from './old-surveys.ts';
 import { documentFile, documentIds, segmentIds } from './surveys.ts';
 
 const FILES = 4000;
@@ -28,6 +29,10 @@ async function largeLake() {
 
 const documents = (lake) => readdirSync(lake.workspace.statePath('surveys'));
 const segments = (lake) => segmentIds(lake.workspace, lake.catalog.require('t'));
+function age(lake) {
+  const longAgo = new Date(Date.now() - 3_600_000);
+  for (const name of documents(lake)) utimesSync(lake.workspace.statePath('surveys', name), longAgo, longAgo);
+}
 const recordsOf = async ({ workspace }) => {
   const catalog = await openCatalog(workspace);
   return fileIndexOf(catalog.surveyOf(catalog.require('t'))).all();
@@ -62,8 +67,7 @@ test('a refresh writes the segment that changed, and ends as a first scan would'
     [2500, 77, null],
   ]);
 
-  const longAgo = new Date(Date.now() - 3_600_000);
-  for (const name of documents(lake)) utimesSync(lake.workspace.statePath('surveys', name), longAgo, longAgo);
+  age(lake);
   await lake.refresh();
   const needed = documentIds(lake.workspace, lake.catalog.entries).map((id) => `${id}.json`);
   expect(documents(lake).sort()).toEqual(needed.sort());
@@ -83,6 +87,16 @@ test('a query of one partition loads its segment alone, and a damaged segment is
     /\w{40}\.json is damaged.*cadastre build/,
   );
   expect(damagedCatalogFiles(lake.workspace)).toEqual(others.map(fileOf));
+});
+
+test('the segments of a survey that a later release wrote are not taken for garbage', async () => {
+  const lake = await largeLake();
+  const [before, file] = [documents(lake), documentFile(lake.workspace, lake.catalog.require('t').survey)];
+  writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, 'utf8')), formatVersion: 999 }));
+  expect(() => segments(lake)).toThrow(/upgrade/i);
+  age(lake);
+  collectGarbage(lake.workspace, lake.catalog, lake.catalog);
+  expect(documents(lake)).toEqual(before);
 });
 
 test('segments go into a backup and to other machines, and a backup that lacks one is refused', async () => {

@@ -4,6 +4,7 @@ import { fold } from '@cadastre/core/text';
 import type { Note } from '@cadastre/lake/survey/notes';
 import type { TableContext } from '../format.ts';
 import type { Parts } from '../reading.ts';
+import { schemaNumbering } from '../reading.ts';
 import { applies, settleColumn } from '../text/settle-columns.ts';
 import type { JsonSchema } from './values.ts';
 
@@ -13,7 +14,7 @@ export function reconcileJson(parts: Parts, options: ReadOptions, { declared }: 
   const settle = memoized((name: string) => settleColumn(name, own, options, declared));
   const columnNamed = (name: string) => settle(fold(name));
   const schemas: JsonSchema[] = [];
-  const numberOf = memoized((text: string) => schemas.push(JSON.parse(text)) - 1);
+  const numberOf = schemaNumbering(schemas);
   const numbers = own.map((schema) => {
     const choices = schema.columns.map(({ name }) => columnNamed(name).choices.get(schema));
     const columns = schema.columns.map(({ name, type }, i) => ({ name, type: choices[i]?.type ?? type }));
@@ -21,7 +22,7 @@ export function reconcileJson(parts: Parts, options: ReadOptions, { declared }: 
       ...column,
       chosen: choices[i]?.chosen,
     }));
-    return numberOf(JSON.stringify({ columns, json: { ...schema.json, columns: spellings } }));
+    return numberOf({ columns, json: { ...schema.json, columns: spellings } });
   });
   const files = parts.files.map((file) => {
     const schema = at(own, file.schema);

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer as createListener, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { setImmediate } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { announce } from '@cadastre/client/local-server';
 import { codeOf, InputError, messageOf } from '@cadastre/core/errors';
 import { isLoopback } from '@cadastre/core/hosts';
@@ -29,6 +29,9 @@ export interface RunningServer {
   /** Lets open requests end, and cancels those that outlast the limit. The registry stays open. */
   close(): Promise<void>;
 }
+
+/** A catalog whose store hangs must not keep the registry's users waiting for the address. */
+const LONGEST_PRELOAD_MS = 15_000;
 
 const portOf = (server: Server): number => (server.address() as AddressInfo).port;
 
@@ -98,7 +101,8 @@ export async function serve(
       'Passwords and tokens cross the network in clear. Set server.tls, or server.trustProxy behind a proxy.',
     );
   }
-  // It begins once the caller has been given the address.
-  preloaded = setImmediate().then(services.preloadCatalog);
+  // Requests are answered meanwhile, and whoever is given the address finds the catalog read.
+  preloaded = services.preloadCatalog();
+  await Promise.race([preloaded, sleep(LONGEST_PRELOAD_MS, undefined, { ref: false })]);
   return { url, app, services, close };
 }

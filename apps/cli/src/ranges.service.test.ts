@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { cpSync, mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { EventEmitter, once } from 'node:events';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Catalog } from '@cadastre/catalog/catalog';
@@ -8,7 +9,7 @@ import { withEngine } from '@cadastre/lake/query/engine';
 import { literal } from '@cadastre/lake/query/quote';
 import { confinedQuery } from '@cadastre/sql/confined/query';
 import { rowObjects } from '@cadastre/sql/session';
-import { tempFolder, writeFiles } from '@cadastre/testing';
+import { BIN, start, tempFolder, writeFiles } from '@cadastre/testing';
 import { entity, field } from '@cadastre/testing/entities';
 import { writeIceberg } from '@cadastre/testing/iceberg';
 import { countBytes, putFolder, STORE_NAMES, useStores } from '@cadastre/testing/object-stores';
@@ -122,6 +123,39 @@ test.each([...STORE_NAMES.map((name) => [name, 'hive']), ['S3', 'delta'], ['S3',
     expect([await cadastre.sql(QUESTION), again.requests]).toEqual([rows, 0]);
   },
 );
+
+const started = (root, sql, cache) =>
+  start(root, process.execPath, [BIN, 'sql', sql, '--json'], { CADASTRE_CACHE_DIR: cache });
+
+test('a query that is killed between two ranges leaves nothing that the next one would misread', async () => {
+  const [{ root }, cache] = [await scanned(stores.S3), tempFolder()];
+  const killed = started(root, QUESTION, cache);
+  let ranges = 0;
+  // The footer and some chunks arrive, and then one never does.
+  stores.S3.relay.intercept(async ({ headers }, pass) => {
+    if (!headers.range || ++ranges !== 6) return undefined;
+    setTimeout(() => killed.child.kill('SIGKILL'), 300);
+    return { ...(await pass()), ending: 'stall' };
+  });
+  expect(await killed.done).toMatchObject({ code: null, stdout: '' });
+  expect(readdirSync(cache, { recursive: true }).filter((path) => path.endsWith('draft'))).toHaveLength(1);
+  expect(textsOf((await started(root, QUESTION, cache).done).json)).toEqual(await ask(QUESTION));
+});
+
+test('processes that fill one cache at once each get their own answer', async () => {
+  const [{ root }, cache] = [await scanned(stores.S3), tempFolder()];
+  const queries = [QUESTION, QUESTION, 'SELECT min(c7) AS a, max(c8) AS b FROM wide'];
+  const gate = new EventEmitter();
+  const allAsked = once(gate, 'open');
+  let waiting = 0;
+  // No process gets a footer until all have asked, so they go on to write side by side.
+  stores.S3.relay.intercept(async ({ headers }) => {
+    if (headers.range && ++waiting === queries.length) gate.emit('open');
+    if (headers.range) await allAsked;
+  });
+  const outcomes = await Promise.all(queries.map((sql) => started(root, sql, cache).done));
+  expect(outcomes.map(({ json }) => textsOf(json))).toEqual(await Promise.all(queries.map(ask)));
+});
 
 test('a star costs only the columns that are used of it', async () => {
   const { cadastre } = await scanned(stores.S3);

@@ -34,6 +34,35 @@ test('a file keeps its values exactly, and its id through a rename', async () =>
   expect(await names(registry, 'files where __proto__["y"] present and constructor not present')).toEqual(['y']);
 });
 
+test('a record is the same whether it is looked up alone or among many', async () => {
+  const odd = { size: 2n ** 63n - 1n, checksums: { adler32: '0a1b2c3d' }, metadata: parseJson('{"a":120.0}') };
+  const files = Array.from({ length: 12 }, (_, i) => file(`f${i}`, { parents: i ? ['f0'] : [] }));
+  const registry = await lab(...files, file('odd', { ...odd, creator: 'a "b"\\\n', created_timestamp: 1.7e9 + 1e-6 }));
+  await registry.files.update('f1', { retired: true });
+  const specs = ['odd', ...files.map(({ fid }) => fid)];
+  for (const detail of [{}, { metadata: true, provenance: true, datasets: true }]) {
+    const alone = await Promise.all(specs.map((spec) => registry.files.get(spec, detail)));
+    expect(alone).toEqual(await registry.files.getMany(specs, detail));
+    expect(alone[0]).toMatchObject({ size: odd.size, creator: 'a "b"\\\n', retired_by: null });
+  }
+});
+
+test('a query follows a dataset as it grows, goes and is made again', async () => {
+  const registry = await lab(file('a'));
+  const state = async () => [
+    await names(registry, 'files from lab:set'),
+    (await listed(registry.query('datasets lab:set'))).map(({ file_count }) => file_count),
+  ];
+  expect(await state()).toEqual([['a'], [1]]);
+  await registry.files.declare([file('b')], { dataset: 'lab:set' });
+  expect(await state()).toEqual([['a', 'b'], [2]]);
+  await registry.datasets.remove('lab:set');
+  await registry.datasets.create({ namespace: 'lab', name: 'other' }, { files: ['a'] });
+  expect(await state()).toEqual([[], []]);
+  await registry.datasets.create({ namespace: 'lab', name: 'set' }, { files: ['b'] });
+  expect(await state()).toEqual([['b'], [1]]);
+});
+
 test('a batch is all or nothing, and names each bad record', async () => {
   const registry = await lab(file('old'));
   const { problems, message } = await refusal(

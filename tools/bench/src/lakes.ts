@@ -50,4 +50,5 @@ export function scanAnew(folder: string): Sample {
   return timeProcess(folder, [BIN, 'scan', 'lake', '--json']);
 }
 export const drift = (folder: string): Sample => timeProcess(folder, [BIN, 'drift']);
-export const query = (folder: string): Sample => timeProcess(folder, [BIN, 'sql', question('events'), '--json']);
+export const query = (folder: string, ...options: string[]): Sample =>
+  timeProcess(folder, [BIN, 'sql', question('events'), '--json', ...options]);

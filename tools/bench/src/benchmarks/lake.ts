@@ -15,6 +15,7 @@ import {
   timeCall,
   timeDuckDb,
   timeProcess,
+  untargeted,
   within,
 } from '../harness.ts';
 
@@ -22,20 +23,25 @@ import { drift, EVERY_FILE, lakeOf, ONE_PARTITION, query, question, scanAnew } f
 
 type Timed = { readonly ms: number };
 
-async function scanned(folder: string, name: string, rounds: number, atLeast: number): Promise<Result> {
+async function scanned(folder: string, name: string, rounds: number, atLeast: number): Promise<Result[]> {
   const select = 'count(*), sum(row_group_num_rows)';
-  const [scan, footers] = await medians(rounds, [
+  const [scan, footers, bare] = await medians(rounds, [
     () => scanAnew(folder),
     () => timeDuckDb(folder, `SELECT ${select} FROM parquet_metadata(${literal(EVERY_FILE)}) WHERE column_id = 0`),
+    () => timeProcess(folder, [join(PEERS, 'walk.cjs'), 'lake', '--footers']),
   ]);
   const [{ files, rows }] = JSON.parse(scan.stdout).assets;
   mustAgree('files and rows', [files, rows], JSON.parse(footers.stdout));
-  return faster(`scan, ${name} files, against parquet_metadata`, scan, footers, atLeast);
+  mustAgree('files', files, Number(bare.stdout));
+  return [
+    faster(`scan, ${name} files, against parquet_metadata`, scan, footers, atLeast),
+    untargeted(within(`scan, ${name} files, against only reading their ends`, scan, bare, 0)),
+  ];
 }
 
 /** The glob is what a user of DuckDB would write, and the partition's own path is the least that it can do. */
 function againstBoth(what: string, [ours, globbed, direct]: readonly [Timed, Timed, Timed], atLeast: number): Result[] {
-  const least = { ...within(`${what}, against its own path`, ours, direct, Infinity), target: '', met: undefined };
+  const least = untargeted(within(`${what}, against its own path`, ours, direct, 0));
   return [faster(`${what}, against a glob`, ours, globbed, atLeast), least];
 }
 
@@ -66,7 +72,7 @@ async function wholeQuery(folder: string): Promise<Result[]> {
 const lake: Benchmark = async (root) => {
   const [folder, large] = [await lakeOf(root, 10_000), await lakeOf(root, 100_000)];
   const results = [
-    await scanned(folder, '10,000', 7, 3),
+    ...(await scanned(folder, '10,000', 7, 3)),
     ...(await wholeQuery(folder)),
     ...(await loadedQuery(folder)),
   ];
@@ -77,7 +83,7 @@ const lake: Benchmark = async (root) => {
   return [
     ...results,
     within('drift with no changes, against list and stat', checked, walked, 1.5),
-    await scanned(large, '100,000', 3, 4),
+    ...(await scanned(large, '100,000', 3, 4)),
   ];
 };
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { at, sum } from '@cadastre/core/collections';
 import { byteSize, grouped } from '@cadastre/core/text';
 import type { Registry } from '@cadastre/registry/api';
-import { type Benchmark, faster, type Result, timeCall, within } from '../harness.ts';
+import { type Benchmark, faster, type Result, timeCall, untargeted, within } from '../harness.ts';
 import { Baseline, INDEXED_RANGE } from '../registry/baseline.ts';
 import { diskBytes, timeImport, writeCatalog } from '../registry/load.ts';
 import { QUESTIONS, SCANS } from '../registry/questions.ts';
@@ -24,8 +24,6 @@ interface Stores {
 const geometricMean = (times: readonly { ms: number }[]): { ms: number } => ({
   ms: Math.exp(sum(times, ({ ms }) => Math.log(ms)) / times.length),
 });
-const untargeted = (result: Result): Result => ({ ...result, target: '', met: undefined });
-
 async function compare({ baseline, duckdb, small, postgres }: Stores, when: string): Promise<Result[]> {
   // As autovacuum would, a minute later, in the middle of the timing.
   await baseline.run('VACUUM ANALYZE');

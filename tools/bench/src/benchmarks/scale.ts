@@ -2,6 +2,7 @@ import { cpSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { at, sum } from '@cadastre/core/collections';
 import { byteSize, grouped } from '@cadastre/core/text';
+import { literal } from '@cadastre/lake/query/quote';
 import {
   type Benchmark,
   BIN,
@@ -10,11 +11,12 @@ import {
   mustAgree,
   type Result,
   type Sample,
+  timeDuckDb,
   timeProcess,
+  untargeted,
   within,
 } from '../harness.ts';
-
-import { drift, lakeOf, query, scanAnew } from '../lakes.ts';
+import { drift, EVERY_FILE, lakeOf, query, scanAnew } from '../lakes.ts';
 
 const SIZES = [10_000, 100_000, 1_000_000];
 /** So few that a file takes one block of the disk. */
@@ -38,6 +40,12 @@ function commandsOn(folder: string, files: number) {
   const whole = everyFile(folder);
   mustAgree('files', JSON.parse(times.scan.stdout).catalogued, files);
   mustAgree('rows', JSON.parse(whole.stdout)[0].n, files * ROWS);
+  const plain = timeDuckDb(
+    folder,
+    'SET enable_external_file_cache = false',
+    `SELECT count(id) FROM read_parquet(${literal(EVERY_FILE)}, hive_partitioning = false)`,
+  );
+  mustAgree('rows', files * ROWS, JSON.parse(plain.stdout));
   const before = documentsIn(folder);
   cpSync(join(folder, 'lake/events/day=55/shard=0'), added, { recursive: true });
   const changed = {
@@ -46,7 +54,7 @@ function commandsOn(folder: string, files: number) {
   };
   const written = sum(documentsIn(folder), ([name, bytes]) => (before.has(name) ? 0 : bytes));
   const stored = sum(before.values(), (bytes) => bytes);
-  return { times: { ...times, 'sql of every file': whole, ...changed }, written, stored };
+  return { times: { ...times, 'sql of every file': whole, ...changed }, plain, written, stored };
 }
 
 const scale: Benchmark = async (root) => {
@@ -67,11 +75,18 @@ const scale: Benchmark = async (root) => {
   ].map(([i = 0, from = 0]) =>
     within(`sql of one partition, ${step(i, from)}`, at(queries, i), at(queries, from), 1.2),
   );
+  const trusting = await medians(15, [
+    () => query(at(folders, 2), '--trust-catalog'),
+    () => query(at(folders, 1), '--trust-catalog'),
+  ]);
+  results.push(untargeted(within(`the same with --trust-catalog, ${step(2)}`, ...trusting, 0)));
   const [smaller, largest] = [at(runs, 1), at(runs, 2)];
   for (const [name, ours] of Object.entries(largest.times)) {
     const [what, peer] = [`${name}, ${step(2)}`, smaller.times[name as keyof typeof smaller.times]];
     results.push(within(what, ours, peer, 12), memory(what, ours, peer, 1000));
   }
+  const [what, whole] = ['sql of every file, against DuckDB on a glob', largest.times['sql of every file']];
+  results.push(...[within(what, whole, largest.plain, 0), memory(what, whole, largest.plain, 0)].map(untargeted));
   const { written, stored } = largest;
   const writes: Result = {
     what: 'what that refresh writes, against the whole index',

@@ -203,9 +203,9 @@ export function noteKeys(change: Change, keys: Iterable<readonly [string, boolea
   }
 }
 
-/** The number comes first, since V8 is three times slower to add a member to a spread copy. */
+/** Any number that a file had in a draft is replaced. V8 is three times slower to add a member to a spread copy. */
 export function numbered(files: readonly Omit<FileRow, 'no'>[], first: number): FileRow[] {
-  return files.map((file, i) => ({ no: first + i, ...file }));
+  return files.map((file, i) => Object.assign({ no: 0, ...file }, { no: first + i }));
 }
 
 /** Stores new files, and gives them with their numbers. */

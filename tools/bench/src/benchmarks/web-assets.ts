@@ -45,14 +45,14 @@ const webAssets: Benchmark = async (folder) => {
     await shown(page, tableName(SIZES[size] - 1));
   };
 
-  /** `ms` is the first visit to a new server, which begins the moment that it listens. */
+  /** `ms` is the first visit to a new server, which begins the moment that it prints its address. */
   const start = async (size: Size, isCached = true) => {
     if (!isCached) rmSync(join(folder, size, '.cadastre/entity-cache'));
     const began = performance.now();
     return served(join(folder, size), async (url) => {
-      const listening = performance.now() - began;
+      const starting = performance.now() - began;
       const { ms } = await timeSteps(browser, opening(url, size));
-      return { ms, fromStart: { ms: listening + ms } };
+      return { ms, fromStart: { ms: starting + ms } };
     });
   };
   const starts = async (): Promise<Result[]> => {

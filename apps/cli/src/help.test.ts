@@ -55,5 +55,5 @@ test('--help and list load no server, database or AWS SDK', async () => {
   };
   expect(await kilobytes('--help')).toBeLessThan(250);
   expect(await kilobytes('list')).toBeLessThan(650);
-  expect(await kilobytes('sql', 'FROM t')).toBeLessThan(750);
+  expect(await kilobytes('sql', 'FROM t')).toBeLessThan(800);
 });

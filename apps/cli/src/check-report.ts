@@ -1,12 +1,13 @@
 import { groupBy } from '@cadastre/core/collections';
-import { count, few, grouped } from '@cadastre/core/text';
+import { count, few } from '@cadastre/core/text';
 import type { CheckOptions } from '@cadastre/operations/quality/check';
 import type { RecordedChecks } from '@cadastre/operations/quality/recorded-checks';
 import type { Block } from '@cadastre/output/document';
 import { terminalText } from '@cadastre/output/terminal';
 import type { CheckReport } from '@cadastre/quality/check';
 import { labelOf, ownerText } from '@cadastre/quality/checks/labels';
-import { type CheckKind, isAnomaly, type OwnedResult } from '@cadastre/quality/checks/model';
+import { type CheckKind, isWarning, type OwnedResult } from '@cadastre/quality/checks/model';
+import { countsOf, tallyText } from '@cadastre/quality/checks/tally';
 import { causeBlocks } from './cause-report.ts';
 
 export interface ReportOptions extends Pick<CheckOptions, 'failOn'> {
@@ -15,13 +16,6 @@ export interface ReportOptions extends Pick<CheckOptions, 'failOn'> {
 }
 
 const HEAD = ['Entity', 'Check', 'Status', 'Severity', 'Found'];
-
-const totalsText = ({ passed, failed, not_evaluated }: CheckReport['summary']): string =>
-  `${grouped(passed)} passed, ${grouped(failed)} failed, ${grouped(not_evaluated)} not evaluated`;
-
-/** An anomaly that fails no run unless that is asked for. */
-const isWarning = ({ status, kind, severity }: OwnedResult): boolean =>
-  status === 'failed' && isAnomaly(kind) && severity === 'info';
 
 function rowOf(check: OwnedResult): string[] {
   const { entity, status, severity, message, samples } = check;
@@ -47,32 +41,31 @@ function withoutRows(checks: readonly OwnedResult[]): Set<string> {
 export function blocksOf({ checks, summary, ok }: CheckReport, { all, failOn }: ReportOptions): Block[] {
   const unread = all ? new Set<string>() : withoutRows(checks);
   const rows = checks.filter(({ status, entity }) => all || (status !== 'passed' && !unread.has(entity))).map(rowOf);
-  const warnings = checks.filter(isWarning).length;
-  const failed = summary.failed - warnings;
+  const failed = summary.failed - checks.filter(isWarning).length;
   const entities = count(new Set(checks.map(({ entity }) => entity)).size, 'entity', 'entities');
   return [
     rows.length ? { head: HEAD, rows } : '',
     unread.size ? `Not evaluated, because there is no lakehouse or file source: ${few([...unread])}.` : '',
     ...causeBlocks(checks),
-    `${count(checks.length, 'check')} on ${entities}: ${totalsText({ ...summary, failed })}${warnings ? `, ${count(warnings, 'warning')}` : ''}.` +
+    `${count(checks.length, 'check')} on ${entities}: ${tallyText(countsOf(checks))}.` +
       (ok && failed ? ` No failure is as severe as ${failOn}.` : '') +
       (all || summary.passed === 0 ? '' : ' Add --all to list those that passed.'),
   ];
 }
 
-export function recordedBlocks({ checks, summary, checkedAt }: RecordedChecks, { all }: ReportOptions): Block[] {
+export function recordedBlocks({ checks, checkedAt }: RecordedChecks, { all }: ReportOptions): Block[] {
   const rows = checks
     .filter(({ status }) => all || status !== 'passed')
     .map(({ entity, kind, column, target, status, severity, message }) => [
       entity,
       labelOf({ kind: kind as CheckKind, column, target: target ?? undefined }),
-      status.replace('_', ' '),
+      isWarning({ status, kind, severity }) ? 'warning' : status.replace('_', ' '),
       severity,
       message,
     ]);
   return [
     rows.length ? { head: HEAD, rows } : '',
-    `${count(checks.length, 'recorded check')}, the oldest from ${checkedAt}: ${totalsText(summary)}.`,
+    `${count(checks.length, 'recorded check')}, the oldest from ${checkedAt}: ${tallyText(countsOf(checks))}.`,
   ];
 }
 

@@ -70,6 +70,8 @@ async function unmarked(config = {}) {
   await cadastre(root, 'scan', 'lake');
   await writeFiles(root, contracts(false));
   expect((await cadastre(root, 'check')).stdout).toMatch(PERSONAL);
+  // Advice is worked out from the query log.
+  await cadastre(root, 'sql', `SELECT id FROM staff WHERE email = '${SECRET}1'`);
   return root;
 }
 

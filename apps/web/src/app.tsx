@@ -1,13 +1,14 @@
 import { Component, type ComponentType, lazy, type ReactNode, Suspense, useEffect, useRef } from 'react';
 import { Page } from './components/page.tsx';
-import { Empty, Loading } from './components/states.tsx';
+import { Empty, Loading, Reload } from './components/states.tsx';
 import { useSession } from './data/session.ts';
 import { SITE_WRITTEN } from './data/source.ts';
+import { AttentionPage } from './overview/attention.tsx';
+import { OverviewPage } from './overview/overview.tsx';
 import { ChecksPage } from './pages/checks.tsx';
 import { FindPage } from './pages/find.tsx';
 import { FreshnessPage } from './pages/freshness.tsx';
 import { GlossaryPage } from './pages/glossary.tsx';
-import { OverviewPage } from './pages/overview.tsx';
 import { SignInPage } from './pages/sign-in.tsx';
 import { href, usePlace } from './router.ts';
 import { Sidebar } from './sidebar.tsx';
@@ -21,6 +22,8 @@ const PAGES = new Map<string, ComponentType>(
   Object.entries({
     '': OverviewPage,
     asset: lazy(async () => ({ default: (await import('./asset/asset.tsx')).AssetPage })),
+    table: lazy(async () => ({ default: (await import('./asset/table.tsx')).TablePage })),
+    attention: AttentionPage,
     columns: GlossaryPage,
     lineage: lazy(async () => ({ default: (await import('./pages/graph.tsx')).LineagePage })),
     relationships: lazy(async () => ({ default: (await import('./pages/graph.tsx')).RelationshipsPage })),
@@ -65,10 +68,8 @@ class Boundary extends Component<{ children: ReactNode }, { failed: boolean }> {
     if (!this.state.failed) return this.props.children;
     return (
       <Page title="This page could not be shown">
-        <Empty title="The server may have stopped or been upgraded.">
-          <button type="button" onClick={() => location.reload()}>
-            Reload
-          </button>
+        <Empty title="The server may have stopped, or Cadastre may have been upgraded.">
+          <Reload />
         </Empty>
       </Page>
     );

@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cadastre, folderWith, REPOSITORY } from '@cadastre/testing';
-import { flawsOf, LOOKS, rowsOf, sharedBrowser, soon, tour } from '@cadastre/testing/browser';
+import { flawsOf, LOOKS, rowsOf, sharedBrowser, soon, tour, undated } from '@cadastre/testing/browser';
 import { startServer } from '@cadastre/testing/server';
 import { SHOP_PAGES, shopCopies } from '@cadastre/testing/shop';
 import { expect, test } from 'vitest';
@@ -25,7 +25,7 @@ test.each(Object.keys(LOOKS))("the catalog's pages show markup as text and have 
 
 test('axe does find a flaw where there is one', async () => {
   const { page } = await visit('');
-  await page.getByRole('table').waitFor();
+  await page.getByRole('table', { name: 'Assets' }).waitFor();
   await page.getByRole('searchbox').evaluate((box) => box.after(document.createElement('button')));
   expect((await flawsOf(page)).join()).toContain('critical button-name');
 });
@@ -48,14 +48,14 @@ test('the overview puts what is wrong first, and keeps its search and filter in 
     'orders',
     'stock',
   ]);
-  expect((await rowsOf(page, 'Assets'))[2]).toEqual([
+  expect((await rowsOf(page, 'Assets'))[2].map(undated)).toEqual([
     'orders One row for each order placed in the shop',
     'checkout',
     'month, country',
     expect.stringMatching(/kB 13,980 rows, 16 files$/),
-    'late: 4 hours old',
-    '2 failed',
-    'in step',
+    'late: 4 hours old <time>',
+    '2 failed <time>',
+    'in step <time>',
   ]);
   await button(page, 'Stale entries 2').click();
   await soon(() => names(page, 'Assets')).toEqual(['visits', 'stock']);
@@ -77,6 +77,8 @@ test("an asset's page maps its coverage, sizes and history, and sets a stale ent
   await soon(async () =>
     (await map.locator('title').allTextContents()).filter((text) => text.endsWith('no rows')),
   ).toEqual(['month=2024-01, country=JP: no rows', 'month=2024-02, country=JP: no rows']);
+  await page.getByRole('img', { name: 'The rows in each of 6 periods' }).waitFor();
+  await page.getByLabel('By', { exact: true }).selectOption('partition');
   await soon(() =>
     page
       .getByRole('img', { name: /each of 16 partitions/ })

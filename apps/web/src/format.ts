@@ -39,3 +39,9 @@ export function shellWord(text: string): string {
 export function mqlName(namespace: string, name: string): string {
   return `${namespace}:${/^[\w./-]+$/.test(name) ? name : `"${name.replaceAll('"', '\\"')}"`}`;
 }
+
+/** Of times in ISO text: `at` one, or `between` the two. */
+export function period({ oldest, newest }: { oldest: string | null; newest: string | null }): string {
+  const [from, to] = [moment(oldest ?? ''), moment(newest ?? '')];
+  return from === to ? `at ${to}` : `between ${from} and ${to}`;
+}

@@ -1,5 +1,6 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { cadastre, folderWith, parquet } from '@cadastre/testing';
+import { cadastre, folderWith, parquet, writeFiles } from '@cadastre/testing';
 import { rowsOf, sharedBrowser, soon, tour } from '@cadastre/testing/browser';
 import { SHOP_PAGES, shopCopies } from '@cadastre/testing/shop';
 import files from '@fastify/static';
@@ -22,7 +23,11 @@ async function published(root) {
 
 test("the static site has the catalog's pages under any path, and none of the registry's", async () => {
   const { base, page } = await published(shop());
-  const places = { ...SHOP_PAGES, query: 'There is nothing at this address.' };
+  const places = {
+    ...SHOP_PAGES,
+    'table?name=shop_database': 'A table outside the catalog',
+    query: 'There is nothing at this address.',
+  };
   expect(await tour(page, base, 'site', places)).toEqual([]);
   const links = await page.getByRole('banner').getByRole('link').allTextContents();
   expect(links.join()).toBe('Cadastre,Overview,Glossary,Lineage,Relationships,Freshness,Checks,Find,Measure');
@@ -54,4 +59,26 @@ test('it pages many assets, and prunes by hash bucket as the command does', asyn
   await soon(async () => (await rowsOf(page, 'Answers')).map((row) => Number(row.at(-1).replace(',', '')))).toEqual(
     answers.map(({ cost }) => cost),
   );
+});
+
+test('a tab that stays open while the site is written again asks for a reload, and shows no other table', async () => {
+  const names = Array.from({ length: 21 }, (_, i) => `t${100 + i}`);
+  const root = await folderWith(Object.fromEntries(names.map((name) => [`lake/${name}/a.csv`, `${name}\n1\n`])));
+  await cadastre(root, 'scan', 'lake');
+  const { base, page } = await published(root);
+  const openAfter = async (change, name) => {
+    await page.goto(base);
+    const link = page.getByRole('link', { name });
+    await link.waitFor();
+    await change();
+    await cadastre(root, 'refresh');
+    await cadastre(root, 'site', 'public');
+    await link.click();
+    await page.getByRole('alert').getByText('This site has been written again').waitFor();
+    await page.getByRole('button', { name: 'Reload' }).click();
+    await soon(async () => (await rowsOf(page, 'Columns')).map(([column]) => column)).toEqual([name]);
+  };
+  await openAfter(() => writeFiles(root, { 'lake/a/a.csv': 'a\n1\n' }), 't105');
+  // The file that held the last table is then gone.
+  await openAfter(() => ['a', 't100'].map((name) => rmSync(join(root, 'lake', name), { recursive: true })), 't120');
 });

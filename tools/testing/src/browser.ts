@@ -71,6 +71,19 @@ export function rowsOf(page: Page, table: string): Promise<string[][]> {
     .then((rows) => rows.map((row) => row.split('\t').map((cell) => cell.replace(/\s+/g, ' ').trim())));
 }
 
+/** A text on one line, with each time as `<time>`. */
+export const undated = (text: string): string =>
+  text
+    .replace(/\s+/g, ' ')
+    .replace(/\d{4}-\d\d-\d\d \d\d:\d\d UTC/g, '<time>')
+    .trim();
+
+/** The names of the tables that have to be scrolled sideways. */
+export function cutOffTables(page: Page): Promise<string[]> {
+  return page.evaluate(`[...document.querySelectorAll('.scroller > table')]
+    .filter(({ parentElement: box }) => box.scrollWidth > box.clientWidth).map((table) => table.ariaLabel)`);
+}
+
 /** An expectation that is tried until it holds. */
 export function soon<T>(read: () => T | Promise<T>) {
   return expect.poll(read, { timeout: 30_000 });

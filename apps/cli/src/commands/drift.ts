@@ -1,20 +1,19 @@
 import type { DriftReport } from '@cadastre/catalog/drift/drift';
-import { count, few, grouped } from '@cadastre/core/text';
+import { driftSummary } from '@cadastre/catalog/drift/summary';
+import { few } from '@cadastre/core/text';
 import type { Block } from '@cadastre/output/document';
 import { titled } from '../change-report.ts';
 import { command } from '../command.ts';
 import { type Common, report, setExit } from '../io.ts';
 
-function blocksOf({ entries, stale, unchecked, behind, partial = [] }: DriftReport): Block[] {
+function blocksOf(result: DriftReport): Block[] {
+  const { stale, unchecked, behind, partial = [] } = result;
   const rows = stale.flatMap(({ asset, degree, differences }) =>
     differences.map(({ what, entry, storage }, i) => [i ? '' : asset, i ? '' : degree, what, entry, storage]),
   );
   const files = stale.flatMap(({ asset, files }) =>
     Object.entries(files).flatMap(([verb, paths]) => (paths.length ? `${asset}: ${verb} ${few(paths, 2)}` : [])),
   );
-  const others = new Set([...stale, ...unchecked].map(({ asset }) => asset));
-  const inPart = partial.filter(({ asset }) => !others.has(asset)).length;
-  const fresh = entries - others.size - inPart;
   const [unreadable = [], unreachable = []] = [true, undefined].map((kind) =>
     unchecked.filter(({ refused }) => refused === kind).map(({ asset, reason }) => `${asset}: ${reason}`),
   );
@@ -33,13 +32,7 @@ function blocksOf({ entries, stale, unchecked, behind, partial = [] }: DriftRepo
       'Read only in part',
       partial.map(({ asset, reason }) => (reason.startsWith(asset) ? reason : `${asset}: ${reason}`)),
     ),
-    `${count(entries, 'entry', 'entries')}: ${grouped(fresh)} true, ${grouped(stale.length)} stale, ` +
-      (inPart ? `${grouped(inPart)} read only in part, ` : '') +
-      `${unreadable.length ? `${grouped(unreadable.length)} unreadable, ` : ''}${grouped(unreachable.length)} unchecked.` +
-      (behind.length
-        ? ` ${count(new Set(behind.map(({ asset }) => asset)).size, 'product is', 'products are')} behind.`
-        : '') +
-      (isMendable ? ' Run "cadastre refresh" to take what storage has.' : ''),
+    driftSummary(result) + (isMendable ? ' Run "cadastre refresh" to take what storage has.' : ''),
   ];
 }
 

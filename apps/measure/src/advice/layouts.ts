@@ -2,17 +2,8 @@ import type { Contributions } from '@cadastre/advisor/advice/ranking';
 import type { Candidate, StoreAdvice } from '@cadastre/advisor/advice/result';
 import { distinct } from '@cadastre/core/collections';
 import { count, grouped } from '@cadastre/core/text';
-import { layoutText } from '@cadastre/cost/layout-text';
+import { LAYOUT_PARTS, layoutText, percent } from '@cadastre/cost/layout-text';
 import type { Block } from '@cadastre/output/document';
-import { percent } from './remarks.ts';
-
-const PARTS: Record<keyof Contributions, string> = {
-  compaction: 'Compaction',
-  key: 'Partition key',
-  order: 'Order of rows',
-  sizes: 'Sizes of files and row groups',
-  bloomFilters: 'Bloom filters',
-};
 
 function tableOf(store: StoreAdvice): Block {
   const { present, compacted, candidates, compared, verdict } = store;
@@ -63,7 +54,7 @@ function verdictLines(store: StoreAdvice): string[] {
 
 /** A store's whole layouts, as the refined model prices them. */
 export function layoutBlocks(store: StoreAdvice, contributions: Contributions): Block[] {
-  const parts = Object.entries(PARTS).map(([part, title]) => {
+  const parts = Object.entries(LAYOUT_PARTS).map(([part, title]) => {
     const saving = contributions[part as keyof Contributions];
     return [title, saving, percent(saving, store.present.cost)];
   });

@@ -1,8 +1,8 @@
 import type { MeshAdvice } from '@cadastre/advisor/advise-all';
 import { count, grouped } from '@cadastre/core/text';
-import { layoutText } from '@cadastre/cost/layout-text';
+import { layoutText, percent } from '@cadastre/cost/layout-text';
 import type { Block } from '@cadastre/output/document';
-import { percent, remarks } from './remarks.ts';
+import { remarks } from './remarks.ts';
 
 /** The ranking of all assets, for people to read. */
 export function meshBlocks({ assets, failed, presentCost, saving, workload }: MeshAdvice): Block[] {

@@ -1,18 +1,8 @@
 import type { Handover } from '@cadastre/catalog/repartition/handover';
 import type { Repartition } from '@cadastre/catalog/repartition/repartition';
 import { count, few, shellWord } from '@cadastre/core/text';
-import type { LayoutSpec } from '@cadastre/cost/layout';
-import { layoutParts } from '@cadastre/cost/layout-text';
 import type { Block } from '@cadastre/output/document';
 import { shortPath } from '@cadastre/system/paths';
-
-export function repartitionCommand(asset: string, layout: LayoutSpec): string {
-  const flags = layoutParts(layout).map(({ member, flag, value }) => {
-    const given = layout[member];
-    return `--${flag} ${shellWord((typeof given === 'object' && given.join(',')) || value)}`;
-  });
-  return `cadastre repartition ${shellWord(asset)} ${flags.join(' ')}`;
-}
 
 /** What to do for an asset that Cadastre does not rewrite. */
 export function handoverBlocks(asset: string, { product, engine }: Handover): Block[] {

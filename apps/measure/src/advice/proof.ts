@@ -1,8 +1,7 @@
 import type { Proof } from '@cadastre/advisor/advice/prove';
 import { count } from '@cadastre/core/text';
-import { layoutText } from '@cadastre/cost/layout-text';
+import { layoutText, percent } from '@cadastre/cost/layout-text';
 import type { Block } from '@cadastre/output/document';
-import { percent } from './remarks.ts';
 
 const rounded = (ms: number): number => Number(ms.toFixed(1));
 

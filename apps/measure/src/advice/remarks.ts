@@ -5,9 +5,6 @@ import type { Block } from '@cadastre/output/document';
 
 const MOST_REMARKS = 20;
 
-export const percent = (part: number, whole: number): string =>
-  `${whole ? Math.trunc((1000 * part) / whole) / 10 : 0}%`;
-
 export function remarks(title: string, all: readonly Remark[]): Block[] {
   if (all.length === 0) return [];
   const rest = all.length - MOST_REMARKS;

@@ -1,13 +1,14 @@
 import type { Advice, Candidate, StoreAdvice } from '@cadastre/advisor/advice/result';
 import { count, grouped, shellWord } from '@cadastre/core/text';
 import { keyText } from '@cadastre/cost/key';
+import { percent, repartitionCommand } from '@cadastre/cost/layout-text';
 import { constantText } from '@cadastre/cost/price';
 import type { Block } from '@cadastre/output/document';
 import { MOST_STORES, storeText } from '../report.ts';
 import { layoutBlocks } from './layouts.ts';
-import { handoverBlocks, repartitionCommand } from './next-steps.ts';
+import { handoverBlocks } from './next-steps.ts';
 import { proofBlocks } from './proof.ts';
-import { percent, remarks } from './remarks.ts';
+import { remarks } from './remarks.ts';
 
 const keyPhrase = (key: readonly string[]): string => (key.length ? `the key ${keyText(key)}` : 'no key');
 

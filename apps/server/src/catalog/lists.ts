@@ -2,28 +2,47 @@ import { suggest } from '@cadastre/core/suggest';
 import { sameName } from '@cadastre/core/text';
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import { RegistryError } from '@cadastre/registry/errors';
+import { fileOf } from '@cadastre/views/asset-file';
 import { consumersOf } from '@cadastre/views/consumers';
-import { detailOf, fileOf } from '@cadastre/views/detail';
+import { detailOf, tableDetailOf } from '@cadastre/views/detail';
+import { nodeNamed } from '@cadastre/views/lineage';
 import {
   assetSchema,
+  attentionSchema,
   columnSchema,
   concern,
   consumersSchema,
-  detailSchema,
   fileSchema,
   hitSchema,
   overviewSchema,
 } from '@cadastre/views/schemas/assets';
 import { checkSchema, checkStatus, freshnessSchema, historySchema } from '@cadastre/views/schemas/checks';
+import { detailSchema, tableSchema } from '@cadastre/views/schemas/detail';
 import { names, pageSchema } from '@cadastre/views/schemas/parts';
-import { ASSET_ORDERS, searchAssets, selectAssets, selectChecks, selectColumns } from '@cadastre/views/select';
+import {
+  ASSET_ORDERS,
+  searchAssets,
+  selectAssets,
+  selectAttention,
+  selectChecks,
+  selectColumns,
+} from '@cadastre/views/select';
 import type { Snapshot, SnapshotTable } from '@cadastre/views/snapshot';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { flag } from '../api/common.ts';
-import { type Api, described, entryNamed, nothingAsked, pageIn, paging, repeated, word } from './parameters.ts';
-
-const named = z.strictObject({ name: word });
+import {
+  type Api,
+  described,
+  entryNamed,
+  named,
+  nothingAsked,
+  pageIn,
+  paging,
+  repeated,
+  tableName,
+  word,
+} from './parameters.ts';
 
 function tableNamed({ tables, contracts }: Snapshot, name: string): SnapshotTable {
   const table =
@@ -38,6 +57,19 @@ export function listRoutes(api: Api, current: (request: FastifyRequest) => Promi
     '/api/overview',
     { schema: { ...described("The catalog's totals", overviewSchema), querystring: nothingAsked } },
     async (request) => (await current(request)).overview(),
+  );
+
+  const attentionQuery = paging.extend({ owner: word.optional(), unowned: flag, concern: concern.optional() });
+  api.get(
+    '/api/attention',
+    {
+      schema: {
+        ...described('The tables that something is wrong with, the worst first', pageSchema(attentionSchema)),
+        querystring: attentionQuery,
+      },
+    },
+    async (request) =>
+      pageIn(selectAttention((await current(request)).attention(), request.query), request.query, ({ name }) => name),
   );
 
   const assetQuery = paging.extend({
@@ -60,6 +92,21 @@ export function listRoutes(api: Api, current: (request: FastifyRequest) => Promi
     async (request) => {
       const snapshot = await current(request);
       return detailOf(snapshot, await snapshot.lineage(), entryNamed(snapshot, request.query.name));
+    },
+  );
+
+  api.get(
+    '/api/table',
+    {
+      schema: {
+        ...described('A table with or without an entry: its contract, checks and neighbours', tableSchema),
+        querystring: z.strictObject({ name: tableName }),
+      },
+    },
+    async (request) => {
+      const snapshot = await current(request);
+      const lineage = await snapshot.lineage();
+      return tableDetailOf(snapshot, lineage, nodeNamed(lineage, request.query.name));
     },
   );
 

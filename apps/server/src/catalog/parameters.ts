@@ -13,6 +13,11 @@ export const described = <T extends z.ZodType>(summary: string, reply: T) => doc
 
 export const word = z.string().max(1000);
 
+export const named = z.strictObject({ name: word });
+
+/** A table that is not catalogued goes by its namespace and its name, which may each be long. */
+export const tableName = z.string().max(10_000);
+
 /** A parameter that may be given several times. */
 export const repeated = z.union([word.transform((one) => [one]), z.array(word).max(200)]).optional();
 

@@ -3,8 +3,10 @@ import { join } from 'node:path';
 import { cadastre, parquet, writeFiles } from '@cadastre/testing';
 import { startServer } from '@cadastre/testing/server';
 import { SECRET, shopCopies } from '@cadastre/testing/shop';
+import { adviceSchema } from '@cadastre/views/schemas/advice';
 import * as assets from '@cadastre/views/schemas/assets';
 import { checkSchema, freshnessSchema, historySchema } from '@cadastre/views/schemas/checks';
+import { commitsSchema, detailSchema, tableSchema } from '@cadastre/views/schemas/detail';
 import { findSchema } from '@cadastre/views/schemas/find';
 import { graphSchema, traceSchema } from '@cadastre/views/schemas/graph';
 import { layoutsSchema, measurementSchema } from '@cadastre/views/schemas/measure';
@@ -25,10 +27,15 @@ async function served(root = shop()) {
 const ROUTES = {
   overview: assets.overviewSchema,
   assets: pageSchema(assets.assetSchema),
-  'asset?name=visits': assets.detailSchema,
-  'asset?name=customers': assets.detailSchema,
+  'asset?name=visits': detailSchema,
+  'asset?name=customers': detailSchema,
   'asset/files?name=visits': pageSchema(assets.fileSchema),
   'asset/files?name=customers': pageSchema(assets.fileSchema),
+  'asset/commits?name=visits': commitsSchema,
+  'advice?name=customers': adviceSchema,
+  attention: pageSchema(assets.attentionSchema),
+  'table?name=customers': tableSchema,
+  'drift/new-tables': assets.newTablesSchema,
   'search?q=email': pageSchema(assets.hitSchema),
   columns: pageSchema(assets.columnSchema),
   checks: pageSchema(checkSchema),
@@ -45,7 +52,8 @@ const ROUTES = {
 };
 
 test('every route gives what its schema says, and no personal value', async () => {
-  const { url } = await served();
+  const { url, root } = await served();
+  await cadastre(root, 'sql', `SELECT id FROM customers WHERE email = '${SECRET}1@example.com'`);
   const { paths } = await (await fetch(`${url}/api/openapi.json`)).json();
   const documented = Object.keys(paths).filter((path) => paths[path].get?.tags?.includes('Catalog'));
   expect(new Set(Object.keys(ROUTES).map((route) => `/api/${route.split('?')[0]}`))).toEqual(new Set(documented));

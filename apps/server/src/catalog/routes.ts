@@ -10,6 +10,7 @@ import type { Services } from '../services.ts';
 import { graphRoutes } from './graphs.ts';
 import { listRoutes } from './lists.ts';
 import { described, entryNamed, nothingAsked, pageIn, paging, repeated, word } from './parameters.ts';
+import { storageRoutes } from './storage.ts';
 
 /** The catalog's part of `/api`. It only reads, and takes names of assets and columns, never a path or SQL. */
 export async function catalogRoutes(app: FastifyInstance, services: Services): Promise<void> {
@@ -17,6 +18,7 @@ export async function catalogRoutes(app: FastifyInstance, services: Services): P
   const api = typed(app);
   const { catalogFor } = services;
   for (const routes of [listRoutes, graphRoutes]) routes(api, (request) => catalogFor(request).snapshot());
+  storageRoutes(api, services);
 
   const findQuery = z.strictObject({
     where: repeated.describe('Filters: column=value, column=a,b, column=a..b, column>=a, column<=b or column=null'),

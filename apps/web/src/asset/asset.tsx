@@ -1,65 +1,64 @@
 import { noticesOf } from '@cadastre/contract/notices';
-import { columnsText, targetText } from '@cadastre/contract/table-rules';
-import { byteSize, count, few, grouped } from '@cadastre/core/text';
-import type { AssetDetail } from '@cadastre/views/schemas/assets';
+import type { AssetFormat } from '@cadastre/contract/survey';
+import { byteSize, count, few } from '@cadastre/core/text';
+import type { AssetDetail } from '@cadastre/views/schemas/detail';
 import type { ReactNode } from 'react';
-import { ChecksBadge, FreshnessBadge, None, TableNames } from '../components/badges.tsx';
-import { Facts, Page, Section } from '../components/page.tsx';
+import { ChecksBadge, None, When } from '../components/badges.tsx';
+import { Facts, Page } from '../components/page.tsx';
 import { Loaded, Notices } from '../components/states.tsx';
 import { useCatalog } from '../data/catalog.ts';
 import { href, useParam } from '../router.ts';
+import { Advice } from './advice.tsx';
 import { Columns } from './columns.tsx';
+import { contractFacts, healthFacts } from './contract-facts.tsx';
 import { CoverageMap } from './coverage.tsx';
 import { DriftNow, Stale } from './drift.tsx';
 import { History } from './history.tsx';
+import { Lineage } from './lineage.tsx';
 import { Partitions } from './partitions.tsx';
+import { Rules } from './rules.tsx';
 import { Usage } from './usage.tsx';
 import { Versions } from './versions.tsx';
 
-const MOST_LINKS = 30;
+const FORMATS: Record<AssetFormat, { table?: string; files: string }> = {
+  parquet: { files: 'Parquet' },
+  csv: { files: 'CSV' },
+  jsonl: { files: 'JSON Lines' },
+  delta: { table: 'Delta table', files: 'Parquet' },
+  iceberg: { table: 'Iceberg table', files: 'Parquet' },
+};
 
-function Neighbours({ name, upstream, downstream, contract }: AssetDetail): ReactNode {
-  const side = (tables: AssetDetail['upstream']): ReactNode =>
-    tables.length === 0 ? (
-      <None>nothing known</None>
-    ) : (
-      <>
-        <TableNames tables={tables.slice(0, MOST_LINKS)} />
-        {tables.length > MOST_LINKS && <None>and {grouped(tables.length - MOST_LINKS)} more</None>}
-      </>
-    );
-  const related = (contract?.relationships ?? []).map(
-    (one) => `${columnsText(one.source_column)} → ${targetText(one)}`,
-  );
-  const links = (
-    <>
-      <a href={href('lineage', { focus: name })}>Lineage</a>
-      <a href={href('relationships', { focus: name })}>Relationships</a>
-    </>
-  );
+function Format({ format, package: from, partitionKey, files, deletedRows }: AssetDetail): ReactNode {
+  const { table, files: kind } = FORMATS[format ?? 'parquet'];
   return (
-    <Section title="Upstream and downstream" actions={links}>
-      <Facts facts={{ 'Made from': side(upstream), Feeds: side(downstream), 'Refers to': few(related, MOST_LINKS) }} />
-    </Section>
+    <>
+      {table ?? (from ? 'Published product' : partitionKey.length ? 'Partitioned folders' : 'Plain files')}
+      <small>
+        {count(files, `${kind} file`)}
+        {deletedRows > 0 && `, which also hold ${count(deletedRows, 'deleted row')}`}
+      </small>
+    </>
   );
 }
 
 function Body({ asset }: { readonly asset: AssetDetail }): ReactNode {
   const { name, package: from, partitionKey, contract, findings, failed, error } = asset;
   const drift = useCatalog('drift', { asset: name });
+  const matches = drift.data?.entries === 1 && drift.data.stale.length + drift.data.unchecked.length === 0;
+  const measuredAt = (matches && drift.data?.comparedAt) || asset.verifiedAt;
   const facts = {
-    Owner: asset.owner ?? <None>none</None>,
-    Contact: contract?.contact,
+    ...contractFacts(asset),
     Version: from?.version,
-    Status: contract?.status,
-    Tags: contract?.tags?.join(', '),
-    Classification: contract?.classification,
     Subject: asset.subject !== name && asset.subject,
+    Format: <Format {...asset} />,
     Key: partitionKey.length ? <code>{partitionKey.join(', ')}</code> : <None>none</None>,
-    Size: `${count(asset.rows ?? 0, 'row')}, ${byteSize(asset.bytes)}`,
-    Files: `${grouped(asset.files)} ${asset.format}`,
-    Freshness: <FreshnessBadge freshness={asset.freshness} />,
-    Checks: <ChecksBadge checks={asset.checks} />,
+    Size: (
+      <>
+        {count(asset.rows ?? 0, 'row')}, {byteSize(asset.bytes)}
+        {measuredAt ? <When at={measuredAt} /> : <small>as its manifest says</small>}
+      </>
+    ),
+    ...healthFacts(asset),
     Drift: <DriftNow asset={asset} page={drift.data} />,
   };
   const behind = drift.data?.entries ? drift.data.behind.map(({ input }) => input) : asset.behind;
@@ -87,13 +86,13 @@ function Body({ asset }: { readonly asset: AssetDetail }): ReactNode {
       <Stale drift={drift} />
       <Notices texts={warnings} />
       <Columns {...asset} />
-      <div className="pair">
-        <CoverageMap {...asset} />
-        <Partitions {...asset} />
-      </div>
+      <Rules {...asset} />
+      <Partitions {...asset} measuredAt={measuredAt} />
+      <CoverageMap {...asset} measuredAt={measuredAt} />
       <History {...asset} />
       <Versions {...asset} />
-      <Neighbours {...asset} />
+      <Lineage {...asset} behind={behind} />
+      <Advice {...asset} />
       <Usage {...asset} />
     </>
   );
@@ -103,7 +102,7 @@ function Body({ asset }: { readonly asset: AssetDetail }): ReactNode {
 function Refused({ asset }: { readonly asset: AssetDetail }): ReactNode {
   const drift = useCatalog('drift', { asset: asset.name });
   const facts = {
-    Owner: asset.owner ?? <None>none</None>,
+    ...contractFacts(asset),
     Location: <code>{asset.location}</code>,
     Checks: <ChecksBadge checks={asset.checks} />,
     Drift: <DriftNow asset={asset} page={drift.data} />,
@@ -115,7 +114,7 @@ function Refused({ asset }: { readonly asset: AssetDetail }): ReactNode {
       </div>
       <Notices texts={[`The last scan could not read this table: ${asset.error}.`]} />
       {drift.data?.stale[0] && <Stale drift={drift} />}
-      <Neighbours {...asset} />
+      <Lineage {...asset} />
     </>
   );
 }

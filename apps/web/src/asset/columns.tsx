@@ -1,6 +1,6 @@
 import type { Field } from '@cadastre/contract/contract';
 import { few, fold, sameName } from '@cadastre/core/text';
-import type { AssetDetail } from '@cadastre/views/schemas/assets';
+import type { AssetDetail } from '@cadastre/views/schemas/detail';
 import type { ReactNode } from 'react';
 import { Badge, None } from '../components/badges.tsx';
 import { Section } from '../components/page.tsx';
@@ -32,7 +32,10 @@ export function Columns({
   personal,
   withheld,
   partitionKey,
-}: AssetDetail): ReactNode {
+}: Pick<
+  AssetDetail,
+  'name' | 'columns' | 'contract' | 'contractProblems' | 'personal' | 'withheld' | 'partitionKey'
+>): ReactNode {
   const fields = new Map(contract?.fields.map((field) => [fold(field.name), field]));
   const rows = columns.map((column) => ({ ...column, field: fields.get(fold(column.name)) }));
   const note = contractProblems.length

@@ -2,38 +2,30 @@ import { valuesOf } from '@cadastre/contract/coverage';
 import { valueText } from '@cadastre/contract/values';
 import { groupBy } from '@cadastre/core/collections';
 import { clipped, count, grouped } from '@cadastre/core/text';
-import type { AssetDetail } from '@cadastre/views/schemas/assets';
+import { withGaps } from '@cadastre/views/gaps';
 import { cell } from '@observablehq/plot';
 import type { ReactNode } from 'react';
 import { Chart, everyNth, labelWidth } from '../components/chart.tsx';
 import { Choice } from '../components/controls.tsx';
 import { Section } from '../components/page.tsx';
-import { Empty } from '../components/states.tsx';
 import { changed, go, useChoice } from '../router.ts';
+import { asOf, type Measured } from './measured.ts';
 
 /** With more, a cell would be only a pixel or two wide. The last values are kept: for times, those are the newest. */
-const MOST = { across: 200, down: 40, letters: 16 };
+const MOST = { across: 400, down: 40, letters: 16 };
 
-export function CoverageMap({ combinations: { dimensions, values, total } }: AssetDetail): ReactNode {
+export function CoverageMap({ combinations: { dimensions, values, total }, measuredAt }: Measured): ReactNode {
   const axes = dimensions
     .map((dimension, place) => ({
       ...dimension,
       place,
-      labels: valuesOf({ dimensions, combinations: values }, dimension).map(valueText),
+      labels: withGaps(dimension, valuesOf({ dimensions, combinations: values }, dimension), MOST.across),
     }))
     .sort((a, b) => b.labels.length - a.labels.length);
   const names = axes.map(({ name }) => name);
   const [wantedAcross, wantedDown] = [useChoice('across', names), useChoice('down', names)];
   const across = axes.find(({ name }) => name === wantedAcross) ?? axes[0];
-  if (!across || values.length === 0) {
-    return (
-      <Section title="Coverage">
-        <Empty title="It has no dimensions to show.">
-          They come from partition folders, or from a product's definition.
-        </Empty>
-      </Section>
-    );
-  }
+  if (!across || values.length === 0) return null;
   const rest = axes.filter((axis) => axis !== across);
   const down = rest.find(({ name }) => name === wantedDown) ?? rest[0];
   const [xs, ys] = [across.labels.slice(-MOST.across), down?.labels.slice(-MOST.down) ?? ['']];
@@ -47,7 +39,7 @@ export function CoverageMap({ combinations: { dimensions, values, total } }: Ass
   const filled = cells.filter((one) => one.held > 0).length;
   const isCut = values.length < total || xs.length < across.labels.length || ys.length < (down?.labels.length ?? 0);
   const note =
-    `${count(total, 'combination')} of ${names.join(', ')}.` +
+    `${count(total, 'combination')} of ${names.join(', ')}, ${asOf(measuredAt)}.` +
     (filled < cells.length ? ' Grey cells hold no rows.' : '') +
     (fullest > 1 ? ' Stronger cells hold more.' : '') +
     (isCut ? ' Only a part is shown.' : '');
@@ -84,6 +76,7 @@ export function CoverageMap({ combinations: { dimensions, values, total } }: Ass
             type: 'band',
             domain: xs,
             round: false,
+            padding: xs.length < 60 ? 0.1 : 0,
             label: null,
             tickSize: 0,
             tickFormat: short,
@@ -97,6 +90,7 @@ export function CoverageMap({ combinations: { dimensions, values, total } }: Ass
               x: 'x',
               y: 'y',
               rx: xs.length < 60 ? 3 : 0,
+              shapeRendering: xs.length < 60 ? undefined : 'crispEdges',
               fill: (one) => (one.held ? 'var(--series-0)' : 'var(--line)'),
               fillOpacity: (one) => (one.held ? 0.4 + (0.6 * one.held) / fullest : 1),
               title: (one) =>

@@ -9,12 +9,13 @@ import { Table } from '../components/table.tsx';
 
 /** How the page's own comparison of an asset ended, or else the last one that was recorded. */
 export function DriftNow({ asset, page }: { readonly asset: Asset; readonly page?: DriftPage }): ReactNode {
-  if (!page?.entries) return <DriftBadge status={asset.status} verifiedAt={asset.verifiedAt} behind={asset.behind} />;
-  const [[stale], [unchecked]] = [page.stale, page.unchecked];
-  if (unchecked) return <DriftBadge status={unchecked.refused ? 'unreadable' : 'unchecked'} />;
+  if (!page?.entries) return <DriftBadge status={asset.status} comparedAt={asset.comparedAt} behind={asset.behind} />;
+  const [[stale], [unchecked], { comparedAt }] = [page.stale, page.unchecked, page];
+  if (unchecked) return <DriftBadge status={unchecked.refused ? 'unreadable' : 'unchecked'} comparedAt={comparedAt} />;
   return (
     <DriftBadge
       status={stale?.degree ?? (asset.unreadFiles ? 'partial' : 'fresh')}
+      comparedAt={comparedAt}
       behind={page.behind.map(({ input }) => input)}
     />
   );

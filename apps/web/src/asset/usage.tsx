@@ -1,5 +1,5 @@
 import { snippetsFor } from '@cadastre/iceberg/snippets';
-import type { AssetDetail } from '@cadastre/views/schemas/assets';
+import type { AssetDetail } from '@cadastre/views/schemas/detail';
 import type { ReactNode } from 'react';
 import { None } from '../components/badges.tsx';
 import { Snippet } from '../components/controls.tsx';

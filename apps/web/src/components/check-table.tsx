@@ -1,6 +1,8 @@
+import { count } from '@cadastre/core/text';
+import { isWarning } from '@cadastre/quality/checks/model';
 import type { Check, CheckStatus } from '@cadastre/views/schemas/checks';
 import type { ReactNode } from 'react';
-import { None, STATUS_TEXT, StatusBadge, TableName } from './badges.tsx';
+import { Badge, None, STATUS_TEXT, StatusBadge, TableName, When } from './badges.tsx';
 import { Table } from './table.tsx';
 
 /** The column, field, rule or period that a check is about. */
@@ -12,13 +14,31 @@ function subjectOf({ kind, column, target }: Check): string {
 type Row = Check & { readonly history?: readonly (CheckStatus | null)[] };
 
 function Runs({ history = [] }: Row): ReactNode {
-  const failed = history.filter((status) => status === 'failed').length;
+  const [failed, ran] = [history.filter((status) => status === 'failed').length, history.filter(Boolean).length];
+  const runs = ran < history.length ? `the ${count(ran, 'run')} that had it` : `the last ${count(ran, 'run')}`;
   return (
-    <span className="runs" role="img" aria-label={`Failed in ${failed} of the last ${history.length} runs`}>
+    <span className="runs" role="img" aria-label={`Failed in ${failed} of ${runs}`}>
       {[...history.entries()].reverse().map(([run, status]) => (
         <i key={run} className={status ?? 'none'} title={status ? STATUS_TEXT[status] : 'not run'} />
       ))}
     </span>
+  );
+}
+
+function Outcome(check: Row): ReactNode {
+  const isEarlier = check.history?.[0] === null;
+  const text = isWarning(check) ? 'warning' : STATUS_TEXT[check.status];
+  return (
+    <>
+      {isEarlier ? (
+        <Badge>no longer run</Badge>
+      ) : isWarning(check) ? (
+        <Badge tone="warn">{text}</Badge>
+      ) : (
+        <StatusBadge {...check} />
+      )}
+      <When at={check.ranAt}>{isEarlier && text}</When>
+    </>
   );
 }
 
@@ -44,7 +64,7 @@ export function CheckTable({
           head: 'On',
           cell: (check) => (subjectOf(check) ? <code>{subjectOf(check)}</code> : <None>whole table</None>),
         },
-        { head: 'Status', kind: 'short', cell: ({ status }) => <StatusBadge status={status} /> },
+        { head: 'Status', kind: 'short', cell: (row) => <Outcome {...row} /> },
         { head: 'Severity', kind: 'short', cell: ({ severity }) => severity },
         { head: 'Found', kind: 'wide', cell: ({ message }) => message },
         ofOne && { head: 'Runs', kind: 'short', cell: (row) => <Runs {...row} /> },

@@ -30,12 +30,21 @@ export function Notices({ texts }: { readonly texts: readonly string[] }): React
   return [...new Set(texts)].map((text) => <Notice key={text}>{text}</Notice>);
 }
 
+export function Reload(): ReactNode {
+  return (
+    <button type="button" onClick={() => location.reload()}>
+      Reload
+    </button>
+  );
+}
+
 export function Failure({ error, retry }: { readonly error: unknown; readonly retry?: () => void }): ReactNode {
   const reason = reasonOf(error);
   return (
     <div className="notice bad" role="alert">
       <p className="message">{messageOf(error)}</p>
       {reason === 'unauthenticated' && <a href={signInHref()}>Sign in</a>}
+      {reason === 'outdated' && <Reload />}
       {reason === 'not_found' && retry && <a href={href('')}>Go to the overview</a>}
       {retry && ['unavailable', 'timeout', 'too_many_requests', 'internal'].includes(reason ?? '') && (
         <button type="button" onClick={retry}>

@@ -3,17 +3,26 @@ import { parseFilters } from '@cadastre/cost/parse-filter';
 import { estimate } from '@cadastre/views/estimate';
 import { neighbourhood } from '@cadastre/views/neighbourhood';
 import type { Page } from '@cadastre/views/schemas/parts';
-import { selectAssets, selectChecks, selectColumns } from '@cadastre/views/select';
-import { SHARD, type SiteAsset, type SiteFiles } from '@cadastre/views/site-files';
+import { selectAssets, selectAttention, selectChecks, selectColumns } from '@cadastre/views/select';
+import { SHARD, type SiteAsset, type SiteFile, type SiteFiles } from '@cadastre/views/site-files';
 import { RequestError, respond } from './http.ts';
 import { PAGE_SIZE, type Paging, type RouteQuery, type RouteResult, type Routes, SITE_WRITTEN } from './source.ts';
 
 const loaded = new Map<string, Promise<unknown>>();
 
-function file<Name extends keyof SiteFiles>(name: Name): Promise<SiteFiles[Name]> {
-  // The time keeps a cache from mixing the files of two builds.
+async function fetched<Name extends keyof SiteFiles>(name: Name): Promise<SiteFiles[Name]> {
+  // The time keeps a cache from answering with an earlier site's file.
   const url = `static/data/${name}.json?${encodeURIComponent(SITE_WRITTEN ?? '')}`;
-  const content = loaded.get(name) ?? respond(url).then((response) => response.json());
+  const { written, content }: SiteFile<Name> = await (await respond(url)).json();
+  if (written === SITE_WRITTEN) return content;
+  throw new RequestError('outdated', 'This site has been written again since the page was loaded.');
+}
+
+function file<Name extends keyof SiteFiles>(name: Name): Promise<SiteFiles[Name]> {
+  const content =
+    loaded.get(name) ??
+    // A smaller site lacks some files of the one before it, and its overview tells whether that is the cause.
+    fetched(name).catch((error) => fetched('overview').then(() => Promise.reject(error)));
   loaded.set(name, content);
   content.catch(() => loaded.delete(name));
   return content as Promise<SiteFiles[Name]>;
@@ -29,16 +38,26 @@ async function assetNamed(name: string): Promise<SiteAsset> {
   const place = (await file('assets')).findIndex((asset) => asset.name === name);
   const found = place < 0 ? undefined : (await file(`details-${Math.floor(place / SHARD)}`))[place % SHARD];
   if (found) return found;
-  throw new RequestError('not_found', `There is no asset "${name}" in this site.`);
+  throw new RequestError('not_found', `There is no table "${name}" in this site.`);
+}
+
+async function tableNamed(name: string): Promise<SiteFiles['tables'][number]> {
+  const found = (await file('tables')).find(({ detail }) => detail.name === name);
+  if (found) return found;
+  const { detail, history } = await assetNamed(name);
+  return { detail: { ...detail, kind: 'asset' }, history };
 }
 
 export const SITE: { [R in keyof Routes]: (query: RouteQuery<R>) => Promise<RouteResult<R>> } = {
   overview: () => file('overview'),
+  attention: async (query) => pageIn(selectAttention(await file('attention'), query), query),
   assets: async (query) => pageIn(selectAssets(await file('assets'), query), query),
   asset: async ({ name }) => (await assetNamed(name)).detail,
+  'asset/commits': async ({ name }) => (await assetNamed(name)).commits,
+  table: async ({ name }) => (await tableNamed(name)).detail,
   columns: async (query) => pageIn(selectColumns(await file('columns'), query), query),
   checks: async (query) => pageIn(selectChecks(await file('checks'), query), query),
-  'checks/history': async ({ name }) => (await assetNamed(name)).history,
+  'checks/history': async ({ name }) => (await tableNamed(name)).history,
   freshness: async (query) => pageIn(await file('freshness'), query),
   lineage: async (query) => neighbourhood(await file('lineage'), query),
   relationships: async (query) => neighbourhood(await file('relationships'), query),

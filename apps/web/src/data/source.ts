@@ -1,11 +1,12 @@
 import type { GraphQuery } from '@cadastre/views/neighbourhood';
-import type { AssetDetail, DriftPage, GlossaryColumn, Overview } from '@cadastre/views/schemas/assets';
+import type { Attention, DriftPage, GlossaryColumn, Overview } from '@cadastre/views/schemas/assets';
 import type { Check, CheckHistory, Freshness } from '@cadastre/views/schemas/checks';
+import type { AssetDetail, Commits, TableDetail } from '@cadastre/views/schemas/detail';
 import type { Found } from '@cadastre/views/schemas/find';
 import type { Graph } from '@cadastre/views/schemas/graph';
 import type { Layouts } from '@cadastre/views/schemas/measure';
 import type { Page } from '@cadastre/views/schemas/parts';
-import type { AssetQuery, CheckQuery, ColumnQuery, Listed } from '@cadastre/views/select';
+import type { AssetQuery, AttentionQuery, CheckQuery, ColumnQuery, Listed } from '@cadastre/views/select';
 
 export const PAGE_SIZE = 50;
 
@@ -17,8 +18,11 @@ export interface Paging {
 /** The catalog's routes under `/api`. A static site answers the same calls from its files. */
 export interface Routes {
   overview(query: object): Overview;
+  attention(query: AttentionQuery & Paging): Page<Attention>;
   assets(query: AssetQuery & Paging): Page<Listed>;
   asset(query: { name: string }): AssetDetail;
+  'asset/commits'(query: { name: string }): Commits;
+  table(query: { name: string }): TableDetail;
   columns(query: ColumnQuery & Paging): Page<GlossaryColumn>;
   checks(query: CheckQuery & Paging): Page<Check>;
   'checks/history'(query: { name: string }): CheckHistory;

@@ -43,17 +43,19 @@ export function ColumnLineage({ graph, focus }: { readonly graph: Graph; readonl
     />
   );
   return (
-    <Section title="Columns" actions={choice}>
-      {rows.length > MOST_ROWS && <Notice>This leaves out {count(rows.length - MOST_ROWS, 'more link')}.</Notice>}
-      <Table
-        label="Column links"
-        rows={rows.slice(0, MOST_ROWS)}
-        columns={[
-          { head: 'Upstream', cell: ({ from, fromColumn }) => <End table={from} column={fromColumn} /> },
-          { head: 'Downstream', cell: ({ to, toColumn }) => <End table={to} column={toColumn} /> },
-          { head: 'Use', kind: 'short', cell: ({ isIndirect }) => (isIndirect ? 'indirect' : 'values') },
-        ]}
-      />
-    </Section>
+    <div className="stacking">
+      <Section title="Lineage by column" actions={choice}>
+        {rows.length > MOST_ROWS && <Notice>This leaves out {count(rows.length - MOST_ROWS, 'more link')}.</Notice>}
+        <Table
+          label="Column links"
+          rows={rows.slice(0, MOST_ROWS)}
+          columns={[
+            { head: 'Upstream', cell: ({ from, fromColumn }) => <End table={from} column={fromColumn} /> },
+            { head: 'Downstream', cell: ({ to, toColumn }) => <End table={to} column={toColumn} /> },
+            { head: 'Use', kind: 'short', cell: ({ isIndirect }) => (isIndirect ? 'indirect' : 'values') },
+          ]}
+        />
+      </Section>
+    </div>
   );
 }

@@ -1,7 +1,8 @@
 import { groupBy } from '@cadastre/core/collections';
 import type { Freshness } from '@cadastre/views/schemas/checks';
+import { shareOfSla } from '@cadastre/views/select';
 import type { ReactNode } from 'react';
-import { FreshnessBadge, None, TableName } from '../components/badges.tsx';
+import { FreshnessVerdict, hasNewSla, None, TableName } from '../components/badges.tsx';
 import { Page, Section } from '../components/page.tsx';
 import { Empty, Loaded } from '../components/states.tsx';
 import { type Column, Pager, Table } from '../components/table.tsx';
@@ -12,12 +13,13 @@ import { useParam } from '../router.ts';
 const TITLES = { critical: 'Critical', warning: 'Warning', info: 'For information' };
 
 /** The bar is half full at the SLA, and full at twice the SLA. */
-function Gauge({ ageMinutes, slaMinutes, status }: Freshness): ReactNode {
-  if (ageMinutes === null) return <None />;
-  const share = Math.max(0, ageMinutes / slaMinutes);
+function Gauge(freshness: Freshness): ReactNode {
+  if (freshness.ageMinutes === null) return <None />;
+  const share = shareOfSla(freshness);
+  const tone = hasNewSla(freshness) ? ' warn' : freshness.status === 'failed' ? ' bad' : '';
   return (
     <span className="gauge-line">
-      <span className={status === 'failed' ? 'gauge bad' : 'gauge'}>
+      <span className={`gauge${tone}`}>
         <i style={{ width: `${Math.min(100, share * 50)}%` }} />
       </span>
       {share < 2 ? `${Math.round(share * 100)}%` : `${Math.round(share).toLocaleString('en')}×`}
@@ -36,8 +38,19 @@ const COLUMNS: Column<Freshness>[] = [
       </>
     ),
   },
-  { head: 'Newest value', kind: 'short', cell: (row) => <FreshnessBadge freshness={row} /> },
-  { head: 'SLA', kind: 'short', cell: ({ slaMinutes }) => duration(slaMinutes) },
+  { head: 'Newest value', kind: 'short', cell: (row) => <FreshnessVerdict {...row} /> },
+  {
+    head: 'SLA',
+    kind: 'short',
+    cell: (row) => (
+      <>
+        {duration(row.checkedSlaMinutes ?? row.slaMinutes)}
+        {hasNewSla(row) && (
+          <small className="wrapping">It is now {duration(row.slaMinutes)}. Run cadastre check.</small>
+        )}
+      </>
+    ),
+  },
   { head: 'Age against SLA', kind: 'short', cell: (row) => <Gauge {...row} /> },
   { head: 'Checked', kind: 'short', cell: ({ ranAt }) => (ranAt ? moment(ranAt) : <None>run cadastre check</None>) },
 ];

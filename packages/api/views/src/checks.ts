@@ -1,9 +1,12 @@
 import type { Entry } from '@cadastre/catalog/entry';
 import type { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
 import type { Contract } from '@cadastre/contract/contract';
-import { groupBy } from '@cadastre/core/collections';
+import { distinct, groupBy } from '@cadastre/core/collections';
+import { deriveChecks } from '@cadastre/quality/checks/derive';
+import { idOf } from '@cadastre/quality/checks/model';
+import { countsOf } from '@cadastre/quality/checks/tally';
 import type { PastResult } from '@cadastre/quality/history/read';
-import type { Check, CheckHistory, CheckStatus, Freshness, Tally } from './schemas/checks.ts';
+import type { Check, CheckHistory, Freshness, Tally } from './schemas/checks.ts';
 
 export function checkOf(result: PastResult, entry: Entry | undefined, policy: PrivacyPolicy): Check {
   const { entity, column, kind, target, severity, status, observed, threshold, message, run, ranAt } =
@@ -25,9 +28,7 @@ export function checkOf(result: PastResult, entry: Entry | undefined, policy: Pr
 }
 
 export function tallyOf(checks: readonly [Check, ...Check[]]): Tally {
-  const total = (wanted: CheckStatus): number => checks.filter(({ status }) => status === wanted).length;
-  const { ranAt } = checks[0];
-  return { passed: total('passed'), failed: total('failed'), notEvaluated: total('not_evaluated'), ranAt };
+  return { ...countsOf(checks), ranAt: checks[0].ranAt };
 }
 
 export function freshnessOf(contract: Contract, asset: string | null, checks: readonly Check[]): Freshness | null {
@@ -39,6 +40,7 @@ export function freshnessOf(contract: Contract, asset: string | null, checks: re
     owner: contract.owner,
     column: contract.fields.find(({ freshness_indicator }) => freshness_indicator)?.name ?? null,
     slaMinutes: contract.freshness.sla_minutes,
+    checkedSlaMinutes: last?.threshold == null ? null : Number(last.threshold),
     severity: contract.freshness.severity ?? 'critical',
     status: last?.status ?? null,
     ageMinutes: last?.observed == null ? null : Number(last.observed),
@@ -47,15 +49,18 @@ export function freshnessOf(contract: Contract, asset: string | null, checks: re
 }
 
 /** From the results of an entity's runs, newest first. */
-export function historyOf(results: readonly Check[]): CheckHistory {
+export function historyOf(results: readonly Check[], contract?: Contract): CheckHistory {
   const runs = [...groupBy(results, ({ run }) => run).values()];
-  const idOf = ({ column, kind, target }: Check): string => JSON.stringify([column, kind, target]);
   const statuses = runs.map((checks) => new Map(checks.map((check) => [idOf(check), check.status])));
+  const all = distinct(results, idOf).map((check) => ({
+    ...check,
+    history: statuses.map((run) => run.get(idOf(check)) ?? null),
+  }));
+  const [last] = statuses;
   return {
     runs: runs.map((checks) => ({ run: checks[0].run, ...tallyOf(checks) })),
-    checks: (runs[0] ?? []).map((check) => ({
-      ...check,
-      history: statuses.map((run) => run.get(idOf(check)) ?? null),
-    })),
+    checks: all.filter(({ history }) => history[0]),
+    earlier: all.filter(({ history }) => !history[0]),
+    pending: last && contract ? deriveChecks(contract).filter(({ check }) => !last.has(idOf(check))).length : 0,
   };
 }

@@ -1,67 +1,70 @@
+import { tableFormatOf } from '@cadastre/catalog/catalog';
 import type { Entry } from '@cadastre/catalog/entry';
 import type { Lineage } from '@cadastre/catalog/lineage/lineage';
+import type { LineageNode } from '@cadastre/catalog/lineage/nodes';
 import { versionsOf } from '@cadastre/catalog/products/versions';
-import { type FileRecord, failedFiles, liveRows, type Survey } from '@cadastre/contract/survey';
-import { comparerOf, type Value } from '@cadastre/contract/values';
-import { at, groupBy, sum } from '@cadastre/core/collections';
+import { failedFiles } from '@cadastre/contract/survey';
+import { sum } from '@cadastre/core/collections';
 import { fileIndexOf } from '@cadastre/cost/file-index';
-import { keyOf } from '@cadastre/cost/prune';
 import { whyNotServed } from '@cadastre/iceberg/check';
-import type { AssetDetail, AssetFile } from './schemas/assets.ts';
+import { shownAdvice } from './advice.ts';
+import { freshnessOf, tallyOf } from './checks.ts';
+import { partitionsOf, seriesOf, spreadOf } from './partitions.ts';
+import { rulesOf } from './rules.ts';
+import type { AssetDetail, TableDetail } from './schemas/detail.ts';
 import type { Snapshot } from './snapshot.ts';
 
-const MOST = { combinations: 20_000, partitions: 1_000, problems: 10 };
+const MOST = { combinations: 20_000, problems: 10 };
 
-function partitionsOf(survey: Survey, records: readonly FileRecord[]): AssetDetail['partitions'] {
-  const all = [...groupBy(records, ({ partition }) => JSON.stringify(partition)).values()].map((files) => ({
-    values: files[0].partition,
-    files: files.length,
-    rows: sum(files, liveRows),
-    bytes: sum(files, ({ bytes }) => bytes),
-  }));
-  const comparers = keyOf(survey).map(({ type }) => comparerOf(type));
-  const inOrder = (a: readonly Value[], b: readonly Value[]): number =>
-    comparers.reduce((order, compare, i) => order || compare(a[i] ?? null, b[i] ?? null), 0);
-  const largest = all.toSorted((a, b) => b.bytes - a.bytes).slice(0, MOST.partitions);
-  return { largest: largest.sort((a, b) => inOrder(a.values, b.values)), total: all.length };
-}
+type Described = Pick<TableDetail, 'contract' | 'contractProblems' | 'rules' | 'upstream' | 'downstream'>;
 
-export async function detailOf(snapshot: Snapshot, { graph }: Lineage, entry: Entry): Promise<AssetDetail> {
-  const privacy = snapshot.privacyOf(entry);
-  const survey = snapshot.surveyOf(entry);
-  const contract = snapshot.contracts.of(entry)?.contract;
-  const index = fileIndexOf(survey);
-  const [{ dimensions, combinations }, files] = [await index.coverage(), await index.all()];
-  const sizes = Float64Array.from(files, ({ bytes }) => bytes).sort();
-  const link = ({ name }: { name: string }) => ({ name, asset: snapshot.assetsByName.has(name) });
+function described(snapshot: Snapshot, { graph }: Lineage, name: string): Described {
+  const { contract, privacy, checks } = snapshot.tablesByName.get(name) ?? {};
+  const shown = contract && privacy?.contract(contract);
+  const link = (step: { name: string }) => ({ name: step.name, asset: snapshot.assetsByName.has(step.name) });
   return {
-    ...snapshot.assetOf(entry),
-    location: snapshot.catalog.locationOf(entry),
-    notServed: (await whyNotServed(entry, snapshot.policy)) ?? null,
-    contract: contract ? privacy.contract(contract) : null,
-    contractProblems: privacy.marks.problems.slice(0, MOST.problems).map((one) => snapshot.policy.problem(one)),
-    versions: await versionsOf(snapshot.catalog.workspace, entry, privacy),
-    findings: survey.findings,
-    failed: failedFiles(survey).map(({ path, reason }) => ({ path, reason })),
-    upstream: graph.upstream([entry.name], 1).map(link),
-    downstream: graph.downstream([entry.name], 1).map(link),
-    combinations: { dimensions, values: combinations.slice(0, MOST.combinations), total: combinations.length },
-    partitions: partitionsOf(survey, files),
-    fileBytes: sizes.length
-      ? { smallest: at(sizes, 0), median: at(sizes, sizes.length >> 1), largest: at(sizes, sizes.length - 1) }
-      : null,
+    contract: shown ?? null,
+    contractProblems: privacy?.marks.problems.slice(0, MOST.problems).map((one) => snapshot.policy.problem(one)) ?? [],
+    rules: shown ? rulesOf(shown, checks) : [],
+    upstream: graph.upstream([name], 1).map(link),
+    downstream: graph.downstream([name], 1).map(link),
   };
 }
 
-export function fileOf({ partitionKey, schemas }: Survey, file: FileRecord): AssetFile {
+export async function detailOf(snapshot: Snapshot, lineage: Lineage, entry: Entry): Promise<AssetDetail> {
+  const { privacy, contract } = snapshot.tableOf(entry);
+  const survey = snapshot.surveyOf(entry);
+  const index = fileIndexOf(survey);
+  const [{ dimensions, combinations }, files] = [await index.coverage(), await index.all()];
   return {
-    path: file.path,
-    bytes: file.bytes,
-    rows: liveRows(file),
-    partition: Object.fromEntries(partitionKey.map((column, i) => [column, file.partition[i] ?? null])),
-    bounds: (schemas[file.schema]?.columns ?? []).flatMap(({ name }, i) => {
-      const stats = file.stats[i];
-      return stats ? { column: name, min: stats[0], max: stats[1], nulls: stats[2] } : [];
-    }),
+    ...snapshot.assetOf(entry),
+    ...described(snapshot, lineage, entry.name),
+    hasCommits: tableFormatOf(entry).commits !== undefined,
+    location: snapshot.catalog.locationOf(entry),
+    deletedRows: sum(files, ({ deletes }) => deletes?.rows ?? 0),
+    notServed: (await whyNotServed(entry, snapshot.policy)) ?? null,
+    versions: await versionsOf(snapshot.catalog.workspace, entry, privacy),
+    findings: survey.findings,
+    failed: failedFiles(survey).map(({ path, reason }) => ({ path, reason })),
+    combinations: { dimensions, values: combinations.slice(0, MOST.combinations), total: combinations.length },
+    partitions: partitionsOf(survey, files),
+    series: privacy.hidesPaths ? null : seriesOf(entry.name, survey, files, contract, Date.now()),
+    fileBytes: spreadOf(files, ({ bytes }) => bytes),
+    advice: shownAdvice(snapshot, entry),
+  };
+}
+
+/** What is known of a table without an entry: a reference table, a union, or one outside the catalog. */
+export function tableDetailOf(snapshot: Snapshot, lineage: Lineage, { name, kind, owner }: LineageNode): TableDetail {
+  const { contract, privacy, checks, entry } = snapshot.tablesByName.get(name) ?? {};
+  return {
+    name,
+    kind: kind === 'job' ? 'external' : kind,
+    owner,
+    checks: checks ? tallyOf(checks) : null,
+    freshness: contract ? freshnessOf(contract, entry?.name ?? null, checks ?? []) : null,
+    personal: privacy?.marks.personal ?? [],
+    withheld: contract?.fields.flatMap((field) => (privacy?.withholds(field.name) ? field.name : [])) ?? [],
+    ...described(snapshot, lineage, name),
   };
 }

@@ -4,5 +4,6 @@ import type { Snapshot } from './snapshot.ts';
 
 /** Compares entries with storage. By default it records the outcome, as the command does. */
 export async function driftIn({ catalog, policy }: Snapshot, options: DriftOptions): Promise<Omit<DriftPage, 'next'>> {
-  return policy.drift(await drift(catalog, options));
+  const comparedAt = new Date().toISOString();
+  return { ...policy.drift(await drift(catalog, options)), comparedAt };
 }

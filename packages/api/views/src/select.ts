@@ -1,7 +1,7 @@
 import { plain, type Searchable, search } from '@cadastre/catalog/find/search';
 import type { Severity } from '@cadastre/contract/contract';
 import { sameName } from '@cadastre/core/text';
-import type { Asset, Concern, GlossaryColumn } from './schemas/assets.ts';
+import type { Asset, Attention, Concern, GlossaryColumn } from './schemas/assets.ts';
 import type { Check, CheckStatus, Freshness } from './schemas/checks.ts';
 
 // The server and the static site filter and sort their lists with the same functions.
@@ -52,6 +52,22 @@ export function selectAssets(assets: readonly Asset[], { q, owner, concern, orde
   return order === 'size' ? kept.sort((a, b) => b.bytes - a.bytes) : kept;
 }
 
+export interface AttentionQuery {
+  readonly owner?: string;
+  /** Only the tables that have no owner, or only those that have one. */
+  readonly unowned?: boolean;
+  readonly concern?: Concern;
+}
+
+export function selectAttention(all: readonly Attention[], { owner, unowned, concern }: AttentionQuery): Attention[] {
+  return all.filter(
+    (table) =>
+      (owner === undefined || table.owner === owner) &&
+      (unowned === undefined || (table.owner === null) === unowned) &&
+      (!concern || table.problems.some((problem) => problem.concern === concern)),
+  );
+}
+
 export interface ColumnQuery {
   readonly q?: string;
   readonly personal?: boolean;
@@ -86,6 +102,10 @@ const STATUSES = ['failed', 'not_evaluated', null, 'passed'];
 export function worstFirst(a: Check | Freshness, b: Check | Freshness): number {
   return STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status) || RANKS[a.severity] - RANKS[b.severity];
 }
+
+/** A table's age as a multiple of the SLA that it was checked against. */
+export const shareOfSla = ({ ageMinutes, checkedSlaMinutes, slaMinutes }: Freshness): number =>
+  Math.max(0, (ageMinutes ?? 0) / (checkedSlaMinutes ?? slaMinutes));
 
 export function selectChecks(all: readonly Check[], { entity, status }: CheckQuery): Check[] {
   return all.filter(

@@ -1,4 +1,5 @@
 import { problemsFailure } from '@cadastre/catalog/contracts/contracts';
+import type { Lineage } from '@cadastre/catalog/lineage/lineage';
 import type { Survey } from '@cadastre/contract/survey';
 import { groupBy } from '@cadastre/core/collections';
 import { CadastreError } from '@cadastre/core/errors';
@@ -6,10 +7,13 @@ import { fileIndexOf } from '@cadastre/cost/file-index';
 import { readConfig } from '@cadastre/workspace/config';
 import { constantOf } from '@cadastre/workspace/constant';
 import type { Workspace } from '@cadastre/workspace/workspace';
-import { detailOf } from './detail.ts';
+import { historyOf } from './checks.ts';
+import { commitsOf } from './commits.ts';
+import { detailOf, tableDetailOf } from './detail.ts';
 import { driftIn } from './drift.ts';
 import { layoutsOf } from './layouts.ts';
 import { SHARD, type SiteAsset, type SiteFiles } from './site-files.ts';
+import type { Snapshot } from './snapshot.ts';
 import { snapshotsOf } from './snapshots.ts';
 
 export interface SiteData {
@@ -45,6 +49,22 @@ async function prunableSurvey(survey: Survey): Promise<Survey> {
   };
 }
 
+const UNREAD = 'this site was written with --no-drift';
+
+/** The pages of the tables that are no asset. */
+async function otherTables(snapshot: Snapshot, lineage: Lineage): Promise<SiteFiles['tables']> {
+  const linked = [...(await snapshot.graph('lineage')).nodes, ...(await snapshot.graph('relationships')).nodes];
+  const names = new Set([...snapshot.tables, ...linked].map(({ name }) => name));
+  const tables: SiteFiles['tables'][number][] = [];
+  for (const node of [...names].map((name) => lineage.nodes.named(name))) {
+    if (node.kind === 'asset' || node.kind === 'job') continue;
+    const table = snapshot.tablesByName.get(node.name);
+    const history = table ? await snapshot.history(table) : historyOf([]);
+    tables.push({ detail: tableDetailOf(snapshot, lineage, node), history });
+  }
+  return tables;
+}
+
 /** Gives each file of a static site to `write`. Without `drift`, storage is looked at only for the scenario. */
 export async function siteData(
   workspace: Workspace,
@@ -71,6 +91,7 @@ export async function siteData(
         });
   write('overview', snapshot.overview());
   write('assets', snapshot.assets);
+  write('attention', snapshot.attention());
   write('columns', snapshot.columns());
   write('checks', snapshot.checks());
   write('freshness', snapshot.freshness());
@@ -87,6 +108,7 @@ export async function siteData(
     groupBy(report.unchecked, ({ asset }) => asset),
   ];
   const lineage = await snapshot.lineage();
+  write('tables', await otherTables(snapshot, lineage));
   for (let start = 0; start < entries.length; start += SHARD) {
     const shard = entries.slice(start, start + SHARD);
     const details: SiteAsset[] = [];
@@ -98,11 +120,13 @@ export async function siteData(
         history: await snapshot.history(snapshot.tableOf(entry)),
         drift: {
           entries: Number(drift),
+          comparedAt: report.comparedAt,
           stale: stale.get(entry.name) ?? [],
           unchecked: unchecked.get(entry.name) ?? [],
           behind: report.behind.filter(({ asset }) => asset === entry.name),
           next: null,
         },
+        commits: drift ? await commitsOf(snapshot, entry) : { readAt: report.comparedAt, commits: [], problem: UNREAD },
       });
     }
     write(`details-${start / SHARD}`, details);

@@ -1,8 +1,9 @@
 import type { Entry } from '@cadastre/catalog/entry';
 import type { Survey } from '@cadastre/contract/survey';
 import type { Constant } from '@cadastre/cost/price';
-import type { Asset, AssetDetail, DriftPage, GlossaryColumn, Overview } from './schemas/assets.ts';
+import type { Asset, Attention, DriftPage, GlossaryColumn, Overview } from './schemas/assets.ts';
 import type { Check, CheckHistory, Freshness } from './schemas/checks.ts';
+import type { AssetDetail, Commits, TableDetail } from './schemas/detail.ts';
 import type { Graph } from './schemas/graph.ts';
 import type { Layouts } from './schemas/measure.ts';
 
@@ -13,12 +14,22 @@ export interface SiteAsset {
   readonly detail: AssetDetail;
   readonly history: CheckHistory;
   readonly drift: DriftPage;
+  readonly commits: Commits;
+}
+
+/** Each file says which site it is of, since a tab that stays open would otherwise mix the files of two. */
+export interface SiteFile<Name extends keyof SiteFiles> {
+  readonly written: string;
+  readonly content: SiteFiles[Name];
 }
 
 /** The JSON files of a static site, by name. Lists of assets are all in the order of `assets`. */
 export interface SiteFiles {
   readonly overview: Overview;
   readonly assets: readonly Asset[];
+  readonly attention: readonly Attention[];
+  /** Those that are no asset. */
+  readonly tables: readonly { readonly detail: TableDetail; readonly history: CheckHistory }[];
   readonly columns: readonly GlossaryColumn[];
   readonly checks: readonly Check[];
   readonly freshness: readonly Freshness[];

@@ -23,6 +23,7 @@ import { shortPath } from '@cadastre/system/paths';
 import { quietly, scratchFolder } from '@cadastre/system/scratch';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { type SiteData, siteData } from './site-data.ts';
+import type { SiteFile } from './site-files.ts';
 
 /** All that a site has in its folder. Anything else there, such as `.git` or `CNAME`, is left alone. */
 const [PAGE, FILES] = ['index.html', 'static'];
@@ -61,8 +62,9 @@ function keepAccess({ uid, gid, mode }: Stats, path: string): void {
 }
 
 async function writeInto(folder: string, workspace: Workspace, app: WebApp, drift: boolean): Promise<SiteData> {
+  const written = new Date().toISOString();
   const page = app.page(
-    `<meta http-equiv="Content-Security-Policy" content="${app.policy}" />${MARK} content="${new Date().toISOString()}" />`,
+    `<meta http-equiv="Content-Security-Policy" content="${app.policy}" />${MARK} content="${written}" />`,
   );
   const files = linkTarget(join(folder, FILES));
   const scratch = scratchFolder(dirname(files), { removeOnSignal: true });
@@ -74,7 +76,10 @@ async function writeInto(folder: string, workspace: Workspace, app: WebApp, drif
     });
     mkdirSync(join(draft, 'data'));
     const data = await siteData(workspace, drift, (name, content) =>
-      writeFileSync(join(draft, 'data', `${name}.json`), JSON.stringify(content)),
+      writeFileSync(
+        join(draft, 'data', `${name}.json`),
+        JSON.stringify({ written, content } satisfies SiteFile<typeof name>),
+      ),
     );
     const earlier = statSync(files, { throwIfNoEntry: false });
     if (earlier) keepAccess(earlier, draft);

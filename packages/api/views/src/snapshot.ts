@@ -9,18 +9,19 @@ import { changedInputs } from '@cadastre/catalog/products/behind';
 import type { Standing } from '@cadastre/catalog/state/verifications';
 import { SEVERITIES } from '@cadastre/contract/contract';
 import type { Survey } from '@cadastre/contract/survey';
-import { groupBy, memoized, once, sum } from '@cadastre/core/collections';
-import { compareText, fold } from '@cadastre/core/text';
+import { groupBy, memoized, once } from '@cadastre/core/collections';
+import { fold } from '@cadastre/core/text';
 import { stillApplies } from '@cadastre/quality/checks/model';
 import { type PastResult, pastResults } from '@cadastre/quality/history/read';
 import { assetOf } from './assets.ts';
 import { checkOf, freshnessOf, historyOf } from './checks.ts';
 import { glossaryOf } from './glossary.ts';
 import { graphOf } from './graph.ts';
-import { type Asset, concern, type GlossaryColumn, type Overview } from './schemas/assets.ts';
+import { attentionIn, overviewOf } from './overview.ts';
+import type { Asset, Attention, GlossaryColumn, Overview } from './schemas/assets.ts';
 import type { Check, CheckHistory, Freshness } from './schemas/checks.ts';
 import type { Graph, GraphKind } from './schemas/graph.ts';
-import { worstFirst } from './select.ts';
+import { shareOfSla, worstFirst } from './select.ts';
 
 /** A table with its last checks and what may be shown of it. */
 export interface SnapshotTable extends KnownTable {
@@ -29,17 +30,15 @@ export interface SnapshotTable extends KnownTable {
   readonly privacy: TablePrivacy;
 }
 
-const MOST = { problems: 50, columns: 1_000 };
-
 /** The catalog, its contracts and its last checks at one moment. What it gives has passed the privacy policy. */
 export class Snapshot {
   readonly catalog: Catalog;
   readonly contracts: Contracts;
   readonly tables: readonly SnapshotTable[];
+  readonly tablesByName: ReadonlyMap<string, SnapshotTable>;
   /** In name order. */
   readonly assets: readonly Asset[];
   readonly assetsByName: ReadonlyMap<string, Asset>;
-  private readonly byEntry: ReadonlyMap<Entry | undefined, SnapshotTable>;
   private readonly graphs = new WeakMap<Lineage, (kind: GraphKind) => Graph>();
 
   constructor(
@@ -57,7 +56,8 @@ export class Snapshot {
       const checks = own?.length ? own.map((one) => checkOf(one, entry, policy)) : undefined;
       return { ...table, privacy, checks: checks as SnapshotTable['checks'] };
     });
-    this.byEntry = new Map(this.tables.map((table) => [table.entry, table]));
+    // Assets come first, and keep their names.
+    this.tablesByName = new Map(this.tables.toReversed().map((table) => [table.name, table]));
     const behindOf = changedInputs(this.catalog);
     this.assets = this.catalog.entries.map((entry) =>
       assetOf(entry, { ...this.tableOf(entry), standing: standingOf(entry), behind: behindOf(entry) }),
@@ -81,11 +81,9 @@ export class Snapshot {
   readonly isTroubled = ({ name, job }: LineageNode): boolean =>
     job ? job.lastRun?.state === 'FAIL' : this.troubled().has(name);
 
-  private readonly troubled = once((): ReadonlySet<string> => {
-    const isTroubled = ({ entry, checks }: SnapshotTable): boolean =>
-      entry ? this.assetOf(entry).concerns.length > 0 : (checks ?? []).some(({ status }) => status === 'failed');
-    return new Set(this.tables.filter(isTroubled).map(({ name }) => name));
-  });
+  readonly attention = once((): Attention[] => attentionIn(this));
+
+  private readonly troubled = once((): ReadonlySet<string> => new Set(this.attention().map(({ name }) => name)));
 
   readonly columns = once((): GlossaryColumn[] => glossaryOf(this.tables));
 
@@ -101,31 +99,11 @@ export class Snapshot {
         (a, b) =>
           SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
           worstFirst(a, b) ||
-          (b.ageMinutes ?? 0) / b.slaMinutes - (a.ageMinutes ?? 0) / a.slaMinutes,
+          shareOfSla(b) - shareOfSla(a),
       ),
   );
 
-  readonly overview = once((): Overview => {
-    const { assets } = this;
-    const commonest = (names: string[]) => [...groupBy(names, String)].sort(([, a], [, b]) => b.length - a.length);
-    const having = concern.options.map((one) => [one, assets.filter(({ concerns }) => concerns.includes(one)).length]);
-    const meanings = this.tables.flatMap(
-      ({ contract }) => contract?.fields.flatMap((one) => one.semantic_type ?? []) ?? [],
-    );
-    return {
-      assets: assets.length,
-      files: sum(assets, ({ files }) => files),
-      rows: sum(assets, ({ rows }) => rows ?? 0),
-      bytes: sum(assets, ({ bytes }) => bytes),
-      concerns: Object.fromEntries(having),
-      problems: this.contracts.problems.slice(0, MOST.problems).map((problem) => this.policy.problem(problem)),
-      columns: commonest(assets.flatMap(({ columns }) => columns.map(({ name }) => name)))
-        .slice(0, MOST.columns)
-        .map(([name]) => name),
-      subjects: commonest(assets.map(({ subject }) => subject)).flatMap(([name, all]) => (all.length > 1 ? name : [])),
-      semanticTypes: [...new Set(meanings)].sort(compareText),
-    };
-  });
+  readonly overview = once((): Overview => overviewOf(this));
 
   assetOf({ name }: Entry): Asset {
     return this.assetsByName.get(name) as Asset;
@@ -144,10 +122,11 @@ export class Snapshot {
     const results = checks ? await pastResults(this.catalog.workspace, { entity: contract?.entity ?? name, runs }) : [];
     return historyOf(
       results.filter(({ kind }) => stillApplies(kind, contract)).map((result) => checkOf(result, entry, this.policy)),
+      contract,
     );
   }
 
-  tableOf(entry: Entry): SnapshotTable {
-    return this.byEntry.get(entry) as SnapshotTable;
+  tableOf({ name }: Entry): SnapshotTable {
+    return this.tablesByName.get(name) as SnapshotTable;
   }
 }

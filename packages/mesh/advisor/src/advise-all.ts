@@ -69,7 +69,7 @@ function nothingToRank({ workspace }: Catalog, source: string, elsewhere: number
   );
 }
 
-/** Ranks every asset by what its advised layout would save on one workload. It changes nothing. */
+/** Ranks every asset by what its advised layout would save on one workload. It changes no table. */
 export async function adviseAll(catalog: Catalog, options: AdviseAllOptions): Promise<MeshAdvice> {
   const { script, reads, unpriced, elsewhere } = await withAdviceEngine({}, async (engine) => {
     const whole = await scriptOf(engine, options.workload, catalog.workspace);

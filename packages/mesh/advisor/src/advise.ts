@@ -16,6 +16,7 @@ import { type Case, type CaseOptions, caseOf } from './advice/case.ts';
 import { holdBack } from './advice/held-back.ts';
 import { type ProofOptions, prove } from './advice/prove.ts';
 import type { CostModel, StoreLayout, StoreRanking } from './advice/ranking.ts';
+import { recordAdvice } from './advice/record.ts';
 import { rankLayouts } from './advice/refined/ranking.ts';
 import type { Advice, Candidate, StoreAdvice } from './advice/result.ts';
 import { rankKeys } from './advice/simple/ranking.ts';
@@ -174,7 +175,7 @@ export async function adviseOn(whole: Case, options: AdviceOptions): Promise<Adv
   const found = { key: namesOf(ranking.standard.key), cost: Math.max(cost, costOf(ranking.standard.work, constant)) };
   const standard = shared && presentCost <= found.cost ? { key: at(stores, 0).present.key, cost: presentCost } : found;
   const sampled = `${grouped(queries.length)} of the ${grouped(all.length)} different queries were priced, as a weighted sample.`;
-  return {
+  const advice: Advice = {
     subject: subject.name,
     rows: subject.rows.count,
     model,
@@ -189,13 +190,16 @@ export async function adviseOn(whole: Case, options: AdviceOptions): Promise<Adv
     notes: [...(all.length > MOST_QUERIES[model] ? [sampled] : []), ...ranking.notes],
     warnings: [...subject.warnings, ...idleWarnings(ranking.idle)],
   };
+  const failure = subject.asset && recordAdvice(subject.asset.catalog, subject.asset.entry, advice);
+  if (!failure) return advice;
+  return { ...advice, warnings: [...advice.warnings, `The web app will not have this advice: ${failure}`] };
 }
 
 export function withAdviceEngine<T>({ prove }: AdviceOptions, action: (engine: Engine) => Promise<T>): Promise<T> {
   return withEngine(action, { memoryLimit: prove ? undefined : MEMORY_LIMIT });
 }
 
-/** Finds the cheapest layout for an asset, or the cheapest key for each store of a scenario. It changes nothing. */
+/** Finds the cheapest layout for an asset, or the cheapest key for each store of a scenario. It changes no table. */
 export function advise(target: string | undefined, options: AdviceOptions, from: string): Promise<Advice> {
   return withAdviceEngine(options, async (engine) => adviseOn(await caseOf(engine, target, options, from), options));
 }

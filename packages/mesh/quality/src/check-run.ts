@@ -6,7 +6,7 @@ import { PrivacyPolicy } from '@cadastre/catalog/privacy/policy';
 import { readableManifest } from '@cadastre/catalog/products/live';
 import type { Router } from '@cadastre/catalog/router';
 import type { Contract } from '@cadastre/contract/contract';
-import { NO_OWNER } from '@cadastre/contract/owner';
+import { ownerOf } from '@cadastre/contract/owner';
 import type { Survey } from '@cadastre/contract/survey';
 import { memoized, once } from '@cadastre/core/collections';
 import { CadastreError } from '@cadastre/core/errors';
@@ -94,7 +94,7 @@ export class CheckRun {
     entry?: Entry,
     contract?: Contract,
   ): Promise<OwnedResult[]> {
-    const owner = contract && contract.owner !== NO_OWNER ? contract.owner : (entry?.owner ?? null);
+    const owner = ownerOf(contract, entry);
     const whose = { owner, version: entry?.package?.version ?? null };
     const hasFailure = results.some(({ status }) => status === 'failed');
     const downstreamOf = hasFailure ? await this.downstream() : undefined;

@@ -23,6 +23,8 @@ export const FORMAT_VERSIONS = {
   lineage: 1,
   /** What checks found in each file. It can be made again, so one of another version is ignored. Raise it when a file would be read differently. */
   checkCache: 1,
+  /** What `advise` last said of an asset. It can be made again, so one of another version is ignored. */
+  advice: 1,
   /** The catalog's part of a backup. */
   dump: 1,
 };

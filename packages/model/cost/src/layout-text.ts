@@ -1,3 +1,4 @@
+import { shellWord } from '@cadastre/core/text';
 import { keyText } from './key.ts';
 import type { LayoutSpec } from './layout.ts';
 
@@ -37,3 +38,24 @@ export function definitionLines(spec: LayoutSpec): string[] {
     return `${member === 'key' ? 'partitionKey' : member}: ${value},`;
   });
 }
+
+export function repartitionCommand(asset: string, layout: LayoutSpec): string {
+  const flags = layoutParts(layout).map(({ member, flag, value }) => {
+    const given = layout[member];
+    return `--${flag} ${shellWord((typeof given === 'object' && given.join(',')) || value)}`;
+  });
+  return `cadastre repartition ${shellWord(asset)} ${flags.join(' ')}`;
+}
+
+/** The parts of a layout that advice credits with a saving, in the order in which it adds them. */
+export const LAYOUT_PARTS = {
+  compaction: 'Compaction',
+  key: 'Partition key',
+  order: 'Order of rows',
+  sizes: 'Sizes of files and row groups',
+  bloomFilters: 'Bloom filters',
+} as const;
+
+/** Cut off and not rounded, so that no saving shows as 100%. */
+export const percent = (part: number, whole: number): string =>
+  `${whole ? Math.trunc((1000 * part) / whole) / 10 : 0}%`;

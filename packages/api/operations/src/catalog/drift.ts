@@ -1,7 +1,7 @@
 import type { Catalog } from '@cadastre/catalog/catalog';
 import { drift as compare, type DriftReport } from '@cadastre/catalog/drift/drift';
+import { joinPages } from '@cadastre/catalog/drift/summary';
 import { refuseUnbuilt } from '@cadastre/catalog/products/findings';
-import { sum } from '@cadastre/core/collections';
 import type { Context } from '../context.ts';
 import { reportPolicy } from '../privacy.ts';
 import { pagesFromServer } from '../remote/requests.ts';
@@ -9,15 +9,7 @@ import { renewMetadata } from './derived.ts';
 
 /** In pages of the usual size, so that each stays within the server's limit on time. */
 async function driftOnServer(context: Context, asset: readonly string[]): Promise<DriftReport> {
-  const pages = await pagesFromServer<DriftReport>(context, 'drift', { asset });
-  const partial = pages.flatMap((page) => page.partial ?? []);
-  return {
-    entries: sum(pages, ({ entries }) => entries),
-    stale: pages.flatMap(({ stale }) => stale),
-    unchecked: pages.flatMap(({ unchecked }) => unchecked),
-    behind: pages.flatMap(({ behind = [] }) => behind),
-    ...(partial.length > 0 && { partial }),
-  };
+  return joinPages(await pagesFromServer<DriftReport>(context, 'drift', { asset }));
 }
 
 const surveysIn = ({ entries }: Catalog): string => JSON.stringify(entries.map(({ name, survey }) => [name, survey]));

@@ -7,10 +7,15 @@ import { memoized } from '@cadastre/core/collections';
 import { RegistryError } from '@cadastre/registry/errors';
 import { stampOf } from '@cadastre/system/files';
 import { Semaphore } from '@cadastre/system/semaphore';
+import { adviceFor } from '@cadastre/views/advice';
+import { commitsOf } from '@cadastre/views/commits';
 import { driftIn } from '@cadastre/views/drift';
 import { layoutsOf } from '@cadastre/views/layouts';
 import { measurementIn } from '@cadastre/views/measurement';
-import type { DriftPage } from '@cadastre/views/schemas/assets';
+import { newTablesIn } from '@cadastre/views/new-tables';
+import type { ShownAdvice } from '@cadastre/views/schemas/advice';
+import type { DriftPage, NewTables } from '@cadastre/views/schemas/assets';
+import type { Commits } from '@cadastre/views/schemas/detail';
 import type { Found } from '@cadastre/views/schemas/find';
 import type { Layouts } from '@cadastre/views/schemas/measure';
 import type { Snapshot } from '@cadastre/views/snapshot';
@@ -29,6 +34,9 @@ export interface ServedCatalog {
   snapshot(): Promise<Snapshot>;
   find(question: Question, all: boolean, signal?: AbortSignal): Promise<Found>;
   drift(snapshot: Snapshot, entries: readonly Entry[], signal?: AbortSignal): Promise<Omit<DriftPage, 'next'>>;
+  newTables(signal?: AbortSignal): Promise<NewTables>;
+  commits(snapshot: Snapshot, entry: Entry, signal?: AbortSignal): Promise<Commits>;
+  advice(snapshot: Snapshot, entry: Entry, signal?: AbortSignal): Promise<ShownAdvice>;
   measure(signal?: AbortSignal): ReturnType<typeof measurementIn>;
   layouts(): Promise<Layouts>;
 }
@@ -59,6 +67,9 @@ export function servedCatalogs(
       snapshot,
       find: (question, all, signal) => inTurn('find', (now) => findServed(now, question, all), signal),
       drift: (asked, entries, signal) => inTurn('drift', () => driftIn(asked, { ...options, entries }), signal),
+      newTables: (signal) => inTurn('refresh', newTablesIn, signal),
+      commits: (asked, entry, signal) => inTurn('drift', () => commitsOf(asked, entry), signal),
+      advice: (asked, entry, signal) => inTurn('advise', () => adviceFor(asked, entry), signal),
       measure: (signal) => inTurn('measure', (now) => measurementIn(now, scenarioOf(workspace)), signal),
       async layouts() {
         const [stamp, now] = [stampOf(scenarioOf(workspace)), await snapshot()];

@@ -1,12 +1,10 @@
-import { contractSchema } from '@cadastre/contract/contract';
 import { ASSET_FORMATS, type AssetFormat } from '@cadastre/contract/survey';
 import { z } from 'zod';
 import { freshnessSchema, tallySchema } from './checks.ts';
-import { degree, list, names, next, text, unchecked } from './parts.ts';
+import { degree, list, names, next, size, tableLinks, text, unchecked } from './parts.ts';
 
-const size = { files: z.number(), rows: z.number(), bytes: z.number() };
-
-export const concern = z.enum(['stale', 'failing', 'late', 'behind', 'unreadable', 'unchecked']);
+/** `failing` is for checks that can fail a run, and `anomalous` for those that only warn. */
+export const concern = z.enum(['stale', 'failing', 'late', 'anomalous', 'behind', 'unreadable', 'unchecked']);
 
 export const assetSchema = z.object({
   name: z.string(),
@@ -37,6 +35,7 @@ export const assetSchema = z.object({
     .enum(['fresh', 'partial', 'unchecked', 'unreadable', ...degree.options])
     .nullable()
     .describe('How the last comparison ended'),
+  comparedAt: text.describe('When that was'),
   personal: names.describe('Its columns of personal data'),
   withheld: names.describe('The columns whose values and bounds this caller is not given'),
   checks: tallySchema.nullable().describe('Of its last run'),
@@ -44,49 +43,6 @@ export const assetSchema = z.object({
   behind: names.describe('The inputs that have changed since it was made'),
   concerns: list(concern),
   severity: z.number().describe('From 0, when nothing is known to be wrong, to 5'),
-});
-
-const partitions = z.object({ count: z.number(), first: z.array(z.string()) });
-
-const versionSchema = z.object({
-  number: z.number(),
-  current: z.boolean(),
-  fingerprint: z.string(),
-  publishedAt: z.string(),
-  ...size,
-  releases: z.array(z.string()).describe('The versions of the package that may have been shipped with it'),
-  changes: z.object({
-    rows: z.number(),
-    added: partitions,
-    changed: partitions,
-    removed: partitions,
-    definition: z.array(z.string()),
-  }),
-});
-
-export const detailSchema = assetSchema.extend({
-  versions: list(versionSchema).describe(
-    'The kept versions of a product that is published from this workspace, newest first',
-  ),
-  location: z.string(),
-  notServed: text.describe('Why the Iceberg catalog refuses it, if that is known without a look at storage'),
-  contract: contractSchema.nullable(),
-  contractProblems: names.describe('Mistakes in files that may be its contract. With any, all values are withheld'),
-  findings: list(z.object({ code: z.string(), message: z.string() })),
-  failed: list(z.object({ path: z.string(), reason: z.string() })),
-  upstream: list(z.object({ name: z.string(), asset: z.boolean() })),
-  downstream: list(z.object({ name: z.string(), asset: z.boolean() })),
-  combinations: z
-    .object({
-      dimensions: list(z.object({ name: z.string(), type: z.string() })),
-      values: list(list(text)),
-      total: z.number(),
-    })
-    .describe('Which values of its dimensions occur together: at most 20,000'),
-  partitions: z
-    .object({ largest: list(z.object({ values: list(text), ...size })), total: z.number() })
-    .describe("The 1,000 largest, in the key's order"),
-  fileBytes: z.object({ smallest: z.number(), median: z.number(), largest: z.number() }).nullable(),
 });
 
 export const fileSchema = z.object({
@@ -97,10 +53,31 @@ export const fileSchema = z.object({
   bounds: list(z.object({ column: z.string(), min: text, max: text, nulls: z.number().nullable() })),
 });
 
+const span = z.object({ oldest: text, newest: text });
+
+export const attentionSchema = z.object({
+  name: z.string(),
+  asset: z.boolean().describe('False for a table that has a contract and no entry'),
+  owner: text,
+  contact: text,
+  severity: assetSchema.shape.severity,
+  problems: list(z.object({ concern, text: z.string(), at: text.describe('When it was found') })),
+});
+
 export const overviewSchema = z.object({
   assets: z.number(),
   ...size,
-  concerns: z.record(concern, z.number()).describe('How many assets have each'),
+  verified: span
+    .extend({ never: z.number() })
+    .describe('When the entries last matched storage, and how many never have'),
+  concerns: z.record(concern, z.number()).describe('How many tables have each'),
+  checks: tallySchema
+    .omit({ ranAt: true })
+    .extend(span.shape)
+    .describe("Of every table's last run, whether or not the table is an asset"),
+  owners: list(z.object({ owner: text, tables: z.number() })).describe(
+    'How many tables of each owner need attention, the owner of the worst first',
+  ),
   problems: names.describe('Mistakes in entity files: at most 50'),
   columns: names.describe('The commonest column names: at most 1,000'),
   subjects: names.describe('Those with several assets'),
@@ -113,7 +90,7 @@ export const columnSchema = z.object({
   semanticType: text,
   personal: z.boolean(),
   description: text,
-  tables: list(z.object({ name: z.string(), asset: z.boolean() })).describe('At most 20'),
+  tables: tableLinks.describe('At most 20'),
   tableCount: z.number(),
 });
 
@@ -140,6 +117,7 @@ export const consumersSchema = z.object({
 
 export const driftSchema = z.object({
   entries: z.number().describe('How many were compared for this page'),
+  comparedAt: z.string(),
   stale: list(
     z.object({
       asset: z.string(),
@@ -163,9 +141,16 @@ export const driftSchema = z.object({
   next,
 });
 
+export const newTablesSchema = z.object({
+  count: z.number().describe('The tables in the scanned lakes that have no entry'),
+  paths: names.describe('The first 20. The public is given none'),
+  unlisted: z.number().describe('The lakes and folders that could not be listed, and so may hold more'),
+});
+
+export type Attention = z.infer<typeof attentionSchema>;
+export type NewTables = z.infer<typeof newTablesSchema>;
 export type Concern = z.infer<typeof concern>;
 export type Asset = z.infer<typeof assetSchema>;
-export type AssetDetail = z.infer<typeof detailSchema>;
 export type AssetFile = z.infer<typeof fileSchema>;
 export type Overview = z.infer<typeof overviewSchema>;
 export type GlossaryColumn = z.infer<typeof columnSchema>;

@@ -21,6 +21,7 @@ export const checkSchema = z.object({
 export const tallySchema = z.object({
   passed: z.number(),
   failed: z.number(),
+  warnings: z.number().describe('Of those that failed, the anomalies that fail no run'),
   notEvaluated: z.number(),
   ranAt: z.string(),
 });
@@ -28,6 +29,10 @@ export const tallySchema = z.object({
 export const historySchema = z.object({
   runs: list(tallySchema.extend({ run: z.number() })).describe('Newest first'),
   checks: list(checkSchema.extend({ history: list(checkStatus.nullable()).describe('Its status in each run') })),
+  earlier: list(checkSchema.extend({ history: list(checkStatus.nullable()) })).describe(
+    'The checks that the last run did not have, each with its last result',
+  ),
+  pending: z.number().describe('How many checks the contract has gained since the last run'),
 });
 
 export const freshnessSchema = z.object({
@@ -35,7 +40,8 @@ export const freshnessSchema = z.object({
   asset: text,
   owner: text,
   column: text,
-  slaMinutes: z.number(),
+  slaMinutes: z.number().describe('As the contract has it now'),
+  checkedSlaMinutes: z.number().nullable().describe('The SLA that the status was judged by'),
   severity,
   status: checkStatus.nullable().describe('Null if it has never been checked'),
   ageMinutes: z.number().nullable().describe('At the last check'),

@@ -5,7 +5,7 @@ import { list, names, text } from './parts.ts';
 
 export const graphKind = z.enum(['lineage', 'relationships']);
 
-const tableKind = z.enum(['asset', 'reference', 'union', 'external']);
+export const tableKind = z.enum(['asset', 'reference', 'union', 'external']);
 const nodeKind = z.enum([...tableKind.options, 'job']);
 const table = z.object({ name: z.string(), kind: tableKind, owner: text, troubled: z.boolean() });
 

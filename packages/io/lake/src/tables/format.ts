@@ -105,6 +105,22 @@ export interface OwnEngine {
   statements(request: LayoutRequest): Promise<string[]>;
 }
 
+/** One version of a table with a log, and what it changed. A count is null where the metadata does not give it. */
+export interface Commit {
+  readonly version: string;
+  readonly at: string | null;
+  readonly operation: string | null;
+  readonly filesAdded: number | null;
+  readonly filesRemoved: number | null;
+  /** The rows in those files. A file that was written again without some of its rows counts on both sides. */
+  readonly rowsAdded: number | null;
+  readonly rowsRemoved: number | null;
+  /** Positions or values that were marked as deleted in files that stay. */
+  readonly deletes: number | null;
+  /** Null if it changes the table's metadata, and the schema before it is not known. */
+  readonly changesSchema: boolean | null;
+}
+
 /** What makes a set of files a table. Every command loads these, so each imports its planner lazily if that is large. */
 export interface TableFormat {
   readonly marker: Marker | null;
@@ -126,6 +142,8 @@ export interface TableFormat {
   reasonToSkip?(path: string): string;
   /** Whether a survey's `commit` is still the table's newest. It opens no file, and lists no data. */
   isAt?(table: TableLocation, commit: string): Promise<boolean>;
+  /** Its last versions, newest first, as far back as its metadata goes. It reads no data file. */
+  commits?(table: TableLocation, most: number): Promise<Commit[]>;
   /**
    * Says which files are live. A format with metadata takes them from that, and uses the listing only to find the
    * metadata, to stamp the files and to report the others. Throws `UnreadableError` if the rows would come out wrong.

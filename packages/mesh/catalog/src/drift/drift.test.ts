@@ -99,6 +99,7 @@ test('an entry shows when it was last seen to be true', async () => {
   const first = standing('t').verifiedAt;
   await lake.write({ 'sales/t/k=3/0.parquet': row(3) });
   await lake.drift();
-  expect(standing('t')).toEqual({ verifiedAt: first, status: 'coverage' });
+  expect(standing('t')).toEqual({ verifiedAt: first, status: 'coverage', comparedAt: expect.any(String) });
+  expect(standing('t').comparedAt > first).toBe(true);
   expect(standing('u').verifiedAt > first).toBe(true);
 });

@@ -1,4 +1,4 @@
-import { NO_OWNER } from '@cadastre/contract/owner';
+import { ownerOf } from '@cadastre/contract/owner';
 import { fold } from '@cadastre/core/text';
 import type { Contracts } from '../contracts/contracts.ts';
 import type { Datasets } from './datasets.ts';
@@ -33,7 +33,7 @@ export class LineageNodes {
     private readonly datasets: Datasets,
   ) {
     for (const { name, entry, contract } of contracts.tables) {
-      const owner = contract && contract.owner !== NO_OWNER ? contract.owner : (entry?.owner ?? null);
+      const owner = ownerOf(contract, entry);
       const node = this.add({ name, kind: entry ? 'asset' : 'reference', owner });
       if (contract) this.byEntity.set(fold(contract.entity), node);
     }

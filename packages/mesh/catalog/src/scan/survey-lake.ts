@@ -122,16 +122,9 @@ function expectationOf(catalog: Catalog, { declared, personal = [], entity }: De
   return { declared, personal, last };
 }
 
-/** Has a lake's tables found and surveyed, given what the catalog knows of them. Throws `StorageError` if the root cannot be listed. */
-export async function surveyLake(
-  catalog: Catalog,
-  lake: Lake,
-  reader: FileReader,
-  describer: Describer,
-  discarded?: LakeSurvey,
-): Promise<LakeSurvey> {
+/** Finds a lake's tables, and which of them have no entry. Throws `StorageError` if the root cannot be listed. */
+export async function findInLake(catalog: Catalog, lake: Lake, reader: FileReader) {
   const { workspace } = catalog;
-  const startedAt = new Date().toISOString();
   const entries = adopted(catalog, lake);
   const before = new Map(entriesIn(entries, lake).map((entry) => [entry.origin.path, entry]));
   const location = workspace.absolute(lake.path);
@@ -159,6 +152,20 @@ export async function surveyLake(
   const added: LakeOrigin[] = [];
   for (const table of found.tables)
     if (!before.has(table.path) && (await holdsData(found, table, reader))) added.push(originIn(lake, table));
+  return { entries, before, lakes, options, known, found, added };
+}
+
+/** Has a lake's tables found and surveyed, given what the catalog knows of them. Throws as `findInLake` does. */
+export async function surveyLake(
+  catalog: Catalog,
+  lake: Lake,
+  reader: FileReader,
+  describer: Describer,
+  discarded?: LakeSurvey,
+): Promise<LakeSurvey> {
+  const { workspace } = catalog;
+  const startedAt = new Date().toISOString();
+  const { entries, before, lakes, options, known, found, added } = await findInLake(catalog, lake, reader);
   // A table that is gone, or is now several, gives up its name.
   const paths = new Set(found.tables.map(({ path }) => path));
   const isGone = ({ origin }: Entry): boolean =>

@@ -18,9 +18,11 @@ export interface Standing {
   readonly verifiedAt: string | null;
   /** How the last comparison ended, if there was one. */
   readonly status: Status | null;
+  /** When that was. */
+  readonly comparedAt: string | null;
 }
 
-interface Verification extends Standing {
+interface Verification extends Omit<Standing, 'comparedAt'> {
   readonly survey: string;
   readonly at: string;
 }
@@ -63,16 +65,22 @@ function standingIn(known: ReadonlyMap<string, Verification>, entry: Entry): Sta
   const last = known.get(name)?.survey === survey ? known.get(name) : undefined;
   const verifiedAt = later(entry.verifiedAt ?? '', last?.verifiedAt ?? '') || null;
   // An error that has no time may be the newer.
-  if (error && !trouble) return { verifiedAt, status: last && last.status !== 'fresh' ? last.status : 'unchecked' };
-  if (last && last.at >= lookedAt(entry)) return { verifiedAt, status: last.status };
-  return { verifiedAt, status: trouble?.status ?? (entry.verifiedAt ? 'fresh' : null) };
+  if (error && !trouble && (!last || last.status === 'fresh'))
+    return { verifiedAt, status: 'unchecked', comparedAt: null };
+  if (last && ((error && !trouble) || last.at >= lookedAt(entry)))
+    return { verifiedAt, status: last.status, comparedAt: last.at };
+  return {
+    verifiedAt,
+    status: trouble?.status ?? (entry.verifiedAt ? 'fresh' : null),
+    comparedAt: lookedAt(entry) || null,
+  };
 }
 
 export function standings(workspace: Workspace): (entry: Entry) => Standing {
   const known = new Map(readVerifications(workspace));
   return (entry) => {
-    const { verifiedAt, status } = standingIn(known, entry);
-    return { verifiedAt, status: status === 'fresh' && entry.unreadFiles ? 'partial' : status };
+    const { verifiedAt, status, comparedAt } = standingIn(known, entry);
+    return { verifiedAt, status: status === 'fresh' && entry.unreadFiles ? 'partial' : status, comparedAt };
   };
 }
 

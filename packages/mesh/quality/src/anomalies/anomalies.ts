@@ -7,7 +7,7 @@ import { fileIndexOf } from '@cadastre/cost/file-index';
 import { digestOf } from '../checks/cache.ts';
 import { type CheckResult, idOf } from '../checks/model.ts';
 import type { Past } from '../history/past.ts';
-import { type Judgement, rangeText } from './finding.ts';
+import { isIgnored, type Judgement, rangeText } from './finding.ts';
 import { nullCounters } from './null-counts.ts';
 import { judgePartitions } from './partitions.ts';
 import { DAY_MS } from './periods.ts';
@@ -40,10 +40,10 @@ function resultsOf(
   past: Past,
   now: number,
 ): CheckResult[] {
-  const { severity, ignore = [] } = typeof contract?.anomalies === 'object' ? contract.anomalies : {};
+  const { severity } = typeof contract?.anomalies === 'object' ? contract.anomalies : {};
   const check = { entity, kind, severity: severity ?? 'info', samples: [] } as const;
   const failures = anomalies
-    .filter(({ period }) => !ignore.some((ignored) => period.startsWith(ignored)))
+    .filter((anomaly) => !isIgnored(anomaly, contract))
     .sort((a, b) => compareText(b.period, a.period))
     .map(({ column = null, period, ...found }): CheckResult => {
       const threshold = rangeText(kind, found.expected);

@@ -1,3 +1,4 @@
+import type { Contract } from '@cadastre/contract/contract';
 import { grouped } from '@cadastre/core/text';
 import type { AnomalyKind, Cause } from '../checks/model.ts';
 import type { Range } from './expected.ts';
@@ -19,6 +20,12 @@ export interface Judgement {
   readonly anomalies: readonly Anomaly[];
   /** What to say if there is no anomaly. */
   readonly usual: Pick<Anomaly, 'message'> & Partial<Pick<Anomaly, 'observed' | 'expected'>>;
+}
+
+/** Whether a contract turns anomalies off, or names the period as odd for a known reason. */
+export function isIgnored({ period }: Anomaly, { anomalies }: Partial<Contract> = {}): boolean {
+  if (typeof anomalies !== 'object') return anomalies === false;
+  return (anomalies.ignore ?? []).some((ignored) => period.startsWith(ignored));
 }
 
 export const percent = (share: number): string => `${Number((100 * share).toPrecision(3))}%`;

@@ -9,6 +9,17 @@ export type AnomalyKind = (typeof ANOMALY_KINDS)[number];
 
 export const isAnomaly = (kind: string): boolean => ANOMALY_KINDS.some((one) => one === kind);
 
+/** An anomaly that fails no run unless that is asked for. Reports call it a warning, and count it apart from failures. */
+export const isWarning = ({
+  status,
+  kind,
+  severity,
+}: {
+  status: CheckStatus;
+  kind: string;
+  severity: Severity;
+}): boolean => status === 'failed' && isAnomaly(kind) && severity === 'info';
+
 /** Whether a recorded result is still about a table. The history also has those of a contract that was removed. */
 export const stillApplies = (kind: string, contract: object | undefined): boolean =>
   contract !== undefined || isAnomaly(kind);
@@ -117,8 +128,10 @@ export function passedIf(holds: boolean): CheckStatus {
   return holds ? 'passed' : 'failed';
 }
 
+type CheckName = Pick<Check, 'entity' | 'column'> & { readonly kind: string; readonly target?: string | null };
+
 /** Names a check from run to run. */
-export function idOf({ entity, column, kind, target }: Omit<Check, 'severity' | 'threshold'>): string {
+export function idOf({ entity, column, kind, target }: CheckName): string {
   return fold(JSON.stringify([entity, column, kind, target ?? null]));
 }
 

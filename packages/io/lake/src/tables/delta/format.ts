@@ -19,6 +19,7 @@ export const DELTA: TableFormat = {
   reasonToSkip: (path) =>
     path.startsWith(`${LOG_FOLDER}/`) ? "a Delta table's log" : "not in the Delta table's current version",
   plan: async (...request) => (await import('./plan.ts')).planDelta(...request),
+  commits: async (...request) => (await import('./commits.ts')).deltaCommits(...request),
 
   // Versions have no gaps and a log is cleaned from its start, so two requests tell, however long it is.
   async isAt({ storage }, commit) {

@@ -15,15 +15,15 @@ export interface VectorDescriptor {
   readonly cardinality: number | bigint;
 }
 
-interface FileAction {
+export interface FileAction {
   readonly path: string;
   readonly deletionVector?: VectorDescriptor | null;
+  readonly stats?: string | null;
 }
 
 export interface AddAction extends FileAction {
   readonly size?: number | bigint;
   readonly partitionValues?: Readonly<Record<string, unknown>> | null;
-  readonly stats?: string | null;
   readonly stats_parsed?: unknown;
 }
 
@@ -46,6 +46,8 @@ export interface Action {
   readonly metaData?: MetadataAction;
   readonly protocol?: ProtocolAction;
   readonly sidecar?: { readonly path: string };
+  /** The protocol leaves its content to the writer. */
+  readonly commitInfo?: Readonly<Record<string, unknown>>;
 }
 
 /** A Delta table's newest version. */
@@ -58,7 +60,7 @@ export interface LogState {
   readonly commit: string;
 }
 
-const COMMIT = /^_delta_log\/(\d{20})\.json$/;
+export const COMMIT = /^_delta_log\/(\d{20})\.json$/;
 /** Classic, in parts, or named by a UUID. */
 const CHECKPOINT =
   /^_delta_log\/(\d{20})\.checkpoint(?:\.parquet|\.\d{10}\.(\d{10})\.parquet|\.([0-9a-f-]{36})\.(?:json|parquet))$/;
@@ -112,7 +114,7 @@ function jsonActions(bytes: Buffer): Action[] {
   return actions;
 }
 
-function actionsIn(finder: FileFinder, path: string): Promise<Action[]> {
+export function actionsIn(finder: FileFinder, path: string): Promise<Action[]> {
   return finder.read(path, async (bytes) =>
     path.endsWith('.json') ? jsonActions(bytes) : (await import('./checkpoint.ts')).checkpointActions(bytes),
   );

@@ -24,6 +24,7 @@ export const ICEBERG: TableFormat = {
       ? "an Iceberg table's metadata"
       : "not in the Iceberg table's current snapshot",
   plan: async (...request) => (await import('./plan.ts')).planIceberg(...request),
+  commits: async (...request) => (await import('./commits.ts')).icebergCommits(...request),
 
   async isAt({ storage, fromCatalog }, commit) {
     if (fromCatalog) return fromCatalog.commit === commit;

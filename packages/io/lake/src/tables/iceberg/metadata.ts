@@ -30,6 +30,10 @@ export interface PartitionField {
 
 export interface IcebergSnapshot {
   readonly 'snapshot-id': number | bigint;
+  readonly 'parent-snapshot-id'?: number | bigint | null;
+  readonly 'timestamp-ms'?: number;
+  readonly 'schema-id'?: number | null;
+  readonly summary?: Readonly<Record<string, string>>;
   readonly 'manifest-list'?: string;
   /** Version 1 may name its manifests here. */
   readonly manifests?: readonly string[];

@@ -4,7 +4,7 @@ import type { Work } from '../price.ts';
 
 /**
  * What each step of `sql` costs, in cells. A cell is the time that it takes to decode 8 stored bytes. The figures are
- * a least-squares fit to the times of queries on real layouts: see "The model" in docs/advice.md.
+ * a least-squares fit to the times of queries on real layouts: see "The refined model" in docs/reference/cost-model.md.
  */
 export const CELLS = {
   statement: 800_000,

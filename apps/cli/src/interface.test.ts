@@ -101,7 +101,7 @@ test('the exports, commands, flags and routes that were released are all still t
 });
 
 test("the library's page names every export, and the built library has no other", async () => {
-  const page = readFileSync(join(REPOSITORY, 'docs/library.md'), 'utf8');
+  const page = readFileSync(join(REPOSITORY, 'docs/reference/library.md'), 'utf8');
   const pinned = readFileSync(RECORDED, 'utf8').match(/(?<=^export )\w+$/gm);
   expect(pinned.filter((name) => !new RegExp(`\`${name}[\`(]`).test(page))).toEqual([]);
   const built = Object.keys(await import(join(REPOSITORY, 'dist/index.js')));

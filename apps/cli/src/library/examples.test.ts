@@ -14,7 +14,9 @@ const cadastre = await openCadastre('.');
 ${code.replace(/^ *\* ?/gm, '')}
 await cadastre.close();`,
   );
-const inDocs = [...read('docs/library.md').matchAll(/```ts\n(.*?)```/gs)].map(([, code]) => code);
+// The generated part of the page repeats those in the comments.
+const handWritten = read('docs/reference/library.md').replace(/<!-- Generated.*<!-- End/s, '');
+const inDocs = [...handWritten.matchAll(/```ts\n(.*?)```/gs)].map(([, code]) => code);
 const EXAMPLES = [...inComments, ...inDocs];
 
 const DAILY = `import { defineProduct, z } from 'cadastre';

@@ -79,27 +79,27 @@ export interface Cadastre extends RecordOperations, QueryOperations {
   forget(target: string, options?: ForgetOptions): Promise<ForgetReport>;
 
   /**
-   * The assets, each with the time when it last matched storage.
+   * Lists the assets, each with the time when it last matched storage.
    *
    * @example
    * const [orders] = await cadastre.list();
    * console.log(orders?.partitionKey, orders?.rows); // [ 'day' ] 3
    */
   list(): Promise<ListedAsset[]>;
-  /** An asset's columns, contract, coverage and findings. */
+  /** Gives an asset's columns, contract, coverage and findings. */
   show(asset: string, options?: ShowOptions): Promise<ShownAsset>;
   /**
-   * The tables that a table is made from and those made from it, at any distance, with the jobs and columns between them.
+   * Gives the tables upstream and downstream of a table, at any distance, with the jobs and columns between them.
    *
    * @example
    * const { upstream } = await cadastre.lineage('orders');
    * console.log(upstream); // []
    */
   lineage(name: string, options?: TraceOptions): Promise<LineageTrace>;
-  /** The assets that have all these words in their names, columns, owners or descriptions. */
+  /** Finds the assets that have all these words in their names, columns, owners or descriptions. */
   search(words: string): Promise<SearchHit[]>;
   /**
-   * The asset that answers a question, and what the answer costs.
+   * Finds the asset that holds all the rows that the filters ask for, and gives the cost of reading them.
    *
    * @example
    * const { asset, answers } = await cadastre.find(['day=2024-01-31'], { columns: ['total'] });
@@ -125,11 +125,11 @@ export interface Cadastre extends RecordOperations, QueryOperations {
   streamSql<T>(text: string, read: (result: QueryResult) => Promise<T>, options?: SqlOptions): Promise<T>;
   /** Writes the answer to a Parquet file, and gives its count of rows. */
   saveSql(text: string, file: string, options?: SqlOptions): Promise<number>;
-  /** The files that a statement would read, and their cost. */
+  /** Gives the files that a statement would read, and their cost. */
   explainSql(text: string, options?: QueryOptions): Promise<SqlPlan>;
 
   /**
-   * Compares entries with storage; by default, all of them.
+   * Compares the catalog with storage, for the named assets or for all of them.
    *
    * @example
    * const { stale } = await cadastre.drift();
@@ -139,7 +139,7 @@ export interface Cadastre extends RecordOperations, QueryOperations {
   drift(assets?: readonly string[]): Promise<DriftReport>;
   /** Brings the catalog, `_metadata` and Trino's tables in line with storage. */
   refresh(): Promise<Refreshed>;
-  /** Refreshes until it is stopped. It yields the first pass, and each later one that has news. */
+  /** Refreshes until it is stopped. It yields the first pass, and each later pass that has something to report. */
   watch(options?: WatchOptions): AsyncIterable<Refreshed>;
   readonly engine: {
     /** Registers the assets and unions on Trino. */
@@ -165,19 +165,19 @@ export interface Cadastre extends RecordOperations, QueryOperations {
   publishAll(options?: Pick<PublishOptions, 'force' | 'current'>): Promise<MeshPublication>;
   /** Makes an earlier version of a product the current one. */
   rollback(asset: string, options?: RollbackOptions): Promise<RolledBack>;
-  /** Finds, and with `apply` removes, the files that no kept or released version needs; by default, of all products. */
+  /** Finds the files that no kept or released version needs, by default in all products. `apply` removes them. */
   gc(assets?: readonly string[], options?: GcOptions): Promise<GcReport>;
   /** Removes versions of a product, by their numbers or releases, with the files that only they have. */
   withdraw(asset: string, versions: readonly string[], options?: WithdrawOptions): Promise<Withdrawn>;
-  /** The assets and kept versions that hold a value in a personal column. */
+  /** Finds the assets and kept versions that hold a value in a personal column. */
   locate(value: string, options?: LocateOptions): Promise<LocateReport>;
-  /** Whether each product's next version is large enough for what has changed since its last release. */
+  /** Checks that each product's version bump is large enough for what has changed since its last release. */
   checkRelease(options?: ReleaseCheckOptions): Promise<ReleaseCheck>;
-  /** Applies the changesets and publishes the packages to their registry, unless that check refuses one. */
+  /** Applies the changesets and publishes the packages to their registry, unless `checkRelease` refuses one. */
   release(options?: ReleaseOptions): Promise<Release>;
-  /** What changes between two entity files, ODCS documents, manifests or packages, and the bump that it needs. */
+  /** Compares two entity files, ODCS documents, manifests or packages, and gives the version bump that is needed. */
   diff(before: string, after: string, options?: DiffOptions): Promise<Diff>;
-  /** Checks products' files against their checksums; by default, all of the workspace's. */
+  /** Checks the files of products against their checksums, by default for all products of the workspace. */
   verify(targets?: readonly string[]): Promise<VerifyReport>;
 
   readonly entity: {
@@ -195,22 +195,25 @@ export interface Cadastre extends RecordOperations, QueryOperations {
    * console.log(summary.failed); // 0
    */
   check(options?: CheckOptions): Promise<CheckReport>;
-  /** The last results of the checks that ran on the server. */
+  /** Gives the last results of the checks that ran on the server. */
   recordedChecks(options?: RecordedOptions): Promise<RecordedChecks>;
   /** Accepts the drop in rows that the last check failed on. */
   acceptDrop(entity: string, options?: AcceptOptions): Promise<AcceptedDrop>;
   readonly contract: {
-    /** Writes entity files from an ODCS document. */
+    /** Writes entity files from a dbt manifest or an ODCS document. */
     import(file: string, options?: standards.ImportOptions): Promise<standards.ImportReport>;
-    /** An entity's contract as ODCS, or its product as ODPS. */
+    /** Exports an entity's contract as ODCS, or its product as ODPS. */
     export(entity: string, options?: ExportOptions): Promise<ExportedContract>;
   };
 
-  /** What each arrangement of a scenario costs; by default, of the workspace's scenario. */
+  /** Measures what each arrangement of a scenario costs. Without a file, it takes the workspace's scenario. */
   measure(scenario?: string, options?: MeasureOptions): Promise<Measurement>;
   /** Measures what opening a file costs on the storage of an asset or a path. */
   calibrate(target?: string, options?: CalibrateOptions): Promise<Calibrated>;
-  /** The cheapest layout for the workload of an asset, or the cheapest keys for a scenario, by default the workspace's own. */
+  /**
+   * Finds the cheapest layout for an asset's workload, or the cheapest keys for a scenario. Without a target, it takes
+   * the workspace's scenario.
+   */
   advise(target?: string, options?: AdviseOptions): Promise<Advised>;
   /** Ranks all assets by what a new layout would save on the logged queries, or on a workload. */
   adviseAll(options?: AdviseAllOptions): Promise<MeshAdvice>;
@@ -220,7 +223,7 @@ export interface Cadastre extends RecordOperations, QueryOperations {
   compact(asset: string, options?: CompactOptions): Promise<Compacted>;
 
   /**
-   * The registry's files.
+   * Declares, changes and looks up the registry's files.
    *
    * @example
    * await cadastre.namespace.create('lab');
@@ -233,7 +236,7 @@ export interface Cadastre extends RecordOperations, QueryOperations {
   import(inputs: readonly string[], options?: ImportOptions): Promise<ImportReport>;
   /** Writes the whole registry as JSON Lines, to a file that only its owner can read. */
   export(file: string): Promise<Exported>;
-  /** The same lines in batches, which can be read until `read` returns. */
+  /** Gives the lines of `export` in batches, which can be read until `read` returns. */
   streamExport<T>(read: (batches: AsyncIterable<readonly string[]>) => Promise<T>): Promise<T>;
 
   /** Serves the web app, the API, an Iceberg catalog and MetaCat's protocol, until the result or this object is closed. */
@@ -248,9 +251,9 @@ export interface Cadastre extends RecordOperations, QueryOperations {
   logout(options?: LogoutOptions): Promise<SignedOut>;
   /** Saves the registry, the check history and the catalog in one file. */
   backup(file?: string, options?: BackupOptions): Promise<BackedUp>;
-  /** The same bytes in pieces, which can be read until `read` returns. */
+  /** Gives the bytes of `backup` in pieces, which can be read until `read` returns. */
   streamBackup(read: BackupReader): Promise<Omit<BackedUp, 'file'>>;
-  /** Puts a backup back. */
+  /** Restores the registry, the check history and the catalog from a backup. */
   restore(file: string, options?: RestoreOptions): Promise<RestoreReport>;
 
   /** Stops a server, and releases the registry, which one process at a time can have open. */

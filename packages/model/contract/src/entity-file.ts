@@ -28,15 +28,21 @@ const entityFieldSchema = fieldSchema.omit({ not_carried: true });
 /** An entity file. It is a contract in which nothing that a reader needs is left out. */
 export const entitySchema = z.strictObject({
   entity: text.describe('The name by which other entities refer to this one'),
-  description: text.describe('What one row is'),
-  owner: text.describe('The team that answers for the table'),
+  description: text.describe('What the table holds, such as what one row stands for'),
+  owner: text.describe('The team that is responsible for the table'),
   contact: contractSchema.shape.contact,
   status: contractSchema.shape.status,
   tags: contractSchema.shape.tags,
-  classification: text.describe('Who may see it, such as public, internal, confidential or restricted'),
-  sources: sourcesSchema.describe('Where the rows are'),
-  lineage: lineageSchema.extend({ upstream: lineageSchema.shape.upstream.default([]) }),
-  fields: z.array(entityFieldSchema).max(MAX_FIELDS),
+  classification: text.describe(
+    'How restricted the table is, such as `public`, `internal`, `confidential` or `restricted`',
+  ),
+  sources: sourcesSchema.describe(
+    'Where the rows are. A key other than `lakehouse` and `file` may name another system',
+  ),
+  lineage: lineageSchema
+    .extend({ upstream: lineageSchema.shape.upstream.default([]) })
+    .describe('What the table is made from, and what is made from it'),
+  fields: z.array(entityFieldSchema).max(MAX_FIELDS).describe("The table's columns"),
   freshness: contractSchema.shape.freshness,
   relationships: contractSchema.shape.relationships,
   unique_keys: contractSchema.shape.unique_keys,

@@ -6,16 +6,12 @@ import { server } from './server.ts';
 
 const trino = z.strictObject({
   url: text,
-  /** One that uses the Hive connector. */
   catalog: z._default(matching(/^[a-z][a-z0-9_-]*$/, 'Use lower-case letters, digits, - and _.'), 'hive'),
   schema: z._default(matching(/^[a-z][a-z0-9_]*$/, 'Use lower-case letters, digits and _.'), 'cadastre'),
   user: maybeText,
   password: maybeText,
-  /** A JWT or an OAuth 2 access token. */
   token: maybeText,
-  /** A PEM file with the authority behind the server's certificate. */
   ca: maybeText,
-  /** For a folder or prefix here, where the cluster finds the same files. */
   locations: z._default(
     z.record(text, matching(/^[a-z][a-z0-9]*:\//, 'Give a URL, as in hdfs://host/lake or file:///mnt/lake.')),
     {},
@@ -43,12 +39,10 @@ const openlineage = z.union(
     z.literal(false),
     z.strictObject({
       url: text.check(isUrl),
-      /** The path below the URL. */
       endpoint: maybeText,
       apiKey: z.optional(
         matching(/^\$\{\w+\}$/, `A key is not to be committed. Name its variable, as in "\${LINEAGE_KEY}".`),
       ),
-      /** Of the jobs. */
       namespace: maybeText,
     }),
   ],
@@ -74,12 +68,12 @@ const filter = z.union([
   }),
 ]);
 
+/** `descriptions.ts` says what each key means. */
 export const configSchema = z.strictObject({
   packages: texts(['.', '*', '*/*']),
   ignore: texts(),
   locations: texts(),
   lakes: z._default(z.array(lake), []),
-  /** By a bucket's URL, how it is asked. */
   buckets: z._default(buckets, {}),
   unions: z._default(z.record(text, someTexts), {}),
 
@@ -94,28 +88,21 @@ export const configSchema = z.strictObject({
   queryLog: flag(true),
 
   entities: texts([DEFAULT_ENTITIES]),
-  /** Systems outside the workspace that lineage may name. */
   external: texts(),
   webhook: z.optional(webhook),
-  /** By an owner's name, what that owner alone is told. */
   owners: z._default(z.record(text, z.strictObject({ webhook })), {}),
-  /** Where `publish` and `check` send their events. */
   openlineage: z.optional(openlineage),
 
-  /** The platform's workspace folder or server, which knows the consumers of this workspace's products. */
   platform: maybeText,
   release: z.prefault(
     z.strictObject({
       registry: z.optional(matching(/^https?:\/\/\S+$/i, 'Give an http(s) URL.')),
-      /** Folders of packages that are no data products, and are published with them. */
       also: texts(),
     }),
     {},
   ),
 
-  /** PostgreSQL's address. Without it, everything is kept in `.cadastre/`. */
   database: z.optional(address),
-  /** MQL filters by name: a module's path or package, or a table in PostgreSQL to join files to. */
   filters: z._default(
     z.record(matching(/^[\w./-]+$/, 'Use letters, digits and _ . / - in the name of a filter.'), filter),
     {},

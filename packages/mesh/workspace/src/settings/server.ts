@@ -28,7 +28,6 @@ const ldap = z
   .strictObject({
     url: matching(/^ldaps?:\/\/\S+$/i, 'Give ldaps://host or ldap://host.'),
     startTls: flag(false),
-    /** A PEM file of the authorities that sign the directory's certificate. */
     ca: maybeText,
     userDn: z.optional(matching(/\{user\}/, 'Put {user} where the name goes, as in uid={user},dc=example,dc=org.')),
     search: z.optional(ldapSearch),
@@ -39,13 +38,10 @@ const ldap = z
 const oidc = z
   .strictObject({
     issuer: httpUrl,
-    /** With this, browsers can sign in. */
     clientId: maybeText,
     clientSecret: maybeText,
-    /** How the secret is sent. An issuer may list both ways, and take only one from this client. */
     tokenEndpointAuthMethod: z.optional(z.enum(['client_secret_basic', 'client_secret_post'])),
     scope: z._default(text, 'openid profile email'),
-    /** With this, the issuer's tokens for this audience are taken as bearer tokens. */
     audience: oneOrMore,
     userClaim: z._default(text, 'sub'),
     createUsers: flag(false),
@@ -75,11 +71,9 @@ const limits = z.strictObject({
 export const server = z.strictObject({
   host: z._default(text, '127.0.0.1'),
   port: z._default(z.int().check(z.minimum(0), z.maximum(65_535)), 8080),
-  /** Where clients reach the server, if that is not where it listens. */
   url: z.optional(
     httpUrl.check(z.refine((url) => !URL.canParse(url) || new URL(url).pathname === '/', 'Leave out the path.')),
   ),
-  /** Addresses or ranges of the proxies whose X-Forwarded headers are believed. */
   trustProxy: oneOrMore,
   requireSignIn: flag(false),
   tokenHours: upTo(87_840, 168),
@@ -88,7 +82,6 @@ export const server = z.strictObject({
   digest: z.optional(z.strictObject({ realm: matching(/^[\w .@/-]+$/, 'Use letters, digits and _ . @ / -.') })),
   ldap: z.optional(ldap),
   oidc: z.optional(oidc),
-  /** Where the metadata of the Iceberg catalog's tables is kept: a folder or a URL that its clients can read. */
   iceberg: z.optional(z.strictObject({ location: text })),
   limits: z.prefault(limits, {}),
 });

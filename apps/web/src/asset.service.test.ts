@@ -90,6 +90,7 @@ test('a Delta table shows its format, its versions, and its rules with their res
     ['It has at least 20 rows', 'warning', 'failed <time>'],
     ['small amounts SELECT id FROM orders WHERE amount > 100', 'critical', 'not run'],
   ]);
+  await page.getByText('after the last run of checks. The results here are for the contract as it was.').waitFor();
   await inEveryLook(url, 'delta', { 'asset?name=orders&checks=all': 'DELETE' });
 });
 
@@ -102,8 +103,7 @@ test('a product shows what its versions changed, the input that it is behind, an
     'totals/product.ts': productSource('totals', 'shop: z.string(), total: z.int32()', more),
   });
   const run = async (...commands) => {
-    for (const command of commands)
-      await mustRun(root, process.execPath, [BIN, ...command.split(' ')]);
+    for (const command of commands) await mustRun(root, process.execPath, [BIN, ...command.split(' ')]);
   };
   await run('scan lake', 'publish --all');
   await writeFiles(root, { 'lake/sales/b.csv': 'shop,cents\nlyon,7\n' });

@@ -86,7 +86,7 @@ test('the overview counts failures as check does, with tables that have no entry
   await page.getByRole('button', { name: 'Anomalies 1' }).waitFor();
   await soon(async () => (await rowsOf(page, 'Needs attention')).map((row) => row.map(undated))).toEqual([
     ['codes', 'geo', 'failing 2 checks failed: unique code, enum code. <time>'],
-    ['gone', 'billing billing@example.org', expect.stringMatching(/^failing 1 check failed: schema .* <time>$/)],
+    ['gone', 'billing billing@example.org', expect.stringMatching(/^failing The check "schema" failed: .* <time>$/)],
     ['daily', 'no owner', expect.stringMatching(/^anomaly 2023-01-08 has no rows/)],
   ]);
   const tables = async () => (await rowsOf(page, 'Needs attention')).map(([name]) => name);

@@ -10,7 +10,7 @@ import { useCatalog } from '../data/catalog.ts';
 import { href, useParam } from '../router.ts';
 import { Advice } from './advice.tsx';
 import { Columns } from './columns.tsx';
-import { contractFacts, healthFacts } from './contract-facts.tsx';
+import { contractFacts, contractNotices, healthFacts } from './contract-facts.tsx';
 import { CoverageMap } from './coverage.tsx';
 import { DriftNow, Stale } from './drift.tsx';
 import { History } from './history.tsx';
@@ -58,14 +58,13 @@ function Body({ asset }: { readonly asset: AssetDetail }): ReactNode {
         {measuredAt ? <When at={measuredAt} /> : <small>as its manifest says</small>}
       </>
     ),
-    ...healthFacts(asset),
-    Drift: <DriftNow asset={asset} page={drift.data} />,
   };
+  const health = { ...healthFacts(asset), Drift: <DriftNow asset={asset} page={drift.data} /> };
   const behind = drift.data?.entries ? drift.data.behind.map(({ input }) => input) : asset.behind;
   const warnings = [
     ...behind.map((input) => `Its input ${input} has changed since this was made. Publish it again.`),
     ...noticesOf(name, contract, asset.deprecated, new Date()),
-    ...asset.contractProblems,
+    ...contractNotices(asset),
     ...(error ? [`The last refresh kept this entry as it was: ${error}`] : []),
     ...findings.flatMap(({ code, message }) => (code === 'unread-files' ? [] : `${message}.`)),
     ...(failed.length
@@ -82,6 +81,7 @@ function Body({ asset }: { readonly asset: AssetDetail }): ReactNode {
     <>
       <div className="card">
         <Facts facts={facts} />
+        <Facts facts={health} />
       </div>
       <Stale drift={drift} />
       <Notices texts={warnings} />

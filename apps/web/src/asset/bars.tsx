@@ -11,6 +11,7 @@ export interface Bar {
   readonly files: number;
   readonly rows: number;
   readonly bytes: number;
+  /** Only a period has it. */
   readonly anomaly?: 'missing' | 'size' | null;
 }
 
@@ -26,7 +27,7 @@ const titleOf = ({ label, rows, bytes, files, anomaly }: Bar): string =>
     ? `${label}: ${anomaly ? 'missing' : 'no rows'}`
     : `${label}: ${count(rows, 'row')}, ${byteSize(bytes)} in ${count(files, 'file')}${anomaly ? ', unusual' : ''}`;
 
-/** A bar that is empty or unusual has a band behind it, since it may be too short to show a colour. */
+/** A period that is empty or unusual has a band behind it, since its bar may be too short to show a colour. */
 export function Bars({ bars, measure, unit }: BarsProps): ReactNode {
   const placed = bars.map((bar, place) => ({ ...bar, place }));
   const room = labelWidth(
@@ -64,7 +65,7 @@ export function Bars({ bars, measure, unit }: BarsProps): ReactNode {
         color: { type: 'identity' },
         marks: [
           barY(
-            placed.filter(({ anomaly, rows }) => anomaly || rows === 0),
+            placed.filter(({ anomaly, rows }) => anomaly || (anomaly === null && rows === 0)),
             { ...common, y1: 0, y2: top, fill: bandOf, fillOpacity: 0.3 },
           ),
           barY(

@@ -1,7 +1,7 @@
 import type { TableDetail } from '@cadastre/views/schemas/detail';
 import type { ReactNode } from 'react';
 import { ChecksBadge, FreshnessBadge, hasNewSla, None } from '../components/badges.tsx';
-import { duration } from '../format.ts';
+import { duration, moment } from '../format.ts';
 
 type Facts = Record<string, ReactNode>;
 
@@ -26,4 +26,14 @@ export function healthFacts({ freshness, checks }: Pick<TableDetail, 'freshness'
     Freshness: <FreshnessBadge freshness={freshness} />,
     Checks: <ChecksBadge checks={checks} />,
   };
+}
+
+/** The history does not keep a rule's text, so a result may stand beside a rule that has been edited since. */
+export function contractNotices(table: Pick<TableDetail, 'contractProblems' | 'contractSavedAt' | 'checks'>): string[] {
+  const { contractProblems, contractSavedAt, checks } = table;
+  if (!checks || !contractSavedAt || contractSavedAt <= checks.ranAt) return [...contractProblems];
+  return [
+    ...contractProblems,
+    `Its contract was saved at ${moment(contractSavedAt)}, after the last run of checks. The results here are for the contract as it was.`,
+  ];
 }

@@ -9,7 +9,6 @@ import { changed, go, useChoice } from '../router.ts';
 import { Bars } from './bars.tsx';
 import { asOf, type Measured } from './measured.ts';
 
-const TITLE = 'Rows by partition';
 const MOST_LISTED = 10;
 
 type Series = NonNullable<AssetDetail['series']>;
@@ -47,9 +46,10 @@ const spreadText = (spread: AssetDetail['fileBytes'], text: (amount: number) => 
 export function Partitions({ partitions, series, fileBytes, files, partitionKey, measuredAt }: Measured): ReactNode {
   const { largest, total } = partitions;
   const [measure = 'rows', by] = [useChoice('show', ['rows', 'bytes']), useChoice('by', ['partition'])];
+  const title = partitionKey.length ? 'Rows by partition' : 'Files';
   if (!fileBytes) {
     return (
-      <Section title={TITLE}>
+      <Section title={title}>
         <Empty title="It has no files." />
       </Section>
     );
@@ -60,7 +60,7 @@ export function Partitions({ partitions, series, fileBytes, files, partitionKey,
     largest.map((one) => ({ ...one, label: one.values.map(valueText).join(' / ') }));
   const isWithheld = (largest[0]?.values.length ?? 0) < partitionKey.length;
   const note = [
-    `${count(files, 'file')}${isWithheld ? '' : ` in ${count(total, 'partition')}`}, ${asOf(measuredAt)}.`,
+    `${count(files, 'file')}${isWithheld || !partitionKey.length ? '' : ` in ${count(total, 'partition')}`}, ${asOf(measuredAt)}.`,
     isWithheld && 'The personal part of its key is not shown.',
     !periods && total > bars.length && `These are the ${grouped(bars.length)} largest.`,
   ];
@@ -79,7 +79,7 @@ export function Partitions({ partitions, series, fileBytes, files, partitionKey,
     </>
   );
   return (
-    <Section title={TITLE} note={note.filter(Boolean).join(' ')} actions={choices}>
+    <Section title={title} note={note.filter(Boolean).join(' ')} actions={choices}>
       {bars.length > 1 && <Bars bars={bars} measure={measure} unit={periods ? 'period' : 'partition'} />}
       {series && periods && <Anomalies {...series} />}
       <Facts

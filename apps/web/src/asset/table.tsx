@@ -6,7 +6,7 @@ import { Loaded, Notice, Notices } from '../components/states.tsx';
 import { useCatalog } from '../data/catalog.ts';
 import { href, useParam } from '../router.ts';
 import { Columns } from './columns.tsx';
-import { contractFacts, healthFacts } from './contract-facts.tsx';
+import { contractFacts, contractNotices, healthFacts } from './contract-facts.tsx';
 import { History } from './history.tsx';
 import { Lineage } from './lineage.tsx';
 import { Rules } from './rules.tsx';
@@ -21,7 +21,7 @@ function whatItIs({ kind, contract, name }: TableDetail): ReactNode {
 }
 
 function Body(table: TableDetail): ReactNode {
-  const { name, kind, contract, contractProblems } = table;
+  const { name, kind, contract } = table;
   const columns = contract?.fields.map(({ name, data_type, description }) => ({ name, type: data_type, description }));
   const missing = kind === 'reference' && contract?.sources?.lakehouse?.table;
   return (
@@ -34,7 +34,7 @@ function Body(table: TableDetail): ReactNode {
           <p>The catalog has no asset named {missing}. Scan the table, or correct or remove its entity file.</p>
         </Notice>
       )}
-      <Notices texts={[...noticesOf(name, contract, null, new Date()), ...contractProblems]} />
+      <Notices texts={[...noticesOf(name, contract, null, new Date()), ...contractNotices(table)]} />
       {columns && <Columns {...table} columns={columns} partitionKey={[]} />}
       <Rules {...table} />
       {contract && <History {...table} />}

@@ -37,7 +37,7 @@ function Outcome(check: Row): ReactNode {
       ) : (
         <StatusBadge {...check} />
       )}
-      <When at={check.ranAt}>{isEarlier && text}</When>
+      {(isEarlier || !check.history) && <When at={check.ranAt}>{isEarlier && text}</When>}
     </>
   );
 }

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { tableFormatOf } from '@cadastre/catalog/catalog';
 import type { Entry } from '@cadastre/catalog/entry';
 import type { Lineage } from '@cadastre/catalog/lineage/lineage';
@@ -16,14 +17,20 @@ import type { Snapshot } from './snapshot.ts';
 
 const MOST = { combinations: 20_000, problems: 10 };
 
-type Described = Pick<TableDetail, 'contract' | 'contractProblems' | 'rules' | 'upstream' | 'downstream'>;
+type Described = Pick<
+  TableDetail,
+  'contract' | 'contractSavedAt' | 'contractProblems' | 'rules' | 'upstream' | 'downstream'
+>;
 
 function described(snapshot: Snapshot, { graph }: Lineage, name: string): Described {
-  const { contract, privacy, checks } = snapshot.tablesByName.get(name) ?? {};
+  const { contract, declaration, privacy, checks } = snapshot.tablesByName.get(name) ?? {};
   const shown = contract && privacy?.contract(contract);
+  const file =
+    declaration && !declaration.isFallback ? statSync(declaration.file, { throwIfNoEntry: false }) : undefined;
   const link = (step: { name: string }) => ({ name: step.name, asset: snapshot.assetsByName.has(step.name) });
   return {
     contract: shown ?? null,
+    contractSavedAt: file?.mtime.toISOString() ?? null,
     contractProblems: privacy?.marks.problems.slice(0, MOST.problems).map((one) => snapshot.policy.problem(one)) ?? [],
     rules: shown ? rulesOf(shown, checks) : [],
     upstream: graph.upstream([name], 1).map(link),

@@ -44,8 +44,12 @@ export function checkProblems(checks: readonly Check[] = []): Problem[] {
   if (found.length === 0) return problems;
   const [failed, anomalies] = [found.filter((one) => !isWarning(one)), found.filter(isWarning)];
   const late = failed.filter(({ kind }) => kind === 'freshness');
-  const said = failed.length === 1 && late.length === 0 ? ` (${failed[0]?.message})` : '';
-  add('failing', failed, `${count(failed.length, 'check')} failed: ${few(failed.map(label), 3)}${said}`);
+  const said = failed.length === 1 && late.length === 0 ? `: ${failed[0]?.message.replace(/\.$/, '')}` : '';
+  const which =
+    failed.length === 1
+      ? `The check "${failed.map(label)}" failed`
+      : `${count(failed.length, 'check')} failed: ${few(failed.map(label), 3)}`;
+  add('failing', failed, which + said);
   add('late', late, `It is late: ${late[0]?.message}`);
   const messages = anomalies.map(({ column, message }) => (column ? `${column} is ${message}` : message));
   add('anomalous', anomalies, few(messages, 2, '. '));

@@ -44,13 +44,13 @@ export interface Files {
   get(file: FileSpec, detail?: FileDetail): Promise<RegistryFile | undefined>;
   /** Those that exist, each once, in the order asked. */
   getMany(files: readonly FileSpec[], detail?: FileDetail): Promise<RegistryFile[]>;
-  /** Gives them with their metadata, in the order given. */
+  /** Declares files, all or none, and gives them with their metadata in the order given. */
   declare(files: readonly NewFile[], options?: DeclareOptions): Promise<RegistryFile[]>;
-  /** Also renames, moves, links and retires. Gives the file with its metadata and provenance. */
+  /** Changes, renames, moves, links or retires a file, and gives it with its metadata and provenance. */
   update(file: FileSpec, change: FileChange): Promise<RegistryFile>;
-  /** Gives how many files were selected. */
+  /** Changes the selected files, and gives their number. */
   updateMany(selection: Selection, change: Omit<FileChange, 'name' | 'parents' | 'children'>): Promise<number>;
-  /** Their links and memberships go too. Gives how many were removed. */
+  /** Removes files with their links and memberships, and gives their number. */
   remove(selection: Selection): Promise<number>;
 }
 
@@ -72,9 +72,9 @@ export interface Datasets {
   /** The files are added before the flags take hold. */
   create(dataset: NewDataset, files?: Selection): Promise<Dataset>;
   update(did: string, change: DatasetChange): Promise<Dataset>;
-  /** Its files and subsets stay. */
+  /** Removes a dataset. Its files and subsets stay. */
   remove(did: string): Promise<void>;
-  /** Gives the number of new members. */
+  /** Adds files to a dataset, and gives the number of new members. */
   addFiles(did: string, files: Selection): Promise<number>;
   removeFiles(did: string, files: Selection): Promise<number>;
   addSubset(did: string, subset: string): Promise<void>;

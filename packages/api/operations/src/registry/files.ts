@@ -7,15 +7,17 @@ import type { Context } from '../context.ts';
 import { existing, listAll, withRegistry } from './access.ts';
 
 export interface FileOperations extends Pick<Files, 'declare' | 'update' | 'updateMany' | 'remove'> {
-  /** With its metadata, provenance and datasets. */
+  /** Gives a file with its metadata, provenance and datasets. */
   show(file: FileSpec): Promise<RegistryFile>;
-  /** Takes `name` or `namespace:name`. The id stays. */
+  /** Renames a file to `name` or `namespace:name`. The id stays. */
   rename(file: FileSpec, name: string): Promise<RegistryFile>;
   /** Leaves files out of queries, or with `undo` brings them back. Gives how many were selected. */
   retire(files: Selection, options?: { readonly undo?: boolean }): Promise<number>;
-  /** The metadata keys. */
+  /** Lists the metadata keys. */
   keys(): Promise<string[]>;
+  /** Gives the number of files that have a key, and its lowest and highest value. */
   keyRange(key: string): Promise<KeyRange>;
+  /** Lists a key's distinct values. */
   keyValues(key: string): Promise<Json[]>;
 }
 

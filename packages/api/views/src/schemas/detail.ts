@@ -45,6 +45,7 @@ const seriesSchema = z.object({
 /** What an asset has in common with a table that has no entry. */
 const described = {
   contract: contractSchema.nullable(),
+  contractSavedAt: text.describe("When the contract's file was last written, if it is on this machine"),
   contractProblems: names.describe('Mistakes in files that may be its contract. With any, all values are withheld'),
   rules: list(ruleSchema).describe("The contract's keys, relationships, row counts and SQL, each with its last result"),
   upstream: tableLinks,

@@ -1,9 +1,12 @@
 import { join } from 'node:path';
+import { sum } from '@cadastre/core/collections';
+import { openStorage } from '@cadastre/storage/schemes';
 import { tempFolder } from '@cadastre/testing';
 import { TestLake } from '@cadastre/testing/lake';
 import { expectPruningKeeps, expectRowsOf } from '@cadastre/testing/same-rows';
 import { writeTables } from '@cadastre/testing/writers';
 import { expect, test } from 'vitest';
+import { TABLE_FORMATS } from './formats.ts';
 
 const first = Number(process.env.SEED ?? 0);
 
@@ -22,5 +25,14 @@ test.each([
     const expected = join(folder, `expected/t${seed}.parquet`);
     expect(await expectRowsOf(lake, `t${seed}`, expected)).toBeGreaterThan(20);
     await expectPruningKeeps(lake, `t${seed}`, expected);
+
+    // What its versions changed adds up to the table.
+    const storage = await openStorage(join(folder, `lake/t${seed}`));
+    const commits = await TABLE_FORMATS[format].commits({ storage }, 100);
+    const { files, rows } = report.assets.find(({ name }) => name === `t${seed}`);
+    expect(sum(commits, (one) => one.filesAdded - one.filesRemoved)).toBe(files);
+    expect(sum(commits, (one) => one.rowsAdded)).toBeGreaterThanOrEqual(rows);
+    if (format === 'iceberg') expect(sum(commits, (one) => one.rowsAdded - one.rowsRemoved)).toBe(rows);
+    expect(commits.filter(({ at, operation }) => !at || !operation)).toEqual([]);
   }
 });

@@ -73,6 +73,6 @@ export async function catalogRoutes(app: FastifyInstance, services: Services): P
         querystring: nothingAsked,
       },
     },
-    (request) => catalogFor(request).layouts(),
+    (request) => catalogFor(request).layouts(services.signalOf(request)),
   );
 }

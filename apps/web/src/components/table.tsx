@@ -1,5 +1,5 @@
 import { grouped } from '@cadastre/core/text';
-import { type ReactNode, useRef } from 'react';
+import { type ReactNode, useEffect, useRef } from 'react';
 import { changed, go, useParam } from '../router.ts';
 
 export interface Column<T> {
@@ -63,30 +63,44 @@ interface PagerProps {
 /** Cursors only lead forward, so the way back is remembered for as long as the app is open. */
 const before = new Map<string, string>();
 
+/** The last turn of a page. Some lists are taken off the screen while they load, and their pager with them. */
+let turned: { readonly to: string; readonly button: string } | undefined;
+
 export function Pager({ page: { items, next }, total }: PagerProps): ReactNode {
   const [cursor, from] = [useParam('cursor'), Number(useParam('from')) || 0];
   const own = useRef<HTMLElement>(null);
+  useEffect(() => {
+    if (turned?.to !== changed({}) || document.activeElement !== document.body) return;
+    own.current?.querySelector<HTMLElement>(`[name="${turned.button}"]`)?.focus({ preventScroll: true });
+  }, []);
   if (!cursor && !next) return null;
-  const turn = (target: string): void => {
-    go(target);
+  const turn = (button: string, to: string): void => {
+    turned = { to, button };
+    go(to);
     own.current?.parentElement?.scrollIntoView();
   };
+  const previous = before.get(changed({}));
+  const back = (): void => {
+    if (cursor) turn('back', previous ?? changed({ cursor: null, from: null }));
+  };
   const forward = (): void => {
+    // While a page loads, the one before it may still be shown, and leads to where we are already.
+    if (!next || next === cursor) return;
     const target = changed({ cursor: next, from: from + items.length });
     before.set(target, changed({}));
-    turn(target);
+    turn('forward', target);
   };
-  const previous = before.get(changed({}));
+  // A disabled button would lose the focus on the first and the last page.
   return (
     <nav className="pager" aria-label="Pages" ref={own}>
-      <span className="muted">
+      <span className="muted" aria-live="polite">
         {grouped(from + 1)}–{grouped(from + items.length)}
         {total !== undefined && ` of ${grouped(total)}`}
       </span>
-      <button type="button" disabled={!cursor} onClick={() => turn(previous ?? changed({ cursor: null, from: null }))}>
+      <button type="button" name="back" aria-disabled={!cursor} onClick={back}>
         {previous || !cursor ? 'Previous' : 'First'}
       </button>
-      <button type="button" disabled={!next} onClick={forward}>
+      <button type="button" name="forward" aria-disabled={!next} onClick={forward}>
         Next
       </button>
     </nav>

@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import { Badge, TableName } from '../components/badges.tsx';
 import { Choice } from '../components/controls.tsx';
 import { Section } from '../components/page.tsx';
+import { Notices } from '../components/states.tsx';
 import { Table } from '../components/table.tsx';
 import { whole } from '../format.ts';
 import { changed, go } from '../router.ts';
@@ -17,9 +18,13 @@ export function Keys({
   readonly arrangements: readonly PricedArrangement[];
   readonly terms: PricingTerms;
 }): ReactNode {
-  const rows = arrangements.flatMap(({ name, deciders }) =>
-    deciders.map((decider) => ({ ...decider, arrangement: name })),
+  const rows = arrangements.flatMap(({ name, deciders, notAdvised }) =>
+    notAdvised ? [] : deciders.map((decider) => ({ ...decider, arrangement: name })),
   );
+  const leftOut = arrangements.flatMap(({ name, notAdvised }) =>
+    notAdvised ? `No other keys were tried for ${name}. ${notAdvised}` : [],
+  );
+  if (rows.length === 0) return <Notices texts={leftOut} />;
   type Row = (typeof rows)[number];
   const choose = (layoutOf: (row: Row) => KeyLayout): void => {
     const key = rows.flatMap((row) =>
@@ -47,7 +52,7 @@ export function Keys({
       </button>
       <button
         type="button"
-        disabled={rows.every(({ chosen, present }) => chosen === present)}
+        aria-disabled={rows.every(({ chosen, present }) => chosen === present)}
         onClick={() => choose(({ present }) => present)}
       >
         Reset
@@ -57,6 +62,7 @@ export function Keys({
   return (
     <div className="stacking middle">
       <Section title="Keys" note="Try another key. Nothing is rewritten." actions={actions}>
+        <Notices texts={leftOut} />
         <Table
           label="Keys"
           rows={rows}

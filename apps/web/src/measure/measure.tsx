@@ -12,8 +12,10 @@ import { Empty, Loaded, Notices } from '../components/states.tsx';
 import { Table } from '../components/table.tsx';
 import { useCatalog } from '../data/catalog.ts';
 import { reasonOf } from '../data/http.ts';
-import { whole } from '../format.ts';
+import { SITE_WRITTEN } from '../data/source.ts';
+import { moment, whole } from '../format.ts';
 import { changed, go, usePlace } from '../router.ts';
+import { ConstantSlider } from './constant-slider.tsx';
 import { CostChart, Swatch } from './cost-chart.tsx';
 import { Keys } from './keys.tsx';
 import { type PricedArrangement, priceArrangements } from './pricing.ts';
@@ -23,7 +25,7 @@ const MOST_CONSTANT = 1e12;
 const DEBOUNCE_MS = 150;
 
 function Card({ one, isCheapest }: { readonly one: PricedArrangement; readonly isCheapest: boolean }): ReactNode {
-  const { name, place, price, present, advised, deciders } = one;
+  const { name, place, price, present, advised, deciders, notAdvised } = one;
   const change = price.cost - present.cost;
   return (
     <section className="card arrangement" aria-label={name}>
@@ -43,11 +45,11 @@ function Card({ one, isCheapest }: { readonly one: PricedArrangement; readonly i
       </p>
       <Facts
         facts={{
-          'With advised keys': whole(advised.cost),
+          'With advised keys': notAdvised ? 'not tried' : whole(advised.cost),
           'Files stored': grouped(sum(deciders, ({ chosen }) => chosen.files)),
-          'Deciding parties': one.decidingParties,
-          'Layouts touched by a change': one.layoutsTouched,
-          Addresses: one.addresses,
+          'Deciding parties': grouped(one.decidingParties),
+          'Layouts touched by a full scan': grouped(one.layoutsTouched),
+          Addresses: grouped(one.addresses),
         }}
       />
     </section>
@@ -77,6 +79,8 @@ function Board({ layouts }: { readonly layouts: Layouts }): ReactNode {
   const end = Math.max(constant, axisEnd([layouts.fileConstant, ...layouts.sweep], crossings));
   const costs = arrangements.map(({ price }) => price.cost);
   const [least, greatest] = [Math.min(...costs), Math.max(...costs)];
+  // Questions that match no file cost nothing, which says nothing about the arrangement.
+  const hasCheapest = least < greatest && arrangements.every(({ price }) => price.files > 0);
   const mixes = layouts.mixes.map(({ name }) => name);
   const questions = layouts.questions.map((name, i) => ({ name, i }));
   return (
@@ -84,7 +88,7 @@ function Board({ layouts }: { readonly layouts: Layouts }): ReactNode {
       <Notices texts={layouts.warnings} />
       <div className="cards">
         {arrangements.map((one) => (
-          <Card key={one.name} one={one} isCheapest={one.price.cost === least && least < greatest} />
+          <Card key={one.name} one={one} isCheapest={hasCheapest && one.price.cost === least} />
         ))}
       </div>
       <Section
@@ -100,17 +104,8 @@ function Board({ layouts }: { readonly layouts: Layouts }): ReactNode {
           </>
         }
       >
+        <ConstantSlider constant={constant} onChange={set} />
         <CostChart {...{ arrangements, crossings, constant, end }} />
-        <div className="slider">
-          <input
-            type="range"
-            aria-label="File constant"
-            min={0}
-            max={end}
-            value={constant}
-            onChange={({ target }) => set(target.valueAsNumber)}
-          />
-        </div>
         <ul className="inset crossings" aria-label="Break-even points">
           {crossings.map(({ between, cheaperBelow, constant: at }) => (
             <li key={between.join()}>
@@ -124,22 +119,24 @@ function Board({ layouts }: { readonly layouts: Layouts }): ReactNode {
         </ul>
       </Section>
       <Keys arrangements={arrangements} terms={terms} />
-      <Section title="Each question, asked once">
-        <Table<(typeof questions)[number]>
-          label="Questions"
-          rows={questions}
-          columns={[
-            { head: 'Question', kind: 'wide', cell: ({ name }) => name },
-            { head: 'Times in the mix', kind: 'number', cell: ({ i }) => grouped(terms.times[i] ?? 0) },
-            ...arrangements.map(({ name, deciders }) => ({
-              head: name,
-              kind: 'number' as const,
-              cell: ({ i }: { i: number }) =>
-                whole(priceOf(totalWork(deciders.flatMap(({ chosen }) => chosen.work[i] ?? [])), constant).cost),
-            })),
-          ]}
-        />
-      </Section>
+      <div className="stacking">
+        <Section title="Each question, asked once">
+          <Table<(typeof questions)[number]>
+            label="Questions"
+            rows={questions}
+            columns={[
+              { head: 'Question', kind: 'wide', cell: ({ name }) => name },
+              { head: 'Times in the mix', kind: 'number', cell: ({ i }) => grouped(terms.times[i] ?? 0) },
+              ...arrangements.map(({ name, deciders }) => ({
+                head: name,
+                kind: 'number' as const,
+                cell: ({ i }: { i: number }) =>
+                  whole(priceOf(totalWork(deciders.flatMap(({ chosen }) => chosen.work[i] ?? [])), constant).cost),
+              })),
+            ]}
+          />
+        </Section>
+      </div>
     </>
   );
 }
@@ -150,7 +147,17 @@ export function MeasurePage(): ReactNode {
   return (
     <Page
       title="Measure"
-      lead={`The same ${rows}, stored in different ways. Cost is cells read, plus a constant for each file opened.`}
+      lead={
+        <>
+          The same {rows}, stored in different ways. Cost is cells read, plus a constant for each file opened.
+          {query.isSuccess && (
+            <small>
+              Measured at {moment(query.data.measuredAt)}.
+              {!SITE_WRITTEN && ' A reload measures again if the scenario or its files have changed.'}
+            </small>
+          )}
+        </>
+      }
     >
       {reasonOf(query.error) === 'not_found' ? (
         <Empty title="There is no scenario to measure.">

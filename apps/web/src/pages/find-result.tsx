@@ -8,8 +8,10 @@ import { Section } from '../components/page.tsx';
 import { Empty, Notices } from '../components/states.tsx';
 import { type Column, Table } from '../components/table.tsx';
 import { SITE_WRITTEN } from '../data/source.ts';
+import { moment } from '../format.ts';
 
 const MOST_SHOWN = 100;
+const MOST_REASONS = 3;
 
 const PRICE: Column<Price>[] = [
   { head: 'Files', kind: 'number', cell: ({ files }) => grouped(files) },
@@ -27,11 +29,21 @@ const EXTENT: Column<Answer>[] = [
   { head: 'Rows', kind: 'number', cell: ({ rows }) => rows !== null && grouped(rows) },
 ];
 
-/** What a list of answers rests on. */
-function basisOf(answers: readonly { readonly verified: boolean }[]): string {
-  if (answers.every(({ verified }) => verified)) return 'Verified against storage.';
-  if (answers.some(({ verified }) => verified)) return 'Those that are not marked were verified against storage.';
-  return SITE_WRITTEN ? 'From the entries alone.' : 'Not verified, because storage could not be read.';
+/** To the second, so that a repeated search can be told from the one before. */
+function timeOf({ searchedAt }: Found): string {
+  return searchedAt
+    ? moment(searchedAt).replace(' UTC', `${searchedAt.slice(16, 19)} UTC`)
+    : moment(SITE_WRITTEN ?? '');
+}
+
+/** What a list of answers rests on, and since when. */
+function basisOf(found: Found, answers: readonly { readonly verified: boolean }[]): string {
+  const time = timeOf(found);
+  if (!found.searchedAt) return `From the entries alone, as of ${time}.`;
+  if (answers.every(({ verified }) => verified)) return `Verified against storage at ${time}.`;
+  if (answers.some(({ verified }) => verified))
+    return `Those that are not marked were verified against storage at ${time}.`;
+  return `Not verified, because storage could not be read at ${time}.`;
 }
 
 function answersTitle(answers: readonly Answer[]): string {
@@ -43,7 +55,7 @@ function answersTitle(answers: readonly Answer[]): string {
 
 export function FindResult(found: Found): ReactNode {
   const { answers, together, others, otherCount, stale, unchecked } = found;
-  const noteOn = (some: Parameters<typeof basisOf>[0]): string => `${constantText(found)} ${basisOf(some)}`;
+  const noteOn = (some: Parameters<typeof basisOf>[1]): string => `${constantText(found)} ${basisOf(found, some)}`;
   const isMixed = [...answers, ...together].some(({ verified }) => verified);
   const mark = (verified: boolean): ReactNode => isMixed && !verified && <Badge tone="warn">not verified</Badge>;
   const within = new Map(found.shortfalls.map((one) => [one.asset, rangesText(one.within)]));
@@ -56,6 +68,9 @@ export function FindResult(found: Found): ReactNode {
         3,
         '; ',
       )}.`,
+    ...found.partial.slice(0, MOST_REASONS).map(({ reason }) => reason),
+    found.partial.length > MOST_REASONS &&
+      `Also passed over: ${few(found.partial.slice(MOST_REASONS).map(({ asset }) => asset))}.`,
     found.otherSubjects.length > 0 && 'These assets are about different subjects, so they may not hold the same rows.',
   ];
   return (
@@ -114,7 +129,10 @@ export function FindResult(found: Found): ReactNode {
         </Section>
       )}
       {answers.length + together.length === 0 && (
-        <Empty title="No asset answers.">Narrow the question, or check the spelling of its columns and values.</Empty>
+        <Empty title="No asset answers.">
+          Narrow the question, or check the spelling of its columns and values.
+          <small>{found.searchedAt ? `Searched at ${timeOf(found)}.` : basisOf(found, [])}</small>
+        </Empty>
       )}
       {others.length > 0 && (
         <Section

@@ -1,7 +1,7 @@
-import { type FormEvent, type ReactNode, useId, useState } from 'react';
+import { type FormEvent, type ReactNode, useId, useRef, useState } from 'react';
 import { Choice } from '../components/controls.tsx';
 import { Page } from '../components/page.tsx';
-import { Empty, Loaded } from '../components/states.tsx';
+import { Empty, Loaded, Loading } from '../components/states.tsx';
 import { useCatalog } from '../data/catalog.ts';
 import { go, href, usePlace } from '../router.ts';
 import { FindResult } from './find-result.tsx';
@@ -92,15 +92,48 @@ function ConditionRow({ condition, number, columns, onChange }: RowProps): React
   );
 }
 
-function Form({ asked }: { readonly asked: Question }): ReactNode {
+/** What the form holds. */
+interface Draft {
+  readonly conditions: readonly Condition[];
+  readonly needed: string;
+  readonly subject: string;
+}
+
+function draftOf({ where, column, subject = '' }: Question): Draft {
+  return { conditions: where.length ? where.map(conditionOf) : [BLANK], needed: column.join(', '), subject };
+}
+
+function questionOf({ conditions, needed, subject }: Draft): Question {
+  return {
+    where: conditions.filter(({ column }) => column).map(({ column, op, value }) => column + op + value),
+    column: [...new Set(needed.split(',').map((name) => name.trim()))],
+    subject,
+  };
+}
+
+const hrefOf = (question: Question): string => href('find', { ...question });
+
+function Form({ asked, onRepeat }: { readonly asked: Question; readonly onRepeat: () => void }): ReactNode {
   const { columns = [], subjects = [] } = useCatalog('overview', {}).data ?? {};
-  const [conditions, setConditions] = useState(asked.where.length ? asked.where.map(conditionOf) : [BLANK]);
-  const [needed, setNeeded] = useState(asked.column.join(', '));
-  const [subject, setSubject] = useState(asked.subject ?? '');
+  const [draft, setDraft] = useState(() => draftOf(asked));
+  const [present, typed] = [hrefOf(asked), hrefOf(questionOf(draft))];
+  // The form follows a link or the Back button. Its own question leaves it as it is, so that the focus stays.
+  const [followed, setFollowed] = useState(present);
+  if (followed !== present) {
+    setFollowed(present);
+    if (typed !== present) setDraft(draftOf(asked));
+  }
+  const { conditions, needed, subject } = draft;
+  const edit = (change: Partial<Draft>): void => setDraft({ ...draft, ...change });
+  const add = useRef<HTMLButtonElement>(null);
+  const remove = (place: number): void => {
+    edit({ conditions: conditions.toSpliced(place, 1) });
+    add.current?.focus();
+  };
   const submit = (event: FormEvent): void => {
     event.preventDefault();
-    const where = conditions.filter(({ column }) => column).map(({ column, op, value }) => column + op + value);
-    go(href('find', { where, column: [...new Set(needed.split(',').map((name) => name.trim()))], subject }));
+    if (typed === present) onRepeat();
+    else go(typed);
   };
   return (
     <form className="card padded stack" onSubmit={submit}>
@@ -112,11 +145,11 @@ function Form({ asked }: { readonly asked: Question }): ReactNode {
             key={i}
             {...{ condition, columns }}
             number={i + 1}
-            onChange={(made) => setConditions(made ? conditions.with(i, made) : conditions.toSpliced(i, 1))}
+            onChange={(made) => (made ? edit({ conditions: conditions.with(i, made) }) : remove(i))}
           />
         ))}
         <div>
-          <button type="button" onClick={() => setConditions([...conditions, BLANK])}>
+          <button type="button" ref={add} onClick={() => edit({ conditions: [...conditions, BLANK] })}>
             Add a condition
           </button>
         </div>
@@ -128,7 +161,7 @@ function Form({ asked }: { readonly asked: Question }): ReactNode {
             placeholder="all of them, or a, b"
             list="find-columns"
             value={needed}
-            onChange={({ target }) => setNeeded(target.value)}
+            onChange={({ target }) => edit({ needed: target.value })}
           />
         </label>
         {(subjects.length > 0 || subject) && (
@@ -136,7 +169,7 @@ function Form({ asked }: { readonly asked: Question }): ReactNode {
             label="Subject"
             value={subject}
             options={[['', 'any'], ...new Set([...subjects, asked.subject ?? []].flat())]}
-            onChange={setSubject}
+            onChange={(subject) => edit({ subject })}
           />
         )}
         <button type="submit" className="primary">
@@ -158,13 +191,14 @@ export function FindPage(): ReactNode {
   const found = useCatalog('find', { ...asked, all: true }, { enabled: isAsked });
   return (
     <Page title="Find" lead="Which assets hold every row of a question, and what each would cost to read.">
-      <Form key={String(params)} asked={asked} />
-      {isAsked ? (
-        <Loaded query={found} what="Looking">
-          {(result) => <FindResult {...result} />}
-        </Loaded>
-      ) : (
+      <Form asked={asked} onRepeat={() => isAsked && found.refetch()} />
+      {!isAsked ? (
         <Empty title="Ask a question.">Choose a column and a value, or name the columns that you need.</Empty>
+      ) : found.isFetching ? (
+        // An earlier answer to the same question is not shown meanwhile, since it says that it is verified.
+        <Loading what="Looking" />
+      ) : (
+        <Loaded query={found}>{(result) => <FindResult {...result} />}</Loaded>
       )}
     </Page>
   );

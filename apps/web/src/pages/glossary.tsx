@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { Badge, None, TableNames } from '../components/badges.tsx';
 import { Choice, refine, SearchBox, Toggle } from '../components/controls.tsx';
 import { Page } from '../components/page.tsx';
+import { ReadAt } from '../components/read-at.tsx';
 import { Empty, Loaded } from '../components/states.tsx';
 import { type Column, Pager, Table } from '../components/table.tsx';
 import { useCatalog } from '../data/catalog.ts';
@@ -46,7 +47,15 @@ export function GlossaryPage(): ReactNode {
   const types = useCatalog('overview', {}).data?.semanticTypes ?? [];
   const columns = useCatalog('columns', { q, personal, semanticType, cursor, limit: PAGE_SIZE }, { keep: true });
   return (
-    <Page title="Glossary" lead="Every column, once for each type and meaning that tables give it.">
+    <Page
+      title="Glossary"
+      lead={
+        <>
+          Every column, once for each type and meaning that tables give it.
+          <ReadAt query={columns} />
+        </>
+      }
+    >
       <div className="card stacking">
         <div className="toolbar">
           <SearchBox label="Search columns and meanings" />

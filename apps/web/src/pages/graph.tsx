@@ -5,6 +5,7 @@ import { None, TableName } from '../components/badges.tsx';
 import { Choice } from '../components/controls.tsx';
 import { Diagram } from '../components/diagram.tsx';
 import { Page, Section } from '../components/page.tsx';
+import { ReadAt } from '../components/read-at.tsx';
 import { Empty, Loaded, Notice } from '../components/states.tsx';
 import { Table } from '../components/table.tsx';
 import { useCatalog } from '../data/catalog.ts';
@@ -99,7 +100,12 @@ function GraphPage({ kind }: { readonly kind: GraphKind }): ReactNode {
   return (
     <Page
       title={focus ? `${title} of ${focus}` : title}
-      lead={`${lead} Choose a table to follow its links.`}
+      lead={
+        <>
+          {lead} Choose a table to follow its links.
+          <ReadAt query={query} />
+        </>
+      }
       actions={actions}
     >
       <Loaded query={query}>

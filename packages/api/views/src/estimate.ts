@@ -63,6 +63,7 @@ export async function estimate<E extends Candidate>(
   const others = judged.filter(({ lacks }) => lacks.length > 0).sort(byNearness);
   return {
     ...constant,
+    searchedAt: null,
     asset: answers[0]?.asset ?? null,
     entriesLookedAt: judged.length,
     fellBack: false,

@@ -1,24 +1,29 @@
 import { advise } from '@cadastre/advisor/advise';
 import { type Arrangement, arrangementOf } from '@cadastre/advisor/arrangements';
 import { evaluate, type StoreFigures } from '@cadastre/advisor/evaluate';
+import { fingerprintOf } from '@cadastre/advisor/fingerprint';
 import { openScenario, pricingOf } from '@cadastre/advisor/measure';
 import { modelOf } from '@cadastre/advisor/model';
 import { at, distinct, sum } from '@cadastre/core/collections';
+import { CadastreError, InputError } from '@cadastre/core/errors';
 import { fold } from '@cadastre/core/text';
 import { totalWork } from '@cadastre/cost/price';
 import { withEngine } from '@cadastre/lake/query/engine';
+import { UnreadableError } from '@cadastre/storage/storage';
 import type { Workspace } from '@cadastre/workspace/workspace';
-import { shownWarnings, withholdsIn } from './measurement.ts';
+import { shownMessage, shownWarnings, withholdsIn } from './measurement.ts';
 import type { Decider, KeyLayout, Layouts } from './schemas/measure.ts';
 import type { Snapshot } from './snapshot.ts';
 
 const KEYS_FOR_EACH_STORE = 8;
 
-const idOf = (key: readonly string[]): string => JSON.stringify(key.map(fold).sort());
+type Key = readonly string[];
+
+const idOf = (key: Key): string => JSON.stringify(key.map(fold).sort());
 
 /** The keys that advice ranks best for any store under any mix, and those that are cheapest at other file constants. */
-async function candidateKeys(workspace: Workspace, arrangement: string, mixes: readonly string[]) {
-  const keys: (readonly string[])[] = [];
+async function candidateKeys(workspace: Workspace, arrangement: string, mixes: readonly string[]): Promise<Key[]> {
+  const keys: Key[] = [];
   for (const mix of mixes) {
     const { stores, standard } = await advise(
       undefined,
@@ -42,12 +47,22 @@ function layoutOf(stores: readonly StoreFigures[], questions: readonly string[])
   };
 }
 
+/** Equal for as long as `layoutsOf` would give the same figures. A scenario that cannot be listed equals nothing. */
+export async function layoutsFingerprint({ catalog }: Snapshot): Promise<string | symbol> {
+  return fingerprintOf(await openScenario(undefined, catalog.workspace)).catch((error) => {
+    // Measuring meets the same fault, and explains it better.
+    if (error instanceof CadastreError || error instanceof UnreadableError) return Symbol();
+    throw error;
+  });
+}
+
 /**
  * What each question reads under the present keys and under others. From that a browser prices any choice of keys at
  * any file constant, without asking again.
  */
 export async function layoutsOf(snapshot: Snapshot): Promise<Layouts> {
   const { workspace } = snapshot.catalog;
+  const measuredAt = new Date().toISOString();
   const document = await openScenario(undefined, workspace);
   const pricing = pricingOf(document);
   return withEngine(async (engine) => {
@@ -65,8 +80,19 @@ export async function layoutsOf(snapshot: Snapshot): Promise<Layouts> {
     for (const arrangement of model.arrangements) {
       const { name, splitBy, isFree } = arrangement;
       const { decidingParties, layoutsTouched, addresses, stores } = figuresOf(arrangement);
+      const shape = { name, decidingParties, layoutsTouched, addresses };
+      const keys = await candidateKeys(workspace, name, asked).catch((error) => {
+        if (error instanceof InputError) return error;
+        throw error;
+      });
+      if (keys instanceof InputError) {
+        const whole = { name: 'all', label: null, asset: null, present: layoutOf(stores, questions), others: [] };
+        const notAdvised = shownMessage(snapshot, keys.message, 'advise');
+        arrangements.push({ ...shape, deciders: [whole], notAdvised });
+        continue;
+      }
       const tried: (readonly StoreFigures[])[] = [];
-      for (const key of distinct(await candidateKeys(workspace, name, asked), idOf)) {
+      for (const key of distinct(keys, idOf)) {
         const spec = { splitBy: splitBy?.name, key: [...key] };
         tried.push(figuresOf(await arrangementOf(document, model.rows, name, spec)).stores);
       }
@@ -87,11 +113,12 @@ export async function layoutsOf(snapshot: Snapshot): Promise<Layouts> {
         };
       };
       const deciders = isFree ? stores.map((store, i) => deciderOf([store], store, i)) : [deciderOf(stores)];
-      arrangements.push({ name, decidingParties, layoutsTouched, addresses, deciders });
+      arrangements.push({ ...shape, deciders, notAdvised: null });
     }
     const { fileConstant, constantBasis, constantOrigin, sweep } = pricing;
-    const warnings = shownWarnings(snapshot, [...document.warnings]);
+    const warnings = shownWarnings(snapshot, [...document.warnings], evaluate(model, pricing));
     return {
+      measuredAt,
       fileConstant,
       constantBasis,
       constantOrigin,

@@ -1,4 +1,5 @@
-import { measure, openScenario } from '@cadastre/advisor/measure';
+import type { Figures } from '@cadastre/advisor/evaluate';
+import { measure, openScenario, unmatchedWarnings } from '@cadastre/advisor/measure';
 import type { Scenario } from '@cadastre/advisor/schema';
 import { WITHHELD, WithheldError } from '@cadastre/catalog/privacy/text';
 import { sameName } from '@cadastre/core/text';
@@ -11,13 +12,24 @@ export function withholdsIn({ catalog, policy }: Snapshot, { rows }: Scenario, c
   return rows.assets.some((name) => catalog.named(name).some((entry) => policy.asset(entry).withholds(column)));
 }
 
-/** A warning about a scenario's rows may quote a path or a value. */
-export function shownWarnings({ policy }: Snapshot, warnings: readonly string[]): string[] {
-  const isHarmless = (text: string): boolean => /^The entry of .* is stale \(\w+\), so/.test(text);
+/** That an entry is stale, and that an arrangement has too many stores for advice. */
+const HARMLESS = [
+  /^The entry of .* is stale \(\w+\), so/,
+  /^.* has [\d,]+ stores, and the limit is [\d,]+\. [\w ]+\.$/,
+];
+
+/** A message about a scenario's rows may quote a path or a value. `command` shows it whole. */
+export function shownMessage({ policy }: Snapshot, text: string, command: string): string {
   const isWithholding = policy.withholdsAnything() || policy.audience === 'public';
-  return warnings.map((text) =>
-    isWithholding && !isHarmless(text) ? `There is a warning ${WITHHELD}. Run "cadastre measure" to see it.` : text,
-  );
+  if (!isWithholding || HARMLESS.some((pattern) => pattern.test(text))) return text;
+  return `There is a warning ${WITHHELD}. Run "cadastre ${command}" to see it.`;
+}
+
+/** Those about the rows as far as they may be shown, and then the questions that match no file. */
+export function shownWarnings(snapshot: Snapshot, warnings: readonly string[], figures: Figures): string[] {
+  const unmatched = new Set(unmatchedWarnings(figures));
+  const others = warnings.filter((text) => !unmatched.has(text));
+  return [...others.map((text) => shownMessage(snapshot, text, 'measure')), ...unmatched];
 }
 
 /** What `cadastre measure --json` gives for the workspace's scenario. */
@@ -38,6 +50,6 @@ export async function measurementIn(snapshot: Snapshot, file: string) {
     ...measurement,
     arrangements: Object.fromEntries(arrangements),
     breakEven: measurement.breakEven.map((one) => ({ ...one })),
-    warnings: shownWarnings(snapshot, measurement.warnings),
+    warnings: shownWarnings(snapshot, measurement.warnings, measurement),
   };
 }

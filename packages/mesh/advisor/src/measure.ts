@@ -62,6 +62,15 @@ async function stalenessOf(document: ScenarioDocument): Promise<Staleness> {
   return { entries, stale: Object.fromEntries(counts), unchecked: unchecked.length, behind, unmeasured };
 }
 
+/** A mistyped value matches no file, and so makes an arrangement look free. These quote nothing from the rows. */
+export function unmatchedWarnings({ arrangements }: Figures): string[] {
+  return Object.entries(arrangements).flatMap(([arrangement, { questions }]) =>
+    Object.entries(questions)
+      .filter(([, { files }]) => files === 0)
+      .map(([name]) => `The question ${name} touches no file of ${arrangement}. Check the values in its where.`),
+  );
+}
+
 /** Evaluates a scenario on the real files. Without a file, it is the workspace's own. */
 export async function measure(
   file: string | undefined,
@@ -77,13 +86,7 @@ export async function measure(
         ? await trinoRouter(document.catalog([]), engine, (text) => document.warnings.add(text))
         : undefined;
       const figures = evaluate(await modelOf(document, engine, undefined, route), pricingOf(document));
-      for (const [arrangement, { questions }] of Object.entries(figures.arrangements)) {
-        for (const [name] of Object.entries(questions).filter(([, { files }]) => files === 0)) {
-          document.warnings.add(
-            `The question ${name} touches no file of ${arrangement}. Check the values in its where.`,
-          );
-        }
-      }
+      for (const warning of unmatchedWarnings(figures)) document.warnings.add(warning);
       return {
         ...figures,
         search: search && (await searchStudy(document, search, engine)),

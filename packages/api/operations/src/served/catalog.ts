@@ -5,12 +5,11 @@ import { withheldFailure } from '@cadastre/catalog/privacy/failure';
 import type { Audience } from '@cadastre/catalog/privacy/policy';
 import { memoized } from '@cadastre/core/collections';
 import { RegistryError } from '@cadastre/registry/errors';
-import { stampOf } from '@cadastre/system/files';
 import { Semaphore } from '@cadastre/system/semaphore';
 import { adviceFor } from '@cadastre/views/advice';
 import { commitsOf } from '@cadastre/views/commits';
 import { driftIn } from '@cadastre/views/drift';
-import { layoutsOf } from '@cadastre/views/layouts';
+import { layoutsFingerprint, layoutsOf } from '@cadastre/views/layouts';
 import { measurementIn } from '@cadastre/views/measurement';
 import { newTablesIn } from '@cadastre/views/new-tables';
 import type { ShownAdvice } from '@cadastre/views/schemas/advice';
@@ -26,8 +25,6 @@ import { findServed } from './find.ts';
 
 /** Each look at storage may start an engine of its own and list a lake. */
 const AT_ONCE = 2;
-/** Rows that are no asset can change without the catalog changing. */
-const LAYOUTS_KEPT_MS = 10 * 60_000;
 
 /** The catalog's use cases as one audience may see them. A signal ends the wait for a turn. */
 export interface ServedCatalog {
@@ -38,7 +35,7 @@ export interface ServedCatalog {
   commits(snapshot: Snapshot, entry: Entry, signal?: AbortSignal): Promise<Commits>;
   advice(snapshot: Snapshot, entry: Entry, signal?: AbortSignal): Promise<ShownAdvice>;
   measure(signal?: AbortSignal): ReturnType<typeof measurementIn>;
-  layouts(): Promise<Layouts>;
+  layouts(signal?: AbortSignal): Promise<Layouts>;
 }
 
 function scenarioOf(workspace: Workspace): string {
@@ -71,9 +68,14 @@ export function servedCatalogs(
       commits: (asked, entry, signal) => inTurn('drift', () => commitsOf(asked, entry), signal),
       advice: (asked, entry, signal) => inTurn('advise', () => adviceFor(asked, entry), signal),
       measure: (signal) => inTurn('measure', (now) => measurementIn(now, scenarioOf(workspace)), signal),
-      async layouts() {
-        const [stamp, now] = [stampOf(scenarioOf(workspace)), await snapshot()];
-        const inputs = [now.contracts, stamp, Math.floor(Date.now() / LAYOUTS_KEPT_MS)];
+      async layouts(signal) {
+        const file = scenarioOf(workspace);
+        // Trying keys reads every row, so its result is kept. Storage changes without the catalog, so it is listed.
+        const inputs = await inTurn(
+          'measure',
+          async (now) => [now.policy, file, await layoutsFingerprint(now)],
+          signal,
+        );
         return layoutsFrom(inputs, () => inTurn('measure', layoutsOf));
       },
     };

@@ -65,6 +65,7 @@ export async function findServed(snapshot: Snapshot, question: Question, all: bo
   const refusal = closed[0] && new WithheldError(`${closed[0].reason} Signing in may help. ${ADVICE}`);
   if (refusal && question.subject !== undefined) throw refusal;
   const catalog = withoutSubjects(snapshot.catalog, closed);
+  const searchedAt = new Date().toISOString();
   const report = await findPriced(catalog, question, all);
   // It would be wrong to say that nothing answers.
   if (refusal && report.answers.length + report.together.length === 0) throw refusal;
@@ -73,18 +74,21 @@ export async function findServed(snapshot: Snapshot, question: Question, all: bo
   const judge = new EntryJudge(catalog.entries, question, async (entry) => snapshot.surveyOf(entry));
   const others = (all ? await judge.all() : []).filter(({ entry }) => !answering.has(entry.name)).sort(byNearness);
   const short = new Map(report.shortfalls.map((one) => [one.asset, shortfallText(one)]));
-  const inStorage = (asset: string): readonly string[] =>
-    report.nearest.find((one) => one.asset === asset)?.lacks ?? [short.get(asset) ?? 'those rows in storage'];
+  // The nearest were verified, and what storage lacks counts before what a stale entry does.
+  const lacksOf = (asset: string, inEntry: readonly string[]): readonly string[] =>
+    report.nearest.find((one) => one.asset === asset)?.lacks ??
+    (inEntry.length ? inEntry : [short.get(asset) ?? 'those rows in storage']);
   const shown = lacksMasker(snapshot);
   const { policy } = snapshot;
   return {
     ...report,
+    searchedAt,
     nearest: report.nearest.map(({ asset, lacks }) => ({ asset, lacks: shown(asset, lacks) })),
     unchecked: report.unchecked.map((one) => policy.reason(one)),
     partial: [...report.partial.map((one) => policy.reason(one)), ...closed],
     others: others.slice(0, MOST_OTHERS).map(({ entry: { name }, lacks }) => ({
       asset: name,
-      lacks: shown(name, lacks.length ? lacks : inStorage(name)),
+      lacks: shown(name, lacksOf(name, lacks)),
     })),
     otherCount: others.length,
   };

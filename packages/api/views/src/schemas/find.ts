@@ -8,6 +8,7 @@ const holds = ranges.describe("The part of each of the question's ranges that it
 const rows = z.number().nullable().describe('Null where they were not counted');
 
 export const findSchema = constant.extend({
+  searchedAt: text.describe('When storage was searched. Null on a static site, which has only the entries'),
   asset: text,
   entriesLookedAt: z.number(),
   fellBack: z.boolean(),

@@ -27,6 +27,7 @@ const keyLayoutSchema = z.object({
 });
 
 export const layoutsSchema = constant.extend({
+  measuredAt: z.string().describe('The figures are reused until the scenario or one of its files changes'),
   rows: z.number(),
   sweep: list(z.number()),
   questions: names,
@@ -44,6 +45,7 @@ export const layoutsSchema = constant.extend({
           others: list(keyLayoutSchema),
         }),
       ).describe('Each party that chooses a key, with the keys that it could choose'),
+      notAdvised: text.describe('Why no other keys were tried. Its stores are then given as one'),
     }),
   ),
   warnings: names,

@@ -1,6 +1,6 @@
 import { namesOf } from '@cadastre/contract/columns';
-import { sum } from '@cadastre/core/collections';
-import { compareText } from '@cadastre/core/text';
+import { distinct, sum } from '@cadastre/core/collections';
+import { compareText, fold } from '@cadastre/core/text';
 import { columnDescription, type Entry } from '../entry.ts';
 
 export interface SearchHit {
@@ -24,6 +24,8 @@ interface Text {
   readonly label: string;
   readonly text: string;
   readonly weight: number;
+  /** Where it is the name of the asset or of a column: as it is spelt, without case. */
+  readonly name?: string;
   /** Without spaces, so that `orderid` finds `order_id`. */
   readonly joined: string;
 }
@@ -44,8 +46,14 @@ const known = new WeakMap<Searchable, Text[]>();
 
 function textsOf(entry: Searchable): Text[] {
   return [
-    { label: 'name', text: entry.name, weight: 8 },
-    ...entry.columns.map(({ name }) => ({ label: `column ${name}`, text: name, weight: 4 })),
+    // With its folders and without, so that `orders` is the very name of `raw/orders` too.
+    ...[entry.name, entry.name.replace(/.*\//s, '')].map((name) => ({
+      label: 'name',
+      text: name,
+      weight: 8,
+      name: fold(name),
+    })),
+    ...entry.columns.map(({ name }) => ({ label: `column ${name}`, text: name, weight: 4, name: fold(name) })),
     { label: 'owner', text: entry.owner ?? '', weight: 3 },
     { label: 'description', text: entry.description ?? '', weight: 2 },
     { label: 'path', text: entry.refusal?.path ?? '', weight: 1 },
@@ -61,9 +69,22 @@ function textsOf(entry: Searchable): Text[] {
   });
 }
 
+/** The most that one word can score: as the whole of an asset's name. */
+const BEST_WORD = 24;
+
+/** The whole query, and each part of it that is a name of several words, such as `customer_id`. */
+function namesIn(query: string): { typed: string; joined: string }[] {
+  const compounds = query.split(/\s+/).filter((part) => plain(part).includes(' '));
+  return distinct([query.trim(), ...compounds], fold).map((typed) => ({
+    typed: fold(typed),
+    joined: plain(typed).replaceAll(' ', ''),
+  }));
+}
+
 /** The assets in whose names, columns, owners and descriptions every word is found, best first. */
 export function search(entries: readonly Searchable[], query: string): SearchHit[] {
   const words = plain(query).split(' ').filter(Boolean);
+  const names = namesIn(query);
   const hits = entries.flatMap((entry): SearchHit | [] => {
     const texts = known.get(entry) ?? textsOf(entry);
     known.set(entry, texts);
@@ -76,13 +97,23 @@ export function search(entries: readonly Searchable[], query: string): SearchHit
           score: weight * (text === word ? 3 : text.split(' ').includes(word) ? 2 : 1),
         })),
     );
+    // An asset or a column of that very name outranks any words that are found apart. The same spelling wins a tie.
+    const exact = names.map(({ typed, joined }) =>
+      texts
+        .filter((one) => one.name !== undefined && one.joined === joined)
+        .map(({ label, name, weight }) => ({
+          label,
+          score: (weight + Number(name === typed)) * BEST_WORD * words.length,
+        })),
+    );
+    const matches = [...exact, ...found];
 
     return {
       asset: entry.name,
       owner: entry.owner,
       description: entry.description ?? null,
-      matches: [...new Set(found.flat().map(({ label }) => label))],
-      score: sum(found, (places) => Math.max(...places.map(({ score }) => score))),
+      matches: [...new Set(matches.flat().map(({ label }) => label))],
+      score: sum(matches, (places) => Math.max(0, ...places.map(({ score }) => score))),
       ...(entry.refusal && { refused: entry.refusal.reason }),
     };
   });

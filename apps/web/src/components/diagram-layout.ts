@@ -104,7 +104,8 @@ export function layOut({ nodes, edges }: Graph): DiagramLayout {
   const graph = new DagreGraph({ multigraph: true }).setGraph({
     rankdir: 'LR',
     nodesep: 12,
-    ranksep: nodes.some(({ job }) => job) ? 36 : 100,
+    // Jobs and labels take room between the tables themselves.
+    ranksep: nodes.some(({ job }) => job) ? 36 : edges.some(labelOf) ? 56 : 100,
     marginx: 24,
     marginy: 24,
   });

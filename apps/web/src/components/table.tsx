@@ -5,8 +5,8 @@ import { changed, go, useParam } from '../router.ts';
 export interface Column<T> {
   readonly head: string;
   readonly cell: (row: T) => ReactNode;
-  /** `number` is set to the right, `wide` takes the room that is left, and `short` never wraps. */
-  readonly kind?: 'number' | 'wide' | 'short';
+  /** `number` is set right, `wide` takes the spare room, `short` never wraps, and `breakable` wraps anywhere. */
+  readonly kind?: 'number' | 'wide' | 'short' | 'breakable';
 }
 
 /** What is too wide scrolls by itself, and can be scrolled by keyboard. */

@@ -10,6 +10,7 @@ const DASHES = ['', '7 4', '2 4', '10 3 2 3'];
 const SERIES = 6;
 const MARGINS = { marginLeft: 56, marginRight: 24, marginTop: 26 };
 const TICKS = { ticks: 5, tickSize: 0, tickFormat: tickText };
+const TICK_PIXELS = 130;
 const AT_CROSSING = { x: 'constant', y: 'cost' };
 
 const strokeOf = (place: number) => ({
@@ -42,7 +43,7 @@ export function CostChart({ arrangements, crossings, constant, end }: CostChartP
     return {
       height: 280,
       ...MARGINS,
-      x: { ...TICKS, domain: [0, end], label: null },
+      x: { ...TICKS, ticks: Math.min(TICKS.ticks, width / TICK_PIXELS), domain: [0, end], label: null },
       y: { ...TICKS, zero: true, nice: true, grid: true, label: 'Cost', labelArrow: false },
       marks: [
         ruleX([constant], { strokeOpacity: 0.5 }),

@@ -67,9 +67,10 @@ export function Keys({
           label="Keys"
           rows={rows}
           columns={[
-            { head: 'Arrangement', cell: ({ arrangement }) => <strong>{arrangement}</strong> },
+            { head: 'Arrangement', kind: 'breakable', cell: ({ arrangement }) => <strong>{arrangement}</strong> },
             {
               head: 'Store',
+              kind: 'breakable',
               cell: (row) => (
                 <>
                   {nameOf(row)}{' '}

@@ -96,7 +96,7 @@ export function FindResult(found: Found): ReactNode {
                   </>
                 ),
               },
-              { head: 'Subject', cell: ({ subject }) => subject },
+              { head: 'Subject', kind: 'breakable', cell: ({ subject }) => subject },
               ...(answers.some(({ holds }) => holds.length > 0) ? EXTENT : []),
               ...PRICE,
             ]}

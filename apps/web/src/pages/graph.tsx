@@ -33,17 +33,19 @@ function Links({ kind, graph: { nodes, edges } }: { readonly kind: GraphKind; re
     </span>
   );
   return (
-    <Section title={count(edges.length, 'link')}>
-      <Table
-        label="Links"
-        rows={edges}
-        columns={[
-          { head: kind === 'lineage' ? 'Upstream' : 'From', cell: ({ from, fromColumn }) => end(from, fromColumn) },
-          { head: kind === 'lineage' ? 'Downstream' : 'To', cell: ({ to, toColumn }) => end(to, toColumn) },
-          kind === 'relationships' && { head: 'Kind', kind: 'short', cell: ({ type }) => type },
-        ]}
-      />
-    </Section>
+    <div className={kind === 'relationships' ? 'stacking' : undefined}>
+      <Section title={count(edges.length, 'link')}>
+        <Table
+          label="Links"
+          rows={edges}
+          columns={[
+            { head: kind === 'lineage' ? 'Upstream' : 'From', cell: ({ from, fromColumn }) => end(from, fromColumn) },
+            { head: kind === 'lineage' ? 'Downstream' : 'To', cell: ({ to, toColumn }) => end(to, toColumn) },
+            kind === 'relationships' && { head: 'Kind', kind: 'short', cell: ({ type }) => type },
+          ]}
+        />
+      </Section>
+    </div>
   );
 }
 

@@ -165,9 +165,10 @@ test("measure gives the example's costs, and new ones for another constant or ke
 
   const asked = [];
   page.on('request', (request) => request.url().includes('/api/') && asked.push(request.url()));
-  await page.getByRole('slider').fill('480');
+  const constant = page.getByRole('spinbutton', { name: 'Constant' });
+  await constant.fill('480');
   await soon(shown).toEqual(costsAt(480));
-  await page.getByRole('slider').fill('120');
+  await constant.fill('120');
   const north = advice.stores.find(({ label }) => label === 'north');
   await page.getByLabel('Key of north in mesh').selectOption({ label: north.key.join(', ') || 'none' });
   await soon(async () => (await shown())[2]).toBe(advice.presentCost - north.saving);

@@ -74,3 +74,8 @@ test('a search for a column puts the table that has it first, as the command doe
   const hits = (await cadastre(root, 'search', 'customer_id', '--json')).json;
   expect(hits.map(({ asset }) => asset)).toEqual(['orders', 'customer']);
 });
+
+test('the glossary also puts the column of that very name first', async () => {
+  const { page } = await visit('columns?q=id');
+  await soon(() => firstCells(page, 'Columns')).toEqual(['id', 'customer_id']);
+});

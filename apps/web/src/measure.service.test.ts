@@ -152,3 +152,8 @@ test('no table is cut off on a phone', async () => {
     .evaluateAll((all) => all.map((one) => one.scrollWidth - one.clientWidth));
   expect(hidden).toEqual([0, 0]);
 });
+
+test('a static site whose scenario could not be evaluated does not say that it has none', async () => {
+  const page = await visit(await published(await workspace({ rows: 'missing.csv' })));
+  await page.getByRole('alert').getByText('The scenario could not be evaluated when this site was written.').waitFor();
+});

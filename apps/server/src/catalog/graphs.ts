@@ -4,15 +4,13 @@ import { graphKind, graphSchema, traceSchema } from '@cadastre/views/schemas/gra
 import type { Snapshot } from '@cadastre/views/snapshot';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { type Api, described, word } from './parameters.ts';
+import { type Api, described, tableName, word } from './parameters.ts';
 
-/** A table that is not catalogued goes by its namespace and its name, which may each be long. */
-const table = z.string().max(10_000);
 const depth = z.coerce.number().int().min(1).optional().describe('The most steps from table to table');
 
 export function graphRoutes(api: Api, current: (request: FastifyRequest) => Promise<Snapshot>): void {
   const graphQuery = z.strictObject({
-    focus: table.optional().describe('Only this table or job, what leads to it and what it leads to'),
+    focus: tableName.optional().describe('Only this table or job, what leads to it and what it leads to'),
     depth,
     limit: z.coerce.number().int().min(1).max(100_000).optional().describe(`The most nodes: by default ${USUAL_NODES}`),
   });
@@ -29,7 +27,7 @@ export function graphRoutes(api: Api, current: (request: FastifyRequest) => Prom
   }
 
   const traceQuery = z.strictObject({
-    name: table,
+    name: tableName,
     column: word.optional().describe('Follow only this column'),
     depth,
   });

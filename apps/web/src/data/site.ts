@@ -76,6 +76,10 @@ export const SITE: { [R in keyof Routes]: (query: RouteQuery<R>) => Promise<Rout
 
   async 'measure/layouts'() {
     const layouts = await file('layouts');
+    if (layouts === 'failed')
+      throw new InputError(
+        'The scenario could not be evaluated when this site was written. Run "cadastre measure" in the workspace to see why.',
+      );
     if (layouts) return layouts;
     throw new RequestError('not_found', 'This site was written without a scenario.');
   },

@@ -1,7 +1,7 @@
 import { count } from '@cadastre/core/text';
 import type { Graph, GraphKind } from '@cadastre/views/schemas/graph';
 import type { ReactNode } from 'react';
-import { None, TableName } from '../components/badges.tsx';
+import { None, TableName, tableHref } from '../components/badges.tsx';
 import { Choice } from '../components/controls.tsx';
 import { Diagram } from '../components/diagram.tsx';
 import { Page, Section } from '../components/page.tsx';
@@ -80,7 +80,7 @@ function GraphPage({ kind }: { readonly kind: GraphKind }): ReactNode {
   const [focus, depth] = [useParam('focus'), useChoice('depth', ['1', '2', '3'])];
   const query = useCatalog(kind, { focus, depth: depth && Number(depth) }, { keep: true });
   const { title, lead, key, more } = WORDS[kind];
-  const isAsset = query.data?.nodes.some((node) => node.name === focus && node.kind === 'asset');
+  const focused = query.data?.nodes.find((node) => node.name === focus && !node.job);
   const actions = focus && (
     <>
       <Choice
@@ -89,9 +89,9 @@ function GraphPage({ kind }: { readonly kind: GraphKind }): ReactNode {
         options={[['', 'all'], '1', '2', '3']}
         onChange={(depth) => go(changed({ depth }))}
       />
-      {isAsset && (
-        <a className="button" href={href('asset', { name: focus })}>
-          Open the asset
+      {focused && (
+        <a className="button" href={tableHref(focus, focused.kind === 'asset')}>
+          Open the {focused.kind === 'asset' ? 'asset' : 'table'}
         </a>
       )}
       <a className="button" href={href(kind)}>

@@ -82,12 +82,14 @@ export function selectColumns(all: readonly GlossaryColumn[], query: ColumnQuery
     const text = `${plain(name).replaceAll(' ', '')} ${plain(description ?? '')}`;
     return words.every((word) => text.includes(word));
   };
-  return all.filter(
+  const isExact = ({ name }: GlossaryColumn): number => Number(sameName(name, query.q?.trim() ?? ''));
+  const kept = all.filter(
     (column) =>
       (query.personal ?? column.personal) === column.personal &&
       (query.semanticType ?? column.semanticType) === column.semanticType &&
       (words.length === 0 || hasWords(column)),
   );
+  return kept.sort((a, b) => isExact(b) - isExact(a));
 }
 
 export interface CheckQuery {

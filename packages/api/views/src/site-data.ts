@@ -87,7 +87,7 @@ export async function siteData(
       : await layoutsOf(snapshot).catch((error) => {
           if (!(error instanceof CadastreError)) throw error;
           warnings.push(`The Measure page is empty, because the scenario cannot be evaluated: ${error.message}`);
-          return null;
+          return 'failed' as const;
         });
   write('overview', snapshot.overview());
   write('assets', snapshot.assets);

@@ -35,7 +35,8 @@ export interface SiteFiles {
   readonly freshness: readonly Freshness[];
   readonly lineage: Graph;
   readonly relationships: Graph;
-  readonly layouts: Layouts | null;
+  /** Null without a scenario. The reason for a failure is not published, since it may quote a path or a row. */
+  readonly layouts: Layouts | 'failed' | null;
   readonly find: { readonly constant: Constant; readonly listed: readonly Entry['listed'][] };
   readonly [details: `details-${number}`]: readonly SiteAsset[];
   readonly [surveys: `surveys-${number}`]: readonly Survey[];

@@ -50,11 +50,18 @@ export function servedCatalogs(
   options: Pick<DriftOptions, 'record'> = {},
 ): (audience: Audience) => ServedCatalog {
   const slots = new Semaphore(AT_ONCE);
+  // Advice can take minutes, during which pages still have to compare their assets with storage.
+  const adviceSlot = new Semaphore(1);
   return memoized((audience: Audience): ServedCatalog => {
     const snapshot = snapshotsOf(workspace, audience);
     const layoutsFrom = latest<Layouts>();
-    const inTurn = <T>(command: string, look: (now: Snapshot) => Promise<T>, signal?: AbortSignal): Promise<T> =>
-      slots.during(async () => {
+    const inTurn = <T>(
+      command: string,
+      look: (now: Snapshot) => Promise<T>,
+      signal?: AbortSignal,
+      turns = slots,
+    ): Promise<T> =>
+      turns.during(async () => {
         const now = await snapshot();
         return look(now).catch((error) =>
           Promise.reject(error instanceof RegistryError ? error : withheldFailure(error, now.policy, command)),
@@ -66,7 +73,7 @@ export function servedCatalogs(
       drift: (asked, entries, signal) => inTurn('drift', () => driftIn(asked, { ...options, entries }), signal),
       newTables: (signal) => inTurn('refresh', newTablesIn, signal),
       commits: (asked, entry, signal) => inTurn('drift', () => commitsOf(asked, entry), signal),
-      advice: (asked, entry, signal) => inTurn('advise', () => adviceFor(asked, entry), signal),
+      advice: (asked, entry, signal) => inTurn('advise', () => adviceFor(asked, entry), signal, adviceSlot),
       measure: (signal) => inTurn('measure', (now) => measurementIn(now, scenarioOf(workspace)), signal),
       async layouts(signal) {
         const file = scenarioOf(workspace);

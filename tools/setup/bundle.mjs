@@ -64,12 +64,14 @@ await build({
     // Names and lines stay, for stack traces.
     minify: { mangle: false, compress: true, codegen: { removeWhitespace: false } },
     codeSplitting: {
-      // Each file holds what the ones before it lack: for `--help`, to open a catalog, to look at storage, and to run a query.
+      // Each file holds what the ones before it lack: for `--help`, to open a catalog, to look at storage, to run a query,
+      // and to withhold personal data from a listing.
       groups: [
         { name: 'program', test: /cli[\\/]src[\\/]program\.ts|system[\\/]src[\\/](exit-hooks|wait)\.ts/, priority: 3 },
-        { name: 'workspace', test: /library[\\/]open\.ts|catalog[\\/]list\.ts/, priority: 2 },
+        { name: 'workspace', test: /library[\\/]open\.ts|cost[\\/]src[\\/]file-index\.ts/, priority: 2 },
         { name: 'storage', test: /drift[\\/](verify|degree)\.ts|query[\\/]engine\.ts|read-files\.ts/, priority: 1 },
         { name: 'query', test: /sql[\\/]src[\\/]session\.ts|parquet[\\/]scan\.ts/ },
+        { name: 'privacy', test: /catalog[\\/]list\.ts/ },
       ],
     },
   },

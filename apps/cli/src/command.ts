@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { clearProgress, note, showProgress, warn } from './io.ts';
+import { note, warn } from './io.ts';
 import type { Cadastre } from './library/methods.ts';
 
 /** A command that calls the library, and prints what it returns. */
@@ -10,13 +10,14 @@ export class Subcommand extends Command {
   runs<Args extends unknown[]>(action: (cadastre: Cadastre, ...args: Args) => Promise<unknown>): this {
     return this.action(async (...args) => {
       const { openCadastre } = await import('./library/open.ts');
-      const listeners = { onWarning: warn, onStep: note, onProgress: showProgress };
+      const hasTerminal = process.stderr.isTTY && process.env.TERM !== 'dumb';
+      const onProgress = hasTerminal ? (await import('./status-line.ts')).statusLine(process) : undefined;
+      const listeners = { onWarning: warn, onStep: note, onProgress };
       const cadastre = await openCadastre(process.cwd(), { server: this.opts().server, ...listeners });
       try {
         // `--json` may have gone to the group above this command.
         await action(cadastre, ...([...args.slice(0, -2), this.optsWithGlobals()] as Args));
       } finally {
-        clearProgress();
         await cadastre.close();
       }
     });
@@ -28,11 +29,13 @@ export class Subcommand extends Command {
   }
 
   withServerOption(): this {
-    return this.addOption(new Option('--server <url>', 'ask this server, not the workspace').env('CADASTRE_SERVER'));
+    return this.addOption(
+      new Option('--server <url>', 'use the server at this URL instead of the local workspace').env('CADASTRE_SERVER'),
+    );
   }
 
   withEngineOption(): this {
-    const description = 'where scans run; by default as cadastre.yaml says, or duckdb';
+    const description = 'the engine that reads the rows; by default the one in cadastre.yaml, or duckdb';
     return this.addOption(new Option('--engine <engine>', description).choices(['duckdb', 'trino']));
   }
 }
@@ -46,7 +49,7 @@ export function command(name: string, summary: string, examples: readonly string
   made.firstExample = examples[0];
   return made
     .description(summary)
-    .option('--json', 'print one JSON value')
+    .option('--json', 'print the result as one JSON value')
     .addHelpText('after', examplesText(examples));
 }
 

@@ -1,7 +1,8 @@
+import { once } from 'node:events';
 import { cpSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { cadastre, mustRun, REPOSITORY, tempFolder } from '@cadastre/testing';
-import { expect, test } from 'vitest';
+import { cadastre, mustRun, REPOSITORY, start, tempFolder } from '@cadastre/testing';
+import { expect, onTestFinished, test } from 'vitest';
 
 const run = async (...args) => (await cadastre(REPOSITORY, ...args, '--json')).json;
 const FULL = ['subscriber', 'period', 'region', 'type', 'm3'];
@@ -113,12 +114,46 @@ test('the five unit products answer countrywide together', async () => {
   });
 });
 
-test("editing one unit's key changes the report, and stale entries are counted", async () => {
+async function builtCopy() {
   const copy = tempFolder();
   for (const path of ['cadastre.yaml', 'scenarios', 'packages'])
     cpSync(join(REPOSITORY, path), join(copy, path), { recursive: true });
-  symlinkSync(join(REPOSITORY, 'node_modules'), join(copy, 'node_modules'), 'junction');
+  for (const path of ['node_modules', 'bin']) symlinkSync(join(REPOSITORY, path), join(copy, path), 'junction');
   await cadastre(copy, 'build');
+  return copy;
+}
+
+/** Runs a step of `npm start`, counted from the last. */
+function startStep(folder, place) {
+  const { scripts } = JSON.parse(readFileSync(join(REPOSITORY, 'package.json'), 'utf8'));
+  const PATH = `${join(folder, 'node_modules/.bin')}:${process.env.PATH}`;
+  return mustRun(folder, 'sh', ['-c', scripts.start.split(' && ').at(place)], { PATH });
+}
+
+test('npm start ends with one screen of figures, and with commands that work as printed', async () => {
+  const copy = await builtCopy();
+  const summary = await startStep(copy, -1);
+  const lines = summary.split('\n');
+  expect(lines.length).toBeLessThanOrEqual(24);
+  expect(lines.filter(({ length }) => length > 80)).toEqual([]);
+  expect(summary).toContain('Published 12 data products from 6 packages.\nThe catalog has 12 assets in 119 files.');
+  expect(summary).toMatch(
+    /2,200 rows .* 120 per file.*\n.* local +countrywide +subscriber\n +central +11 +2,600 +520 +5,720\n/,
+  );
+  expect(summary).toContain('5 searches for an asset take 29 look-ups with the catalog, and 295 without.');
+
+  const [serve, ...others] = lines.slice(lines.indexOf('Try next:') + 1, -1);
+  const printed = [];
+  for (const line of others) printed.push(await mustRun(copy, 'sh', ['-c', line]));
+  expect(printed).toEqual(['west unit', 'answers', '58,454', 'Usage:'].map((text) => expect.stringContaining(text)));
+  const { child, done } = start(copy, 'sh', ['-c', `exec ${serve}`]);
+  onTestFinished(() => child.kill() && done);
+  const [url] = /http:\S+\d/.exec(await Promise.race([once(child.stdout, 'data'), done.then(({ stderr }) => stderr)]));
+  expect(await (await fetch(url)).text()).toContain('<title>');
+});
+
+test("editing one unit's key changes the report, and stale entries are counted", async () => {
+  const copy = await builtCopy();
   const product = join(copy, 'packages/units/unit-north/src/product.ts');
   writeFileSync(product, readFileSync(product, 'utf8').replace('partitionKey: []', "partitionKey: ['period']"));
   await mustRun(copy, process.execPath, [join(REPOSITORY, 'bin/cadastre.js'), 'publish', 'packages/units/unit-north']);
@@ -127,6 +162,7 @@ test("editing one unit's key changes the report, and stale entries are counted",
   expect(code).toBe(0);
   expect(json.arrangements.mesh.costs.local).toBe(3140 - 1132 + 212);
   expect(json.workspace.stale).toEqual({ absent: 1, diverged: 0, schema: 0, coverage: 0, estimate: 1 });
+  expect(await startStep(copy, -1)).toMatch(/mesh +57 +2,220 +2,220 /);
 });
 
 test.each([

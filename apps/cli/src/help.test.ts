@@ -16,6 +16,21 @@ test('--help names every command and fits one screen', async () => {
   expect((await cadastre('.', 'help', 'file', 'declare')).stdout).toContain('Usage: cadastre file declare');
 });
 
+test('help lists each command in one line of a screen', async () => {
+  const lines = (await cadastre('.', 'help')).stdout.split('\n');
+  expect(lines.length).toBeGreaterThan(createProgram().commands.length);
+  expect(lines.filter(({ length }) => length > 80)).toEqual([]);
+});
+
+test('each command, argument and flag has a description', () => {
+  const undescribed = below(createProgram()).flatMap((command) =>
+    [command, ...command.registeredArguments, ...command.options]
+      .filter((part) => !(part === command ? part.description() : part.description))
+      .map((part) => `${command.parent.name()} ${command.name()}: ${part.name()}`),
+  );
+  expect(undescribed).toEqual([]);
+});
+
 test("each command's help has an example of it", () => {
   for (const command of below(createProgram())) {
     let help = '';
@@ -55,5 +70,5 @@ test('--help and list load no server, database or AWS SDK', async () => {
   };
   expect(await kilobytes('--help')).toBeLessThan(250);
   expect(await kilobytes('list')).toBeLessThan(650);
-  expect(await kilobytes('sql', 'FROM t')).toBeLessThan(800);
+  expect(await kilobytes('sql', 'FROM t')).toBeLessThan(750);
 });

@@ -31,8 +31,9 @@ export function addHelp(program: Command, groups: Groups): void {
       command === program ? overview(program, groups) : Help.prototype.formatHelp.call(helper, command, helper),
   });
   program
-    .command('help [command...]', { hidden: true })
+    .command('help', { hidden: true })
     .description('Say what each command does, or how one is used')
+    .argument('[command...]', 'the command to explain; without one, all commands are listed')
     .addHelpText('after', '\nExamples:\n  cadastre help file declare')
     .action((names: string[]) => {
       if (names.length) return void program.parse([...names, '--help'], { from: 'user' });

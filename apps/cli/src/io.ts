@@ -1,5 +1,4 @@
 import { resolve } from 'node:path';
-import { grouped } from '@cadastre/core/text';
 import type { Pieces } from '@cadastre/operations/save-text';
 import { type Block, printable } from '@cadastre/output/document';
 import { terminalText } from '@cadastre/output/terminal';
@@ -15,7 +14,6 @@ export interface Common {
 let hasPrinted = false;
 
 function write(piece: string | Uint8Array): Promise<void> {
-  clearProgress();
   hasPrinted = true;
   return writeStdout(piece);
 }
@@ -46,7 +44,6 @@ export function report({ json }: Common, value: unknown, blocks: () => readonly 
 }
 
 export function note(message: string): void {
-  clearProgress();
   process.stderr.write(`${message.split('\n').map(printable).join('\n')}\n`);
 }
 
@@ -57,20 +54,4 @@ export function warn(message: string): void {
 /** The worse of the two decides: storage that could not be reached may hide more findings. */
 export function setExit({ findings = false, unreachable = false }): void {
   process.exitCode = unreachable ? EXIT.unreachable : findings ? EXIT.findings : EXIT.done;
-}
-
-let nextProgress: number | undefined;
-
-/** Shows a running count on standard error: in place on a terminal, and now and then in a log. */
-export function showProgress(label: string, count: number): void {
-  const { isTTY } = process.stderr;
-  nextProgress ??= Date.now() + (isTTY ? 200 : 2000);
-  if (Date.now() < nextProgress) return;
-  nextProgress = Date.now() + (isTTY ? 100 : 5000);
-  process.stderr.write(isTTY ? `\r${printable(label)}: ${grouped(count)}\x1b[K` : `${label}: ${grouped(count)}\n`);
-}
-
-export function clearProgress(): void {
-  if (nextProgress !== undefined && process.stderr.isTTY) process.stderr.write('\r\x1b[K');
-  nextProgress = undefined;
 }

@@ -52,4 +52,7 @@ process.on('uncaughtException', (error) => {
 reportWaitsTo(note);
 keepLargeHeapTight();
 
-await createProgram().parseAsync(args, { from: 'user' }).catch(fail);
+// The scripts that `cadastre completion` prints ask this at each press of Tab.
+if (args[0] === '__complete')
+  print(await (await import('./completion/answer.ts')).answer(createProgram(), args.slice(1)));
+else await createProgram().parseAsync(args, { from: 'user' }).catch(fail);

@@ -8,6 +8,7 @@ import { calibrate } from './commands/calibrate.ts';
 import { category } from './commands/category.ts';
 import { acceptDrop, check } from './commands/check.ts';
 import { compact } from './commands/compact.ts';
+import { completion } from './commands/completion.ts';
 import { contract } from './commands/contract.ts';
 import { dataset } from './commands/dataset.ts';
 import { diff } from './commands/diff.ts';
@@ -44,15 +45,16 @@ import { print } from './io.ts';
 const GROUPS: Groups = {
   'Fill the catalog:': [scan, build, forget],
   'Find and query:': [list, show, search, find, sql, lineage],
-  'Drift:': [drift, refresh, engine],
+  'Track drift:': [drift, refresh, engine],
   'Ship a product:': [init, publish, rollback, gc, diff, release, verify],
   'Erase personal data:': [locate, withdraw],
   'Check contracts:': [entity, validate, check, acceptDrop, contract],
   'Choose a layout:': [measure, calibrate, advise, repartition, compact],
-  'Track files:': [query, file, dataset, namespace, category, namedQuery],
+  'File registry:': [query, file, dataset, namespace, category, namedQuery],
   'Import and export:': [importCommand, exportCommand],
   'Access control:': [user, role, audit],
   'Serve and back up:': [serve, mcp, site, login, logout, backup, restore],
+  'Set up your shell:': [completion],
 };
 
 function adopt(parent: Command, child: Command): void {
@@ -62,7 +64,7 @@ function adopt(parent: Command, child: Command): void {
 
 export function createProgram(): Command {
   const program = new Command('cadastre')
-    .description('A data-mesh catalog that measures what it lists.')
+    .description('A data-mesh catalog that checks its entries against the files in storage.')
     .version(createRequire(import.meta.url)('../package.json').version)
     .helpCommand(false)
     .configureOutput({ writeOut: print })

@@ -26,21 +26,33 @@ const delimiter = (value: string): string => (/^(tab|\\t)$/i.test(value) ? '\t' 
 export function readFlags(): Option[] {
   return [
     new Option('--null <text>', 'read this text as null; may be repeated').argParser(repeatable),
-    new Option('--header', "a CSV file's first line names its columns"),
-    new Option('--no-header', "a CSV file's first line is a row"),
-    new Option('--skip-above <lines>', 'lines above the header that are not read').argParser(lineCount),
-    new Option('--skip-below <lines>', 'lines below the header that are no rows, such as units').argParser(lineCount),
-    new Option('--skip-last <lines>', 'lines at the end that are no rows, such as totals').argParser(lineCount),
-    new Option('--ragged', 'let lines differ in their number of fields'),
-    new Option('--empty-rows', 'read a line of delimiters alone as a row of nulls'),
-    new Option('--delimiter <text>', 'what stands between fields, such as ";" or tab').argParser(delimiter),
-    new Option('--escape <mark>', 'what comes before a quote in a quoted value: ", \\ or none'),
-    new Option('--encoding <name>', 'such as utf-16le, windows-1250 or shift_jis'),
-    new Option('--date-order <order>', 'of dates such as 01/02/2024: dmy, mdy or ymd'),
-    new Option('--decimal <mark>', 'the mark before a fraction: . or ,'),
-    new Option('--type <column=type>', "a column's type; may be repeated").argParser(columnType),
-    new Option('--path-template <template>', 'take a key from the paths below a table, as in "{year}/{month}/{day}"'),
-    new Option('--metadata-file <name>', "an Iceberg table's current metadata file, where that is ambiguous"),
+    new Option('--header', "read a CSV file's first line as the names of its columns"),
+    new Option('--no-header', "read a CSV file's first line as a row of data"),
+    new Option('--skip-above <lines>', 'skip this many lines above the header').argParser(lineCount),
+    new Option('--skip-below <lines>', 'skip this many lines below the header, such as a line of units').argParser(
+      lineCount,
+    ),
+    new Option('--skip-last <lines>', 'skip this many lines at the end of a file, such as a line of totals').argParser(
+      lineCount,
+    ),
+    new Option('--ragged', 'accept lines with different numbers of fields'),
+    new Option('--empty-rows', 'read a line that has only delimiters as a row of nulls'),
+    new Option('--delimiter <text>', 'the text that separates fields, such as ";" or tab').argParser(delimiter),
+    new Option('--escape <mark>', 'the character that escapes a quote inside a quoted value: ", \\ or none'),
+    new Option('--encoding <name>', 'the encoding of text files, such as utf-16le, windows-1250 or shift_jis'),
+    new Option('--date-order <dmy|mdy|ymd>', 'the order of day, month and year in dates such as 01/02/2024'),
+    new Option('--decimal <mark>', 'the decimal separator in numbers: "." or ","'),
+    new Option('--type <column=type>', 'read a column as this SQL type, as in zip=VARCHAR; may be repeated').argParser(
+      columnType,
+    ),
+    new Option(
+      '--path-template <template>',
+      'read the partition key from the folders below a table, as in "{year}/{month}/{day}"',
+    ),
+    new Option(
+      '--metadata-file <name>',
+      "the name of an Iceberg table's current metadata file, if several could be current",
+    ),
   ];
 }
 

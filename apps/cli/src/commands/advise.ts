@@ -11,31 +11,53 @@ const anotherLayout = (value: string, earlier: LayoutSpec[] = []): LayoutSpec[] 
 
 const FOR_ONE_ASSET = ['apply', 'to', 'prove', 'scratch', 'compare'] as const;
 
-export const advise = command('advise', 'Find the fastest layout for a workload', [
+export const advise = command('advise', 'Find the fastest layout for a workload of queries', [
   'advise',
   'advise orders --workload queries.sql --apply',
   'advise orders --prove --compare "key month(placed_at); order-by customer_id"',
   'advise scenario.yaml --arrangement mesh --mix A',
 ])
-  .argument('[target]', 'an asset or a scenario file; with neither, all assets are ranked by what a change would save')
-  .option('--workload <file>', 'a file of SQL statements, or a Trino query log as JSON or CSV')
-  .option('--log', 'use the statements that "cadastre sql" has logged (the default for an asset with no questions)')
-  .option('--mix <name>', "the scenario's mix; by default its first")
-  .option('--arrangement <name>', "the scenario's arrangement; by default its first")
-  .option('--constant <cells>', 'what a file costs, in place of the saved or stated constant', wholeNumber(0, 1e12))
+  .argument(
+    '[target]',
+    'an asset or a scenario file; without one, all assets are ranked by what a new layout would save',
+  )
+  .option(
+    '--workload <file>',
+    'read the queries from a file of SQL statements, or from a Trino query log as JSON or CSV',
+  )
+  .option(
+    '--log',
+    'use the queries that "cadastre sql" has logged; this is the default for an asset that declares no questions',
+  )
+  .option('--mix <name>', 'the mix of questions to use from the scenario; by default its first')
+  .option('--arrangement <name>', 'the arrangement of stores to use from the scenario; by default its first')
+  .option(
+    '--constant <cells>',
+    "the cost of opening a file, in cells; overrides the calibrated or the scenario's constant",
+    wholeNumber(0, 1e12),
+  )
   .addOption(
     new Option(
       '--model <model>',
-      'refined, for an asset, prices what sql reads; simple, for a scenario, only keys',
+      'the cost model: refined (the default for an asset) prices all that a query reads, and simple (the default for a scenario) prices only partition keys',
     ).choices(['simple', 'refined']),
   )
-  .option('--top <n>', 'how many layouts to give for each store', wholeNumber(1, 50), 3)
-  .option('--compare <layout>', 'also price this key or layout, as reports spell it; may be repeated', anotherLayout)
-  .option('--max-files <n>', 'the most files that a store may have', wholeNumber(1, 100_000), 10_000)
+  .option('--top <n>', 'how many of the best layouts to list for each store', wholeNumber(1, 50), 3)
+  .option(
+    '--compare <layout>',
+    'also price this partition key or layout, written as the report writes it; may be repeated',
+    anotherLayout,
+  )
+  .option(
+    '--max-files <n>',
+    'consider only layouts with at most this many files in a store',
+    wholeNumber(1, 100_000),
+    10_000,
+  )
   .option('--prove', 'write the layouts to a scratch folder and time the workload on each')
-  .option('--scratch <folder>', 'where --prove writes; by default among the temporary files')
-  .option('--apply', 'write the advised layout, compare it with the old and switch the catalog')
-  .option('--to <location>', 'where --apply writes; by default beside the old files')
+  .option('--scratch <folder>', "the folder that --prove writes to; by default the system's temporary folder")
+  .option('--apply', 'write the advised layout, verify its rows against the old files, and switch the catalog to it')
+  .option('--to <location>', 'the folder or bucket URL that --apply writes to; by default beside the old files')
   .runs(async (cadastre, target: string | undefined, options: Common & AdviseOptions) => {
     if (target === undefined && (options.mix ?? options.arrangement) === undefined) {
       const flag = FOR_ONE_ASSET.find((name) => options[name] !== undefined);

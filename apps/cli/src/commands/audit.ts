@@ -13,8 +13,8 @@ interface Options extends Common {
 export const audit = registryCommand('audit', 'List the latest writes to the registry', [
   'audit --user operator --limit 200',
 ])
-  .option('--user <name>', "only this user's")
-  .option('--limit <count>', 'how many; "export" has them all', positiveNumber, 50)
+  .option('--user <name>', "list only this user's writes")
+  .option('--limit <count>', 'list at most this many writes; "cadastre export" has them all', positiveNumber, 50)
   .runs(async (cadastre, options: Options) => {
     const items = await cadastre.audit(options);
     const rows = items.map(({ timestamp, user, action, target, details }) => [

@@ -4,13 +4,13 @@ import { shortPath } from '@cadastre/system/paths';
 import { command } from '../command.ts';
 import { type Common, report, send } from '../io.ts';
 
-export const backup = command('backup', 'Save the registry, check history, lineage and catalog in one file', [
+export const backup = command('backup', 'Save the catalog, registry, check history and lineage to a file', [
   'backup',
   'backup /backups/nightly.jsonl.gz --force',
   'backup - | gpg --encrypt --recipient backups > nightly.gpg',
 ])
-  .argument('[file]', 'by default cadastre-<time>.jsonl.gz, or - for standard output')
-  .option('--force', 'write over the file if it exists')
+  .argument('[file]', 'the file to write, or - for standard output; by default cadastre-<time>.jsonl.gz')
+  .option('--force', 'overwrite the file if it exists')
   .runs(async (cadastre, given: string | undefined, options: Common & { force?: boolean }) => {
     if (given === '-') {
       if (options.json) throw new InputError('Standard output takes the backup, and so no JSON. Leave out --json.');
@@ -25,12 +25,12 @@ export const backup = command('backup', 'Save the registry, check history, linea
     ]);
   });
 
-export const restore = command('restore', 'Put a backup back, on either store', [
+export const restore = command('restore', 'Restore a backup into a workspace, on DuckDB or PostgreSQL', [
   'restore nightly.jsonl.gz',
   'restore nightly.jsonl.gz --replace',
 ])
-  .argument('<file>', 'a backup, or - for standard input')
-  .option('--replace', 'restore over what the workspace has, after saving that in .cadastre/')
+  .argument('<file>', 'a file that "cadastre backup" wrote, or - for standard input')
+  .option('--replace', 'restore into a workspace that is not empty, after backing it up in .cadastre/')
   .runs(async (cadastre, file: string, options: Common & { replace?: boolean }) => {
     const { withInputs } = await import('../stdin.ts');
     const result = await withInputs([file], ([path = file]) => cadastre.restore(path, { ...options, name: file }));

@@ -4,11 +4,14 @@ import { changeLines, exitFor, troubleBlocks } from '../change-report.ts';
 import { command } from '../command.ts';
 import { type Common, report } from '../io.ts';
 
-export const build = command('build', 'Aggregate manifests and entity files into the catalog and _metadata', [
+export const build = command('build', 'Build the catalog from published products and entity files', [
   'build',
   'build --metadata-to postgres://bi@localhost/analytics',
 ])
-  .option('--metadata-to <url>', 'also write _metadata to PostgreSQL; the password may be in PGPASSWORD')
+  .option(
+    '--metadata-to <url>',
+    'also write the _metadata tables to this PostgreSQL database; the password may be in PGPASSWORD',
+  )
   .runs(async (cadastre, options: Common & BuildOptions) => {
     const result = await cadastre.build(options);
     const { assets, files, metadata } = result;

@@ -6,11 +6,8 @@ export const calibrate = command('calibrate', 'Measure what opening a file costs
   'calibrate --save',
   'calibrate s3://bucket/lake/orders',
 ])
-  .argument(
-    '[target]',
-    "an asset, a folder or a URL in a bucket, which is only read; by default the workspace's largest asset",
-  )
-  .option('--save', 'keep the constant in cadastre.yaml, for every report from then on')
+  .argument('[target]', "the asset, folder or bucket URL to time reads on; by default the workspace's largest asset")
+  .option('--save', 'save the measured cost in cadastre.yaml, for later reports to use')
   .runs(async (cadastre, target: string | undefined, options: Common & { save?: boolean }) => {
     const result = await cadastre.calibrate(target, options);
     const { constant, low, high, storage, microsecondsPerFile: file, nanosecondsPerCell: cell } = result;

@@ -11,14 +11,14 @@ interface Options extends Common, OwnerOptions {
 
 const about = (name: string, summary: string, example: string): Subcommand =>
   registryCommand(name, summary, [`category ${name} ${example}`]).argument(
-    '<path>',
-    'such as core or core.beam; . is the root',
+    '<category>',
+    'the path of a category, such as core or core.beam; "." is the root',
   );
 
 const withFields = (target: Subcommand): Subcommand =>
   withOwnerOptions(target)
-    .option('--definitions <json>', 'a rule for each name, as JSON or a JSON file')
-    .option('--restricted', 'refuse names that it does not define');
+    .option('--definitions <json>', 'the rule for each metadata key in the category, as JSON or a JSON file')
+    .option('--restricted', 'refuse metadata keys that the category does not define');
 
 async function changeOf(options: Options): Promise<CategoryChange> {
   return {
@@ -49,7 +49,7 @@ const show = about('show', 'Show a category with its rules', 'core').runs(
 );
 
 const create = withFields(
-  about('create', 'Make a category', `core --definitions '{"run": {"type": "int", "min": 1, "required": true}}'`),
+  about('create', 'Create a category', `core --definitions '{"run": {"type": "int", "min": 1, "required": true}}'`),
 ).runs(async (cadastre, path: string, options: Options) => {
   const fields = await changeOf(options);
   done(options, await cadastre.category.create(path, fields), `Created ${path}.`);
@@ -58,17 +58,23 @@ const create = withFields(
 const update = withFields(
   about('update', 'Change a category; --definitions replaces all its rules', 'core --definitions core.json'),
 )
-  .option('--no-restricted', 'take other names too')
+  .option('--no-restricted', 'accept metadata keys that the category does not define')
   .runs(async (cadastre, path: string, options: Options) => {
     const change = await changeOf(options);
     done(options, await cadastre.category.update(path, change), `Updated ${path}.`);
   });
 
-const remove = about('remove', 'Remove a category; the metadata stays', 'core').runs(
+const remove = about('remove', "Remove a category and its rules, but keep the files' metadata", 'core').runs(
   async (cadastre, path: string, options: Options) => {
     await cadastre.category.remove(path);
     done(options, { removed: path }, `Removed ${path}.`);
   },
 );
 
-export const category = group('category', 'Set rules for metadata', [list, show, create, update, remove]);
+export const category = group('category', "Manage the categories that set rules for files' metadata", [
+  list,
+  show,
+  create,
+  update,
+  remove,
+]);

@@ -18,22 +18,22 @@ function reportIn(error: unknown): CheckReport {
   throw error;
 }
 
-export const check = command('check', 'Run the checks of the contracts, and look for anomalies', [
+export const check = command('check', 'Check the data against its contracts, and look for anomalies', [
   'check',
   'check orders --all --now 2024-01-31T08:00:00Z',
   'check --fail-on critical --format junit --output checks.xml',
 ])
-  .argument('[entities...]', 'entities or assets; by default, all')
-  .option('--all', 'in the table, list the checks that passed too')
-  .option('--now <time>', 'take ages from this time; without a zone it is UTC')
+  .argument('[entities...]', 'the entities or assets to check; by default all')
+  .option('--all', 'also list the checks that passed')
+  .option('--now <time>', 'measure freshness as of this time, which is in UTC unless it has a zone')
   .addOption(
-    new Option('--fail-on <severity>', 'the least severity at which a failure exits with 1')
+    new Option('--fail-on <severity>', 'exit with 1 if a check of this severity or higher fails')
       .choices(['critical', 'warning', 'info'])
       .default('warning'),
   )
   // Not from CADASTRE_SERVER, lest a job that means to run its checks only read old ones.
   .addOption(
-    new Option('--server <url>', "report this server's last results, and run nothing").conflicts([
+    new Option('--server <url>', "show this server's latest results instead of running the checks").conflicts([
       'now',
       'format',
       'output',
@@ -41,16 +41,15 @@ export const check = command('check', 'Run the checks of the contracts, and look
       'full',
     ]),
   )
-  .option('--full', 'read every file, and not only those that changed')
+  .option('--full', 'read every file, not only those that changed since the last run')
   .option('--strict', 'count a check that was not evaluated as a failure')
   .addOption(
-    new Option('--format <format>', "by default a table, or what --output's extension says").choices([
-      'table',
-      'json',
-      'junit',
-    ]),
+    new Option(
+      '--format <format>',
+      "the report's format; by default it follows the extension of --output, or is a table",
+    ).choices(['table', 'json', 'junit']),
   )
-  .option('--output <file>', 'write the report to a file too')
+  .option('--output <file>', 'also write the report to this file')
   .withEngineOption()
   .runs(async (cadastre, entities: string[], options: Options) => {
     const { json, output } = options;
@@ -70,11 +69,11 @@ export const check = command('check', 'Run the checks of the contracts, and look
     setExit({ findings: !ok, unreachable: checks.some(({ reason }) => reason === 'unreachable') });
   });
 
-export const acceptDrop = command('accept-drop', 'Accept the drop in rows that the last check failed on', [
+export const acceptDrop = command('accept-drop', 'Accept a drop in the row count that made the last check fail', [
   'accept-drop orders --reason "test orders were removed"',
 ])
-  .argument('<entity>')
-  .option('--reason <text>', 'kept in the history')
+  .argument('<entity>', 'the entity whose row count dropped')
+  .option('--reason <text>', 'why the drop is expected; this is kept in the check history')
   .runs(async (cadastre, name: string, options: Common & { reason?: string }) => {
     const drop = await cadastre.acceptDrop(name, options);
     report(options, drop, () => [

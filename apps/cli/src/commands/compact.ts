@@ -19,15 +19,15 @@ function outcomeOf({ asset, merged, applied, product, leftAlone }: Compaction): 
     : 'Nothing was changed. Add --apply to merge them and remove the small files.';
 }
 
-export const compact = command('compact', 'Merge small files where they are', [
+export const compact = command('compact', "Merge an asset's small files within their partitions", [
   'compact events',
   'compact events --apply',
 ])
-  .argument('<asset>')
-  .option('--apply', 'merge the files, compare each result with them and remove them; otherwise only plan')
+  .argument('<asset>', 'the asset whose files to merge')
+  .option('--apply', 'merge the small files, verify the result and remove them; without this, only show the plan')
   .option(
     '--file-mb <size>',
-    'the size of a merged file, by default 128; files of less than half that are small',
+    'the size of a merged file in megabytes, by default 128; files under half that size are merged',
     positiveNumber,
   )
   .runs(async (cadastre, asset: string, options: Common & CompactOptions) => {

@@ -9,10 +9,13 @@ const IMPORTS = ['contract import target/manifest.json', 'contract import orders
 const EXPORTS = ['contract export orders --output orders.odcs.yaml', 'contract export orders --format odps'];
 
 const importing = command('import', 'Write entity files from a dbt manifest or an ODCS 3.0 or 3.1 document', IMPORTS)
-  .argument('<file>')
-  .option('--owner <team>', "in place of an ODCS document's team, and for dbt nodes that name none")
-  .option('--output <folder>', "by default, the workspace's entities folder")
-  .option('--force', 'replace files that exist, with any edits in them')
+  .argument('<file>', "dbt's manifest.json, or an Open Data Contract Standard (ODCS) document")
+  .option(
+    '--owner <team>',
+    "the owner to record: it replaces an ODCS document's team, and fills in for dbt nodes that have none",
+  )
+  .option('--output <folder>', "the folder to write to; by default the workspace's entities folder")
+  .option('--force', 'overwrite existing entity files, losing any edits in them')
   .runs(async (cadastre, file: string, options: Common & ImportOptions) => {
     const result = await cadastre.contract.import(file, options);
     const { importBlocks } = await import('../import-report.ts');
@@ -20,10 +23,20 @@ const importing = command('import', 'Write entity files from a dbt manifest or a
   });
 
 const exporting = command('export', 'Write a contract as ODCS 3.1.0, or a product as ODPS 1.0.0', EXPORTS)
-  .argument('<entity>')
-  .addOption(new Option('--format <standard>', 'which of the two').choices(['odcs', 'odps']).default('odcs'))
-  .option('--contract-version <version>', "by default the package's, or 1.0.0")
-  .option('--output <file>', 'write to a file: JSON if it ends in .json, and otherwise YAML')
+  .argument('<entity>', 'the entity or product to export')
+  .addOption(
+    new Option(
+      '--format <standard>',
+      'odcs is the Open Data Contract Standard, and odps the Open Data Product Standard',
+    )
+      .choices(['odcs', 'odps'])
+      .default('odcs'),
+  )
+  .option(
+    '--contract-version <version>',
+    "the version to state in the document; by default the package's version, or 1.0.0",
+  )
+  .option('--output <file>', 'write to this file: as JSON if its name ends in .json, and otherwise as YAML')
   .runs(async (cadastre, name: string, options: Common & ExportOptions) => {
     const { json, output } = options;
     const { document, notCarried, text } = await cadastre.contract.export(name, options);
@@ -33,7 +46,7 @@ const exporting = command('export', 'Write a contract as ODCS 3.1.0, or a produc
     else if (output !== undefined) note(`Wrote ${output}.`);
   });
 
-export const contract = command('contract', 'Import dbt projects, and import and export the open data standards', [
+export const contract = command('contract', 'Import contracts from dbt or ODCS, and export ODCS or ODPS', [
   ...IMPORTS,
   ...EXPORTS,
 ])

@@ -23,14 +23,20 @@ interface Options extends Common, MetadataOptions, SelectionOptions {
 }
 
 const about = (name: string, summary: string, example: string): Subcommand =>
-  registryCommand(name, summary, [`dataset ${name} ${example}`]).argument('<dataset>', 'namespace:name');
+  registryCommand(name, summary, [`dataset ${name} ${example}`]).argument(
+    '<dataset>',
+    'the dataset, as namespace:name',
+  );
 
 const withFields = (target: Subcommand): Subcommand =>
   target
-    .option('--description <text>', 'what it holds')
-    .option('--frozen', 'its files and subsets cannot change')
-    .option('--monotonic', 'its files and subsets cannot leave')
-    .option('--requirements <json>', "rules for its files' metadata, as JSON or a JSON file");
+    .option('--description <text>', 'a description of the dataset')
+    .option('--frozen', 'forbid adding or removing files and subsets')
+    .option('--monotonic', 'forbid removing files and subsets, but allow adding them')
+    .option(
+      '--requirements <json>',
+      "rules that the metadata of the dataset's files must meet, as JSON or a JSON file",
+    );
 
 async function changeOf(options: Options): Promise<DatasetChange> {
   const { description, frozen, monotonic } = options;
@@ -39,7 +45,7 @@ async function changeOf(options: Options): Promise<DatasetChange> {
 }
 
 const list = registryCommand('list', 'List the datasets', ['dataset list lab'])
-  .argument('[namespace]')
+  .argument('[namespace]', "list only this namespace's datasets")
   .runs(async (cadastre, namespace: string | undefined, options: Options) =>
     showList(
       options,
@@ -60,7 +66,7 @@ const show = about('show', 'Show a dataset', 'lab:raw').runs(async (cadastre, di
 
 const create = withMetadataOptions(
   withFields(
-    withSelection(about('create', 'Make a dataset', `lab:good --query 'files where core.quality = good' --frozen`)),
+    withSelection(about('create', 'Create a dataset', `lab:good --query 'files where core.quality = good' --frozen`)),
   ),
 ).runs(async (cadastre, did: string, specs: string[], options: Options) => {
   const { unset, replace, ...fields } = await changeOf(options);
@@ -73,14 +79,14 @@ const update = withMetadataOptions(
   withFields(about('update', "Change a dataset's metadata, flags or requirements", 'lab:good --no-frozen')),
   true,
 )
-  .option('--no-frozen', 'clear that flag')
-  .option('--no-monotonic', 'clear that flag')
+  .option('--no-frozen', 'clear the frozen flag')
+  .option('--no-monotonic', 'clear the monotonic flag')
   .runs(async (cadastre, did: string, options: Options) => {
     const change = await changeOf(options);
     done(options, await cadastre.dataset.update(did, change), `Updated ${did}.`);
   });
 
-const remove = about('remove', 'Remove a dataset; its files and subsets stay', 'lab:good').runs(
+const remove = about('remove', 'Remove a dataset, but keep its files and subsets', 'lab:good').runs(
   async (cadastre, did: string, options: Options) => {
     await cadastre.dataset.remove(did);
     done(options, { removed: did }, `Removed ${did}.`);
@@ -107,7 +113,7 @@ const subsets = (['add', 'remove'] as const).map((verb) =>
     verb === 'add' ? 'Put one dataset inside another' : 'Take a subset out of a dataset',
     'lab:all lab:good',
   )
-    .argument('<subset>', 'namespace:name')
+    .argument('<subset>', 'the dataset inside it, as namespace:name')
     .runs(async (cadastre, did: string, subset: string, options: Options) => {
       await cadastre.dataset[`${verb}Subset`](did, subset);
       done(
@@ -118,7 +124,7 @@ const subsets = (['add', 'remove'] as const).map((verb) =>
     }),
 );
 
-export const dataset = group('dataset', 'Make, fill and change datasets', [
+export const dataset = group('dataset', "Manage datasets, which are named sets of the registry's files", [
   list,
   show,
   create,

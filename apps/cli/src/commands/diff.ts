@@ -41,14 +41,20 @@ function blocksOf({ bump, changes, downstream, keyEffects, notes }: Diff): Block
   ];
 }
 
-export const diff = command('diff', 'List what changes between two versions, and the bump it needs', [
+export const diff = command('diff', 'Compare two versions of a contract, and name the version bump', [
   'diff old/orders.yaml entities/orders.yaml',
   'diff node_modules/@acme/orders packages/orders',
 ])
-  .argument('<old>', "an entity file, an ODCS document, a manifest, or a package's folder or tarball")
-  .argument('<new>', 'likewise')
-  .option('--scenario <file>', "price a new partition key in this scenario; by default the workspace's own")
-  .option('--catalog <folder or url>', "the platform's catalog, which knows the consumers")
+  .argument(
+    '<old>',
+    "the earlier version: an entity file, an ODCS document, a manifest, or a package's folder or tarball",
+  )
+  .argument('<new>', 'the later version, in any of the same forms')
+  .option('--scenario <file>', "the scenario in which to price a changed partition key; by default the workspace's own")
+  .option(
+    '--catalog <folder or url>',
+    'the workspace or server in which to look for the consumers that a change affects',
+  )
   .runs(async (cadastre, before: string, after: string, options: Common & DiffOptions) => {
     const result = await cadastre.diff(before, after, options);
     report(options, result, () => blocksOf(result));

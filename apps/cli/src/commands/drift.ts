@@ -36,8 +36,11 @@ function blocksOf(result: DriftReport): Block[] {
   ];
 }
 
-export const drift = command('drift', 'Compare the entries with storage', ['drift', 'drift orders --json'])
-  .argument('[assets...]', 'by default, all')
+export const drift = command('drift', 'Find catalog entries that no longer match storage', [
+  'drift',
+  'drift orders --json',
+])
+  .argument('[assets...]', 'the assets to compare with storage; by default all')
   .withServerOption()
   .runs(async (cadastre, names: string[], options: Common) => {
     const result = await cadastre.drift(names);

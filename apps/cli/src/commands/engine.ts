@@ -21,15 +21,15 @@ function blocksOf({ schema, dryRun, tables, dropped, refused, unchecked }: SyncR
   ];
 }
 
-const sync = command('sync', 'Register the assets as external Hive tables, and the unions as views', [
+const sync = command('sync', 'Register the assets on Trino as external Hive tables, and the unions as views', [
   'engine sync',
   'engine sync --dry-run',
 ])
-  .option('--dry-run', 'say what would change, and change nothing')
+  .option('--dry-run', 'show what would change, and change nothing')
   .runs(async (cadastre, options: Common & { dryRun?: boolean }) => {
     const result = await cadastre.engine.sync(options);
     report(options, result, () => blocksOf(result));
     setExit({ findings: result.refused.length > 0, unreachable: result.unchecked.length > 0 });
   });
 
-export const engine = group('engine', 'Keep the tables on a Trino cluster in step', [sync]);
+export const engine = group('engine', "Keep a Trino cluster's tables up to date with the catalog", [sync]);

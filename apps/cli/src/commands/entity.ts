@@ -7,11 +7,11 @@ import { lossBlocks } from '../loss-report.ts';
 
 const EXAMPLES = ['entity draft orders --owner "checkout team"', 'entity draft orders --output -'];
 
-const draft = command('draft', 'Write a first entity file from the data', EXAMPLES)
-  .argument('<asset>')
-  .option('--owner <team>', "by default, the asset's")
-  .option('--output <file>', 'by default entities/<asset>.yaml; - prints it')
-  .option('--force', 'replace a file that exists')
+const draft = command('draft', "Draft an entity file from an asset's data", EXAMPLES)
+  .argument('<asset>', 'the asset to describe')
+  .option('--owner <team>', "the owner to record; by default the asset's owner")
+  .option('--output <file>', 'the file to write, or - for standard output; by default entities/<asset>.yaml')
+  .option('--force', 'overwrite the file if it exists')
   .runs(async (cadastre, asset: string, options: Common & DraftOptions) => {
     const result = await cadastre.entity.draft(asset, options);
     if (result.file === null && !options.json) return void print(result.text);
@@ -22,9 +22,11 @@ const draft = command('draft', 'Write a first entity file from the data', EXAMPL
     ]);
   });
 
-export const entity = command('entity', 'Write entity files', EXAMPLES).addCommand(draft);
+export const entity = command('entity', "Write entity files, which hold the assets' contracts", EXAMPLES).addCommand(
+  draft,
+);
 
-export const validate = command('validate', 'Find every mistake in the contracts', [
+export const validate = command('validate', 'Find mistakes in the contracts themselves', [
   'validate',
   'validate --json',
 ]).runs(async (cadastre, options: Common) => {

@@ -10,10 +10,13 @@ export const locate = command('locate', 'Find the assets and kept versions that 
   'locate someone@example.org',
   'locate - --column email',
 ])
-  .argument('<value>', 'or - to read it from standard input, which keeps it out of the history of the shell')
+  .argument(
+    '<value>',
+    "the value to look for, or - to read it from standard input and keep it out of the shell's history",
+  )
   .option(
     '--column <name>',
-    'look only in columns of this name and those made from them; by default in all personal ones',
+    'look only in columns of this name and those derived from them; by default in all personal columns',
   )
   .runs(async (cadastre, given: string, options: Common & LocateOptions) => {
     const value = given === '-' ? await (await import('../stdin.ts')).secretFromStdin('value') : given;
@@ -39,14 +42,17 @@ export const locate = command('locate', 'Find the assets and kept versions that 
     setExit({ findings: holdings.length + logged.length > 0, unreachable: unchecked.length > 0 });
   });
 
-export const withdraw = command('withdraw', 'Remove versions of a product for good, released ones too', [
+export const withdraw = command('withdraw', 'Permanently remove versions of a product, even released ones', [
   'withdraw orders 1.4.0 --reason "erasure 2041"',
   'withdraw orders 11 12',
 ])
-  .argument('<asset>')
-  .argument('<versions...>', 'numbers that "show" lists, or versions of the package')
-  .option('--reason <text>', 'what their readers are told')
-  .option('--successor <text>', 'what they are told to use; by default the highest release of their major version')
+  .argument('<asset>', 'the product to remove versions of')
+  .argument('<versions...>', 'version numbers that "cadastre show" lists, or package versions such as 1.4.0')
+  .option('--reason <text>', 'the reason that readers of these versions are given')
+  .option(
+    '--successor <text>',
+    'the version that readers are told to use instead; by default the highest release of the same major version',
+  )
   .runs(async (cadastre, asset: string, versions: string[], options: Common & WithdrawOptions) => {
     const result = await cadastre.withdraw(asset, versions, options);
     const { files, successor, tarballs } = result;

@@ -35,9 +35,13 @@ interface Options extends Common, MetadataOptions, SelectionOptions {
 
 const withFields = (target: Subcommand): Subcommand =>
   target
-    .option('--size <bytes>', 'its size')
-    .option('--checksum <type=hex>', 'a checksum; may be repeated', repeatable)
-    .option('--parent <file>', 'a file that it was made from; may be repeated', repeatable);
+    .option('--size <bytes>', "the file's size in bytes")
+    .option('--checksum <type=hex>', 'a checksum of the file, as in adler32=0a1b2c3d; may be repeated', repeatable)
+    .option(
+      '--parent <id>',
+      'the id or namespace:name of a file that this one was made from; may be repeated',
+      repeatable,
+    );
 
 /** A size that is no number is passed on, for the registry to name. */
 function fieldsOf({
@@ -63,16 +67,16 @@ async function recordsAt(path: string): Promise<NewFile[]> {
 
 const declare = withMetadataOptions(
   withFields(
-    registryCommand('declare', 'Declare a file, or a batch of them, all or none', [
+    registryCommand('declare', 'Add a file to the registry, or a batch of files in one transaction', [
       'file declare lab:run7.root --size 1024 --set core.run=7 --dataset lab:raw',
       'file declare batch.json --dataset lab:raw',
     ]),
   ),
 )
-  .argument('<file>', 'namespace:name with --size; or a JSON file of records, or -')
-  .option('--fid <id>', 'its id, which is otherwise generated')
+  .argument('<file>', 'the namespace:name of one file, with --size; or a JSON file of records, or - for standard input')
+  .option('--fid <id>', "the file's id; by default one is generated")
   .option('--dataset <dataset>', 'add the files to this dataset')
-  .option('--namespace <namespace>', 'for names that have none')
+  .option('--namespace <namespace>', 'the namespace for names that are given without one')
   .option('--dry-run', 'check everything and store nothing')
   .runs(async (cadastre, target: string, options: Options) => {
     const { dataset, namespace, dryRun, fid, size } = options;
@@ -94,7 +98,7 @@ const declare = withMetadataOptions(
 const show = registryCommand('show', 'Show a file with its metadata, provenance and datasets', [
   'file show lab:run7.root',
 ])
-  .argument('<file>', 'an id, or namespace:name')
+  .argument('<id>', "the file's id, or its namespace:name")
   .runs(async (cadastre, spec: string, options: Options) => {
     showRecord(options, await cadastre.file.show(spec));
   });
@@ -110,8 +114,8 @@ const update = withMetadataOptions(
   ),
   true,
 )
-  .option('--child <file>', 'a file that was made from it; may be repeated', repeatable)
-  .option('--namespace <namespace>', 'move them to this namespace')
+  .option('--child <id>', 'the id or namespace:name of a file that was made from this one; may be repeated', repeatable)
+  .option('--namespace <namespace>', 'move the files to this namespace')
   .runs(async (cadastre, specs: string[], options: Options) => {
     const [selection, { parents, ...fields }] = [selectionOf(specs, options), fieldsOf(options)];
     const change = { ...(await metadataChangeOf(options)), ...fields, namespace: options.namespace };
@@ -127,18 +131,16 @@ const update = withMetadataOptions(
     done(options, { updated }, `Updated ${count(updated, 'file')}.`);
   });
 
-const rename = registryCommand('rename', 'Give a file another name; its id stays', [
-  'file rename lab:run7.root run007.root',
-])
-  .argument('<file>', 'an id, or namespace:name')
-  .argument('<name>', 'name, or namespace:name')
+const rename = registryCommand('rename', 'Rename a file, keeping its id', ['file rename lab:run7.root run007.root'])
+  .argument('<id>', "the file's id, or its namespace:name")
+  .argument('<name>', 'the new name, or namespace:name')
   .runs(async (cadastre, spec: string, name: string, options: Options) => {
     const renamed = await cadastre.file.rename(spec, name);
     done(options, renamed, `The file is now ${didOf(renamed)}.`);
   });
 
 const retire = withSelection(
-  registryCommand('retire', 'Leave files out of queries, keeping their records', ['file retire lab:run7.root']),
+  registryCommand('retire', 'Hide files from queries, but keep their records', ['file retire lab:run7.root']),
 )
   .option('--undo', 'bring retired files back')
   .runs(async (cadastre, specs: string[], options: Options) => {
@@ -147,17 +149,19 @@ const retire = withSelection(
   });
 
 const remove = withSelection(
-  registryCommand('remove', "Remove files' records, links and memberships", ['file remove lab:run7.root']),
+  registryCommand('remove', "Remove files' records, with their provenance links and dataset memberships", [
+    'file remove lab:run7.root',
+  ]),
 ).runs(async (cadastre, specs: string[], options: Options) => {
   const removed = await cadastre.file.remove(selectionOf(specs, options));
   done(options, { removed }, `Removed ${count(removed, 'file')}.`);
 });
 
-const keys = registryCommand('keys', 'List the metadata keys, or the range or values of one', [
+const keys = registryCommand('keys', 'List the metadata keys, or the range or the values of one key', [
   'file keys',
   'file keys core.tier --values',
 ])
-  .argument('[key]')
+  .argument('[key]', 'the key whose range of values to show; without one, all keys are listed')
   .option('--values', "list the key's distinct values")
   .runs(async (cadastre, key: string | undefined, options: Options & { values?: boolean }) => {
     if (key === undefined)
@@ -173,7 +177,7 @@ const keys = registryCommand('keys', 'List the metadata keys, or the range or va
     ]);
   });
 
-export const file = group('file', 'Declare, show, change and remove files', [
+export const file = group('file', "Declare, show, change and remove the registry's files", [
   declare,
   show,
   update,

@@ -83,14 +83,17 @@ function blocksOf(result: Found, all: boolean): Block[] {
   ];
 }
 
-export const find = command('find', 'Find the asset that answers a question, and price it', [
+export const find = command('find', 'Find the asset that has the rows you need, and what they cost', [
   'find country=DE day=2024-01-01..2024-01-31 --columns customer,total',
   'find state=open,paid --all',
 ])
-  .argument('[filters...]', 'column=value, column=a,b, column=a..b, column>=a, column<=b or column=null')
-  .option('--columns <a,b>', 'columns that the answer needs', commaList)
+  .argument(
+    '[filters...]',
+    'conditions on the rows: column=value, column=a,b, column=a..b, column>=a, column<=b or column=null',
+  )
+  .option('--columns <a,b>', 'the columns that the asset must have, separated by commas', commaList)
   .option('--subject <subject>', 'look only at the assets of this subject')
-  .option('--all', 'rank every asset that answers by cost')
+  .option('--all', 'list every asset that has the rows, cheapest first')
   .withServerOption()
   .runs(async (cadastre, filters: string[], options: Common & FindOptions) => {
     const result = await cadastre.find(filters, options);

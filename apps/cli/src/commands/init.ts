@@ -4,10 +4,10 @@ import { type Common, report } from '../io.ts';
 
 const EXAMPLES = ['init product orders', 'init product @acme/orders --owner "checkout team"'];
 
-const product = command('product', 'Make a package with one data product', EXAMPLES)
+const product = command('product', 'Create a package with one data product', EXAMPLES)
   .argument('[name]', "the package's name; its folder and its asset are named after it", 'my-product')
-  .option('--owner <owner>', 'who owns its data')
-  .option('--registry <url>', 'the npm registry that its data may go to')
+  .option('--owner <owner>', 'the person or team that owns the data')
+  .option('--registry <url>', 'the npm registry that the package may be released to')
   .runs(async (cadastre, name: string, options: Common & { owner?: string; registry?: string }) => {
     const { folder, files } = await cadastre.init.product(name, options);
     report(options, { folder, files }, () => [
@@ -16,8 +16,8 @@ const product = command('product', 'Make a package with one data product', EXAMP
     ]);
   });
 
-const mesh = command('mesh', 'Make a repository for several products, with a nightly job', ['init mesh acme-data'])
-  .argument('<folder>', "a new or empty folder; its name is the packages' scope")
+const mesh = command('mesh', 'Create a repository for several products, with a nightly job', ['init mesh acme-data'])
+  .argument('<folder>', 'a new or empty folder, whose name becomes the npm scope of the packages')
   .runs(async (cadastre, name: string, options: Common) => {
     const { folder, files } = await cadastre.init.mesh(name);
     report(options, { folder, files }, () => [
@@ -26,4 +26,4 @@ const mesh = command('mesh', 'Make a repository for several products, with a nig
     ]);
   });
 
-export const init = group('init', 'Start a new data product, or a mesh of them', [product, mesh]);
+export const init = group('init', 'Create a data product, or a repository for several', [product, mesh]);

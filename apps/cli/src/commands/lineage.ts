@@ -8,9 +8,9 @@ export const lineage = command('lineage', 'Show what a table is made from, and w
   'lineage orders --column total',
   'lineage shop.public.customers --depth 1',
 ])
-  .argument('<name>', 'a table, its location, or a job')
-  .option('--column <name>', 'follow one column')
-  .option('--depth <steps>', 'go no further than this many steps', wholeNumber(1, 1_000_000))
+  .argument('<table>', "a table's name or location, or the name of a job")
+  .option('--column <name>', 'show the lineage of this column only')
+  .option('--depth <steps>', 'go at most this many steps upstream and downstream', wholeNumber(1, 1_000_000))
   .withServerOption()
   .runs(async (cadastre, name: string, options: Common & TraceOptions) => {
     const trace = await cadastre.lineage(name, options);

@@ -5,7 +5,7 @@ import { titled } from '../change-report.ts';
 import { command } from '../command.ts';
 import { type Common, report, setExit } from '../io.ts';
 
-export const list = command('list', 'List the assets', ['list', 'list --json'])
+export const list = command('list', 'List the assets in the catalog', ['list', 'list --json'])
   .withServerOption()
   .runs(async (cadastre, options: Common) => {
     const assets = await cadastre.list();
@@ -29,10 +29,10 @@ export const list = command('list', 'List the assets', ['list', 'list --json'])
     );
   });
 
-export const search = command('search', 'Look through names, columns, owners and descriptions', [
+export const search = command('search', "Search the assets' names, columns, owners and descriptions", [
   'search customer email',
 ])
-  .argument('<words...>')
+  .argument('<words...>', 'the words to look for; an asset has to match all of them')
   .withServerOption()
   .runs(async (cadastre, words: string[], options: Common) => {
     const hits = await cadastre.search(words.join(' '));

@@ -18,15 +18,20 @@ export const login = command('login', 'Sign in to a server, for commands with --
   'login --cert /tmp/x509up_u1000 --server https://catalog.example.org',
 ])
   .withServerOption()
-  .argument('[user]', 'with a password, by default your name on this machine')
+  .argument('[user]', 'the user to sign in as with a password; by default your user name on this machine')
   .addOption(
     new Option('--password-stdin', 'read the password from standard input').conflicts(['tokenStdin', 'sso', 'cert']),
   )
-  .addOption(new Option('--token-stdin', "read a token of the server's OpenID issuer").conflicts(['sso', 'cert']))
+  .addOption(
+    new Option('--token-stdin', "read a token from the server's OpenID issuer on standard input").conflicts([
+      'sso',
+      'cert',
+    ]),
+  )
   .addOption(new Option('--sso', 'sign in through a browser').conflicts('cert'))
-  .option('--cert <file>', 'sign in with a certificate or proxy, in PEM')
-  .option('--key <file>', "the certificate's key, if it is in another file")
-  .option('--print-token', 'print the token, for CADASTRE_TOKEN, and do not save it')
+  .option('--cert <file>', 'sign in with the X.509 certificate or proxy certificate in this PEM file')
+  .option('--key <file>', "the certificate's private key, if it is in a separate file")
+  .option('--print-token', 'print the token for use in CADASTRE_TOKEN, instead of saving it')
   .runs(async (cadastre, named: string | undefined, options: Options) => {
     const { askPassword, secretFromStdin } = await import('../stdin.ts');
     const { sso, cert, key, json, printToken } = options;
@@ -46,13 +51,15 @@ export const login = command('login', 'Sign in to a server, for commands with --
     ]);
   });
 
-export const logout = command('logout', "Revoke your token, or all of a user's", [
+export const logout = command('logout', "Sign out of a server, or revoke all of a user's tokens", [
   'logout --server https://catalog.example.org',
   'logout --user analyst --server https://catalog.example.org',
 ])
   .withServerOption()
   .option('--all', 'revoke all your tokens, on every machine')
-  .addOption(new Option('--user <name>', 'revoke all the tokens of this user (admins)').conflicts('all'))
+  .addOption(
+    new Option('--user <name>', 'revoke all the tokens of this user, which only an admin may do').conflicts('all'),
+  )
   .runs(async (cadastre, options: Common & LogoutOptions) => {
     const { server, revoked } = await cadastre.logout(options);
     report(options, { server, revoked }, () => [

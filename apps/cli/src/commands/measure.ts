@@ -9,15 +9,19 @@ interface Options extends Common, MeasureOptions {
   readonly output?: string;
 }
 
-export const measure = command('measure', 'Compare what each arrangement of the same rows costs', [
+export const measure = command('measure', 'Compare query costs across arrangements of the same rows', [
   'measure',
   'measure scenario.yaml --format markdown --output report.md',
   'measure --html report.html',
 ])
   .argument('[scenario]', "a scenario file; by default the workspace's own")
-  .addOption(new Option('--format <format>').choices(['table', 'markdown', 'csv', 'json', 'html']).default('table'))
-  .option('--output <file>', 'write the report to a file')
-  .option('--html [file]', 'write one self-contained page with charts (default: measure.html)')
+  .addOption(
+    new Option('--format <format>', "the report's format")
+      .choices(['table', 'markdown', 'csv', 'json', 'html'])
+      .default('table'),
+  )
+  .option('--output <file>', 'write the report to this file')
+  .option('--html [file]', 'write a self-contained web page with charts; by default to measure.html')
   .withEngineOption()
   .withServerOption()
   .runs(async (cadastre, given: string | undefined, options: Options) => {

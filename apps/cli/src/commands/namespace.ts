@@ -16,13 +16,13 @@ const list = registryCommand('list', 'List the namespaces', ['namespace list']).
 );
 
 const show = registryCommand('show', 'Show a namespace, and count what it holds', ['namespace show lab'])
-  .argument('<name>')
+  .argument('<name>', 'the name of the namespace')
   .runs(async (cadastre, name: string, options: Options) => showRecord(options, await cadastre.namespace.show(name)));
 
 const create = withOwnerOptions(
-  registryCommand('create', 'Make a namespace', ['namespace create lab --owner-role production']),
+  registryCommand('create', 'Create a namespace', ['namespace create lab --owner-role production']),
 )
-  .argument('<name>')
+  .argument('<name>', 'the name of the namespace')
   .runs(async (cadastre, name: string, options: Options) => {
     const made = await cadastre.namespace.create(name, ownerOf(options));
     done(options, made, `Created ${name}, owned by ${ownerText(made)}.`);
@@ -33,19 +33,19 @@ const update = withOwnerOptions(
     'namespace update lab --owner-role analysis',
   ]),
 )
-  .argument('<name>')
+  .argument('<name>', 'the name of the namespace')
   .runs(async (cadastre, name: string, options: Options) => {
     done(options, await cadastre.namespace.update(name, ownerOf(options)), `Updated ${name}.`);
   });
 
 const remove = registryCommand('remove', 'Remove an empty namespace', ['namespace remove lab'])
-  .argument('<name>')
+  .argument('<name>', 'the name of the namespace')
   .runs(async (cadastre, name: string, options: Options) => {
     await cadastre.namespace.remove(name);
     done(options, { removed: name }, `Removed ${name}.`);
   });
 
-export const namespace = group('namespace', 'Make namespaces, and say who owns them', [
+export const namespace = group('namespace', "Manage the registry's namespaces and their owners", [
   list,
   show,
   create,

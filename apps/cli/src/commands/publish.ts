@@ -39,14 +39,14 @@ const linesOf = ({ published, removed }: Publication): string[] => [
   ...removed.map((name) => `Removed ${name}, which the package no longer defines`),
 ];
 
-export const publish = command('publish', "Check a product's rows, write them as Parquet and measure them", [
+export const publish = command('publish', "Check a product's rows, and publish them as Parquet files", [
   'publish',
   'publish packages/orders',
   'publish --all',
 ])
-  .argument('[dir]', 'the folder with product.ts or src/product.ts, or the file itself; by default this one')
+  .argument('[dir]', 'the folder with product.ts or src/product.ts, or that file itself; by default the current folder')
   .addOption(
-    new Option('--all', "publish the workspace's products, inputs first, and build the catalog").conflicts([
+    new Option('--all', "publish all the workspace's products, inputs first, and then build the catalog").conflicts([
       'rewrite',
       'set',
       'erase',
@@ -54,13 +54,21 @@ export const publish = command('publish', "Check a product's rows, write them as
       'acceptDrop',
     ]),
   )
-  .option('--force', 'read the rows even if their sources are unchanged or were rolled back')
-  .option('--current', 'read no rows, and write the package from the current version')
+  .option('--force', 'publish even if the sources are unchanged, or the same rows were rolled back')
+  .option('--current', 'read no new rows, and write the package from the current version')
   .option('--rewrite', 'rewrite the published rows to follow a new schema or key')
-  .option('--set <column=sql>', "in a rewrite, a column's value; may be repeated", assignment)
-  .option('--erase <column=value>', 'rewrite the published rows without those that have this value', assignment)
-  .option('--replace', 'let these rows replace all that is published, whatever the mode')
-  .option('--accept-drop', 'let an event table lose rows')
+  .option(
+    '--set <column=sql>',
+    'with --rewrite, set a column to an SQL expression over the old columns; may be repeated',
+    assignment,
+  )
+  .option(
+    '--erase <column=value>',
+    'rewrite the published rows, leaving out those that have this value in this column',
+    assignment,
+  )
+  .option('--replace', "replace all the published rows with the new ones, whatever the product's mode")
+  .option('--accept-drop', 'publish an event table even though it has fewer rows than before')
   .runs(async (cadastre, target: string | undefined, options: Common & PublishOptions & { all?: boolean }) => {
     if (!options.all) {
       const result = await cadastre.publish(target, options);

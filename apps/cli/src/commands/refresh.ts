@@ -18,12 +18,12 @@ function blocksOf(result: UpdateReport): Block[] {
   return [{ items: [...changes, summary] }, ...troubleBlocks(result), ...(result.failed ? accountBlocks(result) : [])];
 }
 
-export const refresh = command('refresh', 'Bring the catalog in line with storage', [
+export const refresh = command('refresh', 'Update the catalog to match storage', [
   'refresh',
   'refresh --watch --interval 60',
 ])
   .option('--watch', 'keep refreshing until stopped; with --json, print one line for each change')
-  .option('--interval <seconds>', 'the pause between passes of --watch', positiveNumber, 2)
+  .option('--interval <seconds>', 'with --watch, the seconds to wait between refreshes', positiveNumber, 2)
   .runs(async (cadastre, options: Options) => {
     if (!options.watch) {
       const result = await cadastre.refresh();

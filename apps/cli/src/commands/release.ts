@@ -22,27 +22,36 @@ function linesOf({ package: name, ok, released, next, bump, reasons, changes, do
 
 const WRITE = 'Add a changeset that says so with "npx changeset", or have it written: cadastre release --check --write';
 
-export const release = command(
-  'release',
-  "Publish the products' packages to a registry, if their versions fit their changes",
-  [
-    'release --check',
-    'release --check --against orders-1.4.0.tgz --catalog https://catalog.example.org',
-    'release --registry https://npm.example.org',
-  ],
-)
-  .addOption(new Option('--check', 'only check the versions, with their pending changesets').conflicts('registry'))
-  .option('--against <folder or tarball>', 'with --check, the release to compare with; by default the recorded one')
-  .option('--write', 'with --check, write the changesets that are missing or too small')
-  .option('--catalog <folder or url>', "the platform's catalog, which knows the consumers")
-  .option('--registry <url>', "by default the package's own, that of cadastre.yaml, or npm's")
-  .option('--public', 'allow the public npm registry')
+export const release = command('release', "Check the products' versions, and publish their packages to npm", [
+  'release --check',
+  'release --check --against orders-1.4.0.tgz --catalog https://catalog.example.org',
+  'release --registry https://npm.example.org',
+])
   .addOption(
-    new Option('--guard', 'in prepublishOnly: check the registry and the version of a plain "npm publish"').conflicts([
-      'registry',
-      'against',
-      'write',
-    ]),
+    new Option(
+      '--check',
+      'only check that each version, with its pending changesets, is large enough for the changes',
+    ).conflicts('registry'),
+  )
+  .option(
+    '--against <folder or tarball>',
+    'with --check, the release to compare with; by default the last recorded release',
+  )
+  .option('--write', 'with --check, write the changesets that are missing or too small')
+  .option(
+    '--catalog <folder or url>',
+    'the workspace or server in which to look for the consumers that a change affects',
+  )
+  .option(
+    '--registry <url>',
+    "the npm registry to publish to; by default the package's own, the one in cadastre.yaml, or npm's setting",
+  )
+  .option('--public', 'allow publishing to the public npm registry')
+  .addOption(
+    new Option(
+      '--guard',
+      'check the registry and the version that a plain "npm publish" would use; this is for a prepublishOnly script',
+    ).conflicts(['registry', 'against', 'write']),
   )
   .runs(async (cadastre, options: Common & ReleaseOptions & ReleaseCheckOptions & { check?: boolean }) => {
     if (options.check || options.guard) {

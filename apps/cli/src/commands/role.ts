@@ -25,13 +25,13 @@ const list = registryCommand('list', 'List the roles', ['role list']).runs(async
 );
 
 const show = registryCommand('show', 'Show a role', ['role show production'])
-  .argument('<name>')
+  .argument('<name>', 'the name of the role')
   .runs(async (cadastre, name: string, options: Options) => showRecord(options, await cadastre.role.show(name)));
 
 const add = registryCommand('add', 'Add a role', ['role add production operator'])
-  .argument('<name>')
-  .argument('[members...]')
-  .option('--description <text>', 'what it is for')
+  .argument('<name>', 'the name of the role')
+  .argument('[members...]', 'the users who have the role')
+  .option('--description <text>', 'a description of the role')
   .runs(async (cadastre, name: string, members: string[], { description, ...options }: Options) => {
     done(options, await cadastre.role.add(name, { members, description }), `Added ${name}.`);
   });
@@ -39,19 +39,25 @@ const add = registryCommand('add', 'Add a role', ['role add production operator'
 const update = registryCommand('update', "Change a role's members", [
   'role update production --add analyst --remove guest',
 ])
-  .argument('<name>')
-  .option('--add <users>', 'new members, with commas', commaList)
-  .option('--remove <users>', 'members who leave, with commas', commaList)
-  .option('--description <text>', 'what it is for')
+  .argument('<name>', 'the name of the role')
+  .option('--add <users>', 'the users to add, separated by commas', commaList)
+  .option('--remove <users>', 'the users to remove, separated by commas', commaList)
+  .option('--description <text>', 'a description of the role')
   .runs(async (cadastre, name: string, { description, add, remove, ...options }: Options) => {
     done(options, await cadastre.role.update(name, { description, add, remove }), `Updated ${name}.`);
   });
 
 const remove = registryCommand('remove', 'Remove a role that owns nothing', ['role remove production'])
-  .argument('<name>')
+  .argument('<name>', 'the name of the role')
   .runs(async (cadastre, name: string, options: Options) => {
     await cadastre.role.remove(name);
     done(options, { removed: name }, `Removed ${name}.`);
   });
 
-export const role = group('role', 'Group users, to own things together', [list, show, add, update, remove]);
+export const role = group('role', 'Manage roles, which let several users share ownership', [
+  list,
+  show,
+  add,
+  update,
+  remove,
+]);

@@ -7,25 +7,35 @@ import { type Common, report } from '../io.ts';
 import { repeatable } from '../option-values.ts';
 import { type ReadFlags, readFlags, withOptionNames } from '../read-flags.ts';
 
-export const scan = command('scan', 'Catalogue the Parquet, CSV, JSON Lines, Delta and Iceberg tables of a lake', [
+export const scan = command('scan', 'Catalogue Parquet, CSV, JSON Lines, Delta and Iceberg tables', [
   'scan /data/lake --owner platform --exclude "tmp_*"',
   'scan s3://bucket/exports/orders --name orders',
   'scan gs://open-data/census --anonymous',
   'scan https://catalog.example.com/api --warehouse sales --allow s3://warehouse',
   'scan /data/lake/weather.csv --null NA --date-order dmy',
 ])
-  .argument('<path>', "a folder, a file, an s3://, gs://, az:// or abfss:// URL, or an Iceberg REST catalog's URL")
-  .option('--name <name>', 'take the whole path as one asset with this name')
-  .option('--owner <owner>', 'who owns what is found')
-  .option('--subject <subject>', 'what the rows are about, for assets that hold parts or copies of the same rows')
-  .option('--exclude <glob>', 'leave out matching files and folders; may be repeated', repeatable)
-  .option('--allow <place>', "let tables' metadata lead to this folder or URL too; may be repeated", repeatable)
-  .option('--warehouse <name>', 'which warehouse of an Iceberg REST catalog')
+  .argument(
+    '<path>',
+    "the lake to scan: a folder, a file, an s3://, gs://, az:// or abfss:// URL, or an Iceberg REST catalog's URL",
+  )
+  .option('--name <name>', 'treat the whole path as one asset with this name')
+  .option('--owner <owner>', 'the person or team that owns the tables')
+  .option(
+    '--subject <subject>',
+    'a name shared by assets that hold parts or copies of the same rows, so that "cadastre find" compares them',
+  )
+  .option('--exclude <glob>', 'leave out the files and folders that match this pattern; may be repeated', repeatable)
+  .option(
+    '--allow <location>',
+    "also read files in this folder or URL when a table's metadata points there; may be repeated",
+    repeatable,
+  )
+  .option('--warehouse <name>', 'the warehouse to scan in an Iceberg REST catalog')
   .option(
     '--token-variable <name>',
-    "the environment variable with that catalog's token, if not CADASTRE_ICEBERG_TOKEN",
+    "the environment variable that holds the REST catalog's token; by default CADASTRE_ICEBERG_TOKEN",
   )
-  .option('--anonymous', 'the bucket is public: send no credentials to it')
+  .option('--anonymous', 'read a public bucket without sending credentials')
   .option('--requester-pays', 'accept the charges of a requester-pays bucket')
   .withOptions(readFlags())
   .runs(async (cadastre, path: string, options: Common & ScanOptions & ReadFlags) => {
@@ -42,13 +52,16 @@ export const scan = command('scan', 'Catalogue the Parquet, CSV, JSON Lines, Del
     exitFor(result);
   });
 
-export const forget = command('forget', 'Take an asset or a source out of the catalog', [
+export const forget = command('forget', 'Remove an asset or a scanned path from the catalog, not its data', [
   'forget orders',
   'forget /data/lake',
   'forget orders --old-locations',
 ])
-  .argument('<asset>', 'the name of an asset, or a path that was scanned')
-  .option('--old-locations', 'keep the asset, and stop watching the places that it was rewritten from')
+  .argument('<target>', 'the name of an asset, or a path that was scanned')
+  .option(
+    '--old-locations',
+    'keep the asset, and only stop watching the locations that it had before it was repartitioned',
+  )
   .runs(async (cadastre, target: string, options: Common & ForgetOptions) => {
     const result = await cadastre.forget(target, options);
     report(options, result, () => [

@@ -24,12 +24,16 @@ function firstSignal(): Promise<string> {
   });
 }
 
-export const serve = command('serve', "Serve the web app, the API, an Iceberg catalog and MetaCat's protocol", [
+export const serve = command('serve', "Serve the web app, API, Iceberg catalog and MetaCat's protocol", [
   'serve',
   'serve --host 0.0.0.0 --port 8443',
 ])
-  .option('--port <port>', 'by default server.port, or 8080; 0 takes a free one', portNumber)
-  .option('--host <address>', 'by default server.host, or 127.0.0.1')
+  .option(
+    '--port <port>',
+    'the port to listen on, or 0 for any free port; by default server.port in cadastre.yaml, or 8080',
+    portNumber,
+  )
+  .option('--host <address>', 'the address to listen on; by default server.host in cadastre.yaml, or 127.0.0.1')
   .runs(async (cadastre, options: Common & ServeOptions) => {
     try {
       const { url, store, close } = await cadastre.serve(options);
@@ -44,13 +48,17 @@ export const serve = command('serve', "Serve the web app, the API, an Iceberg ca
     }
   });
 
-export const mcp = command('mcp', 'Serve the catalog to an agent, over MCP on standard input and output', [
+export const mcp = command('mcp', 'Serve the catalog to AI agents over the Model Context Protocol', [
   'mcp',
   'mcp /data/workspace --timeout 10 --max-rows 200',
 ])
-  .argument('[folder]', 'the workspace, for a client that starts the command elsewhere')
-  .option('--timeout <seconds>', 'for one call of a tool; by default 30', positiveNumber)
-  .option('--max-rows <count>', 'of one query; by default 1000', wholeNumber(1, 100_000))
+  .argument('[folder]', "the workspace's folder; by default the current one")
+  .option('--timeout <seconds>', 'the time limit for one call of a tool; by default 30', positiveNumber)
+  .option(
+    '--max-rows <count>',
+    'the maximum number of rows that a query returns; by default 1000',
+    wholeNumber(1, 100_000),
+  )
   .runs(async (cadastre, folder: string | undefined, options: McpOptions) => {
     if (process.stdin.isTTY)
       note("This speaks MCP, and is meant to be started by an agent's client. Stop with Ctrl+D.");
@@ -63,8 +71,8 @@ export const site = command('site', "Write the catalog's pages as a static site"
   'site public',
   'site public --no-drift',
 ])
-  .argument('<folder>', 'an earlier site there is replaced')
-  .option('--no-drift', 'do not compare the entries with storage first')
+  .argument('<folder>', 'the folder to write to; an earlier site in it is replaced')
+  .option('--no-drift', 'do not compare the catalog with storage first')
   .runs(async (cadastre, folder: string, options: Common & { drift: boolean }) => {
     const written = await cadastre.site(folder, options);
     report(options, written, () => [

@@ -45,8 +45,8 @@ export const show = command('show', "Show an asset's columns, contract, coverage
   'show orders',
   'show orders --files',
 ])
-  .argument('<asset>')
-  .option('--files', 'also list its files, with --json their bounds too')
+  .argument('<asset>', 'the name of the asset')
+  .option('--files', "also list the asset's files; with --json, each column's minimum and maximum in them too")
   .withServerOption()
   .runs(async (cadastre, name: string, options: Common & ShowOptions) => {
     const asset = await cadastre.show(name, options);

@@ -75,16 +75,21 @@ async function writeText(
   return rows;
 }
 
-export const sql = command('sql', 'Run read-only SQL over assets by name', [
+export const sql = command('sql', 'Run a read-only SQL query, with the assets as tables', [
   `sql "SELECT country, sum(total) FROM orders WHERE day = '2024-01-31' GROUP BY ALL"`,
   'sql "FROM orders WHERE total > 100" --output large.parquet',
 ])
-  .argument('<sql>', "one query in the engine's dialect")
-  .addOption(new Option('--format <format>', "by default a table, or what --output's extension says").choices(FORMATS))
-  .option('--output <file>', 'write the result to a file')
+  .argument('<sql>', "one query, in DuckDB's SQL or, on that engine, Trino's")
+  .addOption(
+    new Option(
+      '--format <format>',
+      "the result's format; by default it follows the extension of --output, or is a table",
+    ).choices(FORMATS),
+  )
+  .option('--output <file>', 'write the result to this file')
   .option('--raw', "in CSV, do not put ' before text that a spreadsheet would run as a formula")
-  .option('--explain', 'give the files touched, layouts touched and cost, and do not run it')
-  .option('--trust-catalog', 'do not list storage again first')
+  .option('--explain', 'show how many files the query would read and what it would cost, without running it')
+  .option('--trust-catalog', "use the catalog's list of files without checking storage for changes")
   .option('--no-log', 'leave this statement out of the query log that "cadastre advise" reads')
   .withEngineOption()
   .runs(async (cadastre, text: string, options: Options) => {

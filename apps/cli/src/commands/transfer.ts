@@ -19,9 +19,12 @@ export const importCommand = registryCommand('import', 'Load files and datasets 
   'import files.csv metadata.csv lineage.csv --namespace sam',
   'import postgres://reader@db.example.org/metacat',
 ])
-  .argument('<inputs...>', 'JSON Lines, a JSON catalog, CSV tables or their folder, a MetaCat database, or -')
-  .option('--namespace <namespace>', 'for files that name none')
-  .option('--as-is', 'take any names and checksums, and check no rules')
+  .argument(
+    '<inputs...>',
+    "JSON Lines files, a JSON catalog, CSV tables or their folder, a MetaCat database's URL, or - for standard input",
+  )
+  .option('--namespace <namespace>', 'the namespace for files that are given without one')
+  .option('--as-is', 'accept any names and checksums, and check no metadata rules')
   .runs(async (cadastre, inputs: string[], options: ImportOptions) => {
     const { withInputs } = await import('../stdin.ts');
     const result = await withInputs(inputs, (paths) => cadastre.import(paths, options));
@@ -37,12 +40,16 @@ interface ExportOptions extends Common {
   readonly output?: string;
 }
 
-export const exportCommand = registryCommand('export', 'Write the whole registry as JSON Lines, for import', [
-  'export registry.jsonl',
-  'export | gzip > registry.jsonl.gz',
-])
-  .argument('[file]', 'by default, or as -, standard output, where --json makes it one array')
-  .option('--output <file>', 'the same as giving the file')
+export const exportCommand = registryCommand(
+  'export',
+  'Write the whole registry as JSON Lines that "import" can load',
+  ['export registry.jsonl', 'export | gzip > registry.jsonl.gz'],
+)
+  .argument(
+    '[file]',
+    'the file to write; without one, or with -, the records go to standard output, as one array with --json',
+  )
+  .option('--output <file>', 'the file to write, as an alternative to the argument')
   .runs(async (cadastre, file: string | undefined, options: ExportOptions) => {
     const output = file ?? options.output;
     if (output === undefined || output === '-') {

@@ -17,13 +17,17 @@ interface Options extends Common {
 
 const withFields = (target: Subcommand): Subcommand =>
   target
-    .argument('<name>')
-    .option('--admin', 'may write anywhere, and manage users')
-    .option('--password-stdin', 'read a password from standard input')
-    .option('--full-name <text>')
-    .option('--email <address>')
-    .option('--auid <subject>', 'the subject by which a token issuer knows this user')
-    .option('--dn <subject>', "a certificate's subject; may be repeated", repeatable);
+    .argument('<name>', 'the name that the user signs in with')
+    .option('--admin', 'let the user write to any namespace and manage other users')
+    .option('--password-stdin', "read the user's password from standard input")
+    .option('--full-name <text>', "the user's full name")
+    .option('--email <address>', "the user's email address")
+    .option('--auid <subject>', "the subject that identifies the user in an OpenID issuer's tokens")
+    .option(
+      '--dn <subject>',
+      'the subject of a certificate that the user may sign in with; may be repeated',
+      repeatable,
+    );
 
 async function changeOf({ admin, fullName, email, auid, dn, passwordStdin, password }: Options): Promise<UserChange> {
   const secret = passwordStdin ? await (await import('../stdin.ts')).secretFromStdin('password') : undefined;
@@ -45,7 +49,7 @@ const list = registryCommand('list', 'List the users', ['user list']).runs(async
 );
 
 const show = registryCommand('show', 'Show a user', ['user show operator'])
-  .argument('<name>')
+  .argument('<name>', 'the name that the user signs in with')
   .runs(async (cadastre, name: string, options: Options) => showRecord(options, await cadastre.user.show(name)));
 
 const add = withFields(
@@ -61,7 +65,7 @@ const update = withFields(
     'user update operator --password-stdin < password.txt',
   ]),
 )
-  .option('--no-admin', 'take those rights away')
+  .option('--no-admin', "take away the user's admin rights")
   .option('--no-password', 'remove the password')
   .runs(async (cadastre, name: string, options: Options) => {
     const change = await changeOf(options);
@@ -69,10 +73,10 @@ const update = withFields(
   });
 
 const remove = registryCommand('remove', 'Remove a user who owns nothing', ['user remove guest'])
-  .argument('<name>')
+  .argument('<name>', 'the name that the user signs in with')
   .runs(async (cadastre, name: string, options: Options) => {
     await cadastre.user.remove(name);
     done(options, { removed: name }, `Removed ${name}.`);
   });
 
-export const user = group('user', 'Manage who can sign in', [list, show, add, update, remove]);
+export const user = group('user', 'Manage the users who can sign in to a server', [list, show, add, update, remove]);

@@ -7,7 +7,10 @@ export const verify = command('verify', "Check products' files against their che
   'verify',
   'verify orders @acme/returns',
 ])
-  .argument('[targets...]', "assets, packages, folders or manifests; by default all the workspace's products")
+  .argument(
+    '[targets...]',
+    "the assets, packages, folders or manifests to verify; by default all the workspace's products",
+  )
   .runs(async (cadastre, targets: string[], options: Common) => {
     const { ok, assets } = await cadastre.verify(targets);
     const faults = assets.flatMap(({ asset, faults, refused }) =>

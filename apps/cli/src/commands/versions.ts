@@ -9,8 +9,12 @@ export const rollback = command('rollback', 'Go back to an earlier version of a 
   'rollback orders',
   'rollback orders --to 12',
 ])
-  .argument('<asset>')
-  .option('--to <version>', 'a number that "show" lists; by default the one before', wholeNumber(1, 1_000_000_000))
+  .argument('<asset>', 'the product to roll back')
+  .option(
+    '--to <version>',
+    'the version to go back to, as "cadastre show" numbers it; by default the previous one',
+    wholeNumber(1, 1_000_000_000),
+  )
   .runs(async (cadastre, asset: string, options: Common & RollbackOptions) => {
     const result = await cadastre.rollback(asset, options);
     report(options, result, () => [
@@ -19,17 +23,17 @@ export const rollback = command('rollback', 'Go back to an earlier version of a 
     ]);
   });
 
-export const gc = command('gc', 'Remove the files that no kept or released version needs', [
+export const gc = command('gc', "Remove the files that only a product's old versions need", [
   'gc',
   'gc orders --keep 3 --apply',
 ])
-  .argument('[assets...]', 'by default, all products that are published from here')
+  .argument('[assets...]', 'the products to clean up; by default all that are published from this workspace')
   .option(
     '--keep <versions>',
-    'how many of each to keep, the current one among them; by default 7',
+    'how many versions of each product to keep, counting the current one; by default 7',
     wholeNumber(1, 1_000_000),
   )
-  .option('--apply', 'remove them; otherwise only show them')
+  .option('--apply', 'remove the files; without this, only list them')
   .runs(async (cadastre, assets: string[], options: Common & GcOptions) => {
     const result = await cadastre.gc(assets, options);
     const { applied, files, bytes, products } = result;

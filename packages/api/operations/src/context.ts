@@ -5,6 +5,7 @@ import { openCatalog } from '@cadastre/catalog/open';
 import { InputError } from '@cadastre/core/errors';
 import { isLocal } from '@cadastre/storage/schemes';
 import { saveFile } from '@cadastre/system/output-file';
+import { trackProgress } from '@cadastre/system/progress';
 import { refuseReadOnly, whyReadOnly } from '@cadastre/system/read-only';
 import { readConfig } from '@cadastre/workspace/config';
 import { databaseAddress } from '@cadastre/workspace/database-address';
@@ -17,8 +18,11 @@ export interface CadastreOptions {
   readonly onWarning?: (message: string) => void;
   /** Told of the steps of long work. */
   readonly onStep?: (message: string) => void;
-  /** Told of a running count, such as that of the files read so far. */
-  readonly onProgress?: (label: string, count: number) => void;
+  /**
+   * Told what long work is doing, how much of it is done and, if that is known, how much there is. The count is 0 where
+   * nothing is counted, and a percentage has the total 100. An empty label means that there is nothing to show.
+   */
+  readonly onProgress?: (label: string, count: number, total?: number) => void;
 }
 
 interface Closable {
@@ -44,8 +48,9 @@ export class Context {
     this.onProgress = onProgress;
   }
 
-  counter(label: string): (count: number) => void {
-    return (count) => this.onProgress?.(label, count);
+  /** Runs work that may take long, with its progress going to `onProgress`. */
+  track<T>(title: string, work: () => Promise<T>): Promise<T> {
+    return this.onProgress ? trackProgress(this.onProgress, title, work) : work();
   }
 
   /** A path that the caller gave, made absolute. A URL stays as it is. */

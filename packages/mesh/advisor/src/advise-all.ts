@@ -8,6 +8,7 @@ import type { Engine } from '@cadastre/lake/query/engine';
 import { nameOf } from '@cadastre/sql/plan';
 import type { Statement } from '@cadastre/sql/statements';
 import { tablesIn } from '@cadastre/sql/table-names';
+import { inSteps } from '@cadastre/system/progress';
 import { readConfig } from '@cadastre/workspace/config';
 import { assetCase, assetsNamed } from './advice/case.ts';
 import type { StoreAdvice } from './advice/result.ts';
@@ -16,7 +17,7 @@ import { distinctStatements, type Script, scriptOf } from './advice/statements.t
 import type { Remark } from './advice/workload.ts';
 import { type AdviceOptions, adviseOn, withAdviceEngine } from './advise.ts';
 
-export type AdviseAllOptions = Pick<AdviceOptions, 'workload' | 'constant' | 'model' | 'maxFiles' | 'onProgress'>;
+export type AdviseAllOptions = Pick<AdviceOptions, 'workload' | 'constant' | 'model' | 'maxFiles'>;
 
 export interface AssetAdvice
   extends Pick<StoreAdvice, 'verdict' | 'cost' | 'saving' | 'runsToRepay' | 'contributions'> {
@@ -83,7 +84,7 @@ export async function adviseAll(catalog: Catalog, options: AdviseAllOptions): Pr
       sum(unpriced, ({ times }) => times),
     );
   const [assets, failed, warnings]: [AssetAdvice[], MeshAdvice['failed'][number][], string[]] = [[], [], []];
-  for (const entry of catalog.entries) {
+  for await (const entry of inSteps(catalog.entries, ({ name }) => `Pricing ${name}`)) {
     const [asset, statements] = [entry.name, reads.get(entry)?.map(({ statement }) => statement) ?? []];
     const unread = {
       asset,
@@ -96,7 +97,6 @@ export async function adviseAll(catalog: Catalog, options: AdviseAllOptions): Pr
       runsToRepay: null,
     } as const;
     const adviceOf = async (engine: Engine): Promise<AssetAdvice> => {
-      options.onProgress?.(`Pricing ${asset}`);
       const subject = await assetCase(engine, catalog, entry, {}, { ...script, statements });
       unpriced.push(...subject.workload.unpriced);
       if (subject.workload.queries.length === 0) return unread;

@@ -12,6 +12,7 @@ import { listTable, tableAt } from '@cadastre/lake/tables/listing';
 import { absoluteLocation, LOCATION_FORMS } from '@cadastre/storage/schemes';
 import { MissingError, readRequired, type Storage, type StoredFile } from '@cadastre/storage/storage';
 import { shortPath } from '@cadastre/system/paths';
+import { progressCounter } from '@cadastre/system/progress';
 import { Workspace } from '@cadastre/workspace/workspace';
 import pMap from 'p-map';
 
@@ -131,8 +132,10 @@ export async function calibrate(target: string | undefined, from: string): Promi
   return withEngine(async (engine) => {
     const [inEngine, inStorage] = [await engineProbe(engine), storageProbe(storage, files)];
     const rounds: Round[] = [];
+    const done = progressCounter('rounds', ROUNDS);
     for (let i = 0; i < ROUNDS; i++) {
       const [own, far] = [await inEngine.round(), await inStorage.round(i)];
+      done();
       const fetch = far.byte * inEngine.bytesPerCell;
       rounds.push({
         open: own.file,

@@ -4,6 +4,7 @@ import type { PricedQuestion } from '@cadastre/cost/arrangement';
 import { predicateOf } from '@cadastre/cost/predicate';
 import { keyTest } from '@cadastre/cost/prune';
 import type { Engine } from '@cadastre/lake/query/engine';
+import { inSteps } from '@cadastre/system/progress';
 import { type Arrangement, arrangementOf, groupsOrReport } from './arrangements.ts';
 import type { ScenarioDocument } from './document.ts';
 import { type Rows, rowsOf } from './rows.ts';
@@ -51,7 +52,10 @@ export async function modelOf(
   });
 
   const arrangements: Arrangement[] = [];
-  for (const [name, spec] of Object.entries(document.scenario.arrangements)) {
+  for await (const [name, spec] of inSteps(
+    Object.entries(document.scenario.arrangements),
+    ([name]) => `Measuring ${name}`,
+  )) {
     if (!only || only.includes(name)) arrangements.push(await arrangementOf(document, rows, name, spec));
   }
   const questions = new Map<string, PricedQuestion>();

@@ -13,6 +13,7 @@ import { listTable } from '@cadastre/lake/tables/listing';
 import { planFiles } from '@cadastre/lake/write/write';
 import { sha256Of } from '@cadastre/storage/checksum';
 import { DiskStorage } from '@cadastre/storage/disk/disk';
+import { progressCounter } from '@cadastre/system/progress';
 import { hashOf } from './hash.ts';
 import type { Staged, Staging } from './rows/stage.ts';
 import type { Part } from './versions/parts.ts';
@@ -34,16 +35,12 @@ export async function batchOf({ engine, plan }: Staging, { table }: Staged): Pro
   return hashOf(sums).slice(0, 16);
 }
 
-export async function writeDraft({ engine, plan, progress }: Staging, staged: Staged, folder: string): Promise<Draft> {
+export async function writeDraft({ engine, plan }: Staging, staged: Staged, folder: string): Promise<Draft> {
   const advice = (): string => "Give it .meta({ data_type: 'VARCHAR' }).";
   const { table, copies } = await planFiles(engine, staged.table, { ...plan, order: staged.order, advice }, folder);
-  const report = progress(`files written, of ${copies.length}`);
   // With one thread, row groups end at the same rows on every machine, and so the bytes are the same.
   await engine.run('SET threads = 1');
-  await withRoom(engine, () => {
-    let written = 0;
-    return engine.runEach(copies, () => report(++written));
-  });
+  await withRoom(engine, () => engine.runEach(copies, progressCounter('files written', copies.length)));
   await engine.run(`DROP TABLE ${table}; RESET threads`);
 
   const storage = new DiskStorage(folder);

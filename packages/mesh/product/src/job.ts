@@ -26,7 +26,6 @@ export interface PublishOptions {
 export interface Publisher extends PublishOptions {
   readonly workspace?: Workspace;
   readonly warn?: (message: string) => void;
-  readonly onProgress?: (label: string, count: number) => void;
   /** Told of the package's folder and of the products to publish, before any row is read, and again after a restart. */
   readonly onStart?: (folder: string, names: readonly string[]) => Promise<void>;
 }

@@ -22,6 +22,7 @@ import { withdrawalOf } from '@cadastre/lake/tables/product/withdrawal';
 import { withLease } from '@cadastre/storage/cache/lease';
 import { openStorage } from '@cadastre/storage/schemes';
 import { joinPath, withSlashes } from '@cadastre/system/paths';
+import { inSteps } from '@cadastre/system/progress';
 import { OLD_VERSION_FOLDER } from './package-files.ts';
 import { described } from './rows/source.ts';
 import { DataFolder, OWN_NAME } from './versions/data-folder.ts';
@@ -155,7 +156,7 @@ export function locate(policy: PrivacyPolicy, value: string, column?: string): P
   return withBoundedEngine(async (engine) => {
     const [holdings, unchecked] = [[] as Holding[], [] as Located['unchecked'][number][]];
     let searched = 0;
-    for (const entry of catalog.entries) {
+    for await (const entry of inSteps(catalog.entries, ({ name }) => `Searching ${name}`)) {
       const { name: asset, owner } = entry;
       // An earlier version may have had a personal column that has gone since.
       const wasPersonal = (name: string, manifest?: Manifest): boolean =>

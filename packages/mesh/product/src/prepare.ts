@@ -7,6 +7,7 @@ import { type Engine, engineFailure } from '@cadastre/lake/query/engine';
 import { noticeName } from '@cadastre/lake/tables/product/withdrawal';
 import { withLease } from '@cadastre/storage/cache/lease';
 import { absoluteLocation, isLocal } from '@cadastre/storage/schemes';
+import { progressCounter } from '@cadastre/system/progress';
 import type { ScratchFolder } from '@cadastre/system/scratch';
 import pMap from 'p-map';
 import { batchOf, writeDraft } from './draft.ts';
@@ -74,12 +75,7 @@ export class Preparation {
       : { plan: this.plan };
     const described = describe(plan, this.isDefault);
     const { name, mode = 'replace' } = plan.product;
-    const staging: Staging = {
-      engine,
-      plan,
-      where,
-      progress: (label) => (done) => job.onProgress?.(`${name}: ${label}`, done),
-    };
+    const staging: Staging = { engine, plan, where };
     const base = await baseOf(data, this.assetFolder, !job.current && (mode === 'replace' || job.replace === true));
     const surroundings = { ...job, inputs: resolved ?? [] };
     const from = String(surroundings.inputs.map(({ digest }) => digest));
@@ -119,10 +115,11 @@ export class Preparation {
 }
 
 /** Puts a version's new files in the data folder, where nothing reads them yet, and counts them. */
-export async function storeFiles({ onProgress, force }: Job, { data, manifest, parts }: Prepared): Promise<number> {
+export async function storeFiles({ force }: Job, { data, manifest, parts }: Prepared): Promise<number> {
   const target = await data.storageOf(manifest);
   const absent = parts.filter(({ storage }) => storage.location !== target.location);
-  let [seen, stored] = [0, 0];
+  const done = progressCounter(`files of ${manifest.name} stored`, absent.length);
+  let stored = 0;
   const store = async (part: (typeof parts)[number]): Promise<void> => {
     const { path, bytes, sha256 } = part.record;
     // An earlier version, or a run that was cut short, may have put it there.
@@ -134,7 +131,7 @@ export async function storeFiles({ onProgress, force }: Job, { data, manifest, p
       );
       stored++;
     }
-    onProgress?.(`${manifest.name}: files stored, of ${absent.length}`, ++seen);
+    done();
   };
   await pMap(absent, store, { concurrency: UPLOADS_AT_ONCE });
   return stored;

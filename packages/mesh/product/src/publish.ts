@@ -9,6 +9,7 @@ import { fold } from '@cadastre/core/text';
 import { isDiskFull, stampOf, systemReason } from '@cadastre/system/files';
 import { withLock } from '@cadastre/system/lock';
 import { shortPath } from '@cadastre/system/paths';
+import { inSteps, pauseProgress } from '@cadastre/system/progress';
 import { refuseReadOnly, whyReadOnly } from '@cadastre/system/read-only';
 import { removeAbandoned, type ScratchFolder, scratchFolder } from '@cadastre/system/scratch';
 import type { Product } from './define.ts';
@@ -73,7 +74,10 @@ async function attempt(
   const [published, own] = [join(work.folder, PUBLISHED_FOLDER), packageOf(work.folder)];
   const tables = new KnownTables(work.workspace, work.folder);
   const versions: { prepared: Prepared; manifest: Manifest }[] = [];
-  for (const [i, product] of products.entries()) {
+  for await (const [i, product] of inSteps(
+    [...products.entries()],
+    ([, { plan }]) => `Publishing ${plan.product.name}`,
+  )) {
     const prepared = await product.prepare(at(folders, i), tables);
     const manifest = packaged(prepared.manifest, { package: own, store: product.store, inputs: prepared.inputs });
     tables.add({ manifest, open: async () => tableOf(manifest, prepared.parts) });
@@ -194,6 +198,7 @@ export async function publishPackage(
 ): Promise<Publication> {
   const { loadProducts, locate } = await import('./load.ts');
   const before = stampIn(locate(resolve(target)).folder);
+  await pauseProgress();
   const { folder, isMain, definitions, placeOf } = await loadProducts(target, library);
   const plans = definitions.map((definition) => planOf(definition, (path) => placeOf(path, definition)));
   const isOvertaken = (): boolean => stampIn(folder) !== before;

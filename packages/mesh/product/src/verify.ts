@@ -5,6 +5,7 @@ import { affectsTable } from '@cadastre/lake/tables/listing';
 import { sha256Of } from '@cadastre/storage/checksum';
 import { openStorage } from '@cadastre/storage/schemes';
 import { MissingError } from '@cadastre/storage/storage';
+import { progressCounter } from '@cadastre/system/progress';
 import pMap from 'p-map';
 import { OWN_NAME } from './versions/data-folder.ts';
 
@@ -21,11 +22,13 @@ export async function faultsIn(folder: string, { survey, location }: Manifest): 
     throw error;
   });
   const present = new Map(listing?.files.filter(affectsTable).map((file) => [file.path, file]));
+  const done = progressCounter('files', fileIndexOf(survey).count);
   const faults = await pMap(
     await fileIndexOf(survey).all(),
     async ({ path, bytes, sha256 }): Promise<FileFault[]> => {
       const file = present.get(path);
       present.delete(path);
+      done();
       if (!file) return [{ path, fault: 'missing' }];
       return file.bytes === bytes && (await sha256Of(storage, file)) === sha256 ? [] : [{ path, fault: 'changed' }];
     },

@@ -13,6 +13,7 @@ import { deprecationText } from '@cadastre/contract/deprecation';
 import { distinct } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { type Engine, withEngine } from '@cadastre/lake/query/engine';
+import { inSteps } from '@cadastre/system/progress';
 import { whyReadOnly } from '@cadastre/system/read-only';
 import { readConfig } from '@cadastre/workspace/config';
 import { CONFIG_FILE } from '@cadastre/workspace/workspace';
@@ -171,8 +172,10 @@ export async function check(catalog: Catalog, options: RunOptions = {}): Promise
     const past = (await Promise.all([reading, engine.connection()]))[0] ?? NO_PAST;
     const run = new CheckRun(contracts, { engine, route, now, past, full, warn: warner('lakes') });
     const results: OwnedResult[][] = [];
-    for (const entity of entities) results.push(await run.ofEntity(entity));
-    for (const entry of assets) results.push(await run.ofAsset(entry));
+    for await (const entity of inSteps(entities, ({ contract }) => `Checking ${contract.entity}`))
+      results.push(await run.ofEntity(entity));
+    for await (const entry of inSteps(assets, ({ name }) => `Looking for anomalies in ${name}`))
+      results.push(await run.ofAsset(entry));
     const [checks, partial] = [results.flat(), [...run.partial].map((text) => run.policy.text(text))];
     const recorded = await record(contracts, checks, run.measurements, now);
     refuseUnchecked(contracts, names, checks);

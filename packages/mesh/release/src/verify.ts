@@ -13,6 +13,7 @@ import { type FileFault, faultsIn } from '@cadastre/product/verify';
 import { openStorage } from '@cadastre/storage/schemes';
 import { MissingError } from '@cadastre/storage/storage';
 import { shortPath } from '@cadastre/system/paths';
+import { inSteps } from '@cadastre/system/progress';
 import { readConfig } from '@cadastre/workspace/config';
 import { Workspace } from '@cadastre/workspace/workspace';
 
@@ -63,7 +64,7 @@ function manifestsFor(targets: readonly string[], from: string): Found[] {
 /** Checks products' files against their manifests' checksums. A target is an asset, a package, a folder or a manifest. */
 export async function verify(targets: readonly string[], from: string): Promise<Verified[]> {
   const results: Verified[] = [];
-  for (const found of manifestsFor(targets, from)) {
+  for await (const found of inSteps(manifestsFor(targets, from), ({ name }) => `Verifying ${name}`)) {
     const refused = (reason: string): number =>
       results.push({ asset: found.name, location: dirname(found.file), files: 0, faults: [], refused: reason });
     if ('reason' in found) {

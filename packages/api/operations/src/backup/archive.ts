@@ -5,6 +5,7 @@ import { CadastreError, codeOf, InputError } from '@cadastre/core/errors';
 import { refusePipe } from '@cadastre/system/fifo';
 import { systemReason } from '@cadastre/system/files';
 import { shortPath } from '@cadastre/system/paths';
+import { progressCounter } from '@cadastre/system/progress';
 
 // A backup is gzipped JSON Lines: a header, each section after a line that names it, and a last line with their counts.
 
@@ -33,6 +34,7 @@ export async function writeArchive(
   save: (pieces: AsyncIterable<Uint8Array>) => Promise<unknown>,
 ): Promise<Contents & { readonly bytes: number }> {
   const contents = { createdAt: new Date().toISOString(), lines: { catalog: 0, lineage: 0, history: 0, registry: 0 } };
+  const written = progressCounter('lines written');
   async function* text(): AsyncGenerator<string> {
     yield `${JSON.stringify({ type: TYPE, formatVersion: VERSION, createdAt: contents.createdAt })}\n`;
     for (const section of SECTIONS) {
@@ -40,6 +42,7 @@ export async function writeArchive(
       for await (const piece of sections[section]()) {
         const lines = typeof piece === 'string' ? [piece] : piece;
         contents.lines[section] += lines.length;
+        written(lines.length);
         if (lines.length) yield `${lines.join('\n')}\n`;
       }
     }
@@ -99,7 +102,9 @@ export async function verifyArchive(file: string): Promise<Pick<Contents, 'creat
   const lines: Partial<Record<Section, number>> = {};
   let [createdAt, end]: (string | undefined)[] = [];
   let section: Section | undefined;
+  const verified = progressCounter('lines verified');
   for await (const batch of linesOf(file)) {
+    verified(batch.length);
     for (const line of batch) {
       if (createdAt === undefined) createdAt = createdAtIn(line, file);
       else if (line.startsWith(END)) end = line;

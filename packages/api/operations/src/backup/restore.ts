@@ -8,6 +8,7 @@ import type { Registry } from '@cadastre/registry/api';
 import { registryFile } from '@cadastre/registry/file';
 import { stampOf } from '@cadastre/system/files';
 import { shortPath } from '@cadastre/system/paths';
+import { reportProgress } from '@cadastre/system/progress';
 import { databaseAddress } from '@cadastre/workspace/database-address';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import type { Context } from '../context.ts';
@@ -102,9 +103,8 @@ export async function restore(
   // First, so that a bad file starts no workspace.
   const { createdAt } = await verifyArchive(file);
   const workspace = context.workspaceOrNew();
-  const progress = context.counter('Records restored');
   function tell({ records, warning }: RestoreEvent): void {
-    if (records) progress(records);
+    if (records) reportProgress('records', records);
     if (warning) context.warn(warning);
   }
   const server = databaseAddress(workspace) ? undefined : await localServer(workspace);

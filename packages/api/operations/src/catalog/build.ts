@@ -21,7 +21,7 @@ export async function build(context: Context, { metadataTo }: BuildOptions = {})
   const { warn } = context;
   const target = { postgres: metadataTo };
   await refuseBadInput(await context.catalog(), target);
-  const report = await aggregate(context.workspaceToChange(), { onProgress: context.counter('Reading files') });
+  const report = await aggregate(context.workspaceToChange());
   const catalog = await context.catalog();
   const { entries } = catalog;
   const policy = await reportPolicy(context, catalog);

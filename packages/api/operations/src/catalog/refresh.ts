@@ -22,7 +22,7 @@ const troubleIn = ({ unchecked, refused, diverged, failed, packages }: UpdateRep
 
 /** `derivedFrom` is the trouble of the pass that `_metadata` and the engine were last brought in line with. */
 async function pass(context: Context, derivedFrom?: string): Promise<Refreshed> {
-  const whole = await update(context.workspaceToChange(), { onProgress: context.counter('Reading files') });
+  const whole = await update(context.workspaceToChange());
   const report = (await reportPolicy(context)).change(whole);
   if (derivedFrom === troubleIn(report) && !hasChanges(report)) return { ...report, engineErrors: [] };
   await renewMetadata(context);
@@ -39,7 +39,7 @@ export async function* watch(context: Context, { interval = 2, signal }: WatchOp
   let derivedFrom: string | undefined;
   while (!signal?.aborted) {
     try {
-      const report = await pass(context, derivedFrom);
+      const report = await context.track('Refreshing', () => pass(context, derivedFrom));
       const trouble = troubleIn(report);
       derivedFrom = report.engineErrors.length === 0 ? trouble : undefined;
       if (trouble !== lastTrouble || hasChanges(report)) yield report;

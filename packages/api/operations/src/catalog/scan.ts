@@ -1,6 +1,6 @@
 import { drift } from '@cadastre/catalog/drift/drift';
 import { type ForgetReport, forget as forgetIn, forgetOldLocations } from '@cadastre/catalog/scan/forget';
-import { type ScanOptions as LakeOptions, type ScanReport, scan as scanLake } from '@cadastre/catalog/scan/scan';
+import { type ScanOptions, type ScanReport, scan as scanLake } from '@cadastre/catalog/scan/scan';
 import { isLocal } from '@cadastre/storage/schemes';
 import { refuseReadOnly, whyReadOnly } from '@cadastre/system/read-only';
 import { assetJson } from '@cadastre/views/asset-json';
@@ -10,7 +10,7 @@ import { reportPolicy } from '../privacy.ts';
 import { renewMetadata } from './derived.ts';
 import type { Asset } from './list.ts';
 
-export type ScanOptions = Omit<LakeOptions, 'onProgress'>;
+export type { ScanOptions };
 
 export interface Scanned extends Omit<ScanReport, 'assets'> {
   readonly assets: readonly Asset[];
@@ -23,9 +23,8 @@ export async function scan(context: Context, path: string, options: ScanOptions 
   refuseReadOnly(whyReadOnly(workspace.statePath()));
   // A URL with credentials in it is refused before it is shown.
   context.step(`Scanning ${isLocal(path) ? path : workspace.absolute(path)}`);
-  const onProgress = context.counter('Reading files');
   const allow = options.allow?.map((place) => place.trim() && context.path(place));
-  const report = await scanLake(workspace, context.path(path), { ...options, allow, onProgress });
+  const report = await scanLake(workspace, context.path(path), { ...options, allow });
   if (!found) context.step(`Started a workspace: ${workspace.configFile}`);
   await renewMetadata(context);
   const policy = await reportPolicy(context);

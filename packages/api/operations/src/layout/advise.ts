@@ -40,11 +40,11 @@ export async function advise(context: Context, target?: string, options: AdviseO
   return { ...advice, applied: rewrite.applied, rewrite };
 }
 
-export type AdviseAllOptions = Omit<mesh.AdviseAllOptions, 'onProgress'>;
+export type AdviseAllOptions = mesh.AdviseAllOptions;
 
 export async function adviseAll(context: Context, options: AdviseAllOptions = {}): Promise<mesh.MeshAdvice> {
   const { constant, model, maxFiles } = options;
-  const given = { constant, model, maxFiles, workload: context.path(options.workload), onProgress: context.step };
+  const given = { constant, model, maxFiles, workload: context.path(options.workload) };
   const advice = await mesh.adviseAll(await context.catalog(), given);
   advice.warnings.forEach(context.warn);
   return advice;

@@ -3,7 +3,7 @@ import { InputError } from '@cadastre/core/errors';
 import { type EngineSync, renewMetadata, syncEngineIfUsed } from '../catalog/derived.ts';
 import type { Context } from '../context.ts';
 
-export type CompactOptions = Omit<catalog.CompactOptions, 'onProgress'>;
+export type CompactOptions = catalog.CompactOptions;
 
 export type Compacted = catalog.Compaction & EngineSync;
 
@@ -14,7 +14,7 @@ export async function compact(
 ): Promise<Compacted> {
   if (fileMb !== undefined && !(fileMb > 0)) throw new InputError('Give --file-mb a number above 0.');
   const workspace = apply ? context.workspaceToChange() : context.workspace();
-  const report = await catalog.compact(workspace, asset, { apply, fileMb, onProgress: context.step });
+  const report = await catalog.compact(workspace, asset, { apply, fileMb });
   if (report.applied) await renewMetadata(context);
   return { ...report, ...(report.applied ? await syncEngineIfUsed(context) : { engineErrors: [] }) };
 }

@@ -44,7 +44,6 @@ async function folderPublisher(context: Context, library: object, home?: Workspa
       ...{ force, rewrite, set, erase, replace, acceptDrop, current, only },
       workspace: Workspace.find(path) ?? context.findWorkspace(),
       warn: context.warn,
-      onProgress: (label: string, count: number) => context.counter(label)(count),
     };
     const work = (onStart?: Publisher['onStart']) => publishPackage(path, { ...publisher, onStart }, library);
     if (!emitter) return work();

@@ -9,6 +9,7 @@ import {
   type WithdrawOptions,
   withdraw as withdrawVersions,
 } from '@cadastre/product/versions/withdraw';
+import { inSteps } from '@cadastre/system/progress';
 import { renewMetadata } from '../catalog/derived.ts';
 import type { Context } from '../context.ts';
 import { reportPolicy } from '../privacy.ts';
@@ -52,7 +53,7 @@ export async function gc(context: Context, assets: readonly string[] = [], optio
   if (owned.length === 0)
     context.warn('No product with a history is published from here. Run "cadastre publish" first.');
   const products: Collected[] = [];
-  for (const product of owned) {
+  for await (const product of inSteps(owned, ({ manifest }) => `Collecting garbage of ${manifest.name}`)) {
     const collected = await collectGarbage(product, keep, apply);
     const privacy = policy?.named(collected.asset);
     products.push({ ...collected, files: collected.files.map((path) => privacy?.text(path) ?? path) });

@@ -1,5 +1,6 @@
 import { grouped } from '@cadastre/core/text';
 import { type ImportReport, importFrom, type ImportOptions as Options } from '@cadastre/registry/transfer/import';
+import { progressCounter, reportProgress } from '@cadastre/system/progress';
 import type { Context } from '../context.ts';
 import { PRIVATE_MODE, warnIfPublic } from '../private-file.ts';
 import { saveText } from '../save-text.ts';
@@ -13,7 +14,7 @@ export async function importRecords(
   { namespace, asIs }: ImportOptions = {},
 ): Promise<ImportReport> {
   const sources = inputs.map((input) => (/^postgres(ql)?:/i.test(input) ? input : context.path(input)));
-  const options = { namespace, asIs, onProgress: context.counter('Records read') };
+  const options = { namespace, asIs, onProgress: (records: number) => reportProgress('records read', records) };
   const report = await withRegistry(context, (registry) => importFrom(registry, sources, options), { create: true });
   if (report.resumedAt) context.step(`Went on from record ${grouped(report.resumedAt + 1)}.`);
   report.warnings.forEach(context.warn);
@@ -24,7 +25,14 @@ export function streamExport<T>(
   context: Context,
   read: (batches: AsyncIterable<readonly string[]>) => Promise<T>,
 ): Promise<T> {
-  return withRegistry(context, (registry) => read(registry.transfer.export()));
+  const exported = progressCounter('records');
+  async function* counted(batches: AsyncIterable<readonly string[]>): AsyncGenerator<readonly string[]> {
+    for await (const lines of batches) {
+      exported(lines.length);
+      yield lines;
+    }
+  }
+  return withRegistry(context, (registry) => read(counted(registry.transfer.export())));
 }
 
 export interface Exported {

@@ -10,37 +10,20 @@ const limits = new WeakMap<Engine, number>();
 
 /** An engine whose memory does not grow with the rows. */
 export function withBoundedEngine<T>(action: (engine: Engine) => Promise<T>): Promise<T> {
-  const run = async (engine: Engine): Promise<T> => {
-    await engine.run('SET enable_progress_bar = true; SET enable_progress_bar_print = false');
-    return action(engine);
-  };
-  return withEngine(run, { memoryLimit: `${FIRST_MEGABYTES}MB` });
+  return withEngine(action, { memoryLimit: `${FIRST_MEGABYTES}MB` });
 }
 
 /** Runs work that can be repeated. Wide rows and some SQL cannot spill, so they get twice the memory until they fit. */
-export async function withRoom<T>(
-  engine: Engine,
-  work: () => Promise<T>,
-  onPercent?: (percent: number) => void,
-): Promise<T> {
-  const connection = await engine.connection();
-  const timer = setInterval(() => {
-    const { percentage } = connection.progress;
-    if (percentage >= 0) onPercent?.(Math.floor(percentage));
-  }, 100);
-  try {
-    for (;;) {
-      try {
-        return await work();
-      } catch (error) {
-        const megabytes = 2 * (limits.get(engine) ?? FIRST_MEGABYTES);
-        if (!/Out of Memory Error/.test(messageOf(error)) || isDiskFull(error) || megabytes * 1e6 > totalmem())
-          throw error;
-        limits.set(engine, megabytes);
-        await engine.run(`SET memory_limit = '${megabytes}MB'`);
-      }
+export async function withRoom<T>(engine: Engine, work: () => Promise<T>): Promise<T> {
+  for (;;) {
+    try {
+      return await work();
+    } catch (error) {
+      const megabytes = 2 * (limits.get(engine) ?? FIRST_MEGABYTES);
+      if (!/Out of Memory Error/.test(messageOf(error)) || isDiskFull(error) || megabytes * 1e6 > totalmem())
+        throw error;
+      limits.set(engine, megabytes);
+      await engine.run(`SET memory_limit = '${megabytes}MB'`);
     }
-  } finally {
-    clearInterval(timer);
   }
 }

@@ -6,6 +6,7 @@ import { CadastreError, InputError, messageOf, StorageError } from '@cadastre/co
 import { assertComplete, duckdb } from '@cadastre/database/duckdb-driver';
 import { Lease } from '@cadastre/storage/cache/lease';
 import { isDiskFull, systemReason } from '@cadastre/system/files';
+import { isProgressTracked, pollPercentage } from '@cadastre/system/progress';
 import { type ScratchFolder, scratchFolder } from '@cadastre/system/scratch';
 import { Semaphore } from '@cadastre/system/semaphore';
 import type { DuckDBConnection, DuckDBInstance, DuckDBValue } from '@duckdb/node-api';
@@ -50,6 +51,7 @@ export class Engine {
   readonly copies = new Map<string, string>();
   private opened?: Promise<{ instance: DuckDBInstance; connection: DuckDBConnection }>;
   private folder?: ScratchFolder;
+  private stopPolling?: () => void;
   private names = 0;
   private queryFiles: string[] = [];
   private readonly explainers = new Map<string, Explainer>();
@@ -155,6 +157,7 @@ export class Engine {
 
   async close(): Promise<void> {
     const opened = await this.opened?.catch(() => undefined);
+    this.stopPolling?.();
     opened?.connection.closeSync();
     opened?.instance.closeSync();
     this.folder?.remove();
@@ -186,6 +189,10 @@ export class Engine {
     });
     const connection = await instance.connect();
     await connection.run("SET TimeZone = 'UTC'");
+    if (isProgressTracked()) {
+      await connection.run('SET enable_progress_bar_print = false; SET enable_progress_bar = true');
+      this.stopPolling = pollPercentage('current query', () => connection.progress.percentage);
+    }
     return { instance, connection };
   }
 }

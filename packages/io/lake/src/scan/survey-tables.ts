@@ -4,6 +4,7 @@ import { fileIndexOf } from '@cadastre/cost/file-index';
 import { openStorage } from '@cadastre/storage/schemes';
 import { UnreadableError } from '@cadastre/storage/storage';
 import { isWithin, joinPath, splitPath } from '@cadastre/system/paths';
+import { inSteps } from '@cadastre/system/progress';
 import { fullPath } from '../files/locate.ts';
 import type { FileReader } from '../files/read-files.ts';
 import { withoutLossyTypes } from '../survey/declared.ts';
@@ -151,7 +152,7 @@ export async function surveyTables(
   };
 
   const outcomes: TableOutcome[] = [];
-  for (const found of tables) {
+  for await (const found of inSteps(tables, ({ path }) => `Scanning ${path || 'the table'}`)) {
     const outcome = await outcomeOf(found);
     if (outcome) outcomes.push(outcome);
   }

@@ -9,6 +9,7 @@ import {
 import { at, memoized } from '@cadastre/core/collections';
 import { isLocal } from '@cadastre/storage/schemes';
 import { UnreadableError } from '@cadastre/storage/storage';
+import { progressCounter } from '@cadastre/system/progress';
 import pMap from 'p-map';
 import { type FileFields, PackedRecord, packRecords } from '../file-index/packed-record.ts';
 import { MOST_INLINE, splitFiles } from '../file-index/split.ts';
@@ -87,6 +88,7 @@ export async function readPlanned(
   const isShared = format.hasFooter && !plan.metadata && isLocal(storage.location);
   const isPacked = plan.files.length > MOST_INLINE && table.format !== 'product';
 
+  const done = progressCounter('files read', plan.files.length);
   const readRun = async (run: readonly PlannedFile[], thread?: Thread): Promise<FileRecord[]> => {
     const found = run.map((planned) => unchanged?.(planned));
     const unread = (): number[] => [...found.keys()].filter((i) => !found[i]);
@@ -96,8 +98,10 @@ export async function readPlanned(
       const readThere = foundIn(await reader.readIn(thread, storage, files), () => true);
       for (const i of open) found[i] = readThere(at(run, i));
     }
+    done(run.length - unread().length);
     const readOne = async (i: number): Promise<void> => {
       found[i] = await read(at(run, i));
+      done();
     };
     if (format.hasFooter && storage.concurrency > 1)
       await pMap(unread(), readOne, { concurrency: storage.concurrency });

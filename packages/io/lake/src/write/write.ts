@@ -7,6 +7,7 @@ import { at, distinct, groupBy, sum } from '@cadastre/core/collections';
 import { InputError } from '@cadastre/core/errors';
 import { clipped, grouped } from '@cadastre/core/text';
 import { type FileLayout, fileSpecOf, filesOfPartition, ROW_GROUP_ROWS } from '@cadastre/cost/layout';
+import { progressCounter } from '@cadastre/system/progress';
 import { COVERAGE_KEY, LAYOUT_KEY, ORDER_KEY } from '../files/reading.ts';
 import { withRoom } from '../query/bounded.ts';
 import type { Engine } from '../query/engine.ts';
@@ -144,6 +145,9 @@ export async function writeTable(engine: Engine, plan: WritePlan, folder: string
   const hasBands = plain.length < orderBy.length;
   const staged = await withRoom(engine, () => sortByKey(engine, plan, hasBands ? [] : plain));
   const table = hasBands ? await withRoom(engine, () => arrange(engine, staged, plan)) : staged;
-  await withRoom(engine, async () => engine.runEach(await copiesOf(engine, table, plan, folder)));
+  await withRoom(engine, async () => {
+    const copies = await copiesOf(engine, table, plan, folder);
+    await engine.runEach(copies, progressCounter('files written', copies.length));
+  });
   await engine.run(`DROP TABLE ${table}`);
 }

@@ -5,6 +5,7 @@ import { sum } from '@cadastre/core/collections';
 import { CadastreError, InputError } from '@cadastre/core/errors';
 import { byteSize } from '@cadastre/core/text';
 import { withDraft } from '@cadastre/system/atomic';
+import { progressCounter } from '@cadastre/system/progress';
 import { Semaphore } from '@cadastre/system/semaphore';
 import pMap from 'p-map';
 import type { StoredFile } from '../storage.ts';
@@ -57,7 +58,8 @@ export async function cachedCopies(
     withDraft(path, write, { durable: false }).catch((error) => {
       throw error instanceof CadastreError ? error : cacheFailure(remote, file.path, error);
     });
-  await pMap(missing, fetch, { concurrency });
+  const fetched = progressCounter('files downloaded', missing.length);
+  await pMap(missing, (copy) => fetch(copy).then(() => fetched()), { concurrency });
   return copies.map(({ path }) => path);
 }
 

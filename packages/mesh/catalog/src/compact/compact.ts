@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Coverage, FileRecord } from '@cadastre/contract/survey';
 import { at, distinct, sum } from '@cadastre/core/collections';
 import { InputError, PartialTableError } from '@cadastre/core/errors';
-import { count, shellWord } from '@cadastre/core/text';
+import { shellWord } from '@cadastre/core/text';
 import { fileIndexOf } from '@cadastre/cost/file-index';
 import { COMPACT_BYTES, mergesOf } from '@cadastre/cost/merges';
 import { COVERAGE_KEY, ORDER_KEY } from '@cadastre/lake/files/reading';
@@ -17,6 +17,7 @@ import { writeTable } from '@cadastre/lake/write/write';
 import { UnreadableError } from '@cadastre/storage/storage';
 import { withLock } from '@cadastre/system/lock';
 import { splitPath, withSlashes } from '@cadastre/system/paths';
+import { inSteps } from '@cadastre/system/progress';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { Catalog } from '../catalog.ts';
 import { wholeAsset } from '../drift/current.ts';
@@ -33,7 +34,6 @@ export interface CompactOptions {
   readonly apply?: boolean;
   /** The size of a merged file in megabytes, by default 128. Files of less than half that are small. */
   readonly fileMb?: number;
-  readonly onProgress?: (step: string) => void;
 }
 
 export interface Compaction extends Handover {
@@ -126,8 +126,7 @@ async function compactOn(engine: Engine, workspace: Workspace, asset: string, op
   );
   if (!options.apply) return planned;
   await recover(workspace, current.storage);
-  for (const [i, merge] of merges.entries()) {
-    if (i % 100 === 0) options.onProgress?.(`Merging into file ${i + 1} of ${count(merges.length, 'file')}`);
+  for await (const merge of inSteps(merges, () => 'Writing a merged file')) {
     const folder = withSlashes(engine.scratchPath());
     await swap(workspace, current.storage, merge, await draftOf(engine, current, merge, folder));
     rmSync(folder, { recursive: true });

@@ -3,6 +3,7 @@ import { StorageError } from '@cadastre/core/errors';
 import { FileReader } from '@cadastre/lake/files/read-files';
 import { withEngine } from '@cadastre/lake/query/engine';
 import { partialText } from '@cadastre/lake/query/partial';
+import { inSteps } from '@cadastre/system/progress';
 import { whyReadOnly } from '@cadastre/system/read-only';
 import { readConfig } from '@cadastre/workspace/config';
 import type { Catalog } from '../catalog.ts';
@@ -102,7 +103,8 @@ export function drift(catalog: Catalog, options: DriftOptions = {}): Promise<Dri
       return found?.degree ?? old?.status ?? 'fresh';
     };
     const outcomes: Outcome[] = [];
-    for (const entry of entries) outcomes.push({ entry, at: now(entry), status: await compare(entry) });
+    for await (const entry of inSteps(entries, ({ name }) => `Comparing ${name} with storage`))
+      outcomes.push({ entry, at: now(entry), status: await compare(entry) });
     for (const input of inputs) if (input.origin.kind === 'lake') await verified(input);
     const behind = behindIn(catalog, entries, measured);
 

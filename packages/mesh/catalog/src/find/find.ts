@@ -3,6 +3,7 @@ import { compareText } from '@cadastre/core/text';
 import { ASSUMED_FILE_CONSTANT } from '@cadastre/cost/price';
 import type { ValueRange } from '@cadastre/cost/value-range';
 import { withEngine } from '@cadastre/lake/query/engine';
+import { inSteps } from '@cadastre/system/progress';
 import type { Catalog } from '../catalog.ts';
 import type { Degree } from '../drift/degree.ts';
 import type { Unchecked } from '../drift/drift.ts';
@@ -66,7 +67,8 @@ async function judgeAll(inquiry: Inquiry): Promise<Judgement[]> {
 
 async function verified(inquiry: Inquiry, judged: readonly Judgement[]): Promise<Judgement[]> {
   const results: Judgement[] = [];
-  for (const { entry } of judged) results.push(await inquiry.judge(entry, 'storage', 'entry'));
+  for await (const { entry } of inSteps(judged, ({ entry }) => `Verifying ${entry.name}`))
+    results.push(await inquiry.judge(entry, 'storage', 'entry'));
   return results;
 }
 

@@ -25,10 +25,7 @@ import { mergeLake } from './merge-lake.ts';
 import { type Pass, type PassResult, surveyAndUpdate } from './survey-and-update.ts';
 import { entriesIn, type LakeSurvey, surveyLake } from './survey-lake.ts';
 
-export interface ScanOptions extends Omit<Lake, 'path' | 'replaces'>, BucketOptions {
-  /** Told how many files have been opened so far. */
-  readonly onProgress?: (opened: number) => void;
-}
+export interface ScanOptions extends Omit<Lake, 'path' | 'replaces'>, BucketOptions {}
 
 export interface ScanReport extends CatalogChange {
   /** The lake's entries after the scan. */
@@ -173,7 +170,7 @@ export async function scan(workspace: Workspace, path: string, options: ScanOpti
   refuseWritingInto(location, workspace);
   refuseMisplacedOptions(location, options);
   const { before, after, surveyed, filesOpened } = await withBucketOptions(givenBuckets(location, options), () =>
-    surveyAndUpdate<ScanPass>(workspace, options, (pass) => scanOnce(workspace, location, options, pass)),
+    surveyAndUpdate<ScanPass>(workspace, {}, (pass) => scanOnce(workspace, location, options, pass)),
   );
   const assets = entriesIn(after.entries, surveyed.lake).filter(({ refused }) => !refused);
   return { assets, ...changeBetween(before, after, [surveyed], filesOpened) };

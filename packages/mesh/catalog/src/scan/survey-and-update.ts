@@ -34,8 +34,6 @@ export interface PassResult {
 }
 
 export interface PassOptions {
-  /** Told how many files have been opened so far. */
-  readonly onProgress?: (opened: number) => void;
   /** The files that a pass reads in the workspace, besides the settings and the entity files. */
   readonly inputFiles?: (config: Config) => readonly string[];
 }
@@ -49,7 +47,7 @@ class Overtaken extends Error {}
  */
 export function surveyAndUpdate<R extends PassResult>(
   workspace: Workspace,
-  { onProgress, inputFiles }: PassOptions,
+  { inputFiles }: PassOptions,
   work: (pass: Pass<R>) => Promise<R>,
 ): Promise<R & { before: CatalogState; filesOpened: number }> {
   const inputsOf = async ({ lakes, entries }: CatalogState): Promise<string> => {
@@ -64,7 +62,6 @@ export function surveyAndUpdate<R extends PassResult>(
     const runPass = async (before: CatalogState) => {
       const reader = new ListedReader(engine, (files) => {
         filesOpened += files;
-        onProgress?.(filesOpened);
       });
       const surveys = new NewSurveys();
       const result = await work({ config: readConfig(workspace), before, reader, surveys, discarded: last });

@@ -24,11 +24,6 @@ import { publishedEntries } from './packages.ts';
 import { type Pass, type PassResult, surveyAndUpdate } from './survey-and-update.ts';
 import { entriesIn, type LakeSurvey, surveyLake } from './survey-lake.ts';
 
-export interface UpdateOptions {
-  /** Told how many files have been opened so far. */
-  readonly onProgress?: (opened: number) => void;
-}
-
 export interface UpdateReport extends CatalogChange {
   readonly assets: number;
   readonly changes: readonly VersionChange[];
@@ -157,10 +152,10 @@ async function updateOnce(
   return { after, lakes, published };
 }
 
-async function update(workspace: Workspace, mode: Mode, { onProgress }: UpdateOptions): Promise<UpdateReport> {
+async function update(workspace: Workspace, mode: Mode): Promise<UpdateReport> {
   const { before, after, lakes, published, filesOpened } = await surveyAndUpdate<UpdatePass>(
     workspace,
-    { onProgress, inputFiles: (config) => listedPackages(workspace, config).files },
+    { inputFiles: (config) => listedPackages(workspace, config).files },
     (pass) => updateOnce(workspace, mode, pass),
   );
   const change = changeBetween(before, after, lakes, filesOpened);
@@ -179,11 +174,11 @@ async function update(workspace: Workspace, mode: Mode, { onProgress }: UpdateOp
 }
 
 /** Aggregates the published manifests into the catalog, and scans the lakes of `cadastre.yaml` that it lacks or whose entity files have changed. */
-export function build(workspace: Workspace, options: UpdateOptions = {}): Promise<UpdateReport> {
-  return update(workspace, 'build', options);
+export function build(workspace: Workspace): Promise<UpdateReport> {
+  return update(workspace, 'build');
 }
 
 /** Brings every entry in line with storage, opening only files that changed. Nothing is removed on a failed listing. */
-export function refresh(workspace: Workspace, options: UpdateOptions = {}): Promise<UpdateReport> {
-  return update(workspace, 'refresh', options);
+export function refresh(workspace: Workspace): Promise<UpdateReport> {
+  return update(workspace, 'refresh');
 }

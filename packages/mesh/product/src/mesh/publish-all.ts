@@ -3,6 +3,7 @@ import { groupBy } from '@cadastre/core/collections';
 import { CadastreError, InputError } from '@cadastre/core/errors';
 import { fold } from '@cadastre/core/text';
 import { shortPath } from '@cadastre/system/paths';
+import { inSteps } from '@cadastre/system/progress';
 import type { Workspace } from '@cadastre/workspace/workspace';
 import { inputsFirst, type Outline } from '../order.ts';
 import type { Publication } from '../publish.ts';
@@ -94,7 +95,8 @@ export async function publishAll(
       [...done, ...step].some((one) => fold(one.name) === fold(name)) ||
       catalog.named(name).some(({ origin }) => origin.kind === 'lake');
     const before = done.size;
-    for (const step of stepsOf(products).filter((some) => !some.every((one) => done.has(one))))
+    const pending = stepsOf(products).filter((some) => !some.every((one) => done.has(one)));
+    for await (const step of inSteps(pending, ([{ folder }]) => `In ${shortPath(folder)}`))
       if (isLast || step.every(({ inputs }) => inputs.every((name) => isSettled(name, step)))) await run(step);
     if (isLast && (broken.length === 0 || done.size === before)) {
       failed.push(...broken.map(({ folder, error }): Failure => ({ folder, assets: [], error, exitCode: 2 })));

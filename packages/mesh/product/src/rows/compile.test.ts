@@ -134,7 +134,7 @@ async function bothWays(engine, schema, types, rows) {
   const relation = `FROM (VALUES ${tuples}) t(${names})`;
   const inEngine = async () => {
     const source = { relation, values: names.map((sql, i) => ({ sql, type: types[i] })), isOrdered: true };
-    const { table, order } = await stageRows({ engine, plan, where: 'p', progress: () => () => {} }, source);
+    const { table, order } = await stageRows({ engine, plan, where: 'p' }, source);
     return engine.texts(
       `SELECT ${names.map((name) => `${name}::VARCHAR`)} FROM ${table} ORDER BY ${order[0] ?? 'rowid'}`,
     );

@@ -8,7 +8,9 @@ import { withRoom } from '@cadastre/lake/query/bounded';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { cast, identifier, literal } from '@cadastre/lake/query/quote';
 import { loadByKey, sortByKey } from '@cadastre/lake/write/stage';
+import { yieldIfDue } from '@cadastre/system/exit-hooks';
 import { isDiskFull } from '@cadastre/system/files';
+import { pauseProgress, reportProgress } from '@cadastre/system/progress';
 import type { Plan } from '../plan.ts';
 import { type Compiled, compileColumn } from './compile.ts';
 import { takesJson } from './convert.ts';
@@ -28,8 +30,6 @@ export interface Staging {
   readonly plan: Plan;
   /** Names the product and its source in messages. */
   readonly where: string;
-  /** Gives a function that is told a running count. */
-  readonly progress: (label: string) => (count: number) => void;
 }
 
 /** The column with each row's place in the source. */
@@ -41,8 +41,8 @@ const fromText = (text: string, type: string): string => cast(isNested(type) ? c
 const named = ({ rowColumns }: Plan, values: readonly string[]): string =>
   rowColumns.map(({ name }, i) => `${values[i]} AS ${identifier(name)}`).join(', ');
 
-function gathered({ engine, plan, progress }: Staging, relation: string, gather = sortByKey): Promise<string> {
-  return withRoom(engine, () => gather(engine, { ...plan, relation }), progress('percent of the rows read'));
+function gathered({ engine, plan }: Staging, relation: string, gather = sortByKey): Promise<string> {
+  return withRoom(engine, () => gather(engine, { ...plan, relation }));
 }
 
 /** `from` gives each row's place in the source as `n`. */
@@ -55,7 +55,7 @@ async function sorted(staging: Staging, values: readonly string[], from: string)
 
 /** Makes a table `(n, whole, c0, c1, …)` of what JavaScript gives. `whole` says that the row has every column. */
 async function appended(
-  { engine, plan, where, progress }: Staging,
+  { engine, plan, where }: Staging,
   fill: (
     checker: RowChecker,
     append: (n: number, values: readonly Value[] | undefined, isWhole?: boolean) => void,
@@ -65,14 +65,14 @@ async function appended(
   await engine.run(
     `CREATE TABLE ${table} (n DOUBLE, whole BOOLEAN, ${plan.rowColumns.map((_, i) => `c${i} VARCHAR`)})`,
   );
-  const [checker, report] = [new RowChecker(plan, where), progress('rows checked')];
+  const checker = new RowChecker(plan, where);
   const connection = await engine.connect();
   const appender = await connection.createAppender(table);
   let done = 0;
   try {
     await fill(checker, (n, values, isWhole = true) => {
       done = n;
-      if (n % 1024 === 0) report(n);
+      if (n % 1024 === 0) reportProgress('rows checked', n);
       if (!values) return;
       appender.appendDouble(n);
       appender.appendBoolean(isWhole);
@@ -92,9 +92,11 @@ async function appended(
 
 async function stageItems(staging: Staging, rows: AsyncIterable<unknown>): Promise<Staged> {
   const texts = await appended(staging, async (checker, append) => {
+    await pauseProgress();
     let n = 0;
     for await (const row of rows) {
       append(++n, checker.check(n, row));
+      if (n % 1024 === 0) await yieldIfDue();
       if (checker.hasSeenEnough) return;
     }
   });
@@ -106,9 +108,9 @@ async function stageItems(staging: Staging, rows: AsyncIterable<unknown>): Promi
 
 /** The source is copied first, because SQL may give other rows, or another order, when it is run again. */
 async function stageWithScript(staging: Staging, source: TableSource, rows: string, compiled: readonly Compiled[]) {
-  const { engine, plan, progress } = staging;
+  const { engine, plan } = staging;
   const copy = engine.freshName();
-  await withRoom(engine, () => engine.run(`CREATE TABLE ${copy} AS ${rows}`), progress('percent of the rows read'));
+  await withRoom(engine, () => engine.run(`CREATE TABLE ${copy} AS ${rows}`));
   const isRefined = Boolean(plan.product.schema.def.checks?.length) || compiled.some(({ script }) => script !== 'none');
   const givesValues = compiled.some(({ script }) => script === 'value');
   const texts = plan.rowColumns.map((column, i) =>

@@ -9,6 +9,7 @@ import { isLocal, openStorage } from '@cadastre/storage/schemes';
 import type { StoredFile } from '@cadastre/storage/storage';
 import { withLock } from '@cadastre/system/lock';
 import { joinPath } from '@cadastre/system/paths';
+import { progressCounter } from '@cadastre/system/progress';
 import { removeAbandoned } from '@cadastre/system/scratch';
 import pMap from 'p-map';
 import { OLD_VERSION_FOLDER, recordHistory } from '../package-files.ts';
@@ -97,7 +98,8 @@ export async function collectGarbage(product: Owned, keep: number, apply: boolea
     const history = { ...before, epoch: data.epoch + 1, versions: kept };
     if (!(await data.commit(history))) return collectGarbage(product, keep, apply);
     const storage = await openStorage(root);
-    await pMap(garbage, ({ path }) => storage.remove(path), { concurrency: storage.concurrency });
+    const removed = progressCounter('files removed', garbage.length);
+    await pMap(garbage, ({ path }) => storage.remove(path).then(() => removed()), { concurrency: storage.concurrency });
     if (isLocal(root)) removeAbandoned(data.storage.location);
     await renewCopy(product);
   }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build } from '@cadastre/catalog/scan/update';
 import { check } from '@cadastre/quality/check';
+import { trackProgress } from '@cadastre/system/progress';
 import { cadastre, mustRun, REPOSITORY, tempFolder, writeFiles } from '@cadastre/testing';
 import { plainEnv } from '@cadastre/testing/checkout';
 import { TestLake } from '@cadastre/testing/lake';
@@ -186,8 +187,12 @@ test('unchanged sources are not read, and whatever may change is', async () => {
   const { night, root } = nightly();
   const isRead = async (rows, more) => {
     const labels = [];
-    await night(rows, more, { onProgress: (label) => labels.push(label) });
-    return labels.length > 0;
+    await trackProgress(
+      (label) => labels.push(label),
+      'Publishing',
+      () => night(rows, more),
+    );
+    return labels.some((label) => label.endsWith('files written'));
   };
   const save = (total) => writeFiles(root, { 'in.csv': `id,day,total\n1,2024-01-01,${total}\n` });
   for (const rows of [
@@ -299,10 +304,7 @@ test('publishers that run at once all get their rows in', async () => {
         schema: z.object({ pid: z.int(), n: z.int() }), rows: [{ pid: process.pid, n: 1 }] }));`,
   });
   const runs = await Promise.all([1, 2, 3, 4].map(() => cadastre(root, 'publish')));
-  // On a busy machine they also report their progress.
-  expect(runs.map(({ code, stderr }) => [code, stderr.replace(/^(Waiting|partitions: ).*\n/gm, '')])).toEqual(
-    Array(4).fill([0, '']),
-  );
+  expect(runs.map(({ code, stderr }) => [code, stderr.replace(/^Waiting.*\n/gm, '')])).toEqual(Array(4).fill([0, '']));
   await cadastre(root, 'build');
   expect((await cadastre(root, 'list', '--json')).json.map(({ rows }) => rows)).toEqual([4, 4]);
 });

@@ -63,7 +63,7 @@ function exactCast(value: string, from: string, { name, type }: RowColumn): stri
 
 /** The published rows in the definition's columns and key. */
 export async function stagePublished(
-  { engine, plan, progress }: Staging,
+  { engine, plan }: Staging,
   published: Manifest,
   parts: readonly Part[],
   { set = {}, erase = {} }: PublishOptions,
@@ -88,7 +88,7 @@ export async function stagePublished(
   const rows = await relationOf(engine, tableOf(published, parts));
   const relation = `SELECT row_number() OVER () AS cadastre_row_number, * FROM (SELECT ${select.join(', ')} FROM (${rows}) WHERE ${['true', ...kept].join(' AND ')})`;
   const sort = (): Promise<string> => sortByKey(engine, { ...plan, relation });
-  const table = await withRoom(engine, sort, progress('percent of the published rows read'));
+  const table = await withRoom(engine, sort);
   if ((await engine.texts(`SELECT 1 FROM ${table} LIMIT 1`)).length === 0)
     throw new InputError(
       `${published.name} would have no rows left, which a product cannot. Publish other rows with --replace.`,

@@ -145,7 +145,7 @@ test('npm start ends with one screen of figures, and with commands that work as 
   const [serve, ...others] = lines.slice(lines.indexOf('Try next:') + 1, -1);
   const printed = [];
   for (const line of others) printed.push(await mustRun(copy, 'sh', ['-c', line]));
-  expect(printed).toEqual(['west unit', 'answers', '58,454', 'Usage:'].map((text) => expect.stringContaining(text)));
+  expect(printed).toEqual(['west unit', 'answers', '58454', 'Usage:'].map((text) => expect.stringContaining(text)));
   const { child, done } = start(copy, 'sh', ['-c', `exec ${serve}`]);
   onTestFinished(() => child.kill() && done);
   const [url] = /http:\S+\d/.exec(await Promise.race([once(child.stdout, 'data'), done.then(({ stderr }) => stderr)]));

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { cadastre, folderWith, writeFiles } from '@cadastre/testing';
+import { cadastre, folderWith, parquet, writeFiles } from '@cadastre/testing';
 import { terminal } from '@cadastre/testing/terminal';
 import { expect, test } from 'vitest';
 
@@ -68,8 +68,9 @@ test("Ctrl-C ends a product's file that hangs, though a line was shown before it
 });
 
 test("a long query shows the engine's percentage", async () => {
-  const root = await folderWith({ 'cadastre.yaml': '' });
-  const screen = await running(root, 'sql "SELECT sum(hash(range)) FROM range(1e14::BIGINT)" > result.txt');
+  const root = await folderWith({ 'lake/t/a.parquet': parquet('SELECT range AS n FROM range(2000000)') });
+  await cadastre(root, 'scan', 'lake');
+  const screen = await running(root, 'sql "SELECT max(hash(a.n, b.n)) FROM t a, t b" > result.txt');
   expect(await screen.shows(/%/)).toEqual([expect.stringMatching(/^Running SQL, current query: \d+%/)]);
   await screen.press('C-c');
   expect((await screen.shows(/\$$/)).join('')).toBe('$');

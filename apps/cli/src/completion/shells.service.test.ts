@@ -42,7 +42,7 @@ test.each([
   writeFileSync(file, JSON.stringify({ ...catalog, entries }));
 
   const screen = await terminal(root, [await programNamed(shell), ...flags], { bin: join(root, 'bin') });
-  await screen.type(`cadastre completion ${shell} > script; source script; echo ready\n`);
+  await screen.type(`cadastre completion ${shell} > script; source ./script; echo ready\n`);
   await screen.shows(/^ready\n./m);
   for (const [typed, expected] of CASES) {
     writeFileSync(join(root, 'given'), '');

@@ -1,4 +1,5 @@
 import { at } from '@cadastre/core/collections';
+import { progressCounter } from '@cadastre/system/progress';
 import type { ListRequest } from './bucket.ts';
 import { type Entries, type Entry, LISTINGS_AT_ONCE, type Pager } from './pager.ts';
 import { sharedLength, splitPoint } from './split-point.ts';
@@ -27,6 +28,7 @@ class KeyRanges {
   private readonly ranges: Range[] = [];
   private readonly byFirstPath = new Map<string, Range>();
   private readonly running: Promise<void>[] = [];
+  private readonly listed = progressCounter('names listed');
   private canSplit: boolean;
   /** Those that were followed by another in their range. */
   private pages = 0;
@@ -66,6 +68,7 @@ class KeyRanges {
   /** False if the range ends with this page. */
   private add(range: Range, { entries, next }: Entries): boolean {
     range.pages.push(entries);
+    this.listed(entries.length);
     if (!next) return false;
     let [first, last] = [entries[0]?.path, entries[0]?.path];
     for (const { path } of entries) {

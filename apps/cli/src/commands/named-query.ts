@@ -19,7 +19,7 @@ interface Options extends Common, MetadataOptions {
 }
 
 const list = registryCommand('list', 'List the named queries', ['named-query list lab'])
-  .argument('[namespace]')
+  .argument('[namespace]', "list only this namespace's queries")
   .runs(async (cadastre, namespace: string | undefined, options: Options) =>
     showList(
       options,
@@ -30,7 +30,7 @@ const list = registryCommand('list', 'List the named queries', ['named-query lis
   );
 
 const show = registryCommand('show', 'Show a named query', ['named-query show lab:run'])
-  .argument('<query>', 'namespace:name')
+  .argument('<query>', 'the named query, as namespace:name')
   .runs(async (cadastre, did: string, options: Options) => showRecord(options, await cadastre.namedQuery.show(did)));
 
 const save = withMetadataOptions(
@@ -39,10 +39,14 @@ const save = withMetadataOptions(
     `query 'files selected by lab:run(run = 7)'`,
   ]),
 )
-  .argument('<query>', 'namespace:name')
-  .argument('<mql>', 'a query for files, or - to read it from standard input')
-  .option('--param <name[=default]>', 'a $name in the query; may be repeated', repeatable)
-  .option('--description <text>', 'what it finds')
+  .argument('<query>', 'the named query, as namespace:name')
+  .argument('<mql>', 'an MQL query for files, or - to read it from standard input')
+  .option(
+    '--param <name[=default]>',
+    'declare a $name parameter of the query, with an optional default; may be repeated',
+    repeatable,
+  )
+  .option('--description <text>', 'a description of the query')
   .option('--replace', 'replace a query of this name')
   .runs(async (cadastre, did: string, mql: string, options: Options) => {
     const { metadata, replace } = await metadataChangeOf(options);
@@ -60,10 +64,15 @@ const save = withMetadataOptions(
   });
 
 const remove = registryCommand('remove', 'Remove a named query', ['named-query remove lab:run'])
-  .argument('<query>', 'namespace:name')
+  .argument('<query>', 'the named query, as namespace:name')
   .runs(async (cadastre, did: string, options: Options) => {
     await cadastre.namedQuery.remove(did);
     done(options, { removed: did }, `Removed ${did}.`);
   });
 
-export const namedQuery = group('named-query', 'Keep queries for use inside others', [list, show, save, remove]);
+export const namedQuery = group('named-query', 'Manage saved MQL queries, which other queries can use', [
+  list,
+  show,
+  save,
+  remove,
+]);

@@ -87,13 +87,17 @@ export const query = registryCommand('query', 'Find files, datasets or named que
   `query 'files where core.tier = raw' --save-as lab:selection`,
 ])
   .argument('<mql>', 'the query, or - to read it from standard input')
-  .option('--namespace <namespace>', 'for names that have none')
+  .option('--namespace <namespace>', 'the namespace for names that are given without one')
   .option('--include-retired', 'find retired files too')
   .option('--param <name=value>', 'the value of $name; may be repeated', repeatable)
   .option('--metadata', "give each file's metadata")
-  .option('--provenance', 'give parents and children')
+  .option('--provenance', "give each file's parents and children")
   .option('--datasets', "give each file's datasets")
-  .addOption(new Option('--format <format>', 'by default a table; rucio is scope:name lines').choices(FORMATS))
+  .addOption(
+    new Option('--format <format>', "the result's format, by default a table; rucio is scope:name lines").choices(
+      FORMATS,
+    ),
+  )
   .addOption(new Option('--jsonl', 'the same as --format jsonl').conflicts('format'))
   .option('--output <file>', 'write the result to a file')
   .addOption(mode('--count', 'give only the number of results, and their size'))

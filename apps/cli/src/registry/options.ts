@@ -60,11 +60,11 @@ export interface MetadataOptions {
 export function withMetadataOptions(target: Subcommand, canChange = false): Subcommand {
   target
     .option('--metadata <json>', 'metadata as JSON, or a JSON file')
-    .option('--set <key=value>', 'one key, whose value is JSON or else text; may be repeated', repeatable);
+    .option('--set <key=value>', 'set a metadata key to a JSON value, or else to text; may be repeated', repeatable);
   if (!canChange) return target;
   return target
-    .option('--unset <key>', 'remove a key; may be repeated', repeatable)
-    .option('--replace', 'what is given replaces what is there, and is not added to it');
+    .option('--unset <key>', 'remove a metadata key; may be repeated', repeatable)
+    .option('--replace', 'replace the existing values with those given, instead of adding to them');
 }
 
 export async function metadataChangeOf({ metadata, set, unset, replace }: MetadataOptions): Promise<MetadataChange> {
@@ -83,8 +83,8 @@ export interface SelectionOptions {
 
 export function withSelection(target: Subcommand): Subcommand {
   return target
-    .argument('[files...]', 'ids, or names as namespace:name')
-    .option('--query <mql>', 'take the files of a query')
+    .argument('[files...]', 'the files, each as an id or as namespace:name')
+    .option('--query <mql>', 'select the files with an MQL query, instead of naming them')
     .option('--include-retired', 'let the query find retired files');
 }
 
@@ -104,7 +104,7 @@ export function withOwnerOptions(target: Subcommand): Subcommand {
   return target
     .option('--owner <user>', 'the user who owns it')
     .option('--owner-role <role>', 'the role whose members own it')
-    .option('--description <text>', 'what it is for');
+    .option('--description <text>', 'a description of its purpose');
 }
 
 export function ownerOf({ owner, ownerRole, description }: OwnerOptions): Partial<Owned> & { description?: string } {

@@ -4,6 +4,7 @@ import type { Survey } from '@cadastre/contract/survey';
 import { groupBy } from '@cadastre/core/collections';
 import { CadastreError } from '@cadastre/core/errors';
 import { fileIndexOf } from '@cadastre/cost/file-index';
+import { progressCounter } from '@cadastre/system/progress';
 import { readConfig } from '@cadastre/workspace/config';
 import { constantOf } from '@cadastre/workspace/constant';
 import type { Workspace } from '@cadastre/workspace/workspace';
@@ -109,11 +110,13 @@ export async function siteData(
   ];
   const lineage = await snapshot.lineage();
   write('tables', await otherTables(snapshot, lineage));
+  const done = progressCounter('assets', entries.length);
   for (let start = 0; start < entries.length; start += SHARD) {
     const shard = entries.slice(start, start + SHARD);
     const details: SiteAsset[] = [];
     for (const entry of shard) {
       const detail = await detailOf(snapshot, lineage, entry);
+      done();
       details.push({
         // A published site should not say where the workspace lies.
         detail: { ...detail, location: detail.path },

@@ -23,7 +23,7 @@ export interface FoundTable {
   readonly loose: boolean;
   /** Below its folder. */
   readonly files: readonly StoredFile[];
-  /** Of a catalog's table: where that has it, or why it cannot be had. */
+  /** Where a catalog has the table, or why the table is not to be read. */
   readonly opened?: Pick<TableLocation, 'storage' | 'format' | 'fromCatalog'> | Error;
 }
 

@@ -1,5 +1,6 @@
-import { readFileSync, rmSync } from 'node:fs';
-import { parquet } from '@cadastre/testing';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { parquet, writeFiles } from '@cadastre/testing';
 import { scanned, TestLake } from '@cadastre/testing/lake';
 import { expect, test } from 'vitest';
 import { repartition } from '../repartition/repartition.ts';
@@ -72,6 +73,58 @@ test('a lookalike that comes later is never joined, and a refresh gives it its o
     { what: 'unreadable files', storage: 'currency.pq' },
   ]);
   expect(await lake.refresh()).toMatchObject({ added: ['country', 'currency'], removed: ['dims'], failed: 0 });
+});
+
+const entityOf = (table) => `
+entity: people
+description: One row per person
+owner: hr
+classification: restricted
+sources: { lakehouse: { table: ${table}, table_type: snapshot } }
+lineage: { upstream: [] }
+fields: [{ name: email, data_type: VARCHAR, is_nullable: false, is_pii: true }]
+`;
+
+async function describedLake(files) {
+  const lake = new TestLake();
+  await writeFiles(lake.workspace.root, { 'entities/people.yaml': entityOf('people') });
+  await lake.write(files);
+  await lake.scan();
+  return lake;
+}
+
+test('a refresh never splits files away from their contract, and says how to join or split them', async () => {
+  const refused = async () => {
+    const lake = await describedLake({ 'people/east.csv': 'email\nsecret@example.org\n' });
+    await lake.write({ 'people/west.csv': 'email\nsecret@example.com\n' });
+    for (const _ of ['once', 'again'])
+      expect(await lake.refresh()).toMatchObject({ added: [], removed: [], failed: 2 });
+    expect(lake.catalog.entries).toMatchObject([
+      {
+        name: 'people',
+        owner: 'hr',
+        personal: ['email'],
+        error: expect.stringContaining('lake/people with --name people'),
+      },
+    ]);
+    const surveys = lake.workspace.statePath('surveys');
+    for (const name of readdirSync(surveys)) expect(readFileSync(join(surveys, name), 'utf8')).not.toContain('secret');
+    return lake;
+  };
+  const joined = await refused();
+  expect(await joined.scan({ name: 'people' }, 'people')).toMatchObject({ failed: 0 });
+  expect(joined.catalog.entries).toMatchObject([{ name: 'people', files: 2, personal: ['email'] }]);
+
+  const split = await refused();
+  await writeFiles(split.workspace.root, { 'entities/people.yaml': entityOf('east') });
+  expect(await split.refresh()).toMatchObject({ added: ['east', 'west'], removed: ['people'], failed: 0 });
+});
+
+test('a table with a contract gives up a file that was never its own', async () => {
+  const lake = await describedLake(all('email\nsecret@example.org\n', 'people/part-0.csv', 'people/part-1.csv'));
+  await lake.write({ 'people/shops.csv': 'shop,city\na,b\n' });
+  expect(await lake.refresh()).toMatchObject({ failed: 0 });
+  expect(lake.catalog.entries).toMatchObject([{ name: 'people', files: 2, personal: ['email'] }, { name: 'shops' }]);
 });
 
 test('a damaged file is taken for a part of the table beside it, until it shows otherwise', async () => {

@@ -1,6 +1,7 @@
 import type { ReadOptions } from '@cadastre/contract/read-options';
 import { at } from '@cadastre/core/collections';
 import type { FileReader } from '@cadastre/lake/files/read-files';
+import type { FoundTable } from '@cadastre/lake/scan/discover';
 import { findTables, holdsData, type Tally } from '@cadastre/lake/scan/find-tables';
 import { type Expectation, surveyTables, type TableOutcome } from '@cadastre/lake/scan/survey-tables';
 import { readWith } from '@cadastre/lake/survey/read-with';
@@ -18,6 +19,7 @@ import { compareOldLocations, type OldLocationTrouble } from '../drift/old-locat
 import { type Entry, type Origin, placeOf } from '../entry.ts';
 import { chooseNames } from '../names.ts';
 import { exclusionOf } from './exclusions.ts';
+import { keepingContracts } from './keep-contracts.ts';
 
 type LakeOrigin = Extract<Origin, { kind: 'lake' }>;
 type LakeEntry = Entry & { readonly origin: LakeOrigin };
@@ -167,20 +169,20 @@ export async function surveyLake(
   const startedAt = new Date().toISOString();
   const { entries, before, lakes, options, known, found, added } = await findInLake(catalog, lake, reader);
   // A table that is gone, or is now several, gives up its name.
-  const paths = new Set(found.tables.map(({ path }) => path));
-  const isGone = ({ origin }: Entry): boolean =>
-    origin.kind === 'lake' && origin.source === lake.path && !paths.has(origin.path) && found.unlisted.length === 0;
-  const descriptions = describeTables(
-    catalog,
-    lake,
-    entries.filter((entry) => !isGone(entry)),
-    added,
-    describer,
-  );
+  const describe = (tables: readonly FoundTable[]) => {
+    const paths = new Set(tables.map(({ path }) => path));
+    const isGone = ({ origin }: Entry): boolean =>
+      origin.kind === 'lake' && origin.source === lake.path && !paths.has(origin.path) && found.unlisted.length === 0;
+    const [kept, fresh] = [entries.filter((entry) => !isGone(entry)), added.filter(({ path }) => paths.has(path))];
+    return describeTables(catalog, lake, kept, fresh, describer);
+  };
+  const asFound = describe(found.tables);
+  const tables = await keepingContracts(catalog, found, before, () => describer(entries), asFound);
+  const descriptions = tables === found.tables ? asFound : describe(tables);
   const expectations = new Map(
-    found.tables.map(({ path }) => [path, expectationOf(catalog, descriptions.get(path) ?? {}, before.get(path))]),
+    tables.map(({ path }) => [path, expectationOf(catalog, descriptions.get(path) ?? {}, before.get(path))]),
   );
-  const outcomes = await surveyTables({ ...found, known }, expectations, reader, discarded?.outcomes);
+  const outcomes = await surveyTables({ ...found, tables, known }, expectations, reader, discarded?.outcomes);
   const oldLocations = await compareOldLocations(workspace, lake, lakes);
   const labels = labelsOf(workspace, lake, lakes);
   return {

@@ -2,14 +2,14 @@ import { type Catalog, tableFormatOf } from '@cadastre/catalog/catalog';
 import { type Current, currentAsset } from '@cadastre/catalog/drift/current';
 import { fileChanges } from '@cadastre/catalog/drift/degree';
 import type { Entry } from '@cadastre/catalog/entry';
-import { findColumn, indexOfColumn } from '@cadastre/contract/columns';
+import { indexOfColumn } from '@cadastre/contract/columns';
 import { canReuse, type Survey } from '@cadastre/contract/survey';
 import type { Value } from '@cadastre/contract/values';
 import { at, lastMemoized, memoized } from '@cadastre/core/collections';
 import { StorageError } from '@cadastre/core/errors';
 import { fileIndexOf, mapFiles } from '@cadastre/cost/file-index';
 import type { Predicate } from '@cadastre/cost/predicate';
-import { columnsIn } from '@cadastre/cost/predicate';
+import { prepare } from '@cadastre/cost/prepared';
 import { keyOf, keyTest } from '@cadastre/cost/prune';
 import { PackedRecord } from '@cadastre/lake/file-index/packed-record';
 import { FileReader } from '@cadastre/lake/files/read-files';
@@ -43,8 +43,7 @@ function pathTests({ options }: TableLocation, survey: Survey, predicate: Predic
     const match = template?.match(folder, name);
     return match?.hasName ? couldMatch(match.segments) : enter(folder);
   };
-  const sources = key.flatMap((column) => [column, column.derived?.source ?? []].flat());
-  const canSkip = !test([]) || columnsIn(predicate).some((name) => findColumn(sources, name));
+  const canSkip = !test([]) || prepare(predicate, key).columns.length > 0;
   // A listing of every folder can be shared out among threads, or requests.
   return { enter: canSkip ? enter : undefined, isNeeded };
 }

@@ -27,6 +27,16 @@ const everyFile = (folder: string): Sample =>
 const byBounds = (folder: string): Sample =>
   timeProcess(folder, [BIN, 'sql', 'SELECT count(*) AS n FROM events WHERE id < 0', '--json']);
 
+function duckDbOn(folder: string, files: number): Sample {
+  const sample = timeDuckDb(
+    folder,
+    'SET enable_external_file_cache = false',
+    `SELECT count(id) FROM read_parquet(${literal(EVERY_FILE)}, hive_partitioning = false)`,
+  );
+  mustAgree('rows', files * ROWS, JSON.parse(sample.stdout));
+  return sample;
+}
+
 function documentsIn(folder: string): Map<string, number> {
   const surveys = join(folder, '.cadastre/surveys');
   return new Map(readdirSync(surveys).map((name) => [name, statSync(join(surveys, name)).size]));
@@ -40,12 +50,6 @@ function commandsOn(folder: string, files: number) {
   const whole = everyFile(folder);
   mustAgree('files', JSON.parse(times.scan.stdout).catalogued, files);
   mustAgree('rows', JSON.parse(whole.stdout)[0].n, files * ROWS);
-  const plain = timeDuckDb(
-    folder,
-    'SET enable_external_file_cache = false',
-    `SELECT count(id) FROM read_parquet(${literal(EVERY_FILE)}, hive_partitioning = false)`,
-  );
-  mustAgree('rows', files * ROWS, JSON.parse(plain.stdout));
   const before = documentsIn(folder);
   cpSync(join(folder, 'lake/events/day=55/shard=0'), added, { recursive: true });
   const changed = {
@@ -54,7 +58,7 @@ function commandsOn(folder: string, files: number) {
   };
   const written = sum(documentsIn(folder), ([name, bytes]) => (before.has(name) ? 0 : bytes));
   const stored = sum(before.values(), (bytes) => bytes);
-  return { times: { ...times, 'sql of every file': whole, ...changed }, plain, written, stored };
+  return { times: { ...times, 'sql of every file': whole, ...changed }, written, stored };
 }
 
 const scale: Benchmark = async (root) => {
@@ -86,7 +90,9 @@ const scale: Benchmark = async (root) => {
     results.push(within(what, ours, peer, 12), memory(what, ours, peer, 1000));
   }
   const [what, whole] = ['sql of every file, against DuckDB on a glob', largest.times['sql of every file']];
-  results.push(...[within(what, whole, largest.plain, 0), memory(what, whole, largest.plain, 0)].map(untargeted));
+  // The lake has gained one file since.
+  const plain = duckDbOn(at(folders, 2), at(SIZES, 2) + 1);
+  results.push(...[within(what, whole, plain, 0), memory(what, whole, plain, 0)].map(untargeted));
   const { written, stored } = largest;
   const writes: Result = {
     what: 'what that refresh writes, against the whole index',

@@ -8,9 +8,8 @@ import type { Thread } from '../threads/thread.ts';
 import type { FileFormat } from './format.ts';
 import type { Parts, Reading } from './reading.ts';
 
-/** Reads files for one command, and counts those that it had to open. */
+/** Reads files for one command. */
 export class FileReader {
-  opened = 0;
   private readonly kept = new Map<string, Reading>();
 
   constructor(
@@ -33,7 +32,7 @@ export class FileReader {
       const cause = file.fault ?? 'it is empty (0 bytes)';
       throw new UnreadableError(`${cause}. Leave it out with --exclude if it stays so`);
     }
-    this.count();
+    this.onOpen?.(1);
     return format.read(storage, file, this.engine, options);
   }
 
@@ -45,7 +44,7 @@ export class FileReader {
     if (!answer) return { schemas: [], files: [] };
     const { schemas, stats } = answer;
     const head: SegmentHead = JSON.parse(answer.head);
-    this.count(head.paths.length);
+    this.onOpen?.(head.paths.length);
     return {
       schemas,
       files: recordsOf(head, [...schemas.keys()], new StatsBlock(head.paths.length, unpacker(stats), true)),
@@ -57,10 +56,5 @@ export class FileReader {
     const reading = await this.read(storage, file, format, options);
     this.kept.set(joinPath(storage.location, file.path), reading);
     return reading;
-  }
-
-  private count(files = 1): void {
-    this.opened += files;
-    this.onOpen?.(files);
   }
 }

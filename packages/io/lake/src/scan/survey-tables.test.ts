@@ -7,10 +7,11 @@ import { surveyTables } from './survey-tables.ts';
 
 const scan = (location, expectations = {}) =>
   withEngine(async (engine) => {
-    const reader = new FileReader(engine);
+    let opened = 0;
+    const reader = new FileReader(engine, (files) => (opened += files));
     const lake = await findTables({ location, isOneTable: false, known: new Map() }, reader);
     const outcomes = await surveyTables(lake, new Map(Object.entries(expectations)), reader);
-    return { outcomes, tally: lake.tally, opened: reader.opened };
+    return { outcomes, tally: lake.tally, opened };
   });
 
 test('a lake is surveyed without a catalog, and every file is accounted for', async () => {

@@ -106,7 +106,7 @@ export async function readPlanned(
     if (format.hasFooter && storage.concurrency > 1)
       await pMap(unread(), readOne, { concurrency: storage.concurrency });
     else for (const i of unread()) await readOne(i);
-    if (isShared && !thread && open.length > 0) startThreadsAfter(performance.now() - began);
+    if (isShared && !thread && open.length > 0) startThreadsAfter(performance.now() - began, waiting);
 
     const [fields, contents]: [FileFields[], Found['content'][]] = [[], []];
     found.forEach((one, i) => {
@@ -127,8 +127,10 @@ export async function readPlanned(
   };
 
   const runs = [...runsOf(plan.files, isShared).entries()];
+  let waiting = runs.length;
   const results: FileRecord[][] = [];
   const work = async ([i, run]: (typeof runs)[number], thread?: Thread): Promise<void> => {
+    waiting--;
     results[i] = await readRun(run, thread);
   };
   if (isShared) await share(runs, work);

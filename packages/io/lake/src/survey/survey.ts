@@ -61,12 +61,14 @@ export async function surveyTable(
   const plan = await recogniseFormat(table, sorted).plan(table, sorted, { reader, previous });
   const read = await readPlanned(table, plan, reader, previous);
   const { schemas } = read;
+  const kept = keptFiles(table, plan, read);
   // Types follow from what is kept of the files, so that a refresh agrees with a first scan.
-  const stored = mergeColumns({ schemas, files: keptFiles(table, plan, read) }, formatsOf(plan).file.isText);
+  const stored = mergeColumns({ schemas, files: kept }, formatsOf(plan).file.isText);
   const plain = stored.map(({ name, type }) => ({ name, type: chosenType(table.options, name) ?? type }));
   const { key, rejected, findings: keyFindings, ...parts } = withTypedKey(table, plan, read, plain);
   const { columns, findings: columnFindings, ...marks } = tableColumns(table, plan, parts, stored, key);
-  const files = keptFiles(table, plan, parts);
+  // Typing the key changes a record only where its path spells a value in another way, as in `month=06`.
+  const files = read.files.every((file, i) => file === parts.files[i]) ? kept : keptFiles(table, plan, parts);
   return {
     format: plan.format,
     partitionKey: namesOf(key),

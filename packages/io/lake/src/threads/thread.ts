@@ -75,10 +75,13 @@ export function startThreads(): void {
 const WORTH_THREADS_MS = THREADS.length > 1 ? 50 : 1000;
 let aloneMs = 0;
 
-/** Counts time that the main thread spent on work that threads could share, and starts them once there has been enough. */
-export function startThreadsAfter(ms: number): void {
+/**
+ * Counts time that the main thread spent on work that threads could share, and starts them once there has been enough.
+ * The main thread takes the next of the `waiting` tasks itself.
+ */
+export function startThreadsAfter(ms: number, waiting: number): void {
   aloneMs += ms;
-  if (aloneMs <= WORTH_THREADS_MS) return;
+  if (aloneMs <= WORTH_THREADS_MS || waiting <= 1) return;
   aloneMs = 0;
   startThreads();
 }

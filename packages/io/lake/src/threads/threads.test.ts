@@ -56,9 +56,10 @@ test.each([90, 900])('threads survey %i files as one does, damaged ones and othe
   );
   const survey = () =>
     withEngine(async (engine) => {
-      const reader = new FileReader(engine);
+      let opened = 0;
+      const reader = new FileReader(engine, (files) => (opened += files));
       const found = await surveyTable({ storage }, (await storage.list()).files, reader);
-      return { ...found, files: (await fileIndexOf(found).all()).map((file) => ({ ...file })), opened: reader.opened };
+      return { ...found, files: (await fileIndexOf(found).all()).map((file) => ({ ...file })), opened };
     });
   await readyThreads();
   const shared = await survey();
@@ -82,4 +83,20 @@ test('a failure ends the sharing once the tasks under way have ended', async () 
   await expect(share([...Array(5000).keys()], work)).rejects.toThrow('six');
   expect(ended).toHaveLength(begun.length);
   expect(begun.length).toBeLessThan(5000);
+});
+
+test('slow work starts the threads only if some is left for them', async () => {
+  const start = vi.spyOn(Thread.prototype, 'start').mockImplementation(() => {});
+  vi.spyOn(Thread.prototype, 'load', 'get').mockReturnValue(Infinity);
+  let now = 0;
+  vi.spyOn(performance, 'now').mockImplementation(() => (now += 10_000));
+  const survey = async (count) => {
+    const paths = [...Array(count).keys()].map((i) => `n=${i}/part-0.parquet`);
+    const storage = new DiskStorage(await folderWith(await copiesAt(paths)));
+    await withEngine(async (engine) => surveyTable({ storage }, (await storage.list()).files, new FileReader(engine)));
+  };
+  await survey(3);
+  expect(start).not.toHaveBeenCalled();
+  await survey(90);
+  expect(start).toHaveBeenCalled();
 });

@@ -1,20 +1,44 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { Catalog } from '@cadastre/catalog/catalog';
 import { segmentIds } from '@cadastre/catalog/state/surveys';
 import { pastRuns } from '@cadastre/quality/history/read';
-import { BIN, cadastre, folderWith, mustRun, REPOSITORY, start, tempFolder, writeFiles } from '@cadastre/testing';
+import { loggedStatements } from '@cadastre/sql/query-log';
+import {
+  BIN,
+  cadastre,
+  folderWith,
+  mustRun,
+  parquet,
+  REPOSITORY,
+  start,
+  tempFolder,
+  writeFiles,
+} from '@cadastre/testing';
+import { manifestText, model } from '@cadastre/testing/dbt';
+import { call } from '@cadastre/testing/http';
 import { copiesAt } from '@cadastre/testing/lake';
 import { listed } from '@cadastre/testing/mql-cases';
 import { startPostgres } from '@cadastre/testing/postgres';
+import { startServer } from '@cadastre/testing/server';
 import { lowerThresholds, newRegistry } from '@cadastre/testing/stores';
 import pg from 'pg';
+import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { openRegistry, parseJson, Workspace } from './index.ts';
 
-// Each folder is what one release stored. None is ever changed or removed.
+// Each folder is what one release stored, as tools/testing/src/store-formats.ts wrote it. None changes once it is out.
 const FORMATS = join(REPOSITORY, 'apps/cli/fixtures/formats');
+
+/** A copy of a stored folder, with its state in place. */
+function copyOf(path) {
+  const root = tempFolder();
+  cpSync(join(FORMATS, path), root, { recursive: true });
+  renameSync(join(root, 'state'), join(root, '.cadastre'));
+  return root;
+}
 
 /** A copy of the stored workspace. On PostgreSQL its state is the stored dump, and nothing is on disk. */
 async function opened(stored, { withState }) {
@@ -89,6 +113,8 @@ function registryFrom(path) {
   return newRegistry({}, root);
 }
 
+const LAST_BATCH = { source: 'unfinished', position: 10, lines: [], last: true };
+
 const sqlOf = async (registry, mql) => (await registry.explain(mql)).statements[0].sql;
 
 test('the frequent keys of a registry of 0.1 get columns when it is opened', async () => {
@@ -104,30 +130,86 @@ test('the frequent keys of a registry of 0.1 get columns when it is opened', asy
   }
 });
 
-test('the columns and the unfinished import that 0.2 stored are read', async () => {
+test('the columns, the intake and the unfinished import that 0.2 stored are read', async () => {
   const registry = await registryFrom('0.2/columns/registry.duckdb.gz');
+  expect(await listed(registry.query('children(fids n0)'))).toMatchObject([{ name: 'n1199' }]);
   expect(await sqlOf(registry, 'files where tier = raw and gain > 1 and good = true')).not.toContain('pairs');
-  const last = { source: 'unfinished', position: 10, lines: [], last: true };
   const tests = ['run >= 0', 'run = seven', 'tier = raw', 'gain < 1', 'good = true', 'runs = 9', 'rare present'];
   const counts = () =>
     Promise.all(tests.map(async (one) => (await registry.count(`files from lab:all where ${one}`)).count));
   expect(await counts()).toEqual([1199, 1, 600, 4, 400, 2, 1]);
-  expect((await registry.transfer.load(last)).added).toEqual({ file: 10 });
+  expect((await registry.transfer.load(LAST_BATCH)).added).toEqual({ file: 10 });
   expect(await counts()).toEqual([1209, 1, 605, 4, 404, 2, 1]);
 });
 
-test('the lineage that 0.2 stored opens, from its files and from its backup', async () => {
+test('the lineage that 0.2 stored opens, from its store and from its backup', async () => {
   const stored = join(FORMATS, '0.2');
-  const [copied, restored] = [await opened(stored, { withState: false }), await opened(stored, { withState: false })];
-  cpSync(join(stored, 'lineage/records'), join(copied.root, '.cadastre/lineage'), { recursive: true });
-  await restored.run('restore', join(stored, 'lineage/backup.gz'));
-  for (const { run } of [copied, restored]) {
+  const [kept, restored] = [await opened(stored, { withState: true }), await opened(stored, { withState: false })];
+  await restored.run('restore', join(stored, 'backup.gz'));
+  for (const { run } of [kept, restored]) {
     expect(await run('lineage', 'shop.sums')).toMatchObject({
       upstream: ['postgres://db:5432/shop.public.orders'],
       jobs: [{ id: 'job:etl/sum', outputs: ['hive://store/shop.sums'], lastRun: { state: 'COMPLETE' } }],
       columns: [{ fromColumn: 'total', toColumn: 'amount' }],
     });
   }
+});
+
+test('an import that 0.2 left unfinished goes on, and its checks go on from their history', async () => {
+  const { root, run } = await opened(join(FORMATS, '0.2'), { withState: true });
+  const registry = await openRegistry(new Workspace(root));
+  expect((await registry.transfer.load(LAST_BATCH).finally(() => registry.close())).added).toEqual({ file: 10 });
+  rmSync(join(root, 'lake/orders/day=2024-01-02'), { recursive: true });
+  const { json } = await cadastre(root, 'check', '--json');
+  expect(json.checks.filter(({ status }) => status === 'failed')).toMatchObject([
+    { kind: 'row_count_drop', observed: 2, threshold: 4 },
+  ]);
+  expect(await run('sql', 'SELECT count(DISTINCT run_id) AS n FROM _metadata.check_history')).toEqual([{ n: 2 }]);
+});
+
+test('advice takes the query log and the calibration that 0.2 stored', async () => {
+  const root = copyOf('0.2/workspace');
+  const { calibration } = parse(readFileSync(join(root, 'cadastre.yaml'), 'utf8'));
+  expect(loggedStatements(new Workspace(root))).toMatchObject([
+    { sql: "SELECT sum(total) FROM orders WHERE shop = 'a'" },
+  ]);
+  expect((await cadastre(root, 'advise', 'orders', '--log', '--json')).json).toMatchObject({
+    fileConstant: calibration.constant,
+    constantBasis: 'measured',
+  });
+});
+
+test('an Iceberg table keeps the ids that 0.2 served, and its stored metadata is retired in time', async () => {
+  const root = copyOf('0.2/workspace');
+  const [path] = globSync('.cadastre/iceberg/*/metadata/*.json', { cwd: root, absolute: true });
+  const before = parseJson(readFileSync(path, 'utf8'));
+  const { url } = await startServer({ root });
+  const { metadata } = (await call(`${url}/iceberg/v1/namespaces/mesh/tables/shops`)).json;
+  for (const key of ['table-uuid', 'schemas', 'refs']) expect(metadata[key]).toEqual(before[key]);
+  // The workspace has moved, so the table has new files.
+  const { retired } = JSON.parse(readFileSync(join(path, '../../retired.json'), 'utf8'));
+  expect(Object.keys(retired)).toEqual([`metadata/${basename(path)}`]);
+});
+
+test("a product's inputs, a rewritten table's old files and a dbt lock that 0.2 stored are read", async () => {
+  const root = copyOf('0.2/pipeline');
+  const run = async (...args) => (await cadastre(root, ...args, '--json')).json;
+  expect(await run('drift')).toMatchObject({ entries: 2, stale: [], behind: [] });
+  expect((await run('lineage', 'totals')).columns).toMatchObject([{ fromColumn: 'cents', toColumn: 'total' }]);
+
+  await writeFiles(root, {
+    'lake/sales/part-1.parquet': parquet("SELECT 'c' AS shop, 3 AS cents"),
+    'lake/sales.by-shop/shop=c/part-0.parquet': parquet('SELECT 3 AS cents'),
+    'manifest.json': manifestText([model('users', { description: 'Reworded', columns: { id: { name: 'id' } } })]),
+  });
+  await run('refresh');
+  const { behind, stale } = await run('drift');
+  expect(behind).toMatchObject([{ asset: 'totals', input: 'sales' }]);
+  expect(JSON.stringify(stale)).toContain('part-1.parquet');
+  expect(JSON.stringify(stale)).not.toContain('part-0.parquet');
+  // Without the lock, the entity file's description would be taken for a person's, and kept.
+  await run('contract', 'import', 'manifest.json');
+  expect(parse(readFileSync(join(root, 'entities/users.yaml'), 'utf8')).description).toBe('Reworded');
 });
 
 test('what the runs of 0.2 measured of a table comes back from its backup, and still shows a doubled table', async () => {
@@ -144,9 +226,7 @@ test('what the runs of 0.2 measured of a table comes back from its backup, and s
 });
 
 test('the surveys that 0.2 stored of Delta and Iceberg tables still leave their deleted rows out', async () => {
-  const root = tempFolder();
-  cpSync(join(FORMATS, '0.2/tables'), root, { recursive: true });
-  renameSync(join(root, 'state'), join(root, '.cadastre'));
+  const root = copyOf('0.2/tables');
   for (const table of ['delta', 'iceberg']) {
     const sql = `SELECT count(*)::INT AS n, sum(amount)::INT AS total FROM ${table}`;
     expect((await cadastre(root, 'sql', sql, '--trust-catalog', '--json')).json).toEqual([{ n: 16, total: 72 }]);
@@ -157,9 +237,7 @@ test('the surveys that 0.2 stored of Delta and Iceberg tables still leave their 
 test.each(readdirSync(FORMATS))(
   'a table of many files that %s stored opens whole, and a refresh indexes it',
   async (version) => {
-    const root = tempFolder();
-    cpSync(join(FORMATS, version, 'large'), root, { recursive: true });
-    renameSync(join(root, 'state'), join(root, '.cadastre'));
+    const root = copyOf(join(version, 'large'));
     if (process.env.CADASTRE_TEST_STORE === 'postgres')
       writeFileSync(join(root, 'cadastre.yaml'), `database: ${await startPostgres()}\n`, { flag: 'a' });
     const run = async (...args) => parseJson(await mustRun(root, process.execPath, [BIN, ...args, '--json']));

@@ -2,26 +2,37 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { folderWith, REPOSITORY, start } from '@cadastre/testing';
 import { globSync } from 'tinyglobby';
+import ts from 'typescript';
 import { expect, test } from 'vitest';
 
 const read = (...steps) => readFileSync(join(REPOSITORY, ...steps), 'utf8');
 const folders = globSync(['packages/*/*', 'apps/*', '!packages/units/*'], { cwd: REPOSITORY, onlyDirectories: true });
 
-test("the architecture page lists what each package's source imports", () => {
-  const rows = [...read('docs/architecture.md').matchAll(/^\| `\w+\/(\w+)` +\|[^|]+\|([^|]*)\|$/gm)];
-  const listed = Object.fromEntries(rows.map(([, name, imports]) => [name, imports.match(/\w+/g)?.sort() ?? []]));
-  const imports = {};
-  for (const folder of folders) {
-    const files = globSync(['src/**/*.{ts,tsx}', '!**/*.test.ts'], { cwd: join(REPOSITORY, folder) });
-    const named = files.flatMap((file) =>
-      [...read(folder, file).matchAll(/^(?:[^'\n]* from|.*import\() ?'@cadastre\/(\w+)\//gm)].map(([, name]) => name),
-    );
-    imports[basename(folder)] = [...new Set(named)].filter((other) => other !== basename(folder));
-  }
-  const reached = (name) => imports[name].flatMap((other) => [other, ...reached(other)]);
-  const nearest = (name) =>
-    imports[name].filter((other) => !imports[name].some((third) => reached(third).includes(other))).sort();
-  expect(listed).toEqual(Object.fromEntries(Object.keys(imports).map((name) => [name, nearest(name)])));
+/** The other packages that some sources name, in any form of import. */
+function importsOf(name, sources) {
+  const modules = sources.flatMap((text) => ts.preProcessFile(text).importedFiles.map(({ fileName }) => fileName));
+  const packages = modules.flatMap((module) => /^@cadastre\/([^/]+)/.exec(module)?.[1] ?? []);
+  return [...new Set(packages)].filter((other) => other !== name).sort();
+}
+
+test('every form of import is seen, and no mention is taken for one', () => {
+  const source = `import '@cadastre/a'; import type {\nB } from "@cadastre/b/x"; export * from '@cadastre/c/x';
+    const d = await import('@cadastre/d/x'); type E = import('@cadastre/e/x').E; import '@cadastre/own/x';
+    // import '@cadastre/comment/x';
+    const text = "import '@cadastre/text/x'";`;
+  expect(importsOf('own', [source])).toEqual(['a', 'b', 'c', 'd', 'e']);
+});
+
+test('the architecture page lists every package and app, with exactly what its source imports', () => {
+  const rows = [...read('docs/architecture.md').matchAll(/^\| `(\w+\/\w+)` +\|[^|]+\|([^|]*)\|$/gm)];
+  const listed = rows.map(([, name, imports]) => [name, imports.match(/\w+/g)?.sort() ?? []]);
+  const made = folders.map((folder) => {
+    const files = globSync(['src/**/*.{ts,tsx}', '!**/*.test.{ts,tsx}'], { cwd: join(REPOSITORY, folder) });
+    const sources = files.map((file) => read(folder, file));
+    return [folder.replace(/^packages\/|\/$/g, ''), importsOf(basename(folder), sources)];
+  });
+  expect(made.map(([name]) => name)).toEqual(expect.arrayContaining(['model/core', 'apps/web']));
+  expect(Object.fromEntries(listed)).toEqual(Object.fromEntries(made));
 });
 
 test('every path on the architecture page is there', () => {

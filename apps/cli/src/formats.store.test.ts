@@ -156,7 +156,7 @@ test('the lineage that 0.2 stored opens, from its store and from its backup', as
 });
 
 test('an import that 0.2 left unfinished goes on, and its checks go on from their history', async () => {
-  const { root, run } = await opened(join(FORMATS, '0.2'), { withState: true });
+  const { root } = await opened(join(FORMATS, '0.2'), { withState: true });
   const registry = await openRegistry(new Workspace(root));
   expect((await registry.transfer.load(LAST_BATCH).finally(() => registry.close())).added).toEqual({ file: 10 });
   rmSync(join(root, 'lake/orders/day=2024-01-02'), { recursive: true });
@@ -164,7 +164,7 @@ test('an import that 0.2 left unfinished goes on, and its checks go on from thei
   expect(json.checks.filter(({ status }) => status === 'failed')).toMatchObject([
     { kind: 'row_count_drop', observed: 2, threshold: 4 },
   ]);
-  expect(await run('sql', 'SELECT count(DISTINCT run_id) AS n FROM _metadata.check_history')).toEqual([{ n: 2 }]);
+  expect(await pastRuns(new Workspace(root))).toHaveLength(2);
 });
 
 test('advice takes the query log and the calibration that 0.2 stored', async () => {

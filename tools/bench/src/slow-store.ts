@@ -3,7 +3,7 @@ import { startRelay } from '@cadastre/testing/relay';
 import { type S3Server, startS3 } from '@cadastre/testing/s3';
 import { timeCall } from './harness.ts';
 
-export const LATENCY_MS = 50;
+const LATENCY_MS = 50;
 
 export interface Traffic {
   readonly requests: number;

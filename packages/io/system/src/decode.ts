@@ -23,7 +23,7 @@ export function decodeText(bytes: Uint8Array, encoding?: string): string {
   }
 }
 
-export const HOLDS_NUL =
+const HOLDS_NUL =
   'it holds NUL bytes, so it is not text. If it is a spreadsheet, save it as CSV; if Parquet, name it .parquet; ' +
   'if UTF-16, save it with a byte-order mark';
 

@@ -46,7 +46,7 @@ export function announced<T>(what: string, work: Promise<T>, seconds?: number, q
 }
 
 /** The pauses between attempts, in milliseconds, until the limit has passed. The clock is one that cannot be set. */
-export function* pauses(what: string, seconds: number): Generator<number> {
+function* pauses(what: string, seconds: number): Generator<number> {
   const began = performance.now();
   for (let waited = 0; waited < seconds * 1000; waited = performance.now() - began) {
     if (waited > QUIET_MS) tellOfWait(what, seconds);

@@ -57,7 +57,7 @@ function admits(notes: string, { kind, column = '' }: AssetChange): boolean {
   return fold(notes).includes(fold(column)) && (kind === 'waiver' ? /waive/i : /pii|personal/i).test(notes);
 }
 
-export function publishedSide({ folder }: NpmPackage): Side {
+function publishedSide({ folder }: NpmPackage): Side {
   const published = join(folder, PUBLISHED_FOLDER);
   if (!existsSync(published))
     throw new InputError(`${shortPath(folder)} has nothing to release. Run "cadastre publish" there first.`);

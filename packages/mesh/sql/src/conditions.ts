@@ -1,7 +1,7 @@
 import type { Column } from '@cadastre/contract/columns';
 import { canonical } from '@cadastre/contract/values';
 import { derivedColumn, isTime, type KeyColumn } from '@cadastre/cost/key';
-import { ANYTHING, type Comparison, type Predicate } from '@cadastre/cost/predicate';
+import { ANYTHING, type Comparison, OPPOSITE, type Predicate } from '@cadastre/cost/predicate';
 import { literalFor } from './literals.ts';
 import type { Expression } from './syntax.ts';
 
@@ -21,7 +21,6 @@ const COMPARISONS: Record<string, Comparison> = {
   COMPARE_GREATERTHAN: '>',
   COMPARE_GREATERTHANOREQUALTO: '>=',
 };
-const NEGATED = { '=': '!=', '!=': '=', '<': '>=', '<=': '>', '>': '<=', '>=': '<' } as const;
 const MIRRORED = { '=': '=', '!=': '!=', '<': '>', '<=': '>=', '>': '<', '>=': '<=' } as const;
 
 function columnIn(scope: Scope, expression: Expression | undefined): Column | undefined {
@@ -71,7 +70,7 @@ function comparisons(
   for (const [written, constant] of tests) {
     const value = column && literalFor(constant, column.type);
     if (!column || value === undefined) return ANYTHING;
-    const op = negated ? NEGATED[written] : written;
+    const op = negated ? OPPOSITE[written] : written;
     of.push(
       column.derived ? periodRange(column.derived, op, value) : { kind: 'compare', column: column.name, op, value },
     );

@@ -9,7 +9,7 @@ export interface Registered {
   readonly stamp?: { readonly definition: string; readonly content: string };
 }
 
-export const PENDING = 'pending';
+const PENDING = 'pending';
 
 export const digestOf = (value: unknown): string =>
   createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 20);

@@ -81,7 +81,7 @@ const inside = z.string().refine(staysInside, {
   error: (issue) => `The path ${JSON.stringify(issue.input)} leaves the package. Publish the product again.`,
 });
 
-export const coverageSchema: z.ZodType<Coverage> = z.object({
+const coverageSchema: z.ZodType<Coverage> = z.object({
   dimensions: columns,
   combinations: z.array(z.array(value)),
 });

@@ -10,3 +10,6 @@ export function shortestFloat(value: number): number {
   }
   return value;
 }
+
+/** A number's digits without its sign, point, exponent and outer zeros. */
+export const significantDigits = (text: string): string => text.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '');

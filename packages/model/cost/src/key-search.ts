@@ -8,7 +8,7 @@ import { type StorageFormat, totalWork, type Work } from './price.ts';
 import { keyTest } from './prune.ts';
 import { isSeparable, passingBits, weightTable } from './query-bits.ts';
 
-export const MAX_KEY_COLUMNS = 3;
+const MAX_KEY_COLUMNS = 3;
 
 /** A possible key column, and its value in each row at hand. */
 export interface Term {

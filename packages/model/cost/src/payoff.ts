@@ -2,7 +2,7 @@ import { at, sum } from '@cadastre/core/collections';
 import { priceOf, type Work } from './price.ts';
 
 /** Sorting, encoding and writing a cell or a file, as a multiple of reading one. */
-export const WRITE_FACTOR = 20;
+const WRITE_FACTOR = 20;
 
 /** The constants over which a layout is the cheapest, and what takes its place on either side. */
 export interface WinningRange<T> {

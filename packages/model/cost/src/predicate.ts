@@ -46,7 +46,7 @@ export function predicateOf(filters: readonly Filter[]): Predicate {
   return { kind: 'and', of: filters.map(predicateOfFilter) };
 }
 
-const OPPOSITE = { '=': '!=', '!=': '=', '<': '>=', '<=': '>', '>': '<=', '>=': '<' } as const;
+export const OPPOSITE = { '=': '!=', '!=': '=', '<': '>=', '<=': '>', '>': '<=', '>=': '<' } as const;
 
 /** Holds for exactly the rows that a predicate does not, which include those where a compared value is null. */
 export function complementOf(predicate: Predicate): Predicate {

@@ -13,7 +13,7 @@ export type OrderTerm = { readonly name: string } & (
 );
 
 export const MAX_BANDS = 1_024;
-export const MAX_ZORDER_COLUMNS = 4;
+const MAX_ZORDER_COLUMNS = 4;
 /** A Z-order interleaves this many bits of each column's rank. */
 export const ZORDER_BITS = 8;
 

@@ -18,7 +18,7 @@ export const NAMESPACE = 'dune';
 export const FIRST_RUN = 10_000;
 export const FILES_IN_A_RUN = 200;
 export const RARE_KEY = 'dune.calibration_tag';
-export const FILES_WITH_RARE_KEY = 100;
+const FILES_WITH_RARE_KEY = 100;
 /** The files are spread evenly over the two years from 2023-01-01, however many they are. */
 export const START = 1_672_531_200;
 export const DAY = 86_400;

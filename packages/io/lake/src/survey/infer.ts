@@ -5,7 +5,7 @@ const DAY = '\\d{4}-\\d\\d-\\d\\d';
 const TIME = `${DAY}[ T]\\d\\d:\\d\\d(:\\d\\d(\\.\\d{1,6})?)?`;
 
 /** Significant digits beyond this do not survive in a double. */
-export const DOUBLE_DIGITS = 17;
+const MOST_DOUBLE_DIGITS = 17;
 
 /**
  * The types that text can be given without loss, narrowest first, each with the pattern of its values.
@@ -29,5 +29,5 @@ export function fits(type: string, text: string): boolean {
   const value = test?.pattern.test(text) ? test.parse(text) : undefined;
   if (value === undefined) return false;
   if (type === 'BIGINT') return BigInt.asIntN(64, BigInt(value)) === value;
-  return type !== 'DOUBLE' || text.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '').length <= DOUBLE_DIGITS;
+  return type !== 'DOUBLE' || text.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '').length <= MOST_DOUBLE_DIGITS;
 }

@@ -10,7 +10,7 @@ import { cast, identifier, literal, typeName } from '@cadastre/lake/query/quote'
 import type { Case } from './case.ts';
 
 /** Every key is tried on these many rows, which the stores share equally. */
-export const SAMPLE_ROWS = 150_000;
+const SAMPLE_ROWS = 150_000;
 const LEAST_PER_STORE = 1_000;
 
 const [STORE, ROW] = ['"cadastre store"', '"cadastre row"'];

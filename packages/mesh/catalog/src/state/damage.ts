@@ -35,7 +35,7 @@ function damagedDocuments(workspace: Workspace, entry: Entry): string[] {
   return ids.filter((id) => !isStored(workspace, id)).map((id) => documentFile(workspace, id));
 }
 
-export function damagedSurveys(workspace: Workspace, { entries }: CatalogState): string[] {
+function damagedSurveys(workspace: Workspace, { entries }: CatalogState): string[] {
   return [...new Set(entries.flatMap((entry) => damagedDocuments(workspace, entry)))];
 }
 

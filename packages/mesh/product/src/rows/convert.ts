@@ -1,5 +1,6 @@
 import { decimalOf, isNested, kindOf, TIMESTAMPTZ } from '@cadastre/contract/columns';
 import { canonical, parserOf, type Value } from '@cadastre/contract/values';
+import { significantDigits } from '@cadastre/core/floats';
 import { jsonText } from '@cadastre/core/json';
 import type { Plan, RowColumn } from '../plan.ts';
 
@@ -86,10 +87,8 @@ export function outputWriter({ type }: RowColumn): (value: NonNullable<unknown>)
   };
 }
 
-const digitsOf = (text: string): string => text.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '');
-
 /** Whether a number lost digits when it was read from this text, and its column could have kept them. */
 export function isRounded({ type }: RowColumn, text: string, value: unknown): boolean {
   if (typeof value !== 'number' || text.length < 16 || kindOf(type) === 'float') return false;
-  return value === Number(text) && digitsOf(text) !== digitsOf(String(value));
+  return value === Number(text) && significantDigits(text) !== significantDigits(String(value));
 }

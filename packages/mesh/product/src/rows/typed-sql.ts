@@ -17,7 +17,7 @@ export interface Typed {
   readonly conditions: readonly string[];
 }
 
-export const textOf = ({ sql, type }: Input): string => (type === 'VARCHAR' ? sql : cast(sql, 'VARCHAR'));
+const textOf = ({ sql, type }: Input): string => (type === 'VARCHAR' ? sql : cast(sql, 'VARCHAR'));
 
 const { tryCast } = DUCKDB;
 

@@ -3,10 +3,8 @@ import type { Field } from '@cadastre/contract/contract';
 import { isOfLogicalType, logicalTypeOf, valueType } from '@cadastre/contract/logical-types';
 import { membersOf } from '@cadastre/contract/type-names';
 import { UNTYPED } from '@cadastre/lake/files/reading';
+import { DOUBLE_DIGITS } from '@cadastre/lake/survey/scalar-types';
 import { fitsType } from './fits.ts';
-
-/** A double holds this many digits for certain. */
-const DOUBLE_DIGITS = 15;
 
 /** Whether a stored type has a declared one's logical types at every depth. Members match by name, in any order. */
 function fitsShape(stored: string, shape: string): boolean {

@@ -45,7 +45,7 @@ export function deprecationChanges(
   return [{ bump: after ? 'minor' : 'patch', kind: 'deprecation', message }];
 }
 
-export function shownValue(value: unknown): string {
+function shownValue(value: unknown): string {
   return value === undefined ? 'none' : typeof value === 'object' ? JSON.stringify(value) : String(value);
 }
 

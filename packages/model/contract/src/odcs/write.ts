@@ -15,7 +15,7 @@ import { columnsIn, uniqueKeysOf } from '../table-rules.ts';
 import { countingQuery } from './sql.ts';
 import { standardType, typeKeys, typeMarks } from './write-type.ts';
 
-export const ODCS_VERSION = 'v3.1.0';
+const ODCS_VERSION = 'v3.1.0';
 
 /** A document of a standard, and what the contract says that the document does not. */
 export interface Written {

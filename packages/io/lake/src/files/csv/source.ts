@@ -1,11 +1,10 @@
 import type { CsvLayout } from '@cadastre/contract/dialects';
 import type { Engine } from '@cadastre/lake/query/engine';
-import { identifier, literal, pathsLiteral } from '@cadastre/lake/query/quote';
+import { literal, pathsLiteral } from '@cadastre/lake/query/quote';
 import { withoutMarkers } from '../text/markers.ts';
+import { fieldName } from '../text/typed-value.ts';
 import { MAX_LINE_BYTES } from './head.ts';
 import { rewrite } from './rewrite.ts';
-
-const fieldName = (index: number): string => identifier(`field ${index}`);
 
 /** A field's text without padding. It is null for a declared marker or an empty field, and empty for `""`. */
 export function writtenText(index: number, { padded, nulls, quotesNulls }: CsvLayout): string {

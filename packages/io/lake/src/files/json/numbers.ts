@@ -1,18 +1,18 @@
+import { significantDigits } from '@cadastre/core/floats';
+
 const MAX_DIGITS = 38;
 const SHORT_INTEGER = /^-?\d{1,15}$/;
 const PARTS = /^-?(\d+)(?:\.(\d+))?(?:e([+-]?\d+))?$/i;
-
-const significant = (text: string): string => text.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '');
 
 /** Whether a number is one that a double prints as, in its shortest form or to as many digits as it has. */
 function isDouble(token: string): boolean {
   if (token.length <= 15 && !/e/i.test(token)) return true;
   const value = Number(token);
   if (String(value) === token) return true;
-  const digits = significant(token);
+  const digits = significantDigits(token);
   if (digits === '') return true;
   if (digits.length > 17 || !Number.isFinite(value)) return false;
-  return [String(value), value.toPrecision(digits.length)].some((text) => significant(text) === digits);
+  return [String(value), value.toPrecision(digits.length)].some((text) => significantDigits(text) === digits);
 }
 
 /** The numbers that a file has at one place, as far as their type depends on them. */

@@ -5,6 +5,7 @@ import type { JsonLayout } from '@cadastre/contract/dialects';
 import type { Engine } from '@cadastre/lake/query/engine';
 import { identifier, literal, pathsLiteral } from '@cadastre/lake/query/quote';
 import { contentOf, textOf } from '../text/content.ts';
+import { fieldName } from '../text/typed-value.ts';
 import type { Place } from './place.ts';
 import { Structure } from './structure.ts';
 import { MAX_RECORD_BYTES, tokenize } from './tokens.ts';
@@ -40,9 +41,6 @@ export async function rewrite(path: string, root: Place, target: string, encodin
   await pipeline(text, createWriteStream(target));
   return target;
 }
-
-/** Keys can be any text, so a column goes by its number. */
-export const fieldName = (index: number): string => identifier(`field ${index}`);
 
 /** The `FROM` clause that reads some keys as some types. Nothing is left to DuckDB's own guesses. */
 export function jsonSource(paths: readonly string[], layout: JsonLayout, keys: readonly Column[]): string {

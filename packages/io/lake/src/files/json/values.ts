@@ -6,8 +6,8 @@ import { convert } from '@cadastre/lake/query/convert';
 import type { Engine } from '@cadastre/lake/query/engine';
 import type { FileScan, ScanRequest } from '../format.ts';
 import { withoutMarkers } from '../text/markers.ts';
-import { typedValue, withFileNames } from '../text/typed-value.ts';
-import { fieldName, jsonSource, readablePaths } from './source.ts';
+import { fieldName, typedValue, withFileNames } from '../text/typed-value.ts';
+import { jsonSource, readablePaths } from './source.ts';
 
 export interface JsonSchema {
   readonly columns: readonly Column[];
@@ -15,7 +15,7 @@ export interface JsonSchema {
 }
 
 /** DuckDB would make a decimal from a double, so those are read as text. So is what has no type. */
-export function typeAsRead(nested: string): string {
+function typeAsRead(nested: string): string {
   const isText = (type: string): boolean => type === UNTYPED || decimalOf(type) !== undefined;
   return typeText(mapLeaves(parseType(nested), (leaf) => (isText(leaf.type) ? leafOf('VARCHAR') : leaf)));
 }

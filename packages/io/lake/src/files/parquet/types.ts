@@ -50,7 +50,7 @@ const PHYSICAL: Record<string, string> = {
 };
 
 /** The type of a leaf, as one of DuckDB's or else as `physical.ts` names it. */
-export function leafType(element: SchemaElement): string {
+function leafType(element: SchemaElement): string {
   const { logical_type: logical, converted_type: converted = '', type = '' } = element;
   if (logical?.type === 'TIMESTAMP') {
     if (logical.unit === 'NANOS') return logical.isAdjustedToUTC ? 'TIMESTAMPTZ_NS' : 'TIMESTAMP_NS';

@@ -1,6 +1,6 @@
 import type { Column } from '@cadastre/contract/columns';
 import type { TextColumn, TextColumns } from '@cadastre/contract/text-columns';
-import { bound, cast, literal } from '@cadastre/lake/query/quote';
+import { bound, cast, identifier, literal } from '@cadastre/lake/query/quote';
 import { typeOption } from '@cadastre/lake/query/refusal';
 import { markersOf, withoutMarkers } from './markers.ts';
 import { exactValue, familyOf, plainText } from './typed.ts';
@@ -35,3 +35,6 @@ export function typedValue(written: string, { name, type }: Column, { chosen }: 
 export function withFileNames(select: string, from: string, names: readonly string[]): string {
   return `FROM (SELECT ${select}, file_index, [${names.map(literal)}][CAST(file_index AS BIGINT) + 1] AS ${FILE_NAME} ${from})`;
 }
+
+/** Headers and keys can be any text, so a column goes by its number. */
+export const fieldName = (index: number): string => identifier(`field ${index}`);

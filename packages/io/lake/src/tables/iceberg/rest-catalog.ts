@@ -20,7 +20,7 @@ const MAX_ITEMS = 1_000_000;
 const MAX_LEVELS = 32;
 
 /** The catalog answered, and refused. */
-export class CatalogError extends StorageError {
+class CatalogError extends StorageError {
   constructor(
     message: string,
     readonly status: number,

@@ -83,7 +83,7 @@ async function withFreePorts(page: string): Promise<string> {
  * - An address such as `<http://127.0.0.1:8080/>` in the text is requested.
  */
 export async function followPage(path: string, { folder, env, notRun = {} }: Reader): Promise<Followed> {
-  const { blocks, after } = blocksOf(await withFreePorts(readFileSync(join(REPOSITORY, path), 'utf8')));
+  const { blocks, after } = blocksOf(await withFreePorts(readFileSync(resolve(REPOSITORY, path), 'utf8')));
   const followed: Followed = { printed: {}, served: {} };
   const servers = new Map<string, Job>();
   const skipped: string[] = [];
@@ -99,7 +99,8 @@ export async function followPage(path: string, { folder, env, notRun = {} }: Rea
     jobs.push(job);
     if (isServer) {
       servers.set(comment, job);
-      return eventually(() => expect(job.output).toContain('http://127.0.0.1:'), 300);
+      // A server is ready once it tells its user the address, which its JSON log does earlier.
+      return eventually(() => expect(job.output).toMatch(/^(?!\{).*http:\/\/127\.0\.0\.1:/m), 300);
     }
     const code = await job.exited;
     expect(code, `${command}\n${job.output}`).toBe(Number(/^exits (\d+)$/.exec(comment)?.[1] ?? 0));

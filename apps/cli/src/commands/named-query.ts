@@ -1,4 +1,5 @@
 import { clipped } from '@cadastre/core/text';
+import { scalarOf } from '@cadastre/mql/constants';
 import { didOf } from '@cadastre/registry/model';
 import { group } from '../command.ts';
 import type { Common } from '../io.ts';
@@ -7,7 +8,6 @@ import {
   type MetadataOptions,
   metadataChangeOf,
   registryCommand,
-  scalarOf,
   textAt,
   withMetadataOptions,
 } from '../registry/options.ts';

@@ -1,13 +1,14 @@
 import { InputError } from '@cadastre/core/errors';
 import { jsonText } from '@cadastre/core/json';
 import { byteSize, count, grouped } from '@cadastre/core/text';
+import { scalarOf } from '@cadastre/mql/constants';
 import type { QueryOptions } from '@cadastre/registry/inputs';
 import { Option } from 'commander';
 import type { Common } from '../io.ts';
 import { note, send } from '../io.ts';
 import type { Cadastre } from '../library/methods.ts';
 import { repeatable } from '../option-values.ts';
-import { pairsOf, registryCommand, scalarOf, textAt } from '../registry/options.ts';
+import { pairsOf, registryCommand, textAt } from '../registry/options.ts';
 import { done, reportExact } from '../registry/print.ts';
 import type { QueryFormat } from '../registry/query-text.ts';
 

@@ -1,6 +1,5 @@
 import { InputError, messageOf } from '@cadastre/core/errors';
-import { isDictionary, type Json, type Metadata, merged, parseJson, type Scalar } from '@cadastre/core/json';
-import { bareValue } from '@cadastre/mql/constants';
+import { isDictionary, type Json, type Metadata, merged, parseJson } from '@cadastre/core/json';
 import type { MetadataChange, Selection } from '@cadastre/registry/inputs';
 import type { Owned, Rules } from '@cadastre/registry/model';
 import { decodeText } from '@cadastre/system/decode';
@@ -43,11 +42,6 @@ export function pairsOf(items: readonly string[] = [], flag: string): [string, s
     if (sign < 1) throw new InputError(`${flag} ${item} has no value. Write ${flag} name=value.`);
     return [item.slice(0, sign), item.slice(sign + 1)];
   });
-}
-
-/** As MQL reads a constant, so that `5` is a number and `"5"` is text. */
-export function scalarOf(text: string): Scalar {
-  return /^".*"$/s.test(text) ? text.slice(1, -1) : bareValue(text);
 }
 
 export interface MetadataOptions {

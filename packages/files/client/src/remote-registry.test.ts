@@ -56,6 +56,7 @@ const STEPS = [
   (r) => r.datasets.create({ namespace: 'lab', name: '..' }),
   (r) => r.datasets.update('lab:..', { metadata: { 'a.b': 1 } }),
   (r) => r.datasets.addFiles('lab:..', { files: ['f1', 'none'], skipUnknown: true }),
+  (r) => r.datasets.replaceFiles('lab:..', { query: 'filter randomize()(files) limit 1', seed: 5 }),
   (r) => r.datasets.addSubset('lab:all', 'lab:..'),
   (r) => r.datasets.addSubset('lab:..', 'lab:all'),
   (r) => Promise.all([r.datasets.get('lab:all'), r.datasets.counts('lab:all'), r.namespaces.counts('lab')]),

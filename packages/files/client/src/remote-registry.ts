@@ -79,6 +79,7 @@ export function registryOver(connection: Connection): RegistryApi {
       counts: (did) => get('dataset/counts', { did }),
       addFiles: (did, files) => counted('dataset/files/add', selected(files, {}, { did })),
       removeFiles: (did, files) => counted('dataset/files/remove', selected(files, {}, { did })),
+      replaceFiles: (did, files) => counted('dataset/files/replace', selected(files, {}, { did })),
       addSubset: (did, subset) => act('PUT', 'dataset/subset', { did, subset }),
       removeSubset: (did, subset) => act('DELETE', 'dataset/subset', { did, subset }),
     },

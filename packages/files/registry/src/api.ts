@@ -77,6 +77,8 @@ export interface Datasets {
   /** Adds files to a dataset, and gives the number of new members. */
   addFiles(did: string, files: Selection): Promise<number>;
   removeFiles(did: string, files: Selection): Promise<number>;
+  /** The selection becomes its only files, and all else about it stays. Gives their number. */
+  replaceFiles(did: string, files: Selection): Promise<number>;
   addSubset(did: string, subset: string): Promise<void>;
   removeSubset(did: string, subset: string): Promise<void>;
 }
@@ -124,7 +126,8 @@ export interface KeyRange {
 
 /** The metadata keys of files. */
 export interface Keys {
-  list(options?: PageOptions & { prefix?: string }): Promise<Page<string>>;
+  /** `contains` ignores case. */
+  list(options?: PageOptions & { prefix?: string; contains?: string }): Promise<Page<string>>;
   range(key: string, options?: { signal?: AbortSignal }): Promise<KeyRange>;
   /** Its distinct values, whole, sorted by their JSON text. */
   values(key: string, options?: PageOptions & { signal?: AbortSignal }): Promise<Page<Json>>;
@@ -137,7 +140,7 @@ export type QueryItem = RegistryFile | Dataset | NamedQuery;
 /** It can be read once, as records or as text. A failure part of the way through is thrown. */
 export interface QueryResult<T = QueryItem> extends AsyncIterable<T> {
   readonly kind: QueryKind;
-  /** Unknown datasets and keys, with suggestions. */
+  /** Unknown datasets and keys, with suggestions, and keys that are compared with a value of another type. */
   readonly warnings: readonly string[];
   /** Batches of records, each as one line of JSON. */
   lines(): AsyncIterable<readonly string[]>;
@@ -148,6 +151,10 @@ export interface QueryResult<T = QueryItem> extends AsyncIterable<T> {
 export interface QueryPage extends Page<QueryItem> {
   readonly kind: QueryKind;
   readonly warnings: readonly string[];
+  /** Only if `randomize` needed one. The cursor keeps it for the next page. */
+  readonly seed?: number;
+  /** With `metadata`: the keys that the query tests or sorts by. */
+  readonly queriedKeys?: readonly string[];
 }
 
 export interface QuerySummary {

@@ -70,13 +70,18 @@ export interface QueryOptions extends FileDetail {
   readonly includeRetired?: boolean;
   /** Values for each `$name`. */
   readonly parameters?: Readonly<Record<string, Scalar>>;
+  /** For `randomize` where the query gives it no seed. With the same one, it gives the same files again. */
+  readonly seed?: number;
   readonly signal?: AbortSignal;
 }
 
 /** Files by list or by query. A listed file that does not exist is an error, unless `skipUnknown` is set. */
 export type Selection =
   | { readonly files: readonly FileSpec[]; readonly namespace?: string; readonly skipUnknown?: boolean }
-  | ({ readonly query: string } & Pick<QueryOptions, 'namespace' | 'includeRetired' | 'parameters' | 'signal'>);
+  | ({ readonly query: string } & Pick<
+      QueryOptions,
+      'namespace' | 'includeRetired' | 'parameters' | 'seed' | 'signal'
+    >);
 
 export interface DatasetChange extends MetadataChange {
   readonly description?: string | null;

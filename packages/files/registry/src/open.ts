@@ -10,7 +10,7 @@ import { Context, type RegistryParts } from './context.ts';
 import { registryFile } from './file.ts';
 import type { QueryOptions } from './inputs.ts';
 import { meshKeeper } from './mesh/keeper.ts';
-import type { PreparedQuery } from './query/prepared.ts';
+import { cursorParts, type PreparedQuery } from './query/prepared.ts';
 import { SiteFilters } from './query/site-filters.ts';
 import { auditOf } from './records/audit.ts';
 import { categoriesOf } from './records/categories.ts';
@@ -48,7 +48,7 @@ function apiOf(context: Context, close: () => Promise<void>): RegistryApi {
       const prepared = await prepare(mql, options);
       return {
         kind: prepared.kind,
-        warnings: prepared.warnings,
+        warnings: await prepared.warnings(),
         lines: () => prepared.lines(),
         bytes: (prefix = '') => prepared.bytes(prefix),
         async *[Symbol.asyncIterator]() {
@@ -58,14 +58,14 @@ function apiOf(context: Context, close: () => Promise<void>): RegistryApi {
     },
 
     async page(mql, options = {}) {
-      const prepared = await prepare(mql, options);
-      const { lines, next } = await prepared.page(options);
-      return { kind: prepared.kind, warnings: prepared.warnings, items: lines.map(itemOf<QueryItem>), next };
+      const prepared = await prepare(mql, { ...options, seed: cursorParts(options).seed ?? options.seed });
+      const { lines, ...page } = await prepared.page(options);
+      return { kind: prepared.kind, warnings: await prepared.warnings(), items: lines.map(itemOf<QueryItem>), ...page };
     },
 
     async count(mql, options) {
       const prepared = await prepare(mql, options);
-      return { kind: prepared.kind, ...(await prepared.summary()), warnings: prepared.warnings };
+      return { kind: prepared.kind, ...(await prepared.summary()), warnings: await prepared.warnings() };
     },
 
     keysIn: async (mql, options) => [...new Set(await (await prepare(mql, options)).keys())].sort(compareText),

@@ -34,6 +34,12 @@ export const ATTRIBUTES = {
   queries: { ...COMMON, description: 'text', source: 'text' },
 } as const satisfies Record<string, Attributes>;
 
+/** A metadata key of files as a query has to spell it. */
+export function keyText(key: string): string {
+  const isPlain = /^[A-Za-z_]\w*(\.\w+)*$/.test(key) && !Object.hasOwn(ATTRIBUTES.files, key);
+  return isPlain ? key : `\`${key.replaceAll('`', '``')}\``;
+}
+
 export const EXPECTED: Record<AttributeType, string> = {
   text: 'text, in quotes',
   number: 'a number',

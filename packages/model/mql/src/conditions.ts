@@ -3,7 +3,7 @@ import { type Attributes, type AttributeType, converted, EXPECTED } from './attr
 import { DAY } from './constants.ts';
 import { QUERY_LIMITS } from './limits.ts';
 import { regexPattern, substringPattern, wildcardPattern } from './patterns.ts';
-import type { Comparison, Condition, Place, Step, ValueTest } from './plan.ts';
+import { type Comparison, type Condition, IS_NULL, type Place, type Step, type ValueTest } from './plan.ts';
 import type { Scope } from './scope.ts';
 import type { Constant, Expression, Key, Test } from './syntax.ts';
 
@@ -37,7 +37,7 @@ export function attributeNamed({ name, isQuoted }: Key, attributes: Attributes):
 }
 
 /** The test of one value, before any `not`. `type` is that of an attribute or a length. */
-function valueTest(test: Exclude<Test, { op: 'present' }>, scope: Scope, type?: AttributeType): ValueTest {
+function valueTest(test: Exclude<Test, { op: 'present' | 'null' }>, scope: Scope, type?: AttributeType): ValueTest {
   const subject = test.subject.kind === 'length' ? 'A length' : test.subject.key.name;
   const read = (constant: Constant): Scalar => {
     if (!type) return scope.value(constant, 'metadata');
@@ -90,7 +90,9 @@ function attributeCondition(test: Test, name: string, type: AttributeType, scope
   if (test.subject.steps.length || test.subject.kind === 'length') {
     scope.fail(`${name} is an attribute, and has no parts. Write \`${name}\` for a metadata key of that name.`, test);
   }
-  if (test.op === 'present') return test.negated ? not({ kind: 'attribute', name }) : { kind: 'attribute', name };
+  const isSet: Condition = { kind: 'attribute', name };
+  if (test.op === 'present') return test.negated ? not(isSet) : isSet;
+  if (test.op === 'null') return test.negated ? isSet : not(isSet);
   const value = valueTest(test, scope, type);
   return { kind: 'attribute', name, test: test.negated ? opposite(value) : value };
 }
@@ -99,9 +101,13 @@ function metadataCondition(test: Test, scope: Scope): Condition {
   const { quantifier, ...place } = placeOf(test, scope);
   const whole = (condition: Condition): Condition => (test.negated ? not(condition) : condition);
   const isLength = test.subject.kind === 'length';
-  if (test.op === 'present') {
+  if (test.op === 'present' || test.op === 'null') {
     if (isLength) scope.fail('A length is compared with a number, as in len(key) > 0.', test);
-    return whole({ kind: 'present', ...place });
+    const present: Condition = { kind: 'present', ...place };
+    if (test.op === 'present') return whole(present);
+    if (quantifier) scope.fail(`"is null" tests one value. Leave out [${quantifier}].`, test);
+    const isNull: Condition = { kind: 'text', ...place, test: IS_NULL };
+    return test.negated ? { kind: 'and', parts: [present, not(isNull)] } : isNull;
   }
   const value = valueTest(test, scope, isLength ? 'number' : undefined);
   if (test.op === 'has') {

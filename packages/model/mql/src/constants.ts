@@ -15,6 +15,11 @@ export function bareValue(text: string): Scalar {
   return /^(true|false)$/i.test(text) ? text.toLowerCase() === 'true' : (parseNumber(text) ?? text);
 }
 
+/** A parameter's value as a user types it, so that `5` is a number and `"5"` is text. */
+export function scalarOf(text: string): Scalar {
+  return /^".*"$/s.test(text) ? text.slice(1, -1) : bareValue(text);
+}
+
 const ESCAPES: Record<string, string> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
 
 /**

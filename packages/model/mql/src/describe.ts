@@ -4,6 +4,7 @@ import {
   type Condition,
   type DatasetSelector,
   type FilePlan,
+  IS_NULL,
   inputsOf,
   type NameMatch,
   type Plan,
@@ -11,6 +12,7 @@ import {
 } from './plan.ts';
 
 function testText(subject: string, test: ValueTest): string {
+  if (test === IS_NULL) return `${subject} is null`;
   if ('parts' in test) return `(${test.parts.map((part) => testText(subject, part)).join(` ${test.kind} `)})`;
   if (test.kind === 'compare') return `${subject} ${test.op} ${jsonText(test.value)}`;
   if (test.kind === 'match')
@@ -67,8 +69,11 @@ function stepText(plan: FilePlan): string {
   }
 }
 
+const retiredText = (plan: FilePlan): string =>
+  'includeRetired' in plan ? `, ${plan.includeRetired ? 'with' : 'without'} retired files` : '';
+
 const linesOf = (plan: FilePlan): string[] => [
-  stepText(plan),
+  stepText(plan) + retiredText(plan),
   ...inputsOf(plan)
     .flatMap(linesOf)
     .map((line) => `  ${line}`),

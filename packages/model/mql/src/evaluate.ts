@@ -53,7 +53,7 @@ function after(value: Json, step: Step): readonly Json[] {
     .filter((item) => item !== undefined);
 }
 
-function valuesAt({ metadata = {} }: Described, { key, steps }: Place): readonly Json[] {
+export function valuesAt({ metadata = {} }: Described, { key, steps }: Place): readonly Json[] {
   const value = member(metadata, key);
   const start: readonly Json[] = value === undefined ? [] : [value];
   return steps.reduce((values, step) => values.flatMap((one) => after(one, step)), start);

@@ -139,6 +139,12 @@ function valuesOf({ names }: BuiltIn, { args, named }: FilterCall): Values {
   return names ? names.map((name, i) => args[i] ?? named[name]) : args;
 }
 
+/** A call of a built-in filter, with a seed if it needs one and has none. */
+export function seeded(call: FilterCall, nextSeed?: () => number): FilterCall {
+  const needsSeed = call.name === 'randomize' && valuesOf(randomize, call)[0] === undefined;
+  return needsSeed && nextSeed ? { ...call, named: { ...call.named, seed: nextSeed() } } : call;
+}
+
 /** What is wrong with a call of a built-in filter. */
 export function builtInProblem(call: FilterCall, inputs: number): string | undefined {
   const filter = BUILT_IN.get(call.name) as BuiltIn;

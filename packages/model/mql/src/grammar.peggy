@@ -121,6 +121,7 @@ Test
 Predicate
   = op:Operator _ value:Constant { return { op, value, negated: false }; }
   / negated:Negation PRESENT { return { op: 'present', negated }; }
+  / IS _ negated:Negation NULL { return { op: 'null', negated }; }
   / negated:Negation LIKE _ value:Constant { return { op: 'like', value, negated }; }
   / negated:Negation IN _ "(" _ values:Constant|1.., _ "," _| _ ")" { return { op: 'set', values, negated }; }
   / negated:Negation IN _ low:Constant Colon _ high:Constant { return { op: 'range', low, high, negated }; }
@@ -188,12 +189,14 @@ FILTER '"filter"' = "filter" End
 FROM '"from"' = "from" End
 HAVING '"having"' = "having" End
 IN '"in"' = "in" End
+IS '"is null"' = "is" End
 JOIN '"join"' = "join" End
 LEN "a key" = "len" End
 LIKE '"like"' = "like" End
 LIMIT '"limit"' = "limit" End
 MATCHING '"matching"' = "matching" End
 NOT '"not"' = "not" End
+NULL '"null"' = "null" End
 OR '"or"' = "or" !"der" End
 ORDER '"order by"' = "order" End
 ORDERED '"ordered"' = "ordered" End

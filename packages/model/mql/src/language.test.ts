@@ -53,6 +53,8 @@ test.each([
   ],
   ['files where size >', 'Expected a value or text in quotes, but the query ends.'],
   ['files where a.b = "open', 'column 19: This quote is not closed'],
+  ['files limit -1', 'column 7: A limit cannot be negative'],
+  ['files where a.b[all] is null', 'Leave out [all]'],
   ['files where size = large', 'size is compared with a number'],
   ['files where a.b ~ "(a)\\1"', 'Back-references are not supported'],
   ['files where name ~ "a(?=b)"', 'Look-around is not supported'],

@@ -64,8 +64,9 @@ export async function evaluate(mql: string, catalog: MemoryCatalog, options: Mem
       .filter((query) => isNamed(query, plan.match) && (!plan.where || holds(plan.where, query)))
       .sort(byName);
   }
-  const shown = files.filter(({ retired }) => options.includeRetired || !retired);
   async function* leaf(part: FilePlan): AsyncGenerator<MemoryFile> {
+    const includeRetired = 'includeRetired' in part ? part.includeRetired : options.includeRetired;
+    const shown = files.filter(({ retired }) => includeRetired || !retired);
     if (part.kind === 'members') {
       const dids = new Set((await selectDatasets(part.selectors, datasetSource(catalog))).map(didOf));
       yield* shown.filter(({ datasets = [] }) => datasets.some((did) => dids.has(did)));

@@ -13,6 +13,12 @@ export type ValueTest =
   | { readonly kind: 'match'; readonly pattern: Pattern; readonly negated: boolean }
   | { readonly kind: 'and' | 'or'; readonly parts: readonly ValueTest[] };
 
+/** Only JSON's null differs both from a number and from a text. */
+export const IS_NULL: ValueTest = {
+  kind: 'and',
+  parts: [0, ''].map((value) => ({ kind: 'compare', op: '!=', value })),
+};
+
 /** `each` goes to the items of a list or the values of a dictionary. */
 export type Step = { readonly index: number } | { readonly member: string } | 'each';
 
@@ -52,14 +58,19 @@ export interface FilterCall {
   readonly named: Readonly<Record<string, Scalar>>;
 }
 
-/** A set of files. `all`, `members` and `relatives` leave out retired ones, unless the request includes them. */
+interface Source {
+  /** From `with include_retired = …`. Without it the request decides, and by default retired files are left out. */
+  readonly includeRetired?: boolean;
+}
+
+/** A set of files. */
 export type FilePlan =
-  | { readonly kind: 'all' }
-  | { readonly kind: 'members'; readonly selectors: readonly DatasetSelector[] }
+  | (Source & { readonly kind: 'all' })
+  | (Source & { readonly kind: 'members'; readonly selectors: readonly DatasetSelector[] })
   | { readonly kind: 'names' | 'ids'; readonly values: readonly string[] }
   | { readonly kind: 'union' | 'join'; readonly inputs: readonly FilePlan[] }
   | { readonly kind: 'minus'; readonly input: FilePlan; readonly right: FilePlan }
-  | { readonly kind: 'relatives'; readonly relation: Relation; readonly input: FilePlan }
+  | (Source & { readonly kind: 'relatives'; readonly relation: Relation; readonly input: FilePlan })
   | { readonly kind: 'where'; readonly input: FilePlan; readonly condition: Condition }
   /** The last key is the file's id, so the order is complete. */
   | { readonly kind: 'sort'; readonly input: FilePlan; readonly keys: readonly SortKey[] }
@@ -96,4 +107,10 @@ export function orderOf(plan: FilePlan): Extract<FilePlan, { kind: 'sort' | 'fil
 export function leavesOf(condition: Condition): Condition[] {
   if ('parts' in condition) return condition.parts.flatMap(leavesOf);
   return condition.kind === 'not' ? leavesOf(condition.part) : [condition];
+}
+
+/** The metadata keys that one step of a plan tests or sorts by. */
+export function keysNamedBy(step: FilePlan): string[] {
+  if (step.kind === 'sort') return step.keys.flatMap(({ name, isAttribute }) => (isAttribute ? [] : name));
+  return step.kind === 'where' ? leavesOf(step.condition).flatMap((leaf) => ('key' in leaf ? leaf.key : [])) : [];
 }

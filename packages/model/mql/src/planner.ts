@@ -4,13 +4,14 @@ import { grouped } from '@cadastre/core/text';
 import { ATTRIBUTES } from './attributes.ts';
 import { attributeNamed, conditionOf } from './conditions.ts';
 import { MqlError } from './error.ts';
-import { builtInProblem, FILTER_NAMES } from './filters.ts';
+import { builtInProblem, FILTER_NAMES, seeded } from './filters.ts';
 import { QUERY_LIMITS } from './limits.ts';
 import { parseQuery, TOO_DEEP, TOO_MANY_TERMS } from './parse.ts';
 import { regexPattern, wildcardPattern } from './patterns.ts';
 import {
   type DatasetSelector,
   type FilePlan,
+  type FilterCall,
   inputsOf,
   leavesOf,
   type NameMatch,
@@ -34,6 +35,8 @@ export interface PlanOptions {
   readonly queries?: () => Promise<ReadonlyMap<string, StoredQuery>>;
   /** The names of the site's own filters. */
   readonly filters?: readonly string[];
+  /** Called for each `randomize` that has no seed, so that every run of the plan gives the same files. */
+  readonly nextSeed?: () => number;
 }
 
 type Of<Kind extends Query['kind']> = Extract<Query, { kind: Kind }>;
@@ -94,7 +97,12 @@ function valuesOf(values: readonly Argument[], scope: Scope): [string, Scalar][]
 function scopeWith({ values }: Of<'with'>, scope: Scope): Scope {
   const given = values.findLast(({ name }) => name === 'namespace');
   const namespace = given ? String(scope.value(given.value, 'pattern')) : scope.namespace;
-  return scope.inner(scope.text, namespace, new Map([...scope.parameters, ...valuesOf(values, scope)]));
+  const parameters = new Map([...scope.parameters, ...valuesOf(values, scope)]);
+  const option = values.findLast(({ name }) => name === 'include_retired')?.value;
+  if (!option) return scope.inner(scope.text, namespace, parameters);
+  const includeRetired = scope.value(option, 'metadata');
+  if (typeof includeRetired !== 'boolean') return scope.fail('include_retired is true or false.', option);
+  return scope.inner(scope.text, namespace, parameters, includeRetired);
 }
 
 function depthOf(plan: FilePlan): number {
@@ -154,11 +162,13 @@ class Planner {
 
   private async files(query: Query, scope: Scope): Promise<FilePlan> {
     if (query.kind !== 'where') this.count(1);
+    const { includeRetired } = scope;
+    const source = includeRetired === undefined ? {} : { includeRetired };
     switch (query.kind) {
       case 'all':
-        return { kind: 'all' };
+        return { kind: 'all', ...source };
       case 'members':
-        return { kind: 'members', selectors: this.selectors(query.selectors, scope) };
+        return { kind: 'members', selectors: this.selectors(query.selectors, scope), ...source };
       case 'ids':
         return { kind: 'ids', values: query.ids };
       case 'names': {
@@ -179,7 +189,7 @@ class Planner {
           right: await this.inner(query.right, scope),
         };
       case 'relatives':
-        return { kind: 'relatives', relation: query.relation, input: await this.inner(query.input, scope) };
+        return { kind: 'relatives', relation: query.relation, input: await this.inner(query.input, scope), ...source };
       case 'where': {
         const input = await this.inner(query.input, scope);
         const condition = conditionOf(query.test, ATTRIBUTES.files, scope);
@@ -187,6 +197,7 @@ class Planner {
         return { kind: 'where', input, condition };
       }
       case 'limit':
+        if (query.count < 0) scope.fail('A limit cannot be negative. Give 0 or more, or leave it out for all.', query);
         return sliced(await this.files(query.input, scope), 0, query.count);
       case 'skip':
         if (query.count < 0) scope.fail('A negative number of files cannot be skipped. Give 0 or more.', query);
@@ -215,7 +226,7 @@ class Planner {
   private async filter(query: Of<'filter'>, scope: Scope): Promise<FilePlan> {
     const name = query.name.text;
     const args = query.args.flatMap((one) => (one.name ? [] : [scope.value(one.value, 'metadata')]));
-    const call = { name, args, named: Object.fromEntries(valuesOf(query.args, scope)) };
+    let call: FilterCall = { name, args, named: Object.fromEntries(valuesOf(query.args, scope)) };
     const own = this.options.filters ?? [];
     if (!own.includes(name)) {
       if (!FILTER_NAMES.includes(name)) {
@@ -223,6 +234,7 @@ class Planner {
       }
       const problem = builtInProblem(call, query.inputs.length);
       if (problem) scope.fail(problem, query.name);
+      call = seeded(call, this.options.nextSeed);
     }
     return { kind: 'filter', call, inputs: await this.inputs(query.inputs, scope) };
   }

@@ -13,12 +13,18 @@ export class Scope {
     readonly namespace: string | undefined,
     readonly parameters: ReadonlyMap<string, Scalar>,
     readonly now: number,
+    readonly includeRetired?: boolean,
     private readonly expanded = { characters: 0 },
   ) {}
 
   /** For a part of the same query. */
-  inner(text: string, namespace: string | undefined, parameters: Scope['parameters']): Scope {
-    return new Scope(text, namespace, parameters, this.now, this.expanded);
+  inner(
+    text: string,
+    namespace: string | undefined,
+    parameters: Scope['parameters'],
+    includeRetired = this.includeRetired,
+  ): Scope {
+    return new Scope(text, namespace, parameters, this.now, includeRetired, this.expanded);
   }
 
   /** Counts a value that is written once and may be used many times. */

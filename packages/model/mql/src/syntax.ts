@@ -27,6 +27,7 @@ export type Test = Node<'test'> & { readonly subject: Subject; readonly negated:
     | { readonly op: 'set'; readonly values: readonly Constant[] }
     | { readonly op: 'range'; readonly low: Constant; readonly high: Constant }
     | { readonly op: 'present' }
+    | { readonly op: 'null' }
   );
 
 export type Expression =

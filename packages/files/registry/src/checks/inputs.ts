@@ -97,6 +97,7 @@ const queryOptions = {
   namespace: text.optional(),
   includeRetired: flag,
   parameters: z.record(z.string(), scalar).optional(),
+  seed: z.uint32().optional(),
   signal: z.instanceof(AbortSignal).optional(),
 };
 

@@ -151,7 +151,8 @@ export class Compiler {
 
   private terms(plan: FilePlan): Term[] {
     const { s } = this;
-    const live: Term[] = this.resolved.includeRetired ? [] : ['live'];
+    const { includeRetired } = 'includeRetired' in plan ? plan : this.resolved;
+    const live: Term[] = includeRetired ? [] : ['live'];
     switch (plan.kind) {
       case 'all':
         return live;

@@ -1,13 +1,14 @@
+import { randomInt } from 'node:crypto';
 import { jsonText } from '@cadastre/core/json';
 import { exactInteger } from '@cadastre/database/database';
 import { describePlan } from '@cadastre/mql/describe';
 import { holds } from '@cadastre/mql/evaluate';
 import { batched, execute } from '@cadastre/mql/execute';
 import { runBuiltIn } from '@cadastre/mql/filters';
-import { type FilePlan, hasFilter, inputsOf, orderOf, type Plan, partsOf } from '@cadastre/mql/plan';
+import { type FilePlan, hasFilter, inputsOf, keysNamedBy, orderOf, type Plan, partsOf } from '@cadastre/mql/plan';
 import { planQuery } from '@cadastre/mql/planner';
 import { byName, isNamed } from '@cadastre/mql/select';
-import type { Explanation, QueryKind } from '../api.ts';
+import type { Explanation, QueryKind, QueryPage } from '../api.ts';
 import { framedBatches } from '../framing.ts';
 import type { QueryOptions } from '../inputs.ts';
 import type { PublicBounds } from '../mesh/public-bounds.ts';
@@ -19,8 +20,9 @@ import { detailed, type FileLine, framedColumn, lineColumns, recordOf } from '..
 import type { Store, StoreReadOptions } from '../store/store.ts';
 import { Compiler, type Resolved } from './compile.ts';
 import { foundInIntake } from './intake.ts';
+import { KeyWarnings } from './key-warnings.ts';
 import { plannedBytes, plannedRows, plannedStream } from './planned.ts';
-import { keyWarnings, resolveDatasets } from './resolve.ts';
+import { resolveDatasets } from './resolve.ts';
 import type { NumberedFile, SiteFilters } from './site-filters.ts';
 
 const BATCH = 1000;
@@ -32,19 +34,27 @@ const sqlPartsOf = (plan: FilePlan): FilePlan[] => (hasFilter(plan) ? inputsOf(p
 const asStored = (input: FilePlan): FilePlan =>
   orderOf(input) ? input : { kind: 'sort', input, keys: [{ name: 'no', isAttribute: true, descending: false }] };
 
-/** A limit takes the same files whether they are listed, counted or saved. */
-function withFixedLimit(plan: FilePlan): FilePlan {
-  return plan.kind === 'slice' && !hasFilter(plan) ? { ...plan, input: asStored(plan.input) } : plan;
+function withOrderedInputs(plan: FilePlan): FilePlan {
+  if (!hasFilter(plan)) return asStored(plan);
+  if ('inputs' in plan) return { ...plan, inputs: plan.inputs.map(withOrderedInputs) };
+  if (!('input' in plan)) return plan;
+  const input = withOrderedInputs(plan.input);
+  return plan.kind === 'minus' ? { ...plan, input, right: withOrderedInputs(plan.right) } : { ...plan, input };
 }
 
-/** Each page runs the query again, so a filter must see the same files in the same order each time. */
-function withFixedOrder(plan: FilePlan): FilePlan {
-  const fixed = (part: FilePlan): FilePlan => {
-    if (!hasFilter(part)) return asStored(part);
-    if ('inputs' in part) return { ...part, inputs: part.inputs.map(fixed) };
-    return 'input' in part ? { ...part, input: fixed(part.input) } : part;
-  };
-  return hasFilter(plan) ? asStored(fixed(plan)) : plan;
+/** A limit or a filter takes the same files whether they are paged, listed, counted or saved. */
+function repeatable(plan: FilePlan): FilePlan {
+  if (hasFilter(plan)) return withOrderedInputs(plan);
+  return plan.kind === 'slice' ? { ...plan, input: asStored(plan.input) } : plan;
+}
+
+/** A cursor is a place in the result, and then the seed if the query needed one. */
+export function cursorParts(options: PageOptions): { place: number; seed?: number } {
+  const [place = 0, seed] =
+    placeOf(options, /^\d{1,15}( \d{1,10})?$/)
+      ?.split(' ')
+      .map(Number) ?? [];
+  return { place, seed };
 }
 
 /** A query that has been understood, and whose datasets have been found. */
@@ -57,7 +67,8 @@ export class PreparedQuery {
     private readonly plan: Plan,
     private readonly options: QueryOptions,
     private readonly datasets: ReadonlyMap<unknown, readonly DatasetRow[]>,
-    readonly warnings: readonly string[],
+    private readonly datasetWarnings: readonly string[],
+    private readonly seed: number | undefined,
     private readonly bounds?: PublicBounds,
   ) {
     const ids = [...datasets].map(([selectors, rows]) => [selectors, rows.map(({ id }) => id)] as const);
@@ -73,12 +84,25 @@ export class PreparedQuery {
   ): Promise<PreparedQuery> {
     const { namespace, parameters } = options;
     const queries = async () => (await store.definitions()).query;
-    const asked = await planQuery(mql, { namespace, parameters, queries, filters: filters.names });
-    const plan = asked.kind === 'files' ? { ...asked, files: withFixedLimit(asked.files) } : asked;
+    const seed = options.seed ?? randomInt(2 ** 32);
+    let seeds = 0;
+    const nextSeed = (): number => seed + seeds++;
+    const asked = await planQuery(mql, { namespace, parameters, queries, filters: filters.names, nextSeed });
+    const plan = asked.kind === 'files' ? { ...asked, files: repeatable(asked.files) } : asked;
     const { datasets, warnings } = await resolveDatasets(store, plan, options.signal);
-    if (plan.kind === 'files')
-      warnings.push(...(await keyWarnings(store, plan.files, (name) => filters.has(name), bounds)));
-    return new PreparedQuery(store, filters, plan, options, datasets, warnings, bounds);
+    return new PreparedQuery(store, filters, plan, options, datasets, warnings, seeds ? seed : undefined, bounds);
+  }
+
+  /** A site's filter may add any key, so what is above one is not judged. */
+  async warnings(): Promise<string[]> {
+    const isSiteFilter = (step: FilePlan): boolean => step.kind === 'filter' && this.filters.has(step.call.name);
+    const judged = this.steps.filter((step) => keysNamedBy(step).length && !partsOf(step).some(isSiteFilter));
+    const ofKeys = await new KeyWarnings(this.store, this.resolved, this.options.signal).of(judged);
+    return [...this.datasetWarnings, ...ofKeys];
+  }
+
+  private get steps(): FilePlan[] {
+    return this.plan.kind === 'files' ? partsOf(this.plan.files) : [];
   }
 
   get kind(): QueryKind {
@@ -114,14 +138,17 @@ export class PreparedQuery {
       yield bounds && options.metadata ? bounds.bytes(bytes, prefix) : bytes;
   }
 
-  async page(options: PageOptions): Promise<{ lines: string[]; next: string | null }> {
-    const [limit, place] = [limitOf(options), Number(placeOf(options, /^\d{1,15}$/) ?? 0)];
+  async page(options: PageOptions): Promise<{ lines: string[] } & Pick<QueryPage, 'next' | 'seed' | 'queriedKeys'>> {
+    const [limit, { place }, { seed }] = [limitOf(options), cursorParts(options), this];
+    const queriedKeys = [...new Set(this.steps.toReversed().flatMap(keysNamedBy))];
     const cut = (lines: string[], next = place + limit) => ({
       lines: lines.slice(0, limit),
-      next: lines.length > limit ? cursorOf(String(next)) : null,
+      next: lines.length > limit ? cursorOf(seed === undefined ? `${next}` : `${next} ${seed}`) : null,
+      ...(seed !== undefined && { seed }),
+      ...(this.options.metadata && { queriedKeys }),
     });
     if (this.plan.kind !== 'files') return cut((await this.records()).slice(place, place + limit + 1).map(jsonText));
-    const files = withFixedOrder(this.plan.files);
+    const files = hasFilter(this.plan.files) ? asStored(this.plan.files) : this.plan.files;
     return this.store.read(async (view) => {
       if (orderOf(files)) {
         const lines: string[] = [];
@@ -200,14 +227,15 @@ export class PreparedQuery {
     );
   }
 
-  explain(): Promise<Explanation> {
+  async explain(): Promise<Explanation> {
+    const warnings = await this.warnings();
     const pieces = this.plan.kind === 'files' ? sqlPartsOf(this.plan.files) : [];
     return this.store.read(async (view) => {
       const statements = pieces.map((piece) => {
         const [sql, parameters] = view.written(this.select(lineColumns(view.dialect, this.options.metadata), piece));
         return { sql: sql.replace(/\s+/g, ' ').trim(), parameters };
       });
-      return { plan: describePlan(this.plan), statements, warnings: this.warnings };
+      return { plan: describePlan(this.plan), statements, warnings };
     });
   }
 

@@ -35,8 +35,8 @@ export const NEW_DATASET = {
   updated_timestamp: null,
 };
 
-async function existing(view: View, did: string): Promise<DatasetRow> {
-  const dataset = await findDataset(view, validated(schemas.text, did, 'dataset'));
+async function existing(view: View, did: string, find = findDataset): Promise<DatasetRow> {
+  const dataset = await find(view, validated(schemas.text, did, 'dataset'));
   if (dataset) return dataset;
   throw new RegistryError('not_found', await unknownDataset(view, did));
 }
@@ -47,9 +47,9 @@ export async function ownedDataset(
   access: Access,
   did: string,
   action?: 'add' | 'take',
-  known?: DatasetRow,
+  find = findDataset,
 ): Promise<DatasetRow> {
-  const dataset = known ?? (await existing(view, did));
+  const dataset = await existing(view, did, find);
   access.inNamespace(dataset.namespace);
   if (action) refuse(flagDenial(dataset, action));
   return dataset;
@@ -228,6 +228,21 @@ export function datasetsOf(context: Context): Datasets {
         await change.audit('datasets.removeFiles', did, { ...details, count });
         return count;
       }, signalOf(files)),
+
+    replaceFiles: (did, files) =>
+      context
+        .write(async (change, access) => {
+          const dataset = await ownedDataset(change, access, did, 'take');
+          // The query may read this dataset, so it runs first.
+          const selected = await select(context, change, files);
+          const kept = new Set(selected.numbers);
+          const members = await change.column<number>(() => `SELECT file FROM members WHERE dataset = ${dataset.id}`);
+          for (const part of inParts(members.filter((no) => !kept.has(no)))) await removeMembers(change, dataset, part);
+          await addSelected(change, dataset, selected);
+          await change.audit('datasets.replaceFiles', did, { ...selected.details, count: kept.size });
+          return kept.size;
+        }, signalOf(files))
+        .then(context.thenOptimize),
 
     addSubset: (did, subset) =>
       context.write(async (change, access) => {

@@ -99,7 +99,7 @@ async function check(
   { namespace, dataset: did }: DeclareOptions,
 ): Promise<CheckedDeclaration> {
   const dataset =
-    did === undefined ? undefined : await ownedDataset(view, access, did, 'add', await store.dataset(view, did));
+    did === undefined ? undefined : await ownedDataset(view, access, did, 'add', store.dataset.bind(store));
   const problems: RecordProblem[] = [];
   const reading = { namespace, user: access.user, isTrusted: access.isAdmin, fields: FIELDS };
   const candidates = input.flatMap((record, index) => {

@@ -39,8 +39,9 @@ export function keysOf(context: Context): Keys {
   return {
     async list(options = {}) {
       const bounds = await context.publicBounds();
+      const [prefix, part] = [options.prefix ?? '', options.contains?.toLowerCase() ?? ''];
       const keys = usedKeys(await context.definitions()).filter(
-        (key) => key.startsWith(options.prefix ?? '') && !bounds?.hidesKey(key),
+        (key) => key.startsWith(prefix) && key.toLowerCase().includes(part) && !bounds?.hidesKey(key),
       );
       return pageFrom(keys, options, String);
     },

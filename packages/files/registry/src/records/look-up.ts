@@ -1,22 +1,18 @@
 import { distinct } from '@cadastre/core/collections';
-import { jsonText } from '@cadastre/core/json';
 import { compareText } from '@cadastre/core/text';
 import type { FileDetail, FileSpec } from '../inputs.ts';
 import type { PublicBounds } from '../mesh/public-bounds.ts';
 import { didOf, type FileName, type RegistryFile } from '../model.ts';
 import type { View } from '../store/change.ts';
-import { detailed, linesBySpec, recordOf } from '../store/file-rows.ts';
+import { detailed, extended, linesBySpec, recordOf, rowText } from '../store/file-rows.ts';
 import type { Intake, IntakeFile } from '../store/intake.ts';
 import { specTexts } from './selection.ts';
 
 const inIdOrder = (files: readonly FileName[]): FileName[] =>
   distinct(files, ({ fid }) => fid).sort((a, b) => compareText(a.fid, b.fid));
 
-/** The record's text, as the store would write it. */
-function textOf({ row: { no, metadata, ...file }, parents, dataset }: IntakeFile, detail: FileDetail): string {
-  return jsonText({
-    ...file,
-    ...(detail.metadata && { metadata }),
+function textOf({ row, parents, dataset }: IntakeFile, detail: FileDetail): string {
+  return extended(rowText(row, detail.metadata), {
     ...(detail.provenance && { parents: inIdOrder(parents), children: [] }),
     ...(detail.datasets && { datasets: dataset ? [{ namespace: dataset.namespace, name: dataset.name }] : [] }),
   });

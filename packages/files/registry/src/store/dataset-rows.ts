@@ -60,13 +60,14 @@ export async function withRelatives(view: View, datasets: readonly DatasetRow[])
   return datasets.map((row) => ({ ...publicDataset(row), parents: parents(row.id), children: children(row.id) }));
 }
 
-export function datasetSource(view: View): DatasetSource<DatasetRow> {
+export function datasetSource(view: View, named: (did: string) => Promise<DatasetRow[]>): DatasetSource<DatasetRow> {
   return {
     candidates: (match) =>
-      datasetsWhere(view, (s) => {
-        if ('name' in match) return s.among('did', [didOf(match)]);
-        return match.namespace === undefined ? 'true' : s.among('namespace', [match.namespace]);
-      }),
+      'name' in match
+        ? named(didOf(match))
+        : datasetsWhere(view, (s) =>
+            match.namespace === undefined ? 'true' : s.among('namespace', [match.namespace]),
+          ),
     childrenOf: (datasets) => linkedDatasets(view, datasets, 'child'),
     parentsOf: (dataset) => linkedDatasets(view, [dataset], 'parent'),
   };

@@ -7,7 +7,7 @@ import { didOf, type FileName, type Named, type RegistryFile } from '../model.ts
 import type { Change, View } from './change.ts';
 import type { Definitions } from './definitions.ts';
 import type { Dialect, FileRow, Statement } from './dialect.ts';
-import { FILE_FIELDS } from './tables.ts';
+import { cellsOf, FILE_FIELDS } from './tables.ts';
 
 /** A file's number, and its record as JSON text. */
 export type FileLine = [no: number, text: string];
@@ -26,7 +26,12 @@ function recordParts({ json }: Dialect, withMetadata = false): string {
 
 function fieldJson(field: (typeof FILE_FIELDS)[number], json: Dialect['json']): string {
   if (ALREADY_JSON.has(field)) return `f.${field}::TEXT`;
-  return NEVER_NULL.has(field) ? json(`f.${field}`) : `coalesce(${json(`f.${field}`)}, 'null')`;
+  const column = `f.${field}`;
+  // DuckDB would end a whole time with ".0", which PostgreSQL and JavaScript do not.
+  const text = field.endsWith('_timestamp')
+    ? `CASE WHEN ${column} = trunc(${column}) THEN ${column}::BIGINT::TEXT ELSE ${json(column)} END`
+    : json(column);
+  return NEVER_NULL.has(field) ? text : `coalesce(${text}, 'null')`;
 }
 
 /** The columns of a `FileLine` for the row `f`. */
@@ -81,6 +86,17 @@ function recordText(cells: readonly Cell[]): string {
     return `"${field}":${field === 'metadata' || ALREADY_JSON.has(field) ? cell : jsonText(cell)}`;
   });
   return `{${members.join(',')}}`;
+}
+
+/** The text that the store will write for a file that it does not have yet. */
+export function rowText(row: FileRow, withMetadata?: boolean): string {
+  return recordText(cellsOf(row).slice(1, withMetadata ? undefined : -1));
+}
+
+/** A record's text with more members. */
+export function extended(text: string, members: object): string {
+  const more = jsonText(members);
+  return more === '{}' ? text : `${text.slice(0, -1)},${more.slice(1)}`;
 }
 
 export async function linesBySpec(view: View, specs: readonly string[], withMetadata?: boolean): Promise<FileLine[]> {
@@ -163,9 +179,8 @@ export async function detailed(view: View, lines: readonly FileLine[], detail: F
   }
   if (detail.datasets && lines.length) extras.push(['datasets', await datasetsOf(view, numbers)]);
   if (extras.length === 0) return lines.map(([, text]) => text);
-  return lines.map(
-    ([no, text]) =>
-      `${text.slice(0, -1)}${extras.map(([field, byNo]) => `,"${field}":${jsonText(byNo.get(no) ?? [])}`).join('')}}`,
+  return lines.map(([no, text]) =>
+    extended(text, Object.fromEntries(extras.map(([field, byNo]) => [field, byNo.get(no) ?? []]))),
   );
 }
 

@@ -3,6 +3,7 @@ import type { Engine } from '@cadastre/lake/query/engine';
 import { literal } from '@cadastre/lake/query/quote';
 import { readNumbers } from './sam-numbers.ts';
 import { FILE_COLUMNS, type SamTable } from './sam-tables.ts';
+import { readTimes } from './sam-times.ts';
 import { isLabelSql, refuseSummaries, summaryRefusal } from './summary-lines.ts';
 
 /** Throws for the first line of the staged metadata or lineage that is not about one file. */
@@ -66,5 +67,6 @@ export async function stage(engine: Engine, tables: readonly SamTable[], namespa
     );
   }
   await readNumbers(engine);
+  await readTimes(engine, files);
   return warnings;
 }

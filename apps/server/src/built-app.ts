@@ -4,7 +4,7 @@ import { InputError } from '@cadastre/core/errors';
 import { readText } from '@cadastre/system/files';
 import type { WebApp } from '@cadastre/views/site';
 
-/** Nothing but the app's own files, and no script or style inside a page. Styles come last, so that a nonce can follow. */
+/** Nothing but the app's own files, and no script or style inside a page. */
 export const POLICY = [
   "default-src 'none'",
   "script-src 'self'",

@@ -94,7 +94,7 @@ test('every route refuses a body past its limit, and a caller without rights, be
   }
   expect([...refusedToBo].sort()).toEqual(
     words(`/data/add_files /data/declare_files /data/update_dataset PATCH:/api/dataset POST:/api/dataset/files/add
-      POST:/api/dataset/files/remove POST:/api/import`),
+      POST:/api/dataset/files/remove POST:/api/dataset/files/replace POST:/api/import`),
   );
 });
 

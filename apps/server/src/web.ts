@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import files from '@fastify/static';
 import type { FastifyInstance } from 'fastify';
@@ -16,14 +15,11 @@ export async function webRoutes(app: FastifyInstance): Promise<void> {
     immutable: true,
     maxAge: '365d',
   });
-  app.get('/', { schema: { hide: true } }, (_request, reply) => {
-    // The MQL editor writes its own style element.
-    const nonce = randomBytes(16).toString('base64');
-    const page = appPage(`<meta name="cadastre-nonce" content="${nonce}" />`);
-    return reply
-      .header('content-security-policy', `${POLICY} 'nonce-${nonce}'; frame-ancestors 'none'`)
+  app.get('/', { schema: { hide: true } }, (_request, reply) =>
+    reply
+      .header('content-security-policy', `${POLICY}; frame-ancestors 'none'`)
       .header('cache-control', 'no-store')
       .type('text/html; charset=utf-8')
-      .send(page);
-  });
+      .send(appPage('')),
+  );
 }

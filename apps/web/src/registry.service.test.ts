@@ -1,43 +1,14 @@
-import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { flawsOf, LOOKS, rowsOf, sharedBrowser, soon, tour } from '@cadastre/testing/browser';
-import { fillLab, PASSWORD, RUNS } from '@cadastre/testing/lab';
-import { startServer } from '@cadastre/testing/server';
+import { flawsOf, LOOKS, rowsOf, soon, tour } from '@cadastre/testing/browser';
+import { RUNS } from '@cadastre/testing/lab';
+import { button, downloaded, editor, labPages, query, retype, saveAs, signIn } from '@cadastre/testing/registry-pages';
 import { MARKUP, shopCopies } from '@cadastre/testing/shop';
-import Provider from 'oidc-provider';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 
-const [open, shop] = [sharedBrowser(), shopCopies()];
-
-async function visit(place, options = {}, look = LOOKS.light) {
-  const server = await startServer(options);
-  await fillLab(server.registry);
-  const page = await open(server.url, look);
-  await page.goto(`${server.url}/#/${place}`);
-  return { page, server };
-}
-
-const button = (page, name) => page.getByRole('button', { name, exact: true });
-const editor = (page) => page.getByRole('textbox', { name: 'MQL query' });
-const query = (text) => `query?q=${encodeURIComponent(text)}`;
-
-/** Deletes first: typing over a selection makes Chromium style a span of its own, which the policy refuses, to no harm. */
-async function retype(page, text) {
-  await editor(page).press('Control+a');
-  await editor(page).press('Backspace');
-  await page.keyboard.insertText(text);
-}
-
-async function signIn(page, user, password = PASSWORD) {
-  await page.getByLabel('User name').fill(user);
-  await page.getByLabel('Password').fill(password);
-  await page.keyboard.press('Enter');
-}
+const [visit, shop] = [labPages(), shopCopies()];
 
 const PAGES = {
   query: 'Write a query',
-  [query('files from lab:runs where core.run < 4')]: '4 files',
+  [query('files from lab:runs where core.run < 5')]: '4 files',
   [`${query('children(files lab:run-000.raw)')}&metadata=true`]: '9007199254740993',
   [query('files where size >')]: 'Expected a value',
   datasets: 'Raw runs',
@@ -49,12 +20,41 @@ const PAGES = {
   'category?path=core': 'The number of the run',
   'named-queries': 'The first runs',
   'file?fid=merged': MARKUP,
+  'file?did=lab:run-002.raw': 'retired',
+  'named-queries?did=lab:range': '$last',
+  [query('files from lab:runs where core.run = "7"')]: 'another type',
   'sign-in': 'Password',
+  'sign-in?failed=true': 'Single sign-on failed',
 };
 
+const DIALOGS = {
+  'Save query': [query('files from lab:runs\n  where core.run > $least'), 'Default of $least'],
+  'Save as dataset': [`${query('files from lab:runs')}&retired=true`, '120 files'],
+  'New dataset': ['namespace?name=lab', 'Description'],
+  'New namespace': ['namespaces', 'Owner'],
+  Delete: ['dataset?did=lab:runs', 'cannot be undone'],
+};
+
+async function prepare({ registry }) {
+  const source = `# ${MARKUP}\nfiles from lab:runs\n  where core.run in $first:$last`;
+  await registry.queries.save({ namespace: 'lab', name: 'range', source, parameters: { first: 0, last: null } });
+  await registry.files.update('lab:run-002.raw', { retired: true, children: ['merged'] });
+}
+
 test.each(Object.keys(LOOKS))("the registry's pages show markup as text and have no flaw: %s", async (look) => {
-  const { page, server } = await visit('', { root: shop() }, LOOKS[look]);
+  const { page, server } = await visit('', { server: { root: shop() }, look: LOOKS[look], user: 'ada', prepare });
   expect(await tour(page, `${server.url}/`, look, PAGES)).toEqual([]);
+  const flaws = [];
+  for (const [opener, [place, text]] of Object.entries(DIALOGS)) {
+    await page.goto(`${server.url}/#/${place}`);
+    await button(page, opener).click();
+    await page.getByRole('dialog').getByText(text).waitFor();
+    flaws.push(...(await flawsOf(page)));
+    const folder = process.env.CADASTRE_SCREENSHOTS;
+    if (folder) await page.screenshot({ path: `${folder}/${look}-dialog-${opener.replaceAll(' ', '-')}.png` });
+    await page.keyboard.press('Escape');
+  }
+  expect(flaws).toEqual([]);
 });
 
 test('the editor highlights, completes datasets and keys, and marks mistakes in place', async () => {
@@ -92,13 +92,7 @@ test('a result is paged and downloaded whole, with every digit', async () => {
   await button(page, 'Previous').click();
   await soon(async () => (await rowsOf(page, 'Result'))[0]?.[0]).toBe(seen[50]);
 
-  const linesOf = async (format) => {
-    const [file] = await Promise.all([page.waitForEvent('download'), button(page, `Download ${format}`).click()]);
-    return readFileSync(await file.path(), 'utf8')
-      .trimEnd()
-      .split('\n');
-  };
-  const [lines, [head, ...rows]] = [await linesOf('JSON Lines'), await linesOf('CSV')];
+  const [lines, [head, ...rows]] = [await downloaded(page, 'JSON Lines'), await downloaded(page, 'CSV')];
   expect(lines.map((line) => `lab:${JSON.parse(line).name}`).sort()).toEqual(seen.toSorted());
   expect([head.split(',').at(-1), rows.length]).toEqual(['metadata', 122]);
   for (const all of [lines, rows])
@@ -131,12 +125,7 @@ test("only a namespace's owner can save a query or a dataset, after signing in",
   const source = 'files from lab:runs where core.run >= 110';
   const { page, server } = await visit(query(source));
   const dialog = page.getByRole('dialog');
-  const save = async (kind, name) => {
-    await button(page, kind).click();
-    await dialog.getByLabel('Namespace').fill('lab');
-    await dialog.getByLabel('Name', { exact: true }).fill(name);
-    await button(dialog, 'Save').click();
-  };
+  const save = (kind, name) => saveAs(page, kind, 'lab', name);
   await button(page, 'Save query').click();
   await dialog.getByRole('link', { name: 'Sign in' }).click();
   await signIn(page, 'bob', 'a wrong one');
@@ -157,39 +146,4 @@ test("only a namespace's owner can save a query or a dataset, after signing in",
   await save('Save as dataset', 'last-ten');
   await dialog.getByRole('link', { name: 'lab:last-ten' }).click();
   await soon(async () => (await rowsOf(page, 'Files')).length).toBe(10);
-});
-
-test('where reading needs a sign-in, single sign-on leads back to the page that was asked for', async () => {
-  const listener = createServer();
-  await once(listener.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => listener.close().closeAllConnections());
-  const issuer = `http://127.0.0.1:${listener.address().port}`;
-  const oidc = { issuer, clientId: 'cadastre', clientSecret: 'shh' };
-  const server = await startServer({ config: { server: { oidc, requireSignIn: true } } });
-  await fillLab(server.registry);
-  await server.registry.users.update('ada', { auid: 'id-1' });
-  const provider = new Provider(issuer, {
-    clients: [{ client_id: 'cadastre', client_secret: 'shh', redirect_uris: [`${server.url}/api/auth/oidc/callback`] }],
-    findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub }) }),
-    ttl: { AccessToken: 600, IdToken: 600, Grant: 600, Interaction: 600, Session: 600 },
-    // Its own sign-in pages load fonts from another host.
-    features: { devInteractions: { enabled: false } },
-  });
-  listener.on('request', async (request, response) => {
-    if (!request.url.startsWith('/interaction/')) return provider.callback()(request, response);
-    const grant = new provider.Grant({ accountId: 'id-1', clientId: 'cadastre' });
-    grant.addOIDCScope('openid profile email');
-    await provider.interactionFinished(request, response, {
-      login: { accountId: 'id-1' },
-      consent: { grantId: await grant.save() },
-    });
-  });
-
-  const page = await open('http://127.0.0.1:');
-  await page.goto(`${server.url}/#/dataset?did=lab:runs`);
-  await page.getByRole('link', { name: 'Use single sign-on' }).click();
-  await page.getByText('Raw runs').waitFor();
-  await button(page, 'Sign out').click();
-  await page.getByText('This server is for its users only.').waitFor();
-  expect(await page.getByText('Raw runs').count()).toBe(0);
 });

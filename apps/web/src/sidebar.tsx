@@ -3,8 +3,9 @@ import { type ReactNode, useLayoutEffect, useState } from 'react';
 import { Choice } from './components/controls.tsx';
 import { Failure } from './components/states.tsx';
 import { post } from './data/http.ts';
-import { signInHref, useSession } from './data/session.ts';
+import { signInHref, useWatchedSession } from './data/session.ts';
 import { SITE_WRITTEN } from './data/source.ts';
+import { stored } from './data/storage.ts';
 import { moment } from './format.ts';
 import { href } from './router.ts';
 
@@ -37,29 +38,20 @@ const GROUPS: Record<string, readonly (readonly [string, string, string?])[]> = 
 
 const THEME_KEY = 'cadastre-theme';
 
-/** A browser that blocks storage throws at any use of it. */
-function stored(use: (storage: Storage) => string | null | undefined): string | undefined {
-  try {
-    return use(localStorage) ?? undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 function Theme(): ReactNode {
-  const [theme, setTheme] = useState(() => stored((storage) => storage.getItem(THEME_KEY)) ?? 'system');
+  const [theme, setTheme] = useState(() => stored(() => localStorage.getItem(THEME_KEY)) ?? 'system');
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = theme;
   }, [theme]);
   const choose = (chosen: string): void => {
     setTheme(chosen);
-    stored((storage) => void storage.setItem(THEME_KEY, chosen));
+    stored(() => void localStorage.setItem(THEME_KEY, chosen));
   };
   return <Choice label="Theme" value={theme} options={['system', 'light', 'dark']} onChange={choose} />;
 }
 
-function Account(): ReactNode {
-  const [user, client] = [useSession().data?.user, useQueryClient()];
+function Account({ page }: { readonly page: string }): ReactNode {
+  const [user, client] = [useWatchedSession(page).data?.user, useQueryClient()];
   const signOut = useMutation({ mutationFn: () => post('auth/logout', {}), onSuccess: () => client.resetQueries() });
   if (!user) return <a href={signInHref()}>Sign in</a>;
   return (
@@ -99,7 +91,7 @@ export function Sidebar({ page }: { readonly page: string }): ReactNode {
         ))}
       </nav>
       <div className="sidebar-foot">
-        {SITE_WRITTEN ? <p className="muted">As of {moment(SITE_WRITTEN)}</p> : <Account />}
+        {SITE_WRITTEN ? <p className="muted">As of {moment(SITE_WRITTEN)}</p> : <Account page={page} />}
         {!SITE_WRITTEN && <a href="api/docs">API reference</a>}
         <Theme />
       </div>

@@ -46,9 +46,10 @@ export async function datasetRoutes(scope: FastifyInstance, services: Services):
     { schema: { ...documented('datasets', 'Count its files and relatives', counts), querystring }, config: SCAN },
     async (request) => registryFor(request).datasets.counts(request.query.did),
   );
-  for (const [verb, label, method] of [
-    ['add', 'Add', 'PUT'],
-    ['remove', 'Take out', 'DELETE'],
+  for (const [verb, label] of [
+    ['add', 'Add'],
+    ['remove', 'Take out'],
+    ['replace', 'Replace its'],
   ] as const) {
     app.post(
       `/api/dataset/files/${verb}`,
@@ -65,6 +66,11 @@ export async function datasetRoutes(scope: FastifyInstance, services: Services):
         return { count: await registryFor(request).datasets[`${verb}Files`](request.query.did, files) };
       },
     );
+  }
+  for (const [verb, label, method] of [
+    ['add', 'Add', 'PUT'],
+    ['remove', 'Take out', 'DELETE'],
+  ] as const) {
     app.route({
       method,
       url: '/api/dataset/subset',

@@ -25,6 +25,7 @@ export const queryScope = {
     .custom<Record<string, z.infer<typeof scalar>>>(isDictionary, 'Give an object.')
     .meta({ type: 'object', description: 'A value for each $name' })
     .optional(),
+  seed: z.uint32().optional().describe('For randomize, where the query gives it none'),
 };
 
 export const selection = z.union([

@@ -25,6 +25,7 @@ const rows = (ns, n) => [
   [`PATCH dataset?did=${ns}:${n}`, { description: n }],
   [`POST dataset/files/add?did=${ns}:${n}`, { selection: { files: [`${ns}:${n}`] } }],
   [`POST dataset/files/remove?did=${ns}:${n}`, { selection: { files: [`${ns}:first`] } }],
+  [`POST dataset/files/replace?did=${ns}:${n}`, { selection: { files: [`${ns}:first`] } }],
   [`PUT dataset/subset?did=${ns}:${n}&subset=${ns}:second`],
   [`DELETE dataset/subset?did=${ns}:${n}&subset=${ns}:first`],
   [`DELETE dataset?did=${ns}:${n}`],

@@ -11,7 +11,11 @@ const body = z.strictObject({ ...queryScope, ...detail });
 const config = { ...SCAN, body: 'query' } as const;
 const warnings = list(text);
 const about = { kind: z.enum(['files', 'datasets', 'queries']), warnings };
-const page = pageOfSchema(z.union([file, dataset, namedQuery])).extend(about);
+const page = pageOfSchema(z.union([file, dataset, namedQuery])).extend({
+  ...about,
+  seed: z.int().optional().describe('Only if randomize needed one. Send it again to get the same files'),
+  queriedKeys: list(text).optional().describe('With metadata: the keys that the query tests or sorts by'),
+});
 const summary = z.object({ count: z.int(), total_size: bytes, ...about });
 const keys = z.object({ items: list(text) });
 const explanation = z.object({
@@ -61,7 +65,7 @@ export async function queryRoutes(scope: FastifyInstance, { registryFor, signalO
     {
       schema: {
         ...documented('MQL', 'List the metadata keys of files', pageOfSchema(text)),
-        querystring: z.strictObject({ prefix: text.optional(), ...pageQuery }),
+        querystring: z.strictObject({ prefix: text.optional(), contains: text.optional(), ...pageQuery }),
       },
       config: READ,
     },

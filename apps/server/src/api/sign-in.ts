@@ -1,12 +1,20 @@
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { siteOf, tokenUser } from '../auth/callers.ts';
 import { certifiedUser } from '../auth/certificates.ts';
 import { passwordUser } from '../auth/passwords.ts';
 import { putSession, signIn } from '../auth/sessions.ts';
-import { CALLBACK, finishSingleSignOn, redeem, startSingleSignOn } from '../auth/single-sign-on.ts';
+import {
+  CALLBACK,
+  failSingleSignOn,
+  finishSingleSignOn,
+  redeem,
+  singleSignOnFailure,
+  startSingleSignOn,
+} from '../auth/single-sign-on.ts';
 import type { Issued } from '../auth/tokens.ts';
 import { HttpError } from '../errors.ts';
+import { sendError } from '../json.ts';
 import { OPEN } from '../route-config.ts';
 import type { Services } from '../services.ts';
 import { documented, done, nothing, typed } from './common.ts';
@@ -34,6 +42,7 @@ const me = z.object({
   operator: z.literal(true).optional().describe("The command line in the server's own workspace"),
   methods: z.object({ password: z.boolean(), oidc: z.boolean(), certificate: z.boolean() }),
   requireSignIn: z.boolean(),
+  singleSignOnFailure: text.optional().describe("Why this browser's last single sign-on failed"),
 });
 
 function tokenFor(request: FastifyRequest, services: Services, given: z.infer<typeof attempt>): Promise<Issued> {
@@ -54,13 +63,15 @@ export async function signInRoutes(scope: FastifyInstance, services: Services): 
     if (siteOf(request, settings.url) === 'other')
       throw new HttpError('forbidden', "Use this server's own pages for this.");
   };
-  app.get('/api/auth/me', { config: OPEN, schema: documented(TAG, 'Who is calling', me) }, async ({ caller }) => {
+  app.get('/api/auth/me', { config: OPEN, schema: documented(TAG, 'Who is calling', me) }, async (request) => {
+    const { caller } = request;
     if (caller.refused) throw caller.refused;
     return {
       user: (caller.user && (await registry.identities.user(caller.user))) || null,
       operator: caller.isOperator || undefined,
       methods: { password: true, oidc: Boolean(settings.oidc?.clientId), certificate: Boolean(settings.tls?.clientCa) },
       requireSignIn: settings.requireSignIn,
+      singleSignOnFailure: singleSignOnFailure(request, services),
     };
   });
   app.post(
@@ -88,15 +99,20 @@ export async function signInRoutes(scope: FastifyInstance, services: Services): 
       return done();
     },
   );
+  const errorHandler = (error: unknown, { headers }: FastifyRequest, reply: FastifyReply): void => {
+    if (headers.accept?.includes('text/html')) reply.redirect(failSingleSignOn(reply, services, error), 303);
+    else sendError(reply, error);
+  };
   app.get(
     '/api/auth/oidc/start',
     {
       schema: { tags: [TAG], summary: 'Send a browser to the OpenID issuer', querystring: singleSignOn },
       config: OPEN,
+      errorHandler,
     },
     async (request, reply) => reply.redirect(await startSingleSignOn(reply, services, request.query)),
   );
-  app.get(CALLBACK, { schema: { hide: true }, config: OPEN }, async (_, reply) =>
+  app.get(CALLBACK, { schema: { hide: true }, config: OPEN, errorHandler }, async (_, reply) =>
     reply.redirect(await finishSingleSignOn(reply, services)),
   );
 }

@@ -1,7 +1,8 @@
 import { createHash, randomBytes } from 'node:crypto';
+import { clipped } from '@cadastre/core/text';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import * as openid from 'openid-client';
-import { HttpError } from '../errors.ts';
+import { failureOf, HttpError } from '../errors.ts';
 import type { Auth } from './auth.ts';
 import { cookieOf, isSameSecret } from './callers.ts';
 import type { Issuer } from './issuer.ts';
@@ -12,6 +13,7 @@ import { type Identity, now, refusal } from './tokens.ts';
 
 export const CALLBACK = '/api/auth/oidc/callback';
 const COOKIE = { name: 'auth_flow', path: '/api/auth/oidc' };
+const FAILURE_COOKIE = { name: 'auth_failure', path: '/api/auth/me' };
 const FLOW_SECONDS = 600;
 const CODE_SECONDS = 60;
 
@@ -34,10 +36,19 @@ export async function redeem(code: string, verifier: string, { registry }: Auth)
   return { user };
 }
 
-function flowOf(request: FastifyRequest, { tokens }: Auth): Flow {
-  const [body = '', signature = ''] = cookieOf(request, COOKIE.name)?.split('.') ?? [];
-  const flow: Flow | false =
-    isSameSecret(signature, tokens.hmac('flow', body)) && JSON.parse(Buffer.from(body, 'base64url').toString());
+function putSigned(reply: FastifyReply, auth: Auth, { name, path }: typeof COOKIE, value: unknown): void {
+  const body = Buffer.from(JSON.stringify(value)).toString('base64url');
+  putCookie(reply, auth, [name, `${body}.${auth.tokens.hmac(name, body)}`], { path, maxAge: FLOW_SECONDS });
+}
+
+function readSigned<T>(request: FastifyRequest, { tokens }: Auth, { name }: typeof COOKIE): T | undefined {
+  const [body, signature = ''] = cookieOf(request, name)?.split('.') ?? [];
+  if (!body || !isSameSecret(signature, tokens.hmac(name, body))) return undefined;
+  return JSON.parse(Buffer.from(body, 'base64url').toString());
+}
+
+function flowOf(request: FastifyRequest, auth: Auth): Flow {
+  const flow = readSigned<Flow>(request, auth, COOKIE);
   if (flow && flow.until > now()) return flow;
   throw refusal('This sign-in was not started in this browser, or took too long.');
 }
@@ -97,9 +108,7 @@ export async function startSingleSignOn(reply: FastifyReply, auth: Auth, destina
     code_challenge: hashOf(pkceCodeVerifier),
     code_challenge_method: 'S256',
   });
-  const body = Buffer.from(JSON.stringify(flow)).toString('base64url');
-  const value = `${body}.${auth.tokens.hmac('flow', body)}`;
-  putCookie(reply, auth, [COOKIE.name, value], { path: COOKIE.path, maxAge: FLOW_SECONDS });
+  putSigned(reply, auth, COOKIE, flow);
   return url.href;
 }
 
@@ -116,4 +125,24 @@ export async function finishSingleSignOn(reply: FastifyReply, auth: Auth): Promi
   const [{ user }, code] = [await identity, randomBytes(24).toString('base64url')];
   await auth.registry.shared.put(`auth:code:${hashOf(`${code} ${flow.challenge}`)}`, user, CODE_SECONDS);
   return `http://127.0.0.1:${flow.port}/?code=${code}`;
+}
+
+/**
+ * Gives the sign-in page for a browser whose single sign-on failed. The reason goes in a signed cookie, since in the URL
+ * anyone who writes a link could put words on that page.
+ */
+export function failSingleSignOn(reply: FastifyReply, auth: Auth, error: unknown): string {
+  const { request } = reply;
+  const { reason, message } = failureOf(error);
+  if (reason === 'internal') reply.log.error({ err: error }, 'fault');
+  // A refusal of the URL quotes it.
+  putSigned(reply, auth, FAILURE_COOKIE, reason === 'invalid' ? 'The link is not valid.' : clipped(message, 500));
+  const { next = readSigned<Flow>(request, auth, COOKIE)?.next } = request.query as { next?: unknown };
+  const place = localPath(String(next)).slice(1);
+  return `/#/sign-in?${new URLSearchParams({ failed: 'true', ...(place && { next: place }) })}`;
+}
+
+/** Why this browser's last single sign-on failed. */
+export function singleSignOnFailure(request: FastifyRequest, auth: Auth): string | undefined {
+  return readSigned<string>(request, auth, FAILURE_COOKIE);
 }

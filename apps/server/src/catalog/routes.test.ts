@@ -135,13 +135,12 @@ test('bad requests are refused with the fix', async () => {
   }
 });
 
-test('the page has a strict policy with a new nonce each time, and only its own files are served', async () => {
+test('the page has a strict policy, and only its own files are served', async () => {
   const { url } = await startServer({ config: { server: { requireSignIn: true } } });
-  const [page, again] = [await fetch(url), await fetch(url)];
+  const page = await fetch(url);
   const policy = page.headers.get('content-security-policy');
   expect(policy).toMatch(/^default-src 'none'; script-src 'self';/);
-  expect(policy).not.toMatch(/unsafe|\*|data:/);
-  expect(policy).not.toBe(again.headers.get('content-security-policy'));
+  expect(policy).not.toMatch(/unsafe|nonce|\*|data:/);
   const [, script] = /src="\.(.+?)"/.exec(await page.text());
   const statuses = [script, '/static/', '/static/..%2f..%2fcli.js', '/api/assets'].map(
     async (path) => (await fetch(url + path)).ok,

@@ -6,6 +6,14 @@ import { post } from '../data/http.ts';
 import { useSession } from '../data/session.ts';
 import { go, href, queryText, usePlace } from '../router.ts';
 
+/** The server keeps the place to come back to in a cookie, which is small. */
+const LONGEST_PLACE = 1400;
+
+function singleSignOnHref(next: string): string {
+  const place = next.length > LONGEST_PLACE ? next.replace(/\?.*/s, '') : next;
+  return `api/auth/oidc/start${queryText({ next: `/${place}` })}`;
+}
+
 export function SignInPage(): ReactNode {
   const [session, client, { page, params }] = [useSession(), useQueryClient(), usePlace()];
   // Where reading needs a sign-in, this form stands in for the page that was asked for.
@@ -29,10 +37,16 @@ export function SignInPage(): ReactNode {
         lead={session.data?.requireSignIn ? 'This server is for its users only.' : 'To save queries and datasets.'}
       >
         <Loaded query={session}>
-          {({ methods: { password, oidc } }) => (
+          {({ methods: { password, oidc }, singleSignOnFailure }) => (
             <div className="card padded stack">
+              {params.has('failed') && (
+                <div className="notice bad" role="alert">
+                  <strong>Single sign-on failed.</strong>
+                  <p>{singleSignOnFailure ?? 'Check that this browser takes cookies, and try again.'}</p>
+                </div>
+              )}
               {oidc && (
-                <a className="button" href={`api/auth/oidc/start${queryText({ next: `/${next}` })}`}>
+                <a className="button" href={singleSignOnHref(next)}>
                   Use single sign-on
                 </a>
               )}

@@ -48,7 +48,7 @@ function converted(
 }
 
 /** Saves a whole result. No file appears unless all of it arrived. */
-export async function download(
+async function download(
   body: { readonly metadata: boolean },
   format: Format,
   signal: AbortSignal,
@@ -72,3 +72,38 @@ export async function download(
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
+
+interface DownloadState {
+  readonly received: number;
+  /** While one runs. */
+  readonly stop?: () => void;
+  readonly error?: unknown;
+}
+
+let state: DownloadState = { received: 0 };
+const listeners = new Set<() => void>();
+
+function update(next: DownloadState): void {
+  state = next;
+  for (const listener of listeners) listener();
+}
+
+/** The one download at a time. It belongs to no page, so it goes on wherever the user goes. */
+export const downloads = {
+  state: (): DownloadState => state,
+
+  subscribe(listener: () => void): () => void {
+    listeners.add(listener);
+    return () => listeners.delete(listener);
+  },
+
+  start(body: { readonly metadata: boolean }, format: Format): void {
+    const running = new AbortController();
+    const report = (received: number): void => update({ received, stop: () => running.abort() });
+    report(0);
+    download(body, format, running.signal, report).then(
+      () => update({ received: 0 }),
+      (error) => update({ received: 0, error: running.signal.aborted ? undefined : error }),
+    );
+  },
+};

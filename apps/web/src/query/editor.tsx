@@ -1,13 +1,13 @@
 import type { Span } from '@cadastre/mql/error';
-import { autocompletion } from '@codemirror/autocomplete';
+import { acceptCompletion, autocompletion, completionKeymap } from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { bracketMatching } from '@codemirror/language';
 import { type Diagnostic, setDiagnostics } from '@codemirror/lint';
 import { Prec } from '@codemirror/state';
 import { EditorView, keymap, placeholder } from '@codemirror/view';
 import { type ReactNode, useEffect, useRef } from 'react';
-import { setting } from '../data/source.ts';
 import { complete, highlighting } from './language.ts';
+import { theme } from './theme.ts';
 
 export interface Problem {
   readonly message: string;
@@ -27,6 +27,24 @@ function diagnosticOf({ message, span }: Problem, length: number): Diagnostic {
   return { from, to: Math.min(length, Math.max(span.end, from + 1)), severity: 'error', message };
 }
 
+/** Enter always makes a new line, so Tab takes its place. With no completion to accept, Tab leaves the editor. */
+const COMPLETION_KEYS = [
+  ...completionKeymap.filter(({ key }) => key !== 'Enter'),
+  { key: 'Tab', run: acceptCompletion },
+];
+
+/** Chromium gives what is typed over coloured text an inline style, which the content security policy refuses. */
+const typingOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== 'insertText' || !data || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: 'input.type', scrollIntoView: true });
+    return true;
+  },
+  compositionstart(_, view) {
+    if (!view.state.selection.main.empty) view.dispatch(view.state.replaceSelection(''), { userEvent: 'delete' });
+  },
+});
+
 export function Editor(props: EditorProps): ReactNode {
   const { text, problem } = props;
   const [holder, view, latest] = [useRef<HTMLDivElement>(null), useRef<EditorView>(null), useRef(props)];
@@ -39,20 +57,24 @@ export function Editor(props: EditorProps): ReactNode {
       latest.current.onRun(state.doc.toString());
       return true;
     };
+    // In a shadow root CodeMirror needs no style element, for which the policy would need an exception.
+    const root = holder.current?.shadowRoot ?? holder.current?.attachShadow({ mode: 'open' });
     const editor = new EditorView({
-      parent: holder.current ?? undefined,
+      root,
+      parent: root,
       doc: latest.current.text,
       extensions: [
-        EditorView.cspNonce.of(setting('nonce') ?? ''),
+        theme,
+        typingOverSelection,
         EditorView.contentAttributes.of({ 'aria-label': 'MQL query' }),
         EditorView.lineWrapping,
-        Prec.highest(keymap.of([{ key: 'Mod-Enter', run }])),
+        Prec.highest(keymap.of([{ key: 'Mod-Enter', run }, ...COMPLETION_KEYS])),
         keymap.of([...defaultKeymap, ...historyKeymap]),
         history(),
         bracketMatching(),
         placeholder('files from namespace:dataset where size > 0'),
         highlighting,
-        autocompletion({ override: [complete], icons: false }),
+        autocompletion({ override: [complete], icons: false, defaultKeymap: false }),
         EditorView.updateListener.of(({ docChanged, state }) => {
           if (!docChanged) return;
           typed.current.add(state.doc.toString());
@@ -73,5 +95,5 @@ export function Editor(props: EditorProps): ReactNode {
     else editor.dispatch({ changes: { from: 0, to: doc.length, insert: text } });
     editor.dispatch(setDiagnostics(editor.state, problem ? [diagnosticOf(problem, editor.state.doc.length)] : []));
   }, [text, problem]);
-  return <div className="editor" ref={holder} />;
+  return <div ref={holder} />;
 }

@@ -1,4 +1,4 @@
-import { ATTRIBUTES } from '@cadastre/mql/attributes';
+import { ATTRIBUTES, keyText } from '@cadastre/mql/attributes';
 import type { Dataset, NamedQuery } from '@cadastre/registry/model';
 import type { Page } from '@cadastre/registry/pages';
 import type { Completion, CompletionContext, CompletionResult } from '@codemirror/autocomplete';
@@ -9,7 +9,7 @@ import { mqlName } from '../format.ts';
 
 const KEYWORDS = (
   'all ancestors and any asc by children datasets date datetime desc descendants fid fids file files filter from having ' +
-  'in join len like limit matching not or order ordered parents present queries query recursively regexp selected skip ' +
+  'in is join len like limit matching not null or order ordered parents present queries query recursively regexp selected skip ' +
   'subsets union where with'
 ).split(' ');
 
@@ -54,12 +54,10 @@ async function names(path: string, typed: string): Promise<Completion[]> {
   ];
 }
 
-async function keys(prefix: string): Promise<Completion[]> {
-  const stored = await listed<string>('keys', { prefix });
-  const spelled = (key: string): string =>
-    /^[A-Za-z_]\w*(\.\w+)*$/.test(key) ? key : `\`${key.replaceAll('`', '``')}\``;
+async function keys(contains: string): Promise<Completion[]> {
+  const stored = await listed<string>('keys', { contains });
   return [
-    ...stored.map((label) => ({ label, apply: spelled(label), detail: 'key' })),
+    ...stored.map((label) => ({ label, apply: keyText(label), detail: 'key' })),
     ...Object.keys(ATTRIBUTES.files).map((label) => ({ label, detail: 'attribute' })),
   ];
 }
@@ -70,6 +68,8 @@ export async function complete(context: CompletionContext): Promise<CompletionRe
   if (/string|comment/.test(syntaxTree(state).resolveInner(pos, -1).name)) return null;
   const { from = pos, text = '' } = context.matchBefore(/[\w./:-]+/) ?? {};
   const before = state.sliceDoc(Math.max(0, from - 2000), from);
+  // A key in backticks that are still open.
+  if (before.endsWith('`')) return null;
   if (/\b(from|datasets|matching)\s+(\S+\s*,\s*)*$/.test(before))
     return { from, options: await names('datasets', text) };
   if (/\b(query|selected by)\s+$/.test(before)) return { from, options: await names('named-queries', text) };

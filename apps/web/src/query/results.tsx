@@ -1,66 +1,34 @@
-import { byteSize, clipped, count, grouped } from '@cadastre/core/text';
+import { messageOf } from '@cadastre/core/errors';
+import { byteSize, clipped } from '@cadastre/core/text';
 import type { QueryItem, QueryPage, QuerySummary } from '@cadastre/registry/api';
-import { useMutation } from '@tanstack/react-query';
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import type { UseQueryResult } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
 import { Section } from '../components/page.tsx';
-import { Empty, Failure, Notices } from '../components/states.tsx';
+import { Empty, Notices } from '../components/states.tsx';
 import { type Column, Pager, Table } from '../components/table.tsx';
-import { useAnswer } from '../data/registry.ts';
+import { asOf } from '../data/registry.ts';
 import { DATASET_COLUMNS, FILE_COLUMNS, QUERY_COLUMNS, valueIn } from '../registry/parts.tsx';
-import { download, type Format } from './download.ts';
-import { SaveDialog, type Saved } from './save.tsx';
+import { countText } from './summary.ts';
 
-const KINDS = {
-  files: { columns: FILE_COLUMNS, one: 'file', many: 'files' },
-  datasets: { columns: DATASET_COLUMNS, one: 'dataset', many: 'datasets' },
-  queries: { columns: QUERY_COLUMNS, one: 'named query', many: 'named queries' },
-};
+const COLUMNS = { files: FILE_COLUMNS, datasets: DATASET_COLUMNS, queries: QUERY_COLUMNS };
 const MOST_KEYS = 40;
 
 interface ResultsProps {
-  readonly asked: { readonly query: string; readonly includeRetired: boolean };
+  readonly includeRetired: boolean;
   readonly metadata: boolean;
   readonly page: QueryPage;
+  readonly summary: UseQueryResult<QuerySummary>;
 }
 
-function Downloads({ asked, metadata }: ResultsProps): ReactNode {
-  const [received, setReceived] = useState(0);
-  const running = useRef<AbortController>(null);
-  useEffect(() => () => running.current?.abort(), []);
-  const saving = useMutation({
-    mutationFn(format: Format) {
-      running.current = new AbortController();
-      setReceived(0);
-      return download({ ...asked, metadata }, format, running.current.signal, setReceived);
-    },
-  });
-  if (saving.isPending) {
-    return (
-      <button type="button" onClick={() => running.current?.abort()}>
-        Stop downloading ({grouped(received)})
-      </button>
-    );
-  }
-  return (
-    <>
-      {saving.isError && !running.current?.signal.aborted && <Failure error={saving.error} />}
-      <button type="button" onClick={() => saving.mutate('csv')}>
-        Download CSV
-      </button>
-      <button type="button" onClick={() => saving.mutate('jsonl')}>
-        Download JSON Lines
-      </button>
-    </>
-  );
+/** The queried keys come first, and last the bounds, of which a wide table has hundreds. */
+function keysOf({ items, queriedKeys = [] }: QueryPage): string[] {
+  const found = [...new Set(items.flatMap((item) => Object.keys(item.metadata ?? {})))].sort();
+  const queried = queriedKeys.filter((key) => found.includes(key));
+  return [...new Set([...queried, ...found.filter((key) => !/^(min|max)\./.test(key)), ...found])];
 }
 
-export function Results(props: ResultsProps): ReactNode {
-  const { asked, metadata, page } = props;
-  // The count comes after the first page, which does not wait for it.
-  const summary = useAnswer<QuerySummary>('query/count', asked).data;
-  const [saved, setSaved] = useState<Saved>();
-  const { columns, one, many } = KINDS[page.kind];
-  const keys = metadata ? [...new Set(page.items.flatMap((item) => Object.keys(item.metadata ?? {})))].sort() : [];
+export function Results({ includeRetired, metadata, page, summary }: ResultsProps): ReactNode {
+  const keys = metadata ? keysOf(page) : [];
   const extra = keys.slice(0, MOST_KEYS).map(
     (key): Column<QueryItem> => ({
       head: key,
@@ -68,44 +36,41 @@ export function Results(props: ResultsProps): ReactNode {
       cell: (item) => <code>{clipped(valueIn(item.metadata ?? {}, key), 60)}</code>,
     }),
   );
-  const isFiles = page.kind === 'files';
+  const [name, ...attributes] = COLUMNS[page.kind] as [Column<QueryItem>, ...Column<QueryItem>[]];
+  const queried = keys.filter((key) => page.queriedKeys?.includes(key)).length;
+  const columns = [name, ...extra.slice(0, queried), ...attributes, ...extra.slice(queried)];
+  const [isFiles, total] = [page.kind === 'files', summary.data];
   const note = [
-    summary && isFiles && `${byteSize(Number(summary.total_size))} in all.`,
+    total && `${isFiles ? `${byteSize(Number(total.total_size))} in all,` : 'Counted'} ${asOf(summary)}.`,
+    page.seed !== undefined && `Shuffled with the seed ${page.seed}.`,
     keys.length > MOST_KEYS && `The first ${MOST_KEYS} keys are shown.`,
   ];
-  const actions = (
-    <>
-      {page.items.length > 0 && <Downloads {...props} />}
-      <button type="button" onClick={() => setSaved('named query')}>
-        Save query
-      </button>
-      {isFiles && (
-        <button type="button" onClick={() => setSaved('dataset')}>
-          Save as dataset
-        </button>
-      )}
-    </>
-  );
   return (
     <>
       <Notices texts={page.warnings} />
+      {summary.isError && (
+        <div className="notice bad" role="alert">
+          <p className="message">The result could not be counted. {messageOf(summary.error)}</p>
+          <button type="button" onClick={() => summary.refetch()}>
+            Try again
+          </button>
+        </div>
+      )}
       <div className={keys.length ? 'sprawling' : 'stacking'}>
-        <Section
-          title={summary ? count(summary.count, one, many) : 'Result'}
-          note={note.filter(Boolean).join(' ')}
-          actions={actions}
-        >
+        <Section title={total ? countText(total) : 'Result'} note={note.filter(Boolean).join(' ')}>
           {page.items.length === 0 ? (
-            <Empty title="Nothing matches.">Loosen a condition, or check the names of the datasets and keys.</Empty>
+            <Empty title="Nothing matches.">
+              {page.warnings.length ? 'See the warning above.' : 'Loosen a condition.'}
+              {isFiles && !includeRetired && ' Retired files are left out unless you include them.'}
+            </Empty>
           ) : (
             <>
-              <Table label="Result" columns={[...(columns as Column<QueryItem>[]), ...extra]} rows={page.items} />
-              <Pager page={page} total={summary?.count} />
+              <Table label="Result" columns={columns} rows={page.items} />
+              <Pager page={page} total={total?.count} />
             </>
           )}
         </Section>
       </div>
-      {saved && <SaveDialog as={saved} asked={asked} onClose={() => setSaved(undefined)} />}
     </>
   );
 }

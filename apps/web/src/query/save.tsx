@@ -1,97 +1,129 @@
+import { scalarOf } from '@cadastre/mql/constants';
+import { parametersIn } from '@cadastre/mql/parameters';
+import { syntaxProblem } from '@cadastre/mql/parse';
 import type { Namespace } from '@cadastre/registry/model';
 import type { Page } from '@cadastre/registry/pages';
 import { useMutation } from '@tanstack/react-query';
-import { type FormEvent, type ReactNode, useEffect, useId, useRef } from 'react';
-import { Failure } from '../components/states.tsx';
-import { post } from '../data/http.ts';
-import { datasetHref, did, useGet } from '../data/registry.ts';
+import { type ReactNode, useId, useMemo, useRef, useState } from 'react';
+import { Failure, Loaded, Notices } from '../components/states.tsx';
+import { reasonOf } from '../data/http.ts';
+import { asOf, datasetHref, did, MESH, namedBy, namedQueryHref, useGet } from '../data/registry.ts';
 import { signInHref, useSession } from '../data/session.ts';
-import { href } from '../router.ts';
-
-export type Saved = 'named query' | 'dataset';
+import { Dialog, Field, textIn } from '../registry/dialog.tsx';
+import { useParam } from '../router.ts';
+import { type Saved, type Saving, save, sourceOf } from './saving.ts';
+import { type Asked, countText, useSummary } from './summary.ts';
 
 interface SaveProps {
   readonly as: Saved;
-  readonly asked: { readonly query: string; readonly includeRetired: boolean };
+  readonly asked?: Asked;
+  readonly namespace?: string;
   readonly onClose: () => void;
 }
 
-export function SaveDialog({ as, asked, onClose }: SaveProps): ReactNode {
-  const [dialog, id, user] = [useRef<HTMLDialogElement>(null), useId(), useSession().data?.user];
-  useEffect(() => dialog.current?.showModal(), []);
-  const own = useGet<Page<Namespace>>('namespaces', { owner_user: user?.admin ? undefined : user?.name, limit: 1000 })
-    .data?.items;
-  const save = useMutation({
-    async mutationFn(form: FormData) {
-      const [namespace = '', name = '', description] = ['namespace', 'name', 'description'].map((field) =>
-        String(form.get(field)).trim(),
-      );
-      const named = { namespace, name, description: description || undefined };
-      if (as === 'dataset') await post('datasets', { dataset: named, selection: asked });
-      else await post('named-queries', { ...named, source: asked.query });
-      return named;
-    },
-  });
-  const submit = (event: FormEvent<HTMLFormElement>): void => {
-    event.preventDefault();
-    save.mutate(new FormData(event.currentTarget));
-  };
-  const isAsking = user && !save.data;
+function Count({ asked }: { readonly asked: Asked }): ReactNode {
+  const summary = useSummary(asked, true);
   return (
-    <dialog ref={dialog} aria-labelledby={id} onClose={onClose}>
-      <form className="stack" onSubmit={submit}>
-        <h2 id={id}>Save as a {as}</h2>
-        {!user && (
+    <Loaded query={summary} what="Counting">
+      {(total) => (
+        <>
           <p>
-            <a href={signInHref()}>Sign in</a> first. Only a namespace's owners can save there.
+            It gives <strong>{countText(total)}</strong>
+            {asked.includeRetired && ', retired ones included'}, {asOf(summary)}.
           </p>
-        )}
-        {isAsking && (
-          <>
-            <label className="field">
-              Namespace
-              <input name="namespace" required list={`${id}-list`} autoComplete="off" />
-            </label>
-            <datalist id={`${id}-list`}>
-              {own?.map(({ name }) => (
-                <option key={name} value={name} />
-              ))}
-            </datalist>
-            <label className="field">
-              Name
-              <input name="name" required autoComplete="off" />
-            </label>
-            <label className="field">
-              Description
-              <input name="description" autoComplete="off" />
-            </label>
-          </>
-        )}
-        {save.isError && <Failure error={save.error} />}
-        {save.data && (
-          <p role="status">
-            Saved as{' '}
-            <a
-              href={
-                as === 'dataset' ? datasetHref(save.data) : href('named-queries', { namespace: save.data.namespace })
-              }
-            >
-              {did(save.data)}
-            </a>
-            .
-          </p>
-        )}
-        <div className="row end">
-          <button type="button" onClick={() => dialog.current?.close()}>
-            {isAsking ? 'Cancel' : 'Close'}
-          </button>
-          {isAsking && (
-            <button type="submit" className="primary" disabled={save.isPending}>
-              {save.isPending ? 'Saving…' : 'Save'}
-            </button>
-          )}
-        </div>
-      </form>
-    </dialog>
+          <Notices texts={total.warnings} />
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function NamespaceField({ given }: { readonly given?: string }): ReactNode {
+  const [id, user] = [useId(), useSession().data?.user];
+  const own = useGet<Page<Namespace>>('namespaces', { owner_user: user?.admin ? undefined : user?.name, limit: 1000 });
+  return (
+    <>
+      <Field label="Namespace" name="namespace" required list={id} defaultValue={given} />
+      <datalist id={id}>
+        {own.data?.items.map(({ name }) => name !== MESH && <option key={name} value={name} />)}
+      </datalist>
+    </>
+  );
+}
+
+export function SaveDialog({ as, asked, namespace, onClose }: SaveProps): ReactNode {
+  const [user, edited] = [useSession().data?.user, useParam('edit')];
+  const given = as === 'named query' && edited ? namedBy(edited) : { namespace, name: undefined };
+  const source = as === 'named query' ? asked?.query : undefined;
+  const names = useMemo(() => (source && !syntaxProblem(source) ? parametersIn(source) : []), [source]);
+  const [isCancelled, setCancelled] = useState(false);
+  const cancelled = useRef(false);
+  const cancel = (is: boolean): void => {
+    cancelled.current = is;
+    setCancelled(is);
+  };
+  const saving = useMutation({
+    onMutate: () => cancel(false),
+    mutationFn: (what: Saving) => save(what, () => cancelled.current),
+  });
+  const submit = (form: FormData): void => {
+    const [namespace = '', name = '', description] = ['namespace', 'name', 'description'].map((one) =>
+      textIn(form, one),
+    );
+    const defaults = names.map((one) => [one, textIn(form, `$${one}`)] as const);
+    const parameters = Object.fromEntries(defaults.map(([one, text]) => [one, text ? scalarOf(text) : null]));
+    saving.mutate({ as, asked, parameters, named: { namespace, name, description: description || undefined } });
+  };
+  const { variables: tried, isPending, isSuccess, data: isSaved } = saving;
+  const reason = reasonOf(saving.error);
+  const offer = (consent: Saving['consent'], label: string): ReactNode => (
+    <button type="button" onClick={() => tried && saving.mutate({ ...tried, consent })}>
+      {label}
+    </button>
+  );
+  return (
+    <Dialog
+      title={asked ? `Save as a ${as}` : `New ${as}`}
+      action={user && !isSaved ? (isPending ? 'Saving…' : 'Save') : undefined}
+      isPending={isPending}
+      onSubmit={submit}
+      onChange={() => !isPending && saving.reset()}
+      onCancel={() => cancel(true)}
+      onClose={onClose}
+    >
+      {asked && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: a long query scrolls, also by keyboard
+        <pre className="mql" tabIndex={0}>
+          {as === 'dataset' ? asked.query : sourceOf(asked)}
+        </pre>
+      )}
+      {asked && (names.length ? <p>What it gives depends on its parameters.</p> : <Count asked={asked} />)}
+      {!user && (
+        <p>
+          <a href={signInHref()}>Sign in</a> first. Only a namespace's owners can save there.
+        </p>
+      )}
+      {user && !isSaved && (
+        <>
+          <NamespaceField given={given.namespace} />
+          <Field label="Name" name="name" required defaultValue={given.name} />
+          <Field label="Description" name="description" />
+          {names.map((one) => (
+            <Field key={one} label={`Default of $${one}`} name={`$${one}`} placeholder="None: it has to be given" />
+          ))}
+        </>
+      )}
+      {saving.isError && <Failure error={saving.error} />}
+      {reason === 'exists' && asked && offer('replace', as === 'dataset' ? 'Replace its files' : 'Replace it')}
+      {reason === 'not_found' && offer('namespace', `Create the namespace ${tried?.named.namespace} and save`)}
+      {isPending && isCancelled && <p role="status">Cancelling…</p>}
+      {isSuccess && !isSaved && <p role="status">Cancelled. Nothing was saved.</p>}
+      {isSaved && tried && (
+        <p role="status">
+          {isCancelled && 'It was too late to cancel. '}
+          Saved as <a href={(as === 'dataset' ? datasetHref : namedQueryHref)(tried.named)}>{did(tried.named)}</a>.
+        </p>
+      )}
+    </Dialog>
   );
 }

@@ -1,21 +1,29 @@
-import { grouped } from '@cadastre/core/text';
 import type { QueryPage } from '@cadastre/registry/api';
 import type { Dataset, RegistryFile } from '@cadastre/registry/model';
+import { filesQueryOf } from '@cadastre/registry/use-cases';
 import type { ReactNode } from 'react';
 import { Facts, Page, Section } from '../components/page.tsx';
 import { Empty, Loaded } from '../components/states.tsx';
 import { Pager, Table } from '../components/table.tsx';
-import { namedBy, useAnswer, useGet } from '../data/registry.ts';
+import { asOf, MESH, namedBy, useAnswer, useGet } from '../data/registry.ts';
+import { useSession } from '../data/session.ts';
 import { PAGE_SIZE } from '../data/source.ts';
 import { mqlName } from '../format.ts';
 import { href, useParam } from '../router.ts';
+import { DeleteButton, NewDatasetButton } from './changes.tsx';
+import { FileCount, filesHref } from './file-count.tsx';
 import { createdText, DATASET_COLUMNS, FILE_COLUMNS, Flags, List, MetadataTable, RuleTable } from './parts.tsx';
 
 export function DatasetsPage(): ReactNode {
+  const user = useSession().data?.user;
   return (
-    <Page title="Datasets" lead="Named sets of files. Each asset of the catalog is one too, in the namespace mesh.">
+    <Page
+      title="Datasets"
+      lead="Named sets of files. Each asset of the catalog is one too, in the namespace mesh."
+      actions={user && <NewDatasetButton />}
+    >
       <div className="card stacking">
-        <List path="datasets" label="Datasets" columns={DATASET_COLUMNS}>
+        <List path="datasets" label="Datasets" columns={DATASET_COLUMNS} hasCounts>
           Make one with <code>cadastre dataset create</code>, or save the result of a <a href={href('query')}>query</a>.
         </List>
       </div>
@@ -35,8 +43,17 @@ export function DatasetLinks({ dids }: { readonly dids: readonly string[] }): Re
   );
 }
 
+/** For a namespace that MQL cannot name, the query is one whose refusal the page shows. */
+function membersQuery(dataset: Dataset): string {
+  try {
+    return filesQueryOf(dataset);
+  } catch {
+    return `files from ${mqlName(dataset.namespace, dataset.name)}`;
+  }
+}
+
 function Members({ dataset }: { readonly dataset: Dataset }): ReactNode {
-  const query = `files from ${mqlName(dataset.namespace, dataset.name)}`;
+  const query = membersQuery(dataset);
   const files = useAnswer<QueryPage>('query', {
     query,
     includeRetired: true,
@@ -45,7 +62,7 @@ function Members({ dataset }: { readonly dataset: Dataset }): ReactNode {
   });
   return (
     <div className="stacking">
-      <Section title="Files" actions={<a href={href('query', { q: query })}>Open as a query</a>}>
+      <Section title="Files" actions={<a href={filesHref(query)}>Open as a query</a>}>
         <Loaded query={files}>
           {(page) =>
             page.items.length === 0 ? (
@@ -70,14 +87,19 @@ export function DatasetPage(): ReactNode {
   const { namespace, name } = namedBy(did);
   const query = useGet<Dataset>('dataset', { did });
   return (
-    <Page title={did || 'Dataset'} above={<a href={href('datasets')}>Datasets</a>} lead={query.data?.description}>
+    <Page
+      title={did || 'Dataset'}
+      above={<a href={href('datasets')}>Datasets</a>}
+      lead={query.data?.description}
+      actions={query.data && <DeleteButton kind="dataset" name={did} namespace={namespace} />}
+    >
       <Loaded query={query}>
         {(dataset) => {
           const { parents = [], children = [], metadata, file_meta_requirements: rules } = dataset;
           const facts = {
             Namespace: <a href={href('namespace', { name: namespace })}>{namespace}</a>,
-            Asset: namespace === 'mesh' && <a href={href('asset', { name })}>{name}</a>,
-            Files: grouped(dataset.file_count),
+            Asset: namespace === MESH && <a href={href('asset', { name })}>{name}</a>,
+            Files: <FileCount total={dataset.file_count} query={membersQuery(dataset)} asOf={asOf(query)} />,
             Flags: (dataset.frozen || dataset.monotonic) && <Flags {...dataset} />,
             Created: createdText(dataset),
             'Part of': parents.length > 0 && <DatasetLinks dids={parents} />,

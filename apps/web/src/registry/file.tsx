@@ -1,41 +1,56 @@
 import { grouped } from '@cadastre/core/text';
-import type { FileName, RegistryFile } from '@cadastre/registry/model';
+import type { RegistryFile } from '@cadastre/registry/model';
 import type { ReactNode } from 'react';
 import { Badge, None } from '../components/badges.tsx';
 import { Facts, Page, Section } from '../components/page.tsx';
-import { Loaded } from '../components/states.tsx';
-import { did, useGet } from '../data/registry.ts';
+import { Failure, Loaded } from '../components/states.tsx';
+import { asOf, did, useAnswer, useGet } from '../data/registry.ts';
 import { mqlName } from '../format.ts';
 import { href, useParam } from '../router.ts';
 import { DatasetLinks } from './datasets.tsx';
+import { filesHref } from './file-count.tsx';
 import { createdText, MetadataTable, sizeText } from './parts.tsx';
 
 const MOST_RELATIVES = 20;
 
+const SIDES = {
+  parents: { title: 'Parents', further: 'ancestors' },
+  children: { title: 'Children', further: 'descendants' },
+};
+
 interface RelativesProps {
-  readonly title: string;
-  readonly files: readonly FileName[];
-  readonly all: string;
-  readonly query: string;
+  readonly side: keyof typeof SIDES;
+  readonly of: RegistryFile;
 }
 
-function Relatives({ title, files, all, query }: RelativesProps): ReactNode {
+function Relatives({ side, of: file }: RelativesProps): ReactNode {
+  const [{ title, further }, all] = [SIDES[side], file[side] ?? []];
+  const shown = all.slice(0, MOST_RELATIVES);
+  const records = useAnswer<{ items: RegistryFile[] }>('files/lookup', { files: shown.map(({ fid }) => ({ fid })) });
+  const linkTo = (relation: string, text: string): ReactNode => (
+    <a href={filesHref(`${relation}(files ${mqlName(file.namespace, file.name)})`)}>{text}</a>
+  );
   return (
     <div>
       <h3>
-        {title} ({grouped(files.length)})
+        {title} ({grouped(all.length)})
       </h3>
       <ul>
-        {files.slice(0, MOST_RELATIVES).map((file) => (
-          <li key={file.fid}>
-            <a href={href('file', { fid: file.fid })}>{did(file)}</a>
+        {shown.map((relative) => (
+          <li key={relative.fid}>
+            <a href={href('file', { fid: relative.fid })}>{did(relative)}</a>{' '}
+            {records.data?.items.some(({ fid, retired }) => retired && fid === relative.fid) && (
+              <Badge tone="warn">retired</Badge>
+            )}
           </li>
         ))}
       </ul>
-      {files.length > 0 ? (
-        <a className="more" href={href('query', { q: `${all}(${query})` })}>
-          All {all}
-        </a>
+      {records.isError && <Failure error={records.error} />}
+      {all.length > 0 ? (
+        <p className="row more">
+          {all.length > shown.length && linkTo(side, `All ${grouped(all.length)} ${side}`)}
+          {linkTo(further, `All ${further}`)}
+        </p>
       ) : (
         <None>none</None>
       )}
@@ -43,9 +58,8 @@ function Relatives({ title, files, all, query }: RelativesProps): ReactNode {
   );
 }
 
-function Body({ file }: { readonly file: RegistryFile }): ReactNode {
+function Body({ file, time }: { readonly file: RegistryFile; readonly time: string }): ReactNode {
   const { namespace, datasets = [], updated_by, updated_timestamp, retired_by, retired_timestamp } = file;
-  const query = `files ${mqlName(namespace, file.name)}`;
   const when = (creator: string | null, created_timestamp: number | null) =>
     created_timestamp !== null && createdText({ creator, created_timestamp });
   const checksums = Object.entries(file.checksums).map(([type, sum]) => [
@@ -67,13 +81,13 @@ function Body({ file }: { readonly file: RegistryFile }): ReactNode {
       <div className="card">
         <Facts facts={facts} />
       </div>
-      <Section title="Provenance">
+      <Section title="Provenance" note={`Retired files are included, ${time}.`}>
         <div className="inset provenance">
-          <Relatives title="Parents" files={file.parents ?? []} all="ancestors" query={query} />
+          <Relatives side="parents" of={file} />
           <p>
             <span>{did(file)}</span>
           </p>
-          <Relatives title="Children" files={file.children ?? []} all="descendants" query={query} />
+          <Relatives side="children" of={file} />
         </div>
       </Section>
       <MetadataTable metadata={file.metadata ?? {}} />
@@ -90,7 +104,7 @@ export function FilePage(): ReactNode {
       above="File"
       actions={query.data?.retired && <Badge tone="warn">retired</Badge>}
     >
-      <Loaded query={query}>{(file) => <Body file={file} />}</Loaded>
+      <Loaded query={query}>{(file) => <Body file={file} time={asOf(query)} />}</Loaded>
     </Page>
   );
 }

@@ -1,5 +1,5 @@
 import { jsonText, type Metadata, member, merged } from '@cadastre/core/json';
-import { byteSize, clipped, grouped } from '@cadastre/core/text';
+import { byteSize, grouped } from '@cadastre/core/text';
 import type { Created, Dataset, NamedQuery, Owned, RegistryFile, Rule, Rules } from '@cadastre/registry/model';
 import type { Page } from '@cadastre/registry/pages';
 import type { ReactNode } from 'react';
@@ -7,9 +7,9 @@ import { Badge, None } from '../components/badges.tsx';
 import { Section } from '../components/page.tsx';
 import { Empty, Loaded } from '../components/states.tsx';
 import { type Column, Pager, Table } from '../components/table.tsx';
-import { datasetHref, did, useGet } from '../data/registry.ts';
+import { asOf, datasetHref, did, namedQueryHref, useGet } from '../data/registry.ts';
 import { PAGE_SIZE } from '../data/source.ts';
-import { moment, mqlName } from '../format.ts';
+import { moment } from '../format.ts';
 import { href, useParam } from '../router.ts';
 
 export function ownerOf({ owner_user, owner_role }: Owned): ReactNode {
@@ -70,15 +70,10 @@ export const DATASET_COLUMNS: Column<Dataset>[] = [
   created,
 ];
 
-function callOf({ namespace, name, parameters }: NamedQuery): string {
-  const values = Object.entries(parameters).map(([key, value]) => `${key}=${jsonText(value ?? '')}`);
-  return `query ${mqlName(namespace, name)}${values.length ? `(${values.join(', ')})` : ''}`;
-}
-
 export const QUERY_COLUMNS: Column<NamedQuery>[] = [
-  { head: 'Named query', cell: (query) => <a href={href('query', { q: callOf(query) })}>{did(query)}</a> },
+  { head: 'Named query', cell: (query) => <a href={namedQueryHref(query)}>{did(query)}</a> },
   describing,
-  { head: 'MQL', kind: 'wide', cell: ({ source }) => <code>{clipped(source, 300)}</code> },
+  { head: 'MQL', kind: 'wide', cell: ({ source }) => <code className="mql">{source}</code> },
   created,
 ];
 
@@ -87,11 +82,13 @@ interface ListProps<T> {
   readonly params?: object;
   readonly label: string;
   readonly columns: readonly Column<T>[];
+  /** It has a column of counts. */
+  readonly hasCounts?: boolean;
   /** What to do when there are none. */
   readonly children: ReactNode;
 }
 
-export function List<T>({ path, params, label, columns, children }: ListProps<T>): ReactNode {
+export function List<T>({ path, params, label, columns, hasCounts, children }: ListProps<T>): ReactNode {
   const query = useGet<Page<T>>(path, { ...params, cursor: useParam('cursor'), limit: PAGE_SIZE });
   return (
     <Loaded query={query}>
@@ -101,6 +98,7 @@ export function List<T>({ path, params, label, columns, children }: ListProps<T>
         ) : (
           <>
             <Table label={label} columns={columns} rows={page.items} />
+            {hasCounts && <p className="table-note">Counts include retired files, and are {asOf(query)}.</p>}
             <Pager page={page} />
           </>
         )

@@ -36,15 +36,15 @@ export function SignInPage(): ReactNode {
         title="Sign in"
         lead={session.data?.requireSignIn ? 'This server is for its users only.' : 'To save queries and datasets.'}
       >
+        {params.has('failed') && session.data && (
+          <div className="notice bad" role="alert">
+            <strong>Single sign-on failed.</strong>
+            <p>{session.data.singleSignOnFailure ?? 'Check that this browser takes cookies, and try again.'}</p>
+          </div>
+        )}
         <Loaded query={session}>
-          {({ methods: { password, oidc }, singleSignOnFailure }) => (
+          {({ methods: { password, oidc } }) => (
             <div className="card padded stack">
-              {params.has('failed') && (
-                <div className="notice bad" role="alert">
-                  <strong>Single sign-on failed.</strong>
-                  <p>{singleSignOnFailure ?? 'Check that this browser takes cookies, and try again.'}</p>
-                </div>
-              )}
               {oidc && (
                 <a className="button" href={singleSignOnHref(next)}>
                   Use single sign-on

@@ -48,6 +48,7 @@ export function DeleteButton({ kind, name, namespace }: DeleteProps): ReactNode 
         <Dialog
           title={`Delete the ${kind} ${name}?`}
           action="Delete"
+          isDestructive
           isPending={deleting.isPending}
           onSubmit={() => deleting.mutate()}
           onClose={close}

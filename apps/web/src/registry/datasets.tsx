@@ -8,7 +8,7 @@ import { Pager, Table } from '../components/table.tsx';
 import { asOf, MESH, namedBy, useAnswer, useGet } from '../data/registry.ts';
 import { useSession } from '../data/session.ts';
 import { PAGE_SIZE } from '../data/source.ts';
-import { mqlName } from '../format.ts';
+import { moment, mqlName } from '../format.ts';
 import { href, useParam } from '../router.ts';
 import { DeleteButton, NewDatasetButton } from './changes.tsx';
 import { FileCount, filesHref } from './file-count.tsx';
@@ -96,6 +96,7 @@ export function DatasetPage(): ReactNode {
       <Loaded query={query}>
         {(dataset) => {
           const { parents = [], children = [], metadata, file_meta_requirements: rules } = dataset;
+          const changed = dataset.updated_timestamp ?? dataset.created_timestamp;
           const facts = {
             Namespace: <a href={href('namespace', { name: namespace })}>{namespace}</a>,
             Asset: namespace === MESH && <a href={href('asset', { name })}>{name}</a>,
@@ -110,7 +111,12 @@ export function DatasetPage(): ReactNode {
               <div className="card">
                 <Facts facts={facts} />
               </div>
-              {Object.keys(metadata).length > 0 && <MetadataTable metadata={metadata} />}
+              {Object.keys(metadata).length > 0 && (
+                <MetadataTable
+                  metadata={metadata}
+                  note={namespace === MESH && `From the catalog, as of ${moment(changed)}.`}
+                />
+              )}
               {Object.keys(rules).length > 0 && <RuleTable title="Rules for its files" rules={rules} />}
               <Members dataset={dataset} />
             </>

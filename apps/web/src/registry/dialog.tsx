@@ -4,6 +4,7 @@ interface DialogProps {
   readonly title: string;
   /** The main button's text. Without it, the dialog can only be closed. */
   readonly action?: string;
+  readonly isDestructive?: boolean;
   /** While a request is under way the dialog stays open, so that its outcome is seen. */
   readonly isPending: boolean;
   readonly onSubmit: (form: FormData) => void;
@@ -15,7 +16,7 @@ interface DialogProps {
 }
 
 export function Dialog(props: DialogProps): ReactNode {
-  const { title, action, isPending, onSubmit, onChange, onCancel, onClose, children } = props;
+  const { title, action, isDestructive, isPending, onSubmit, onChange, onCancel, onClose, children } = props;
   const [dialog, id] = [useRef<HTMLDialogElement>(null), useId()];
   useEffect(() => {
     dialog.current?.showModal();
@@ -44,7 +45,7 @@ export function Dialog(props: DialogProps): ReactNode {
             {action ? 'Cancel' : 'Close'}
           </button>
           {action && (
-            <button type="submit" className="primary" disabled={isPending}>
+            <button type="submit" className={isDestructive ? 'danger' : 'primary'} disabled={isPending}>
               {action}
             </button>
           )}

@@ -1,4 +1,4 @@
-import { grouped } from '@cadastre/core/text';
+import { compareText, grouped } from '@cadastre/core/text';
 import type { RegistryFile } from '@cadastre/registry/model';
 import type { ReactNode } from 'react';
 import { Badge, None } from '../components/badges.tsx';
@@ -25,7 +25,7 @@ interface RelativesProps {
 
 function Relatives({ side, of: file }: RelativesProps): ReactNode {
   const [{ title, further }, all] = [SIDES[side], file[side] ?? []];
-  const shown = all.slice(0, MOST_RELATIVES);
+  const shown = all.toSorted((a, b) => compareText(did(a), did(b))).slice(0, MOST_RELATIVES);
   const records = useAnswer<{ items: RegistryFile[] }>('files/lookup', { files: shown.map(({ fid }) => ({ fid })) });
   const linkTo = (relation: string, text: string): ReactNode => (
     <a href={filesHref(`${relation}(files ${mqlName(file.namespace, file.name)})`)}>{text}</a>

@@ -119,10 +119,16 @@ export function valueIn(metadata: Metadata, key: string): string {
   return jsonText(alone).slice(JSON.stringify(key).length + 2, -1);
 }
 
-export function MetadataTable({ metadata }: { readonly metadata: Metadata }): ReactNode {
+export function MetadataTable({
+  metadata,
+  note,
+}: {
+  readonly metadata: Metadata;
+  readonly note?: ReactNode;
+}): ReactNode {
   const keys = Object.keys(metadata).sort();
   return (
-    <Section title="Metadata" note={keys.length === 0 && 'It has none.'}>
+    <Section title="Metadata" note={keys.length === 0 ? 'It has none.' : note}>
       {keys.length > 0 && (
         <Table
           label="Metadata"

@@ -74,7 +74,10 @@ const typesIn = ({ constants }: Compared): ValueType[] => [...new Set(constants.
 const hasNullWord = ({ constants }: Compared): boolean =>
   constants.some((constant) => typeof constant === 'string' && NULL_WORD.test(constant));
 
-function mismatchText(key: string, example: Scalar, given: readonly ValueType[]): string {
+function mismatchText(compared: Compared, example: Scalar): string {
+  const [{ key, constants }, given] = [compared, typesIn(compared)];
+  const parameter = constants.find((constant) => /^\$\w+$/.test(String(constant)));
+  if (parameter) return `${parameter} was given no value, so it is text, and the values of ${keyText(key)} are not.`;
   const [type, shown] = [typeOf(example), jsonText(typeof example === 'string' ? clipped(example, 40) : example)];
   const isDate = typeof example === 'string' && parseTime(example) !== undefined && given.includes('number');
   const wrong = isDate ? 'a number or date()' : given.map((one) => TYPE_NAMES[one]).join(' or ');
@@ -136,9 +139,8 @@ export class KeyWarnings {
     // Any value is soon found, and mostly it settles the matter.
     const values = (await some(ALL_TYPES)).filter((value) => typeof value !== 'object');
     const [example] = values;
-    if (example === undefined) return undefined;
-    const fits = values.some((value) => given.includes(typeOf(value))) || (await some(given)).length > 0;
-    if (!fits) return mismatchText(key, example, given);
+    const isOfOtherType = example !== undefined && !values.some((value) => given.includes(typeOf(value)));
+    if (isOfOtherType && (await some(given)).length === 0) return mismatchText(compared, example);
     if (known.size >= FITTING.most) known.clear();
     fitting.set(this.store, known.set(id, Date.now() + FITTING.milliseconds));
     return undefined;

@@ -45,6 +45,7 @@ test.each([false, true])(
       ['from n:numbers where k = "7"', /^k is compared with text.* as a number, without quotes, such as 7\.$/],
       ['from n:numbers where not k ~ "7"', /compared with text/],
       ['from n:texts where size > 0 and k > 6', /a number.* as text, in quotes, such as "7"\.$/],
+      ['from n:numbers where k > $least', /^\$least was given no value/],
       ['from n:lists where k[any] = 1', /as a boolean/],
       ['from n:numbers where k = __HIVE_DEFAULT_PARTITION__', /write: k is null$/],
     ]) {

@@ -18,6 +18,7 @@ import { usedKeys } from '../store/definitions.ts';
 import { readFiles } from '../store/file-rows.ts';
 import type { Store } from '../store/store.ts';
 import { Compiler, type Resolved } from './compile.ts';
+import { foundInIntake } from './intake.ts';
 import { plannedRows } from './planned.ts';
 import { MOST_WARNINGS } from './resolve.ts';
 
@@ -36,7 +37,7 @@ const COLUMN_TYPES = { BIGINT: 'number', DOUBLE: 'number', TEXT: 'string', BOOLE
 /** What people write for a null partition. To MQL these are texts like any other. */
 const NULL_WORD = /^(null|none|__HIVE_DEFAULT_PARTITION__)$/i;
 
-/** Each costs up to three statements. */
+/** Each may cost a few statements. */
 const MOST_CHECKED = 10;
 
 /** For each store, until when a comparison is known to fit its key, so that a query that is repeated is checked seldom. */
@@ -155,6 +156,8 @@ export class KeyWarnings {
       { kind: 'value', key, steps, test: { kind: 'or', parts: tests } },
     ];
     const plan: FilePlan = { kind: 'where', input: source, condition: { kind: 'and', parts } };
+    const [recent] = foundInIntake(store.intake, plan, resolved) ?? [];
+    if (recent) return valuesAt(recent, { key, steps }).flat();
     const files = await store.read(
       async (view) => {
         const [[no] = []] = await plannedRows<[number]>(
@@ -164,7 +167,7 @@ export class KeyWarnings {
         );
         return no === undefined ? [] : readFiles(view, [no]);
       },
-      { signal, scan: true },
+      { signal, scan: true, knowsIntake: true },
     );
     return files.flatMap((file) => valuesAt(file, { key, steps }).flat());
   }

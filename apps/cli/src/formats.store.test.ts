@@ -3,7 +3,6 @@ import { basename, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { Catalog } from '@cadastre/catalog/catalog';
 import { segmentIds } from '@cadastre/catalog/state/surveys';
-import { pastRuns } from '@cadastre/quality/history/read';
 import { loggedStatements } from '@cadastre/sql/query-log';
 import {
   BIN,
@@ -17,6 +16,7 @@ import {
   writeFiles,
 } from '@cadastre/testing';
 import { manifestText, model } from '@cadastre/testing/dbt';
+import { pastRuns } from '@cadastre/testing/history';
 import { call } from '@cadastre/testing/http';
 import { copiesAt } from '@cadastre/testing/lake';
 import { listed } from '@cadastre/testing/mql-cases';

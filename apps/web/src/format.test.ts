@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { createHash as nodeHash } from 'node:crypto';
+import { shellWord } from '@cadastre/core/text';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { createHash } from './data/md5.ts';
-import { age, shellWord } from './format.ts';
+import { age } from './format.ts';
 
 test('a name in a line to copy stays one word of the shell', () => {
   const words = ['orders', "it's", 'a b', '$HOME', '`id`', '*', '~', '', 'a\nb', '"x";y', 'a\\'];

@@ -30,11 +30,6 @@ export function compact(value: number): string {
   return value < 100_000 ? whole(value) : value.toLocaleString('en', { notation: 'compact', maximumFractionDigits: 1 });
 }
 
-/** One word of a POSIX shell. */
-export function shellWord(text: string): string {
-  return /^[\w./:=@,+][\w./:=@,+-]*$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
-}
-
 /** `namespace:name` as MQL reads it. */
 export function mqlName(namespace: string, name: string): string {
   return `${namespace}:${/^[\w./-]+$/.test(name) ? name : `"${name.replaceAll('"', '\\"')}"`}`;

@@ -18,6 +18,7 @@ const GROUPS: Record<string, readonly (readonly [string, string, string?])[]> = 
     ['Relationships', 'relationships'],
   ],
   Health: [
+    ['Needs attention', 'attention'],
     ['Freshness', 'freshness'],
     ['Checks', 'checks'],
   ],

@@ -30,7 +30,9 @@ test("the static site has the catalog's pages under any path, and none of the re
   };
   expect(await tour(page, base, 'site', places)).toEqual([]);
   const links = await page.getByRole('banner').getByRole('link').allTextContents();
-  expect(links.join()).toBe('Cadastre,Overview,Glossary,Lineage,Relationships,Freshness,Checks,Find,Measure');
+  expect(links.join()).toBe(
+    'Cadastre,Overview,Glossary,Lineage,Relationships,Needs attention,Freshness,Checks,Find,Measure',
+  );
   await page.getByRole('link', { name: 'Overview', exact: true }).click();
   await page.getByRole('searchbox').fill('euros');
   await soon(async () => (await rowsOf(page, 'Assets')).map(([first]) => first)).toEqual([

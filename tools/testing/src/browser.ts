@@ -13,7 +13,7 @@ export const LOOKS = {
 } as const;
 
 /** A page that fails its test on a script error, a breach of the security policy, or a request outside `base`. */
-export async function watchedPage(
+async function watchedPage(
   browser: Browser,
   base: string,
   options: BrowserContextOptions = LOOKS.light,

@@ -1,7 +1,7 @@
 import type { FileRecord, Survey } from '@cadastre/contract/survey';
 import { Dice } from './dice.ts';
 
-export const FIRST_DAY = Date.UTC(2023, 0, 2);
+const FIRST_DAY = Date.UTC(2023, 0, 2);
 const DAY_MS = 86_400_000;
 
 export const dayText = (day: number): string => new Date(FIRST_DAY + day * DAY_MS).toISOString().slice(0, 10);

@@ -124,7 +124,7 @@ mixes:
  * A workspace with something of everything: `orders` is late and out of range, `stock` and `visits` have changed in
  * storage, two tables have personal columns, and names and descriptions hold markup.
  */
-export async function writeShop(root: string): Promise<string> {
+async function writeShop(root: string): Promise<string> {
   const lake = await writeFiles(join(root, 'lake'), tables());
   writeFileSync(join(root, 'cadastre.yaml'), 'scenario: scenario.yaml\nexternal: [shop_database]\n');
   await mustRun(root, process.execPath, [BIN, 'scan', 'lake']).catch((error) => {

@@ -25,7 +25,7 @@ export function jsonIn(text: string, where: string): Json {
 }
 
 /** An option that is JSON itself, or the path of a JSON file. */
-export async function dictionaryOption(value: string | undefined, flag: string): Promise<Metadata | undefined> {
+async function dictionaryOption(value: string | undefined, flag: string): Promise<Metadata | undefined> {
   if (value === undefined) return undefined;
   const isInline = value.trimStart().startsWith('{');
   const found = isInline ? jsonIn(value, flag) : jsonIn(await textAt(value), value);

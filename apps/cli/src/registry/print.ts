@@ -22,7 +22,7 @@ function valueText(field: string, value: unknown): string {
 }
 
 /** A record's plain fields, and then each of its dictionaries. What is empty is left out. */
-export function recordBlocks(record: object): Block[] {
+function recordBlocks(record: object): Block[] {
   const fields = Object.entries(record).filter(
     ([, value]) => value !== null && (typeof value !== 'object' || Object.keys(value).length > 0),
   );

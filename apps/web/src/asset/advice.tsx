@@ -1,4 +1,4 @@
-import { count, grouped } from '@cadastre/core/text';
+import { count, grouped, shellWord } from '@cadastre/core/text';
 import { definitionLines, LAYOUT_PARTS, layoutText, percent, repartitionCommand } from '@cadastre/cost/layout-text';
 import type { ShownAdvice } from '@cadastre/views/schemas/advice';
 import type { AssetDetail } from '@cadastre/views/schemas/detail';
@@ -9,7 +9,7 @@ import { Facts, Section } from '../components/page.tsx';
 import { Empty, Failure, Notice } from '../components/states.tsx';
 import { get } from '../data/http.ts';
 import { SITE_WRITTEN } from '../data/source.ts';
-import { moment, shellWord, whole } from '../format.ts';
+import { moment, whole } from '../format.ts';
 
 interface Advised {
   readonly asset: AssetDetail;

@@ -1,11 +1,10 @@
 import type { Field } from '@cadastre/contract/contract';
-import { few, fold, sameName } from '@cadastre/core/text';
+import { few, fold, sameName, shellWord } from '@cadastre/core/text';
 import type { AssetDetail } from '@cadastre/views/schemas/detail';
 import type { ReactNode } from 'react';
 import { Badge, None } from '../components/badges.tsx';
 import { Section } from '../components/page.tsx';
 import { Table } from '../components/table.tsx';
-import { shellWord } from '../format.ts';
 
 function promises({ is_nullable, null_expectation = 'common', unique, constraints = {} }: Field): string {
   const { min, max, exclusive_min, exclusive_max, min_length, max_length, pattern, format } = constraints;

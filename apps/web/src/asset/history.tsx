@@ -1,4 +1,4 @@
-import { count } from '@cadastre/core/text';
+import { count, shellWord } from '@cadastre/core/text';
 import { tallyText } from '@cadastre/quality/checks/tally';
 import type { CheckHistory } from '@cadastre/views/schemas/checks';
 import type { TableDetail } from '@cadastre/views/schemas/detail';
@@ -10,7 +10,7 @@ import { Toggle } from '../components/controls.tsx';
 import { Section } from '../components/page.tsx';
 import { Empty, Loaded } from '../components/states.tsx';
 import { useCatalog } from '../data/catalog.ts';
-import { moment, shellWord } from '../format.ts';
+import { moment } from '../format.ts';
 import { changed, go, useParam } from '../router.ts';
 
 function Runs({ runs }: Pick<CheckHistory, 'runs'>): ReactNode {

@@ -1,3 +1,4 @@
+import { shellWord } from '@cadastre/core/text';
 import { snippetsFor } from '@cadastre/iceberg/snippets';
 import type { AssetDetail } from '@cadastre/views/schemas/detail';
 import type { ReactNode } from 'react';
@@ -5,7 +6,6 @@ import { None } from '../components/badges.tsx';
 import { Snippet } from '../components/controls.tsx';
 import { Section } from '../components/page.tsx';
 import { SITE_WRITTEN } from '../data/source.ts';
-import { shellWord } from '../format.ts';
 import { href } from '../router.ts';
 
 export function Usage({ name, package: from, location, path, notServed }: AssetDetail): ReactNode {

@@ -1,5 +1,5 @@
 import { changesText } from '@cadastre/contract/version-text';
-import { count, grouped } from '@cadastre/core/text';
+import { count, grouped, shellWord } from '@cadastre/core/text';
 import type { AssetDetail, Commits } from '@cadastre/views/schemas/detail';
 import type { ReactNode } from 'react';
 import { Badge, None } from '../components/badges.tsx';
@@ -7,7 +7,7 @@ import { Section } from '../components/page.tsx';
 import { Empty, Loaded } from '../components/states.tsx';
 import { Table } from '../components/table.tsx';
 import { useCatalog } from '../data/catalog.ts';
-import { moment, shellWord } from '../format.ts';
+import { moment } from '../format.ts';
 
 const TITLE = 'Versions';
 const MOST_SHOWN = 14;

@@ -37,7 +37,7 @@ export interface Routes {
 export type RouteQuery<R extends keyof Routes> = Parameters<Routes[R]>[0];
 export type RouteResult<R extends keyof Routes> = ReturnType<Routes[R]>;
 
-export function setting(name: string): string | undefined {
+function setting(name: string): string | undefined {
   return document.querySelector<HTMLMetaElement>(`meta[name="cadastre-${name}"]`)?.content;
 }
 

@@ -7,7 +7,7 @@ export interface PricingTerms {
   readonly times: readonly number[];
 }
 
-export function workOf({ work }: KeyLayout, { times }: PricingTerms): Work {
+function workOf({ work }: KeyLayout, { times }: PricingTerms): Work {
   return totalWork(work.map((one, i) => repeated(one, times[i] ?? 0)));
 }
 
@@ -16,7 +16,7 @@ export function costOf(layout: KeyLayout, terms: PricingTerms): number {
 }
 
 /** On a tie the present layout stays, and otherwise the one with fewer files is chosen. */
-export function advised({ present, others }: Decider, terms: PricingTerms): KeyLayout {
+function advised({ present, others }: Decider, terms: PricingTerms): KeyLayout {
   const [best] = others.toSorted((a, b) => costOf(a, terms) - costOf(b, terms) || a.files - b.files);
   return best && costOf(best, terms) < costOf(present, terms) ? best : present;
 }

@@ -10,12 +10,13 @@ import { dumpCatalog, loadCatalog } from '@cadastre/catalog/state/dump';
 import { standings } from '@cadastre/catalog/state/verifications';
 import { cadastre, folderWith, tempFolder } from '@cadastre/testing';
 import { described, entity, field } from '@cadastre/testing/entities';
+import { pastRuns } from '@cadastre/testing/history';
 import { postgresServer, startPostgres } from '@cadastre/testing/postgres';
 import { Workspace } from '@cadastre/workspace/workspace';
 import { expect, test } from 'vitest';
 import { acceptDrop, check } from './check.ts';
 import { dumpHistory, loadHistory } from './history/dump.ts';
-import { latestResults, pastResults, pastRuns } from './history/read.ts';
+import { latestResults, pastResults } from './history/read.ts';
 import { buildMetadata } from './metadata.ts';
 
 const share = ({ configFile }, address) => appendFileSync(configFile, `\ndatabase: ${address}\n`);

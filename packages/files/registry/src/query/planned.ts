@@ -7,7 +7,7 @@ import type { Store } from '../store/store.ts';
 // so once it has started, its keys are looked at again, and if one has changed it is written and run anew.
 
 /** Gives what `start` gave for the statement that stands. `discard` is given what it gave for any other. */
-export async function planned<T>(
+async function planned<T>(
   store: Store,
   view: View,
   sql: Sql,

@@ -12,7 +12,7 @@ import type { Store } from '../store/store.ts';
 import { credentialsFor, isPassword } from './passwords.ts';
 import { invalidateTokens } from './shared-values.ts';
 
-export const NEW_ACCOUNT = { full_name: null, email: null, admin: false, auid: null, dns: [], credentials: {} };
+const NEW_ACCOUNT = { full_name: null, email: null, admin: false, auid: null, dns: [], credentials: {} };
 const OWN_FIELDS = ['password', 'full_name', 'email'];
 
 function userOf(definitions: Definitions, { credentials, ...account }: Account): User {

@@ -33,7 +33,7 @@ export class View {
 let lastMicros = 0;
 
 /** Microseconds since 1970, never the same twice, so that files declared together keep their order. */
-export function nextMicros(): number {
+function nextMicros(): number {
   lastMicros = Math.max(lastMicros + 1, Date.now() * 1000);
   return lastMicros;
 }

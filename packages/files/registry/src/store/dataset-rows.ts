@@ -32,11 +32,7 @@ export async function findDataset(view: View, did: string): Promise<DatasetRow |
   return (await datasetsWhere(view, (s) => s.among('did', [did])))[0];
 }
 
-export function linkedDatasets(
-  view: View,
-  datasets: readonly DatasetRow[],
-  side: 'parent' | 'child',
-): Promise<DatasetRow[]> {
+function linkedDatasets(view: View, datasets: readonly DatasetRow[], side: 'parent' | 'child'): Promise<DatasetRow[]> {
   const ids = datasets.map(({ id }) => id);
   const own = side === 'parent' ? 'child' : 'parent';
   return datasetsWhere(

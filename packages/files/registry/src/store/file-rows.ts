@@ -47,7 +47,7 @@ export function framedColumn(s: Statement, prefix: string, withMetadata?: boolea
 export const recordOf = (text: string): RegistryFile => parseJson(text) as unknown as RegistryFile;
 
 /** An id has no colon and a DID has one, so one text can be either. */
-export const isDid = (spec: string): boolean => spec.includes(':');
+const isDid = (spec: string): boolean => spec.includes(':');
 
 /** So few are bound, which lets the store use the same statement again. */
 const FEW_SPECS = 8;

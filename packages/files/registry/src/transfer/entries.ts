@@ -6,7 +6,7 @@ import { DECLARED_FIELDS } from '../checks/new-file.ts';
 // the header. A file may name parents that come later; anything else is defined before it is used, or else is made
 // empty when it is first named.
 
-export const EXPORT_VERSION = 1;
+const EXPORT_VERSION = 1;
 
 export const HEADER = JSON.stringify({ type: 'cadastre-registry', formatVersion: EXPORT_VERSION });
 

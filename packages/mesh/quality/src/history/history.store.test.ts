@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } fr
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { REPOSITORY, tempFolder } from '@cadastre/testing';
+import { pastRuns } from '@cadastre/testing/history';
 import { startPostgres } from '@cadastre/testing/postgres';
 import { Workspace } from '@cadastre/workspace/workspace';
 import { expect, test } from 'vitest';
@@ -9,7 +10,7 @@ import { HistoryWriter } from '../history.ts';
 import { dumpHistory, loadHistory } from './dump.ts';
 import { historyFile } from './file.ts';
 import { writeHistory } from './open.ts';
-import { latestResults, pastRuns } from './read.ts';
+import { latestResults } from './read.ts';
 
 const STORED = join(REPOSITORY, 'apps/cli/fixtures/formats/0.1');
 

@@ -1,7 +1,8 @@
 import { cadastre } from '@cadastre/testing';
 import { described, entity, field } from '@cadastre/testing/entities';
+import { pastRuns } from '@cadastre/testing/history';
 import { expect, test } from 'vitest';
-import { latestResults, pastResults, pastRuns } from './read.ts';
+import { latestResults, pastResults } from './read.ts';
 
 test('a reader that never rests does not keep a check out, and sees its run', async () => {
   const lake = await described({ 't/a.csv': 'id\n1\n1\n' }, entity('t', [field('id', 'BIGINT', { unique: true })]));

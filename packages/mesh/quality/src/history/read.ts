@@ -26,14 +26,6 @@ export interface PastResult {
   readonly message: string;
 }
 
-export interface PastRun {
-  readonly run: number;
-  readonly ranAt: string;
-  readonly passed: number;
-  readonly failed: number;
-  readonly notEvaluated: number;
-}
-
 export interface HistoryQuery {
   /** By default, all. */
   readonly entity?: string;
@@ -126,18 +118,4 @@ export function latestResults(
 /** The results of the last runs, newest first. */
 export function pastResults(workspace: Workspace, query: HistoryQuery = {}): Promise<PastResult[]> {
   return resultsWhere(workspace, query.entity, lastRuns(query));
-}
-
-/** The last runs with their counts, newest first. */
-export async function pastRuns(workspace: Workspace, query: HistoryQuery = {}): Promise<PastRun[]> {
-  const counts = ['passed', 'failed', 'not_evaluated'].map((status) => `count(*) FILTER (WHERE status = '${status}')`);
-  const select = `SELECT run_id, ran_at, ${counts.join(', ')} FROM own JOIN times USING (run_id)
-    WHERE ${lastRuns(query)} GROUP BY 1, 2 ORDER BY 1 DESC`;
-  return cachedQuery(workspace, query.entity, select, ([run, ranAt, passed, failed, notEvaluated]) => ({
-    run: Number(run),
-    ranAt: isoOf(ranAt),
-    passed: Number(passed),
-    failed: Number(failed),
-    notEvaluated: Number(notEvaluated),
-  }));
 }

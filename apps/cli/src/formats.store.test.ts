@@ -253,3 +253,11 @@ test.each(readdirSync(FORMATS))(
     expect(await sevens()).toMatchObject({ count: 3 });
   },
 );
+
+test("the advice that 0.2 stored shows on the asset's page", async () => {
+  const { url } = await startServer({ root: (await opened(join(FORMATS, '0.2'), { withState: true })).root });
+  const { advice } = (await call(`${url}/api/asset?name=orders`)).json;
+  // Advice is kept on the machine that gave it, also beside a shared database.
+  if (process.env.CADASTRE_TEST_STORE === 'postgres') expect(advice).toBeNull();
+  else expect(advice).toMatchObject({ workload: 'the query log', queries: 1, present: { key: ['day'] } });
+});

@@ -115,6 +115,7 @@ async function workspace(): Promise<void> {
   await run(root, 'publish', 'shops');
   for (const command of ['build', 'check', 'drift']) await run(root, command);
   await run(root, 'sql', "SELECT sum(total) FROM orders WHERE shop = 'a'");
+  await run(root, 'advise', 'orders');
   await run(root, 'calibrate', 'shops', '--save');
   await run(root, 'import', 'records.jsonl');
   await withRegistry(root, (registry) => useServer(root, registry));

@@ -17,6 +17,7 @@ const OPEN = words(`
 
 /** What answers anyone without it. */
 const READ = words(`
+  /api/advice /api/asset/commits /api/attention /api/drift/new-tables /api/table
   /api/asset /api/asset/files /api/assets /api/checks /api/checks/history /api/columns /api/consumers /api/drift /api/find
   /api/freshness /api/lineage /api/lineage/trace /api/measure /api/measure/layouts /api/overview /api/relationships /api/search
   /metrics /api/categories /api/category /api/dataset /api/dataset/counts /api/datasets /api/file /api/key/range

@@ -9,7 +9,8 @@ import { openCadastre } from './open.ts';
 
 const commandsOf = (parent, path = []) =>
   parent.commands
-    .filter((one) => one.name() !== 'help')
+    // These two are about the command line itself, and use no workspace.
+    .filter((one) => !['help', 'completion'].includes(one.name()))
     .flatMap((one) =>
       one.commands.length ? commandsOf(one, [...path, one.name()]) : { path: [...path, one.name()], command: one },
     );

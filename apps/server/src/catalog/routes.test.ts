@@ -147,3 +147,15 @@ test('the page has a strict policy, and only its own files are served', async ()
   );
   expect(await Promise.all(statuses)).toEqual([true, false, false, false]);
 });
+
+test('the public cannot have advice worked out, and is not told the paths of new tables', async () => {
+  const root = shop();
+  await cadastre(root, 'sql', 'SELECT id FROM customers WHERE id = 7');
+  await writeFiles(root, { 'lake/payroll/a.csv': 'n\n1\n' });
+  const { url, get } = await served(root);
+  const throughProxy = (path) => fetch(`${url}/api/${path}`, { headers: { 'x-forwarded-for': '192.0.2.1' } });
+  expect(await get('drift/new-tables')).toMatchObject({ count: 1, paths: ['lake/payroll'] });
+  expect(await (await throughProxy('drift/new-tables')).json()).toEqual({ count: 1, paths: [], unlisted: 0 });
+  expect((await throughProxy('advice?name=customers')).status).toBe(401);
+  expect(await get('advice?name=customers')).toMatchObject({ status: 200, queries: 1 });
+});

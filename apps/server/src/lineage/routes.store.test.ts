@@ -162,7 +162,7 @@ test('a backup holds the lineage, and nothing gives out a credential or a person
   await run('backup', 'b.gz');
   await run('site', 'site');
   const site = readFileSync(join(root, 'site/static/data/lineage.json'), 'utf8');
-  expect(JSON.parse(site).edges).toEqual((await get('lineage')).edges);
+  expect(JSON.parse(site).content.edges).toEqual((await get('lineage')).edges);
   expect(site + gunzipSync(readFileSync(join(root, 'b.gz')))).not.toContain('zz9private');
 
   await post(events[1]);

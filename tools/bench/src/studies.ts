@@ -6,7 +6,7 @@ export interface Study {
   readonly select: string;
   /** They read the table `t`. */
   readonly queries: readonly string[];
-  /** Layouts that an owner might pick, a Z-order and the best that was found by hand, as `--compare` takes them. */
+  /** Layouts that an owner might pick, a Z-order and the best that was found without the search, as `--compare` takes them. */
   readonly rivals: readonly string[];
 }
 

@@ -72,6 +72,7 @@ export interface QueryOptions extends FileDetail {
   readonly parameters?: Readonly<Record<string, Scalar>>;
   /** For `randomize` where the query gives it no seed. With the same one, it gives the same files again. */
   readonly seed?: number;
+  /** Stops the query. */
   readonly signal?: AbortSignal;
 }
 

@@ -35,7 +35,7 @@ export const INDEXED_RANGE = {
   drop: 'DROP INDEX start_time',
 };
 
-/** Each question's test, in the order of `QUESTIONS`, written by hand as a PostgreSQL user would. */
+/** Each question's test, in the order of `QUESTIONS`, written as a PostgreSQL user would. */
 export const BASELINE_TESTS: readonly string[] = [
   `metadata @> '{"core.run_type": "hd-protodune", "core.data_stream": "physics"}'`,
   `metadata @@ '$."core.start_time" >= ${FROM} && $."core.start_time" < ${UNTIL}'`,

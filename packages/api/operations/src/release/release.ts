@@ -19,6 +19,7 @@ export interface ReleaseCheckOptions extends PlatformOption {
   readonly write?: boolean;
   /** For `prepublishOnly`: check the registry that npm is about to use, and the version as it is, against that registry's last. */
   readonly guard?: boolean;
+  /** With `guard`, allows the public registry. */
   readonly public?: boolean;
 }
 

@@ -125,3 +125,13 @@ test.each(['scan', 'refresh'])('kill -9 at any moment of a %s leaves the old cat
   expect((await cadastre(folder, 'refresh')).code).toBe(0);
   expect((await cadastre(folder, 'show', 'a0', '--json')).json.files).toBe(7);
 });
+
+test("show gives the bounds of a column's constraints", async () => {
+  const folder = await workspace();
+  await cadastre(folder, 'entity', 'draft', 't');
+  const draft = readFileSync(join(folder, 'entities/t.yaml'), 'utf8');
+  const bounds = '$&\n    constraints: { min: 0, exclusive_min: true, max: 9 }';
+  await writeFiles(folder, { 'entities/t.yaml': draft.replace(/- name: k$/m, bounds) });
+  await cadastre(folder, 'build');
+  expect((await cadastre(folder, 'show', 't')).stdout).toMatch(/^k +BIGINT .*required.*, > 0, ≤ 9/m);
+});

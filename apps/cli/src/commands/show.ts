@@ -1,7 +1,7 @@
 import type { DimensionSummary } from '@cadastre/catalog/entry';
 import type { Field } from '@cadastre/contract/contract';
 import { noticesOf } from '@cadastre/contract/notices';
-import { columnsText, ruleLines, targetText } from '@cadastre/contract/table-rules';
+import { columnsText, promisesOf, ruleLines, targetText } from '@cadastre/contract/table-rules';
 import { valueText } from '@cadastre/contract/values';
 import { changesText } from '@cadastre/contract/version-text';
 import { byteSize, count, sameName } from '@cadastre/core/text';
@@ -22,14 +22,7 @@ function coverageText({ dimension, count: total, values }: DimensionSummary): st
 }
 
 function promisesText(field: Field | undefined): string {
-  if (!field) return 'not in it';
-  const { is_nullable, null_expectation = 'common', unique, is_pii, constraints = {} } = field;
-  const limits = Object.entries(constraints).flatMap(([key, value]) =>
-    value === undefined || key.startsWith('exclusive') ? [] : key,
-  );
-  return [is_nullable ? `nulls ${null_expectation}` : 'required', unique && 'unique', is_pii && 'personal', ...limits]
-    .filter(Boolean)
-    .join(', ');
+  return field ? [...promisesOf(field), ...(field.is_pii ? ['personal'] : [])].join(', ') : 'not in it';
 }
 
 function usage({ snippets, notServed }: ShownAsset): Block[] {

@@ -1,27 +1,10 @@
-import type { Field } from '@cadastre/contract/contract';
-import { few, fold, sameName, shellWord } from '@cadastre/core/text';
+import { promisesOf } from '@cadastre/contract/table-rules';
+import { fold, sameName, shellWord } from '@cadastre/core/text';
 import type { AssetDetail } from '@cadastre/views/schemas/detail';
 import type { ReactNode } from 'react';
 import { Badge, None } from '../components/badges.tsx';
 import { Section } from '../components/page.tsx';
 import { Table } from '../components/table.tsx';
-
-function promises({ is_nullable, null_expectation = 'common', unique, constraints = {} }: Field): string {
-  const { min, max, exclusive_min, exclusive_max, min_length, max_length, pattern, format } = constraints;
-  return [
-    is_nullable && null_expectation !== 'never' ? `nulls ${null_expectation}` : 'required',
-    unique && 'unique',
-    min !== undefined && `${exclusive_min ? '>' : '≥'} ${min}`,
-    max !== undefined && `${exclusive_max ? '<' : '≤'} ${max}`,
-    min_length !== undefined && `length ≥ ${min_length}`,
-    max_length !== undefined && `length ≤ ${max_length}`,
-    constraints.enum && `one of ${few(constraints.enum.map(String), 6)}`,
-    pattern && `matches ${pattern}`,
-    format,
-  ]
-    .filter(Boolean)
-    .join(' · ');
-}
 
 export function Columns({
   name,
@@ -76,7 +59,7 @@ export function Columns({
             !!contract && {
               head: 'Promised',
               kind: 'wide',
-              cell: ({ field }) => (field ? promises(field) : <None>not in the contract</None>),
+              cell: ({ field }) => (field ? promisesOf(field).join(' · ') : <None>not in the contract</None>),
             },
           ]}
         />

@@ -39,7 +39,7 @@ export function CoverageMap({ combinations: { dimensions, values, total }, measu
   const filled = cells.filter((one) => one.held > 0).length;
   const isCut = values.length < total || xs.length < across.labels.length || ys.length < (down?.labels.length ?? 0);
   const note =
-    `${count(total, 'combination')} of ${names.join(', ')}, ${asOf(measuredAt)}.` +
+    `${count(total, names.length > 1 ? 'combination' : 'value')} of ${names.join(', ')}, ${asOf(measuredAt)}.` +
     (filled < cells.length ? ' Grey cells hold no rows.' : '') +
     (fullest > 1 ? ' Stronger cells hold more.' : '') +
     (isCut ? ' Only a part is shown.' : '');

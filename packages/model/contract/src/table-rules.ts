@@ -1,4 +1,4 @@
-import { grouped } from '@cadastre/core/text';
+import { few, grouped } from '@cadastre/core/text';
 import type { Contract, Field, Relationship, Severity } from './contract.ts';
 
 // A contract has a short and a long spelling for most rules. These functions give the long one.
@@ -68,4 +68,20 @@ export function ruleLines(contract: Contract): string[] {
     ...(rowCount ? [line(`${rowLimitsText(rowCount)} rows`, rowCount.severity)] : []),
     ...rules.map(({ name, sql, severity }) => `${line(name, severity)}: ${sql.trim().replace(/\s+/g, ' ')}`),
   ];
+}
+
+/** What a field promises of its values, each in a few words. */
+export function promisesOf({ is_nullable, null_expectation = 'common', unique, constraints = {} }: Field): string[] {
+  const { min, max, exclusive_min, exclusive_max, min_length, max_length, pattern, format } = constraints;
+  return [
+    is_nullable && null_expectation !== 'never' ? `nulls ${null_expectation}` : 'required',
+    unique && 'unique',
+    min !== undefined && `${exclusive_min ? '>' : '≥'} ${min}`,
+    max !== undefined && `${exclusive_max ? '<' : '≤'} ${max}`,
+    min_length !== undefined && `length ≥ ${min_length}`,
+    max_length !== undefined && `length ≤ ${max_length}`,
+    constraints.enum && `one of ${few(constraints.enum.map(String), 6)}`,
+    pattern && `matches ${pattern}`,
+    format,
+  ].filter((promise) => typeof promise === 'string');
 }

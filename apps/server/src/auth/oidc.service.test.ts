@@ -128,13 +128,32 @@ test('takes an email address as the name only if it is verified', async () => {
   expect((await signedIn(server, 'id-2')).answer.json.error.message).toMatch(/not verified/);
 });
 
-test('signs the command line in through a browser', async () => {
-  const { server } = await site();
+async function loginFromTerminal(server) {
   const home = tempFolder();
   const { child, done } = start(home, process.execPath, [BIN, 'login', '--sso', '--server', server.url, '--json'], {
     XDG_CONFIG_HOME: home,
   });
-  const link = /http\S+/.exec((await once(child.stderr, 'data'))[0])[0];
+  return { link: /http\S+/.exec((await once(child.stderr, 'data'))[0])[0], done };
+}
+
+test('a failed sign-in ends the command that waits for it, and the browser gets the reason', async () => {
+  const { server } = await site();
+  const { link, done } = await loginFromTerminal(server);
+  const { url, jar } = await browse(link, 'id-2', { stopAt: /callback\?/ });
+  const answer = await call(url, { headers: { accept: 'text/html', cookie: `auth_flow=${jar.get('auth_flow')}` } });
+  expect((await call(answer.headers.location)).headers.location).toBe(`${server.url}/#/sign-in?failed=true`);
+  expect(await done).toMatchObject({ code: 2, stderr: expect.stringContaining('The single sign-on failed.') });
+  const cookie = answer.headers['set-cookie'].find((line) => line.startsWith('auth_failure=')).split(';')[0];
+  const { json } = await call(`${server.url}/api/auth/me`, { headers: { cookie } });
+  expect(json.singleSignOnFailure).toMatch(/No user here is "id-2"/);
+
+  const crooked = await call(link.replace(/port=\d+/, 'port=1@example.org'), { headers: { accept: 'text/html' } });
+  expect(crooked.headers.location).toBe('/#/sign-in?failed=true');
+});
+
+test('signs the command line in through a browser', async () => {
+  const { server } = await site();
+  const { link, done } = await loginFromTerminal(server);
   const { url } = await browse(link, 'id-1', { stopAt: /\/\?code=/ });
   const code = new URL(url).searchParams.get('code');
   expect((await call(`${server.url}/api/auth/login`, { body: { code, verifier: 'another' } })).status).toBe(401);

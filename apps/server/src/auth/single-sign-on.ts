@@ -129,7 +129,8 @@ export async function finishSingleSignOn(reply: FastifyReply, auth: Auth): Promi
 
 /**
  * Gives the sign-in page for a browser whose single sign-on failed. The reason goes in a signed cookie, since in the URL
- * anyone who writes a link could put words on that page.
+ * anyone who writes a link could put words on that page. A command line that is waiting hears of the failure first,
+ * and sends the browser on to that page.
  */
 export function failSingleSignOn(reply: FastifyReply, auth: Auth, error: unknown): string {
   const { request } = reply;
@@ -137,7 +138,10 @@ export function failSingleSignOn(reply: FastifyReply, auth: Auth, error: unknown
   if (reason === 'internal') reply.log.error({ err: error }, 'fault');
   // A refusal of the URL quotes it.
   putSigned(reply, auth, FAILURE_COOKIE, reason === 'invalid' ? 'The link is not valid.' : clipped(message, 500));
-  const { next = readSigned<Flow>(request, auth, COOKIE)?.next } = request.query as { next?: unknown };
+  const isCallback = request.routeOptions.url === CALLBACK;
+  const { next, port } = ((isCallback ? readSigned(request, auth, COOKIE) : request.query) ?? {}) as Destination;
+  // A link's port is any text until its schema has passed it.
+  if (typeof port === 'number') return `http://127.0.0.1:${port}/?failed`;
   const place = localPath(String(next)).slice(1);
   return `/#/sign-in?${new URLSearchParams({ failed: 'true', ...(place && { next: place }) })}`;
 }

@@ -24,6 +24,11 @@ export async function codeFromBrowser(
       const late = new InputError(`Nobody signed in within ${WAIT_MINUTES} minutes. Try again.`);
       setTimeout(() => reject(late), WAIT_MINUTES * 60_000).unref();
       listener.on('request', ({ url = '' }, response) => {
+        if (url === '/?failed') {
+          const failed = new InputError('The single sign-on failed. Your browser shows the reason.');
+          response.writeHead(303, { location: `${connection.url}/#/sign-in?failed=true` }).end(() => reject(failed));
+          return;
+        }
         const code = /^\/\?code=([\w-]+)$/.exec(url)?.[1];
         response.writeHead(code ? 200 : 404, { 'content-type': 'text/plain' });
         response.end(

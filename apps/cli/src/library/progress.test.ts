@@ -48,7 +48,11 @@ test('each long method reports what it does and how far it is, and then takes it
   await reporting(cadastre.locate('1', { column: 'id' }), 'Searching shops (3 of 3)');
   await reporting(cadastre.measure('s.yaml'), 'Measuring one');
   await reporting(cadastre.adviseAll({ workload: 'queries.sql' }), 'Pricing orders (2 of 3)');
-  await reporting(cadastre.advise('orders', { workload: 'queries.sql' }), 'Comparing layouts');
+  await reporting(
+    cadastre.advise('orders', { workload: 'queries.sql' }),
+    'Comparing layouts',
+    'Comparing layouts, layouts tried: 2/?',
+  );
   await reporting(cadastre.compact('orders', { apply: true }), 'Writing a merged file');
   await reporting(cadastre.repartition('orders', { key: ['id'], apply: true }), 'Repartitioning, files written: 5/5');
   await reporting(cadastre.site('public'), 'Writing the site', 'Comparing shops with storage (3 of 3)');

@@ -49,11 +49,15 @@ export class LayoutSearch {
   /** How many layouts had too many files. */
   tooFine = 0;
 
-  /** `weights` are how often each of the simulation's queries runs, as far as the search is to know. */
+  /**
+   * `weights` are how often each of the simulation's queries runs, as far as the search is to know. `onPriced` is
+   * awaited after each new layout, so that a search of many seconds need not block its process.
+   */
   constructor(
     private readonly simulation: Simulation,
     private readonly weights: readonly { readonly times: number }[],
     private readonly space: SearchSpace,
+    private readonly onPriced: (layouts: number) => Promise<void>,
   ) {
     this.moves = new Moves(space.dimensions, simulation.table.rows);
   }
@@ -64,36 +68,36 @@ export class LayoutSearch {
   }
 
   /** The simplest of the layouts that cost about as little as any. */
-  run(): Tried | undefined {
+  async run(): Promise<Tried | undefined> {
     const { presentKey } = this.space;
-    const keys = distinct([presentKey, []], keyId);
-    const firsts = keys.flatMap((key) => {
-      const sized = { key, ...FIRST_SIZES };
-      return this.ranked([{ key }, sized, ...this.moves.rearranged(sized), ...this.moves.rearranged({ key })]);
-    });
+    const firsts = await this.ranked(
+      distinct([presentKey, []], keyId).flatMap((key) => {
+        const sized = { key, ...FIRST_SIZES };
+        return [{ key }, sized, ...this.moves.rearranged(sized), ...this.moves.rearranged({ key })];
+      }),
+    );
     const columnsOf = ({ layout: { key, orderBy = [] } }: Tried): string =>
       JSON.stringify([key.map(({ derived, name }) => derived?.source.name ?? name), orderBy.flatMap(columnsOfTerm)]);
-    const starts = distinct(
-      firsts.sort((a, b) => a.cost - b.cost),
-      columnsOf,
-    );
-    for (const start of starts.slice(0, DESCENTS)) this.descend(start);
+    for (const start of distinct(firsts, columnsOf).slice(0, DESCENTS)) await this.descend(start);
     // Keeping the key spares its writers a change, so the best layout under it has to be among those to choose from.
     const [kept] = this.tried.filter(({ layout }) => keyId(layout.key) === keyId(presentKey));
-    if (kept) this.descend(kept, ({ key }) => keyId(key) === keyId(presentKey));
+    if (kept) await this.descend(kept, ({ key }) => keyId(key) === keyId(presentKey));
     for (let last: Tried | undefined, simplest = this.simplest(); simplest !== last; simplest = this.simplest()) {
       last = simplest;
-      if (simplest) this.ranked(this.simpler(simplest.layout));
+      if (simplest) await this.ranked(this.simpler(simplest.layout));
     }
     return this.simplest();
   }
 
   /** `undefined` for a layout that cannot be written or judged, or that has too many files. */
-  price(given: TableLayout): Tried | undefined {
+  private async price(given: TableLayout): Promise<Tried | undefined> {
     const layout = this.space.writable(given);
     if (!layout) return undefined;
     const id = layoutId(layout);
-    if (!this.priced.has(id)) this.priced.set(id, this.simulated(layout));
+    if (!this.priced.has(id)) {
+      this.priced.set(id, this.simulated(layout));
+      await this.onPriced(this.priced.size);
+    }
     return this.priced.get(id);
   }
 
@@ -110,21 +114,23 @@ export class LayoutSearch {
     return { layout, ...simulated, cost: priceOf(work, space.fileConstant).cost };
   }
 
-  private ranked(layouts: readonly TableLayout[]): Tried[] {
-    return layouts.flatMap((layout) => this.price(layout) ?? []).sort((a, b) => a.cost - b.cost);
+  private async ranked(layouts: readonly TableLayout[]): Promise<Tried[]> {
+    const priced: (Tried | undefined)[] = [];
+    for (const layout of layouts) priced.push(await this.price(layout));
+    return priced.filter((one) => one !== undefined).sort((a, b) => a.cost - b.cost);
   }
 
-  private resize(start: Tried): Tried {
-    const [next] = this.ranked(this.moves.resized(start.layout));
+  private async resize(start: Tried): Promise<Tried> {
+    const [next] = await this.ranked(this.moves.resized(start.layout));
     return next && next.cost * LEAST_GAIN < start.cost ? this.resize(next) : start;
   }
 
-  private descend(start: Tried, isAllowed = (_layout: TableLayout): boolean => true): void {
+  private async descend(start: Tried, isAllowed = (_layout: TableLayout): boolean => true): Promise<void> {
     const budget = Math.max(MOST_LAYOUTS, this.priced.size + MOST_LAYOUTS / 10);
     for (let best = start, gains = true; gains && this.priced.size < budget; ) {
-      const [next = best] = this.ranked(this.moves.rearranged(best.layout).filter(isAllowed));
+      const [next = best] = await this.ranked(this.moves.rearranged(best.layout).filter(isAllowed));
       // An order that loses at these sizes may win at its own.
-      const better = [this.resize(next), ...(next.cost < best.cost ? [] : [this.resize(best)])];
+      const better = [await this.resize(next), ...(next.cost < best.cost ? [] : [await this.resize(best)])];
       const found = at(
         better.sort((a, b) => a.cost - b.cost),
         0,

@@ -14,6 +14,8 @@ import { costOf } from '@cadastre/cost/price';
 import { columnsOfTerm } from '@cadastre/cost/row-order';
 import { formatsOf } from '@cadastre/lake/tables/formats';
 import { MAX_COMBINATIONS } from '@cadastre/lake/write/stage';
+import { yieldIfDue } from '@cadastre/system/exit-hooks';
+import { reportProgress } from '@cadastre/system/progress';
 import type { Case } from '../case.ts';
 import { heldBackWeights, searchWeights } from '../held-back.ts';
 import type { Contributions, SearchOptions, StoreLayout, StoreRanking } from '../ranking.ts';
@@ -66,7 +68,10 @@ export class StoreSearch {
     this.weights = { seen: searchWeights(queries), heldBack: heldBackWeights(queries) };
     const { fileConstant } = subject.constant;
     const space = { dimensions, presentKey: this.presentKey, fileConstant, maxFiles: options.maxFiles, writable };
-    this.search = new LayoutSearch(simulation, this.weights.seen, space);
+    this.search = new LayoutSearch(simulation, this.weights.seen, space, (layouts) => {
+      reportProgress('layouts tried', layouts);
+      return yieldIfDue();
+    });
   }
 
   /** Any layout, with its files as the sample has them. */
@@ -164,7 +169,7 @@ export class StoreSearch {
 
   /** The search's choice, unless a count shows it to have too many files, and then the next that has not. */
   private async chosen(): Promise<Priced | undefined> {
-    const first = this.search.run();
+    const first = await this.search.run();
     for (const { layout } of distinct([...(first ? [first] : []), ...this.search.tried], (one) =>
       keyId(one.layout.key),
     )) {

@@ -95,7 +95,7 @@ test('a Delta table shows its format, its versions, and its rules with their res
 });
 
 test('a product shows what its versions changed, the input that it is behind, and where its columns come from', async () => {
-  const more = `partitionKey: ['shop'], inputs: ['sales'], sql: 'SELECT shop, sum(cents)::INT AS total FROM sales GROUP BY shop'`;
+  const more = `partitionKey: ['shop'], inputs: ['sales'], rows: { sql: 'SELECT shop, sum(cents)::INT AS total FROM sales GROUP BY shop' }`;
   const root = await folderWith({
     'cadastre.yaml': 'packages: [totals]\n',
     'lake/sales/a.csv': 'shop,cents\nbonn,5\n',

@@ -78,7 +78,9 @@ test('a tab that stays open while the site is written again asks for a reload, a
     await link.click();
     await page.getByRole('alert').getByText('This site has been written again').waitFor();
     await page.getByRole('button', { name: 'Reload' }).click();
-    await soon(async () => (await rowsOf(page, 'Columns')).map(([column]) => column)).toEqual([name]);
+    await soon(async () => (await rowsOf(page, 'Columns')).map(([column]) => column)).toEqual([
+      `${name} values withheld`,
+    ]);
   };
   await openAfter(() => writeFiles(root, { 'lake/a/a.csv': 'a\n1\n' }), 't105');
   // The file that held the last table is then gone.

@@ -94,7 +94,8 @@ test("a lake's partitions: wrong types get the command line's warning, and queri
     const mql = `files from mesh:t where ${condition}`;
     await page.goto(`${server.url}/#/${query(mql)}`);
     const warning = await page.getByText(advice).innerText();
-    expect((await cadastre(root, 'query', mql, '--count')).stderr).toContain(warning);
+    for (const mode of ['--count', '--keys'])
+      expect((await cadastre(root, 'query', mql, mode)).stderr).toContain(warning);
   }
   const mql = 'files from mesh:t where partition.day is null and min.c9 = 9';
   await page.goto(`${server.url}/#/${query(mql)}&metadata=true`);

@@ -17,7 +17,7 @@ const page = pageOfSchema(z.union([file, dataset, namedQuery])).extend({
   queriedKeys: list(text).optional().describe('With metadata: the keys that the query tests or sorts by'),
 });
 const summary = z.object({ count: z.int(), total_size: bytes, ...about });
-const keys = z.object({ items: list(text) });
+const keys = z.object({ items: list(text), warnings });
 const explanation = z.object({
   plan: text,
   statements: list(z.object({ sql: text, parameters: list(json) })),
@@ -53,7 +53,7 @@ export async function queryRoutes(scope: FastifyInstance, { registryFor, signalO
   app.post(
     '/api/query/keys',
     { schema: { ...documented('MQL', 'The metadata keys in a result', keys), body }, config },
-    async (request) => ({ items: await registryFor(request).keysIn(...asked(request.body, request)) }),
+    async (request) => registryFor(request).keysIn(...asked(request.body, request)),
   );
   app.post(
     '/api/query/explain',

@@ -17,7 +17,7 @@ function mqlOf(call: Call): string {
 }
 
 async function summarise({ registry }: Call, summary: string, mql: string, options: QueryOptions): Promise<unknown> {
-  if (summary === 'keys') return registry.keysIn(mql, options);
+  if (summary === 'keys') return (await registry.keysIn(mql, options)).items;
   if (summary !== 'count') throw invalid(`Give "summary" as count or keys, not "${summary}".`);
   const { count, total_size } = await registry.count(mql, options);
   return { count, total_size };

@@ -105,7 +105,7 @@ export function registryOver(connection: Connection): RegistryApi {
       streamed<T>(connection.lines('POST', 'query/stream', queryCall(mql, options))),
     page: (mql, options) => post('query', queryCall(mql, options)),
     count: (mql, options) => post('query/count', queryCall(mql, options)),
-    keysIn: (mql, options) => listed('query/keys', queryCall(mql, options)),
+    keysIn: (mql, options) => post('query/keys', queryCall(mql, options)),
     explain: (mql, options) => post('query/explain', queryCall(mql, options)),
     audit: (options) => get('audit', options),
     close: async () => connection.close(),

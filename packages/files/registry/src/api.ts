@@ -157,6 +157,11 @@ export interface QueryPage extends Page<QueryItem> {
   readonly queriedKeys?: readonly string[];
 }
 
+export interface QueryKeys {
+  readonly items: string[];
+  readonly warnings: readonly string[];
+}
+
 export interface QuerySummary {
   readonly kind: QueryKind;
   readonly count: number;
@@ -251,7 +256,7 @@ export interface PublicRegistry {
   page(mql: string, options?: QueryOptions & PageOptions): Promise<QueryPage>;
   count(mql: string, options?: QueryOptions): Promise<QuerySummary>;
   /** The metadata keys in a query's result, sorted. */
-  keysIn(mql: string, options?: QueryOptions): Promise<string[]>;
+  keysIn(mql: string, options?: QueryOptions): Promise<QueryKeys>;
   explain(mql: string, options?: QueryOptions): Promise<Explanation>;
   /** For admins. Newest first. */
   audit(options?: PageOptions & { user?: string }): Promise<Page<AuditEntry>>;

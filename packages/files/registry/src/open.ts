@@ -68,7 +68,10 @@ function apiOf(context: Context, close: () => Promise<void>): RegistryApi {
       return { kind: prepared.kind, ...(await prepared.summary()), warnings: await prepared.warnings() };
     },
 
-    keysIn: async (mql, options) => [...new Set(await (await prepare(mql, options)).keys())].sort(compareText),
+    async keysIn(mql, options) {
+      const prepared = await prepare(mql, options);
+      return { items: [...new Set(await prepared.keys())].sort(compareText), warnings: await prepared.warnings() };
+    },
 
     explain: async (mql, options) => (await prepare(mql, options)).explain(),
   };

@@ -1,4 +1,5 @@
 import type { RegistryApi } from '@cadastre/registry/api';
+import type { QueryOptions } from '@cadastre/registry/inputs';
 import type { AuditEntry } from '@cadastre/registry/model';
 import type { Context } from '../context.ts';
 import { withRegistry } from './access.ts';
@@ -17,7 +18,7 @@ export interface QueryOperations {
   /** A query's plan and its SQL, without running it. */
   readonly explainQuery: RegistryApi['explain'];
   /** The metadata keys of a query's results. */
-  readonly keysOfQuery: RegistryApi['keysIn'];
+  keysOfQuery(mql: string, options?: QueryOptions): Promise<string[]>;
   /** The latest writes to the registry, newest first. */
   audit(options?: AuditOptions): Promise<readonly AuditEntry[]>;
 }
@@ -32,7 +33,7 @@ export function queryOperations(context: Context): QueryOperations {
     query: (mql, options) => ask((registry) => registry.query(mql, options)),
     countQuery: (mql, options) => ask((registry) => registry.count(mql, options)),
     explainQuery: (mql, options) => ask((registry) => registry.explain(mql, options)),
-    keysOfQuery: (mql, options) => withRegistry(context, (registry) => registry.keysIn(mql, options)),
+    keysOfQuery: async (mql, options) => (await ask((registry) => registry.keysIn(mql, options))).items,
     audit: ({ user, limit = 50 } = {}) =>
       withRegistry(context, async (registry) => (await registry.audit({ user, limit })).items),
   };

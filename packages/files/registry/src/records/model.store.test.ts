@@ -237,7 +237,7 @@ test('unknown datasets and keys are warned of, and keys follow the files', async
   ]);
   expect(await registry.keys.range('core.runs')).toEqual({ count: 2, min: 3, max: 10 });
   expect((await registry.keys.values('core.runs')).items).toEqual([4, [3, 10]]);
-  expect(await registry.keysIn('fids a')).toEqual(['core.runs', 'core.tier']);
+  expect((await registry.keysIn('fids a')).items).toEqual(['core.runs', 'core.tier']);
   const { statements } = await registry.explain('files from lab:set where core.tier = "secret" - parents(files)');
   expect(statements).toHaveLength(1);
   expect(statements[0].sql).not.toContain('secret');

@@ -6,7 +6,7 @@ import type { Block } from '@cadastre/output/document';
 import { terminalText } from '@cadastre/output/terminal';
 import type { CheckReport } from '@cadastre/quality/check';
 import { labelOf, ownerText } from '@cadastre/quality/checks/labels';
-import { type CheckKind, isWarning, type OwnedResult } from '@cadastre/quality/checks/model';
+import { isWarning, type OwnedResult } from '@cadastre/quality/checks/model';
 import { countsOf, tallyText } from '@cadastre/quality/checks/tally';
 import { causeBlocks } from './cause-report.ts';
 
@@ -38,18 +38,18 @@ function withoutRows(checks: readonly OwnedResult[]): Set<string> {
   );
 }
 
-export function blocksOf({ checks, summary, ok }: CheckReport, { all, failOn }: ReportOptions): Block[] {
+export function blocksOf({ checks, ok }: CheckReport, { all, failOn }: ReportOptions): Block[] {
   const unread = all ? new Set<string>() : withoutRows(checks);
   const rows = checks.filter(({ status, entity }) => all || (status !== 'passed' && !unread.has(entity))).map(rowOf);
-  const failed = summary.failed - checks.filter(isWarning).length;
+  const counts = countsOf(checks);
   const entities = count(new Set(checks.map(({ entity }) => entity)).size, 'entity', 'entities');
   return [
     rows.length ? { head: HEAD, rows } : '',
     unread.size ? `Not evaluated, because there is no lakehouse or file source: ${few([...unread])}.` : '',
     ...causeBlocks(checks),
-    `${count(checks.length, 'check')} on ${entities}: ${tallyText(countsOf(checks))}.` +
-      (ok && failed ? ` No failure is as severe as ${failOn}.` : '') +
-      (all || summary.passed === 0 ? '' : ' Add --all to list those that passed.'),
+    `${count(checks.length, 'check')} on ${entities}: ${tallyText(counts)}.` +
+      (ok && counts.failed > counts.warnings ? ` No failure is as severe as ${failOn}.` : '') +
+      (all || counts.passed === 0 ? '' : ' Add --all to list those that passed.'),
   ];
 }
 
@@ -58,7 +58,7 @@ export function recordedBlocks({ checks, checkedAt }: RecordedChecks, { all }: R
     .filter(({ status }) => all || status !== 'passed')
     .map(({ entity, kind, column, target, status, severity, message }) => [
       entity,
-      labelOf({ kind: kind as CheckKind, column, target: target ?? undefined }),
+      labelOf({ kind, column, target }),
       isWarning({ status, kind, severity }) ? 'warning' : status.replace('_', ' '),
       severity,
       message,

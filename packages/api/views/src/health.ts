@@ -1,7 +1,7 @@
 import { DEGREES } from '@cadastre/catalog/drift/degree';
 import { count, few } from '@cadastre/core/text';
 import { labelOf } from '@cadastre/quality/checks/labels';
-import { type CheckKind, isWarning } from '@cadastre/quality/checks/model';
+import { isWarning } from '@cadastre/quality/checks/model';
 import type { Asset, Attention } from './schemas/assets.ts';
 import type { Check } from './schemas/checks.ts';
 import { worstFirst } from './select.ts';
@@ -31,9 +31,6 @@ const DRIFT_TEXTS: Record<(typeof DEGREES)[number], string> = {
   estimate: 'Storage has other files or rows than its entry',
 };
 
-const label = ({ kind, column, target }: Check): string =>
-  labelOf({ kind: kind as CheckKind, column, target: target ?? undefined });
-
 /** What a table's last run of checks found wrong. A late table has a failed check too. */
 export function checkProblems(checks: readonly Check[] = []): Problem[] {
   const problems: Problem[] = [];
@@ -47,8 +44,8 @@ export function checkProblems(checks: readonly Check[] = []): Problem[] {
   const said = failed.length === 1 && late.length === 0 ? `: ${failed[0]?.message.replace(/\.$/, '')}` : '';
   const which =
     failed.length === 1
-      ? `The check "${failed.map(label)}" failed`
-      : `${count(failed.length, 'check')} failed: ${few(failed.map(label), 3)}`;
+      ? `The check "${failed.map(labelOf)}" failed`
+      : `${count(failed.length, 'check')} failed: ${few(failed.map(labelOf), 3)}`;
   add('failing', failed, which + said);
   add('late', late, `It is late: ${late[0]?.message}`);
   const messages = anomalies.map(({ column, message }) => (column ? `${column} is ${message}` : message));

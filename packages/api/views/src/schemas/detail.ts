@@ -8,6 +8,8 @@ import { list, names, severity, size, tableLinks, text } from './parts.ts';
 
 const partitions = z.object({ count: z.number(), first: z.array(z.string()) });
 
+const spread = z.object({ smallest: z.number(), median: z.number(), largest: z.number() }).nullable();
+
 const versionSchema = z.object({
   number: z.number(),
   current: z.boolean(),
@@ -87,11 +89,11 @@ export const detailSchema = assetSchema.extend({
     .object({
       largest: list(z.object({ values: list(text), ...size })),
       total: z.number(),
-      rows: z.object({ smallest: z.number(), median: z.number(), largest: z.number() }).nullable(),
+      rows: spread,
     })
     .describe("The 1,000 largest, in the key's order"),
   series: seriesSchema.nullable().describe('Its rows by period, if its key has a time'),
-  fileBytes: z.object({ smallest: z.number(), median: z.number(), largest: z.number() }).nullable(),
+  fileBytes: spread,
   advice: adviceSchema.nullable().describe('What advise last said of its layout'),
 });
 

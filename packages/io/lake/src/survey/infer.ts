@@ -1,5 +1,6 @@
 import { TIMESTAMPTZ } from '@cadastre/contract/columns';
 import { parserOf } from '@cadastre/contract/values';
+import { significantDigits } from '@cadastre/core/floats';
 
 const DAY = '\\d{4}-\\d\\d-\\d\\d';
 const TIME = `${DAY}[ T]\\d\\d:\\d\\d(:\\d\\d(\\.\\d{1,6})?)?`;
@@ -29,5 +30,5 @@ export function fits(type: string, text: string): boolean {
   const value = test?.pattern.test(text) ? test.parse(text) : undefined;
   if (value === undefined) return false;
   if (type === 'BIGINT') return BigInt.asIntN(64, BigInt(value)) === value;
-  return type !== 'DOUBLE' || text.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '').length <= MOST_DOUBLE_DIGITS;
+  return type !== 'DOUBLE' || significantDigits(text).length <= MOST_DOUBLE_DIGITS;
 }

@@ -1,8 +1,8 @@
 import { few } from '@cadastre/core/text';
-import { type Check, isAnomaly, type OwnedResult } from './model.ts';
+import { type CheckName, isAnomaly, type OwnedResult } from './model.ts';
 
 /** A check within its entity, for people. */
-export function labelOf({ column, kind, target }: Pick<Check, 'column' | 'kind' | 'target'>): string {
+export function labelOf({ column, kind, target }: Omit<CheckName, 'entity'>): string {
   if (kind === 'rule') return `rule${column === null ? '' : ` ${column}`}: ${target}`;
   if (kind === 'null_rate' && target) return `${kind} ${column}.${target}`;
   if (kind === 'sql' || isAnomaly(kind)) return [kind, column ?? [], target ?? []].flat().join(' ');

@@ -128,7 +128,7 @@ export function passedIf(holds: boolean): CheckStatus {
   return holds ? 'passed' : 'failed';
 }
 
-type CheckName = Pick<Check, 'entity' | 'column'> & { readonly kind: string; readonly target?: string | null };
+export type CheckName = Pick<Check, 'entity' | 'column'> & { readonly kind: string; readonly target?: string | null };
 
 /** Names a check from run to run. */
 export function idOf({ entity, column, kind, target }: CheckName): string {
